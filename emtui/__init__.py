@@ -1,0 +1,1 @@
+"""A terminal explorer for maximum likelihood and the EM algorithm."""

@@ -1,0 +1,1 @@
+"""EM itself, for any model."""

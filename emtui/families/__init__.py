@@ -1,0 +1,1 @@
+"""What one group looks like: each family serves both mixtures and hidden Markov models."""

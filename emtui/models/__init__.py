@@ -1,0 +1,1 @@
+"""How groups are hidden: mixtures, chains, abilities and topics."""

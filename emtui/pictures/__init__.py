@@ -1,0 +1,1 @@
+"""Models and runs as charts, grids and sentences."""
