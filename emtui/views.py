@@ -84,6 +84,7 @@ class Heading:
     align: Literal["left", "right"] = "right"
     tone: Tone = "main"
     spare: int = 0  # when width runs short, columns with the highest number go first; 0 stays
+    width: int = 0  # cells to keep for rows not yet seen, so that scrolling moves no column
 
 
 @dataclass(frozen=True, eq=False)
