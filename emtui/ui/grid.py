@@ -1,0 +1,203 @@
+"""A widget that shows a grid of any length by making only the rows in sight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.reactive import reactive
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from emtui.io.grid_text import fit, has_headings, heading_row, measure, row_line
+from emtui.io.lettering import ChartStyle, Line, ink, wrapped
+from emtui.ui.ground import palette_of, strip_on
+from emtui.views import Grid, Row
+
+_FEWEST_ROWS = 5  # that notes may leave in sight
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """How the height is shared, from the top."""
+
+    heading: int
+    rows: int
+    totals: int
+    notes: list[str]
+
+
+class GridView(ScrollView, can_focus=True, inherit_bindings=False):
+    DEFAULT_CSS = """
+    GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
+    """
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("home", "first", show=False),
+        Binding("end", "last", show=False),
+        Binding("enter", "select", show=False),
+    ]
+
+    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
+
+    @dataclass
+    class _RowMessage(Message):
+        index: int
+        view: "GridView"
+
+        @property
+        def control(self) -> "GridView":
+            return self.view
+
+    class Highlighted(_RowMessage):
+        """The cursor has moved to another row."""
+
+    class Selected(_RowMessage):
+        """A row was clicked, or enter was pressed on it."""
+
+    def __init__(
+        self,
+        grid: Grid | None = None,
+        *,
+        cursor: bool = False,
+        id: str | None = None,
+        classes: str | None = None,
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.grid = grid or Grid.of("", (), ())
+        self.has_cursor = cursor
+        self._cursor = 0
+        self._widths: list[int] = []
+        self._fetched: tuple[object, Sequence[Row]] = None, ()
+        self._strips: list[Strip] = []
+
+    @property
+    def cursor(self) -> int | None:
+        return min(self._cursor, self.grid.length - 1) if self._cursor_shows else None
+
+    def show(self, grid: Grid) -> None:
+        """Keeps the scroll position and the cursor, as far as the new grid reaches."""
+        if (grid.headings, grid.length) != (self.grid.headings, self.grid.length):
+            self._widths = []
+        self.grid, self._fetched = grid, (None, ())
+        self._cursor = self.cursor or 0
+        self._fit_scrolling()
+        self.refresh()
+
+    def go_to(self, index: int) -> None:
+        """Bring a row into sight, and put the cursor on it if there is one."""
+        index = max(min(index, self.grid.length - 1), 0)
+        if self._cursor_shows and index != self._cursor:
+            self._cursor = index
+            self.post_message(self.Highlighted(index, self))
+        rows = max(self._parts().rows, 1)
+        self._scroll_top(min(max(self._top(), index - rows + 1), index))
+        self.refresh()
+
+    def action_move(self, rows: int) -> None:
+        if self.cursor is None:
+            self._scroll_top(self._top() + rows)
+        else:
+            self.go_to(self.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(self._parts().rows, 1))
+
+    def action_first(self) -> None:
+        self.go_to(0)
+
+    def action_last(self) -> None:
+        self.go_to(self.grid.length - 1)
+
+    def action_select(self) -> None:
+        if self.cursor is not None:
+            self.post_message(self.Selected(self.cursor, self))
+
+    def on_resize(self) -> None:
+        self._fit_scrolling()
+
+    def on_click(self, event: events.Click) -> None:
+        offset, parts = event.get_content_offset(self), self._parts()
+        if offset is not None and 0 <= offset.y - parts.heading < parts.rows:
+            index = self._top() + offset.y - parts.heading
+            self.go_to(index)
+            self.post_message(self.Selected(index, self))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._strips = self._draw()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        if y < len(self._strips):
+            return self._strips[y]
+        return strip_on([], self.size.width, self.rich_style)
+
+    @property
+    def _cursor_shows(self) -> bool:
+        return self.has_cursor and self.grid.length > 0
+
+    def _parts(self) -> _Parts:
+        grid, (width, height) = self.grid, self.content_size
+        heading = int(has_headings(grid) and height > 1)
+        totals = min(len(grid.totals), max(height - heading - 1, 0))
+        room = height - heading - totals
+        spare = room - min(grid.length, max(_FEWEST_ROWS, room // 2))
+        notes: list[str] = []
+        for note in grid.notes:
+            # Always a cell short, so that a scrollbar's coming cannot change the wrapping.
+            lines = wrapped(note, max(width - 1, 1), self.chart_style)
+            if len(notes) + len(lines) > spare:
+                break
+            notes += lines
+        if notes and grid.length and len(notes) < spare:
+            notes.insert(0, "")
+        return _Parts(heading, min(grid.length, room - len(notes)), totals, notes)
+
+    def _top(self) -> int:
+        return min(self.scroll_offset.y, self.grid.length - self._parts().rows)
+
+    def _scroll_top(self, index: int) -> None:
+        self.scroll_to(y=index, animate=False, immediate=True, force=True)
+
+    def _fit_scrolling(self) -> None:
+        hidden = self.grid.length - self._parts().rows
+        self.virtual_size = Size(0, self.content_size.height + hidden if hidden else 0)
+
+    def _draw(self) -> list[Strip]:
+        grid, parts, first = self.grid, self._parts(), self._top()
+        wanted = first, first + parts.rows
+        if self._fetched[0] != wanted:
+            self._fetched = wanted, grid.rows(*wanted) if parts.rows else ()
+        rows, style, palette = self._fetched[1], self.chart_style, palette_of(self)
+        width = self.scrollable_content_region.width
+        self._widths = measure(grid, rows, style, self._widths)
+        layout = fit(grid, self._widths, width, style)
+
+        def strip(line: Line, base: Style = self.rich_style) -> Strip:
+            return strip_on(line, width, base)
+
+        strips = [strip(row_line(heading_row(grid), layout, palette, bold=True))] * parts.heading
+        for index, row in enumerate(rows, first):
+            line = row_line(row, layout, palette)
+            strips.append(
+                strip(line, self._cursor_style()) if index == self.cursor else strip(line)
+            )
+        totals = grid.totals[: parts.totals]
+        strips += [strip(row_line(row, layout, palette, bold=True)) for row in totals]
+        return strips + [strip([Segment(note, ink())]) for note in parts.notes]
+
+    def _cursor_style(self) -> Style:
+        if self.app.no_color:
+            return self.rich_style + Style(reverse=self.has_focus, underline=not self.has_focus)
+        palette = palette_of(self)
+        ground = palette.heat(6) if self.has_focus else palette.heat(2)
+        return self.rich_style + ink(ground=ground, bold=self.has_focus)
