@@ -1,0 +1,91 @@
+"""What one cell is: a number in one of two spellings, a missing value or a word."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Kind(Enum):
+    MISSING = auto()
+    WORD = auto()
+    WHOLE = auto()
+    HUNDREDS = auto()  # 980: beside it, 1.200 may well be a larger count
+    POINT = auto()  # 1.5 or 1,234.5
+    COMMA = auto()  # 1,5 or 1.234,5
+    POINT_OR_THOUSANDS = auto()  # 1.200
+    COMMA_OR_THOUSANDS = auto()  # 1,200
+
+    __hash__ = object.__hash__  # Enum's own runs in Python, and kinds are counted by the million
+
+
+WHOLES = frozenset({Kind.WHOLE, Kind.HUNDREDS})
+NUMBERS = frozenset(Kind) - {Kind.MISSING, Kind.WORD}
+PROOF = {".": Kind.POINT, ",": Kind.COMMA}
+FITS = {".": NUMBERS - {Kind.COMMA}, ",": NUMBERS - {Kind.POINT}}
+
+_SIGN = "[-+−–]?"
+_SPACERS = " '’\u00a0\u2009\u202f"
+_MISSING = re.compile(
+    r"|n/?a|[-+]?nan|<na>|nat|null|none|nil|missing|\.|\?|[-–—−]+|#n/?[av]|#[a-z/\d_]+[!?]",
+    re.IGNORECASE,
+)
+
+
+def _spelling(fraction: str, bare_fraction: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d?\d?([{thousands}{_SPACERS}])\d{{3}}(?:\1\d{{3}})*(?:{fraction})?"
+    plain = rf"(?:\d+(?:{fraction})?|{bare_fraction})(?:[eE]{_SIGN}\d+)?"
+    return re.compile(f"{_SIGN}(?:{plain}|{grouped})", re.ASCII)
+
+
+_POINT = _spelling(r"\.\d*", r"\.\d+", ",")
+_COMMA = _spelling(r",\d+", r",\d+", ".")
+_PLAIN: dict[str, str | int | None] = {"−": "-", "–": "-", **dict.fromkeys(_SPACERS)}
+_FOR_FLOAT = {
+    ".": str.maketrans({**_PLAIN, ",": None}),
+    ",": str.maketrans({**_PLAIN, ".": None, ",": "."}),
+}
+_NINES = str.maketrans("012345678\1", "9999999990")
+
+
+def kind_of(cell: str) -> Kind:
+    cell = cell.strip()
+    point, comma = _POINT.fullmatch(cell), _COMMA.fullmatch(cell)
+    if point and comma:
+        if "." in cell:
+            return Kind.POINT_OR_THOUSANDS
+        if "," in cell:
+            return Kind.COMMA_OR_THOUSANDS
+        return Kind.HUNDREDS if len(cell.lstrip("-+−–")) == 3 else Kind.WHOLE
+    if point or comma:
+        return Kind.POINT if point else Kind.COMMA
+    return Kind.MISSING if _MISSING.fullmatch(cell) else Kind.WORD
+
+
+def is_number(cell: str) -> bool:
+    return kind_of(cell) in NUMBERS
+
+
+def for_float(text: str, mark: str) -> str:
+    """Numbers written with the decimal `mark`, respelled for `float`."""
+    return text.translate(_FOR_FLOAT[mark])
+
+
+def shape_of(text: str) -> str:
+    """Text with 9 for each digit, but for the zero that shows `0.200` is not in thousands.
+
+    A cell's shape is of the same kind as the cell, and a million numbers have few shapes.
+    """
+    return text.replace("0.", "\1.").replace("0,", "\1,").translate(_NINES)
+
+
+def kinds_of(cells: Iterable[str]) -> list[Kind]:
+    """The kind of each of one or more cells, which hold no NUL."""
+    shapes = shape_of("\0".join(cells)).split("\0")
+    kinds = {
+        shape: _kind_of_shape(shape) if len(shape) < 40 else kind_of(shape) for shape in {*shapes}
+    }
+    return list(map(kinds.__getitem__, shapes))
+
+
+_kind_of_shape = lru_cache(maxsize=4096)(kind_of)
