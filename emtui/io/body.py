@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 
 from emtui.errors import InputError
 from emtui.io.layout import Layout, ragged
-from emtui.io.rows import Row, cut, split_rows
+from emtui.io.rows import Row, cut, split_rows, unquoted
 from emtui.text import listed
 
 BLOCK_BYTES = 1 << 17
 _ROOM_FOR_FOOTNOTES = 1 << 13
+# A line with an odd number of quotes: the only kind that can leave a cell open.
+_ODD_QUOTES = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"[^"\n]*+$', re.MULTILINE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -107,7 +109,7 @@ class Body:
         return len(self.data) if end < 0 else end
 
     def _ends_inside_quotes(self, text: str) -> bool:
-        if '"' not in text or not _ODD_QUOTES.search(text):
+        if unquoted(text, self.layout.sep) is not None or not _ODD_QUOTES.search(text):
             return False
         try:
             for _ in split_rows(text.split("\n"), self.layout.sep):
@@ -163,10 +165,6 @@ class Body:
             return False
         # A label that other rows share, as in a column of methods, is data.
         return sum(label in other.cells for other in rows) == 1
-
-
-# A line with an odd number of quotes: the only kind that can leave a cell open.
-_ODD_QUOTES = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"[^"\n]*+$', re.MULTILINE)
 
 
 def _spans(lines: list[int]) -> list[str]:

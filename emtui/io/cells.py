@@ -1,6 +1,7 @@
 """What one cell is: a number in one of two spellings, a missing value or a word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
@@ -64,6 +65,11 @@ def kind_of(cell: str) -> Kind:
 
 def is_number(cell: str) -> bool:
     return kind_of(cell) in NUMBERS
+
+
+def composed(word: str) -> str:
+    """A word trimmed, with accents in the one form that makes equal-looking words equal."""
+    return unicodedata.normalize("NFC", word.strip())
 
 
 def for_float(text: str, mark: str) -> str:

@@ -1,6 +1,7 @@
 """Which columns are numbers, in which spelling, and what is wrong with any of them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from emtui.arrays import Floats
 from emtui.errors import Choice, InputError
-from emtui.io.cells import FITS, NUMBERS, PROOF, WHOLES, Kind, for_float, kind_of
+from emtui.io.cells import FITS, NUMBERS, PROOF, WHOLES, Kind, composed, for_float, kind_of
 from emtui.io.reading import Reading, quoted
 from emtui.io.scan import MOST_WORDS, Cell, Tally
 from emtui.table import Column
@@ -58,7 +59,7 @@ def text_column(
     name: str, spellings: Sequence[str], codes: Floats, missing: frozenset[str] = frozenset()
 ) -> Column:
     """A column with sorted levels, from each row's index into `spellings`. Reuses `codes`."""
-    words = [spelling.strip() for spelling in spellings]
+    words = list(map(composed, spellings))
     signs = {"-"} if "+" in words else set()  # test results, not gaps
     levels = sorted(
         word
@@ -84,6 +85,15 @@ def text_notes(column: Column, tally: Tally) -> list[str]:
             f"Column {column.name} is text, since {quoted(words[0])} is not a plain number; "
             "save it without the symbol to fit it."
         )
+    alike: dict[str, str] = {}
+    for word in words:
+        plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        if len(plain) > 1 and alike.setdefault(plain, word) != word:
+            notes.append(
+                f"In column {column.name}, {quoted(alike[plain])} and {quoted(word)} count as "
+                "different values."
+            )
+            break
     if answers := sorted({w.strip() for w in tally.codes if w.strip().lower() in ("none", "nil")}):
         notes.append(f"In column {column.name}, {listed(map(quoted, answers))} counts as missing.")
     return notes

@@ -11,7 +11,7 @@ from emtui.io import columns, source
 from emtui.io.body import Body, LeftOut
 from emtui.io.cells import WHOLES, Kind, kinds_of
 from emtui.io.layout import Layout, find_layout, unique_names
-from emtui.io.reading import Reading
+from emtui.io.reading import Reading, column_label
 from emtui.io.rows import Row, split_rows
 from emtui.io.scan import Cell, Plan, Scan, scan
 from emtui.io.separator import check_separator
@@ -106,7 +106,8 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
     decided = reading.decimal or columns.shared_mark(counts)
 
     def place(at: int, cell: Cell) -> str:
-        return f"row {numbering.row_number(cell.position)} (line {cell.line}), column {names[at]}"
+        row = numbering.row_number(cell.position)
+        return f"row {row} (line {cell.line}), {column_label(names[at])}"
 
     kept: dict[int, Column] = {}
     notes: list[str] = []

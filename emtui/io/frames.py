@@ -12,7 +12,7 @@ from emtui.arrays import Floats
 from emtui.errors import InputError
 from emtui.io import source
 from emtui.io.layout import unique_names
-from emtui.io.reading import quoted
+from emtui.io.reading import column_label, quoted
 from emtui.table import Column, Table
 from emtui.text import counted
 
@@ -129,8 +129,8 @@ def _from_objects(name: str, cells: Sequence[Any]) -> Column:
     for at, cell in enumerate(cells):
         if _is_nested(cell) or isinstance(cell, complex):
             raise InputError(
-                f"row {at + 1}, column {name}: {quoted(str(cell))} is not a single real number "
-                "or word; give rows by columns",
+                f"row {at + 1}, {column_label(name)}: {quoted(str(cell))} is not a single real "
+                "number or word; give rows by columns",
                 cause="not_a_table",
             )
     kept = [None if _is_missing(cell) else cell for cell in cells]
@@ -169,7 +169,7 @@ def _is_missing(cell: Any) -> bool:
 
 def _bad(name: str, at: int, cell: object) -> InputError:
     return InputError(
-        f"row {at + 1}, column {name}: {quoted(str(cell))} is not a finite number; "
+        f"row {at + 1}, {column_label(name)}: {quoted(str(cell))} is not a finite number; "
         "correct it, or make it NaN to count it as missing",
         cause="bad_cell",
     )

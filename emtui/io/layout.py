@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from emtui.errors import Choice, InputError
-from emtui.io.cells import NUMBERS, Kind, is_number, kind_of, kinds_of
+from emtui.io.cells import NUMBERS, Kind, composed, is_number, kind_of, kinds_of
 from emtui.io.reading import Reading
 from emtui.io.rows import Row
 from emtui.text import counted, printable
 
 _DASHES = re.compile(r"\s*(:?[-=]{2,}:?)?\s*")
+_ALMOST_A_NUMBER = re.compile(r"[<>≤≥~(] ?-?[\d.,]+\)?|[-+]?[Ii]nf")
 _LONGEST_PREAMBLE = 30
 
 
@@ -43,7 +44,7 @@ def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     if header is None:
         return Layout(sep, width, numeric, None, first.line)
     below = [row for row in filled if row.line > header.line]
-    if below and all(map(_DASHES.fullmatch, below[0].cells)):
+    if below and _is_underline(below[0], numeric):
         below = below[1:]
     if not below:
         raise InputError(
@@ -58,7 +59,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
     taken: dict[str, None] = {}
     repeats: Counter[str] = Counter()
     for position, spelled in enumerate(names, 1):
-        name = base = " ".join(printable(spelled).split()) or f"column {position}"
+        name = base = " ".join(printable(composed(spelled)).split()) or f"column {position}"
         while name in taken:
             repeats[base] += 1
             name = f"{base} ({repeats[base] + 1})"
@@ -75,6 +76,12 @@ def ragged(row: Row, width: int, sep: str) -> InputError:
         f"{row.text(sep)}; {remedy}, or name the right separator with --sep",
         cause="ragged",
     )
+
+
+def _is_underline(row: Row, numeric: Sequence[int]) -> bool:
+    """In a table of words, a row of single dashes may be answers."""
+    cells = [cell.strip() for cell in row.cells]
+    return any(cells) and all(_DASHES.fullmatch(c) or (numeric and c == "-") for c in cells)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -101,8 +108,15 @@ def _numeric_columns(full: Sequence[Row]) -> tuple[int, ...]:
 
 def _numbers_and_words(row: Row, numeric: Sequence[int]) -> tuple[int, int]:
     cells = [row.cells[at].strip() for at in numeric if at < len(row.cells)]
-    kinds = [Kind.WORD if cell == "Na" else kind_of(cell) for cell in cells]  # sodium
+    kinds = list(map(_as_evidence, cells))
     return sum(kind in NUMBERS for kind in kinds), kinds.count(Kind.WORD)
+
+
+def _as_evidence(cell: str) -> Kind:
+    """What a cell says about its row: `Na` is a name (sodium), and `<0.5` is data gone wrong."""
+    if cell == "Na":
+        return Kind.WORD
+    return Kind.WHOLE if _ALMOST_A_NUMBER.fullmatch(cell) else kind_of(cell)
 
 
 def _above_numbers(
@@ -161,9 +175,15 @@ def _fullest(above: Sequence[Row], width: int) -> Row | None:
         # Of rows with the wrong width, only the one next to the data could be meant as a header.
         if not ((fits or not lone) if row is above[-1] else (fits and not lone)):
             continue
-        is_title = width == 1 and len(row.cells[0].split()) > 2
+        # One column gives no width to tell a title by; there it is a phrase above a plain name.
+        is_title = width == 1 and " " in row.cells[0].strip() and _is_name(above[-1])
         ranked.append(((row.filled if fits else 1.5, section, not is_title, -row.line), row))
     return max(ranked)[1] if ranked else None
+
+
+def _is_name(row: Row) -> bool:
+    text = "".join(row.cells).strip()
+    return text[:1].isalpha() and not any(map(is_number, text.split()))
 
 
 def _all_numbers(row: Row) -> bool:
@@ -220,7 +240,10 @@ def _fitted(header: Row, below: Sequence[Row], width: int, sep: str) -> Row:
         "name the separator with --sep, or skip the line with --no-header",
         cause="header_width",
         option="header",
-        choices=(Choice("Read it without a header", {"header": False}),),
+        choices=(
+            *[Choice("Read it as one column", {"sep": "none"})] * (len(names) == 1),
+            Choice("Read it without a header", {"header": False}),
+        ),
     )
 
 

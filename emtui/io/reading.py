@@ -1,6 +1,7 @@
 """The options that settle what a file leaves open."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from emtui.errors import InputError
@@ -44,6 +45,11 @@ def quoted(text: str, most: int = 60) -> str:
     """A cell or line of the user's, safe and short enough for a message."""
     text = text.strip()
     return f"'{printable(text if len(text) <= most else text[: most - 1] + '…')}'"
+
+
+def column_label(name: str) -> str:
+    """How a message names a column; an unnamed one is already called `column 2`."""
+    return name if re.fullmatch(r"column \d+", name) else f"column {name}"
 
 
 def separator_name(sep: str) -> str:

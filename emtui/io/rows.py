@@ -53,6 +53,18 @@ def cut(lines: Iterable[str], sep: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=sep or "\1", skipinitialspace=True, strict=True)
 
 
+def unquoted(text: str, sep: str) -> str | None:
+    """Lines without their quotes, if each pair only wraps a cell that could do without."""
+    if '"' not in text:
+        return text
+    parts = text.split('"')
+    inside, pairs = "".join(parts[1::2]), len(parts) // 2
+    if len(parts) % 2 == 0 or any(mark in inside for mark in (sep or "\n", "\n", "\t")):
+        return None
+    edges = f"\n{text}\n".replace(sep or "\n", "\n")
+    return "".join(parts) if edges.count('\n"') == edges.count('"\n') == pairs else None
+
+
 def split_rows(lines: Iterable[str], sep: str, first_line: int = 1) -> Iterator[Row]:
     """Every row with its line number. A quoted cell may run over several lines."""
     start = 0  # the line that opened the row being read, or 0 between rows

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from emtui.arrays import Floats
 from emtui.io.body import Block, Body, LeftOut
 from emtui.io.cells import FITS, PROOF, Kind, for_float, kind_of, kinds_of, shape_of
+from emtui.io.rows import unquoted
 
 # For each column, the decimal mark to read its numbers with, or None to read it as text.
 Plan = Sequence[str | None]
@@ -48,14 +49,14 @@ class Scan:
 
 def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Scan:
     """Read every row. If `quick`, plain blocks are converted whole and tallied only roughly."""
-    width = body.layout.width
+    sep, width = body.layout.sep, body.layout.width
     room = min(body.data.count(b"\n"), len(body.data) // width) + 1
     values, tallies, left_out = np.empty((width, room)), [Tally() for _ in plan], LeftOut()
     count = 0
     for block in body.blocks():
-        plain = _plain_block(block, body.layout.sep, plan, tallies) if quick and count else None
-        if plain is not None:
-            _tally_roughly(block, body.layout.sep, plain, plan, tallies, count)
+        text = unquoted(block.text, sep) if quick and count and not block.is_last else None
+        if text and (plain := _plain_block(text, sep, plan, tallies)) is not None:
+            _tally_roughly(replace(block, text=text), sep, plain, plan, tallies, count)
             values[:, count : count + len(plain)] = plain.T
             count += len(plain)
             continue
@@ -117,14 +118,14 @@ def _tally_text(tally: Tally, codes: Floats, missing: frozenset[str]) -> None:
         tally.counts[kind] += count
 
 
-def _plain_block(block: Block, sep: str, plan: Plan, tallies: list[Tally]) -> Floats | None:
+def _plain_block(text: str, sep: str, plan: Plan, tallies: list[Tally]) -> Floats | None:
     """A block's values, shape (rows, columns), if `loadtxt` reads it just as `_numbers` would.
 
     What `loadtxt` accepts beyond our numbers is infinities, and NaN, which is missing anyway.
     Blank lines it would skip, so the shape is checked too.
     """
-    text, marks = block.text, set(plan) - {None}
-    if block.is_last or len(marks) != 1 or '"' in text or "#" in text or not text.strip():
+    marks = set(plan) - {None}
+    if len(marks) != 1 or "#" in text or not text.strip():
         return None
     if sep == " " and not text.isascii():
         return None

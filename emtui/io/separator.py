@@ -84,7 +84,7 @@ def is_prose(lines: Sequence[str]) -> bool:
         return True
     later = {word for line in words[1:] for word in line}
     sentences = sum(line.rstrip().endswith((".", "!", "?")) for line in lines)
-    return 2 * sentences > len(lines) or 2 * sum(w in later for w in words[0]) > len(words[0])
+    return 2 * sentences > len(lines) or 2 * sum(w in later for w in words[0]) >= len(words[0])
 
 
 def comma_role(text: str, place: str, mark: str = ",") -> InputError:

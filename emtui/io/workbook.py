@@ -15,6 +15,7 @@ from emtui.table import Table
 from emtui.text import listed
 
 Grid = Sequence[Sequence[object]]
+_MOST_CELLS = 50_000_000  # from A1 to the last cell in use, which one stray value can put far out
 
 
 def is_workbook(data: bytes, name: str) -> bool:
@@ -55,6 +56,8 @@ def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[str, list[s
         best: tuple[int, str, Grid] = (-1, "", [])
         for title in names if wanted is None else [_named(names, wanted, name)]:
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            last_row, last_column = sheet.end or (0, 0)
+            source.check_count((last_row + 1) * (last_column + 1), _MOST_CELLS, "cells", name)
             grid = sheet.to_python(skip_empty_area=False)
             # A cover sheet may hold a year or a version, so one number is not enough.
             numbers = sum(any(type(cell) in (int, float) for cell in row) for row in grid)
