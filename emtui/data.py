@@ -1,0 +1,69 @@
+"""The part of a table that a model sees."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from emtui.arrays import Flags, Floats, Ints
+from emtui.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Row i here is row i of the table. A row that cannot be used has weight 0."""
+
+    columns: tuple[str, ...]
+    values: Floats  # columns x rows, then a last line of trials or targets; NaN is missing
+    extra: str = ""  # the name of that last line
+    weights: Floats | None = None
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # values index these
+    labels: Ints | None = None  # known groups; -1 is hidden
+    label_names: tuple[str, ...] = ()
+    sequence: Ints | None = None
+    row_number: Callable[[int], int] = lambda index: index + 1
+
+    def __len__(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of each line of `values`."""
+        return (*self.columns, self.extra) if self.extra else self.columns
+
+    @cached_property
+    def weight(self) -> float:
+        return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def has_holes(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    @cached_property
+    def used(self) -> "Data":
+        """Without the rows of weight 0."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take(np.flatnonzero(self.weights))
+
+    def take(self, rows: Ints) -> "Data":
+        return replace(
+            self,
+            values=self.values.take(rows, 1),
+            weights=None if self.weights is None else self.weights[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            sequence=None if self.sequence is None else self.sequence[rows],
+            row_number=lambda index: self.row_number(rows[index]),
+        )
+
+    def refuse(self, bad: Flags, reason: str) -> None:
+        """Raise for the first bad cell, if any. `bad` covers the first lines of `values`."""
+        if bad.any():
+            row = int(bad.any(0).argmax())
+            line = int(bad[:, row].argmax())
+            raise InputError(
+                f"row {self.row_number(row)}, column {self.names[line]}: "
+                f"{self.values[line, row]:.15g} {reason}",
+                option="columns",
+            )

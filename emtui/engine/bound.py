@@ -1,0 +1,43 @@
+"""The score and its lower bounds along a line through parameter space."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.engine.model import Model
+from emtui.engine.params import Coordinates
+from emtui.engine.rounds import Point
+from emtui.engine.spaces import Params
+
+Path = Callable[[float], Params]
+
+
+def line(model: Model, fixed: Collection[str], old: Params, new: Params) -> Path:
+    """θ(t), straight in free coordinates, with θ(0) = old and θ(1) = new."""
+    coordinates = Coordinates(model.blocks, fixed, old)
+    origin = coordinates.encode(old)
+    step = coordinates.encode(new) - origin
+    return lambda t: old if t == 0 else new if t == 1 else coordinates.decode(origin + t * step)
+
+
+def bound_along(model: Model, point: Point, path: Path, at: Floats) -> Floats:
+    """The ELBO of the q made at `point`. It reads no data."""
+    entropy = point.score - model.expected(point.statistics, point.params)
+    return entropy + _along(lambda params: model.expected(point.statistics, params), path, at)
+
+
+def curve_along(model: Model, path: Path, at: Floats) -> Floats:
+    """The log-likelihood, at one pass over the data a point; NaN where there is none."""
+    return _along(model.log_likelihood, path, at)
+
+
+def _along(measure: Callable[[Params], float | None], path: Path, at: Floats) -> Floats:
+    values = np.full(len(at), np.nan)
+    with np.errstate(all="ignore"):
+        for index, t in enumerate(at):
+            try:
+                values[index] = measure(path(float(t)))
+            except np.linalg.LinAlgError:  # so far out that a covariance overflowed
+                continue
+    return values

@@ -1,0 +1,109 @@
+"""What to tell the user about how a run stopped and how its starts agreed."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from emtui.engine.climb import Climb
+from emtui.engine.search import SAME_PEAK, Search
+from emtui.errors import Notice
+from emtui.options import DEFAULT_TOL
+from emtui.text import counted, number
+
+_CRAWL = 500  # rounds
+_PROBE_SECONDS = 0.2  # in the terms of `Model.cost`
+
+
+def gain_to_come(climb: Climb) -> float:
+    """An estimate of how much higher the score would go if the run went on."""
+    options = climb.options
+    if options.tol == 0:  # an exact number of rounds was asked for, so spend no more
+        return _projected(climb.trace)
+    tight = replace(options, tol=DEFAULT_TOL, stop_on="total", accelerate="squarem")
+    rounds = int(np.clip(_PROBE_SECONDS / climb.model.cost, 8, 300))
+    probe = Climb(climb.model, climb.point.params, replace(tight, max_iter=rounds)).run()
+    return probe.score - climb.score + (0 if probe.stop == "converged" else _projected(probe.trace))
+
+
+def _projected(trace: list[float]) -> float:
+    """Aitken's sum of gains that keep shrinking as they did. Over pairs, as jumps alternate."""
+    stride = 2 if len(trace) > 4 else 1
+    gains = np.diff(trace[::-stride][:3][::-1])
+    if len(gains) < 2 or gains[0] <= 0:
+        return float(gains[-1]) if len(gains) else 0.0
+    rate = min(gains[1] / gains[0], 0.99)
+    return float(gains[1] * rate / (1 - rate))
+
+
+def stop_notices(climb: Climb) -> list[Notice]:
+    options, name = climb.options, climb.model.score_name
+    rounds = counted(climb.rounds, "round")
+    loose = options.tol > DEFAULT_TOL or options.stop_on != "total"
+    notices = []
+    if climb.stop == "max_iter" or (climb.stop == "converged" and loose):
+        ahead = gain_to_come(climb)
+        more = f"{name} can still improve by about {number(ahead, 2)}"
+        climbing = ahead > SAME_PEAK * climb.model.unit(climb.score)
+        if climb.stop == "converged" and climbing:
+            remedy = "Lower tol" if options.stop_on == "total" else "Stop on the total gain"
+            message = f"tol stopped the run after {rounds}, but {more}. {remedy} to reach the peak."
+            notices.append(Notice("stopped-early", message))
+        elif climb.stop == "max_iter" and (options.tol or climb.change > DEFAULT_TOL):
+            message = f"max_iter stopped the run after {rounds}; {more}. Raise max_iter."
+            notices.append(Notice("max-iter", message))
+    if options.tol and climb.model.smooth and climb.rounds > _CRAWL * (1 + climb.accelerated):
+        remedy = "Lower k if you can" if climb.accelerated else "--accelerate squarem is quicker"
+        message = (
+            f"EM crawled for {rounds}: the groups overlap so much that the likelihood is nearly "
+            f"flat, and the parameters are loosely pinned. {remedy}."
+        )
+        notices.append(Notice("crawl", message))
+    return notices
+
+
+def agreement(search: Search) -> str:
+    finished, dropped = sum(map(len, search.peaks)), len(search.attempts)
+    dropped -= finished
+    if len(search.attempts) == 1:
+        return "one start"
+    text = f"best peak found by {len(search.peaks[0])} of {counted(finished, 'finished start')}"
+    return text + (f"; {dropped} more dropped early" if dropped else "")
+
+
+def search_notices(search: Search) -> list[Notice]:
+    if search.interrupted:
+        message = "Stopped on request; this is the best fit so far. Run it again to the end."
+        return [Notice("interrupted", message)]
+    best, regular = search.best, [peak for peak in search.peaks if not peak[0].collapsed]
+    notices = []
+    # Topic models have countless near-equal peaks, so no two starts are expected to meet.
+    if len(regular) > 1 and len(regular[0]) == 1 and best.model.starts_can_agree:
+        gap = number(abs(regular[0][0].climb.score - regular[1][0].climb.score), 2)
+        message = (
+            f"Only 1 of {sum(map(len, search.peaks))} finished starts found this peak (the next is "
+            f"{gap} away), so a better one may exist. Raise n_init, or lower k."
+        )
+        notices.append(Notice("starts-disagree", message))
+    # A few rows can always make a spike; one that gains this much is a value that many rows share.
+    if (lead := spike_lead(search)) > max(30, 0.2 * best.model.weight):
+        message = (
+            f"A collapsed fit scored {number(lead, 3)} higher and was set aside: many rows share "
+            "one value, or a few lie far out. Look at those rows, or model them separately."
+        )
+        notices.append(Notice("collapse", message))
+    return notices
+
+
+def spike_lead(search: Search) -> float:
+    """How far the best collapsed run scored above the regular winner."""
+    winner = search.peaks[0][0]
+    spikes = [each.climb.score for each in search.attempts if each.collapsed]
+    return 0.0 if winner.collapsed else max(spikes, default=-math.inf) - winner.climb.score
+
+
+def run_notices(climb: Climb) -> list[Notice]:
+    """Everything to say about one run, where it now stands."""
+    params, _, statistics, *_ = climb.point
+    with np.errstate(all="ignore"):
+        return [*climb.model.notices(params, statistics, climb.options.fix), *stop_notices(climb)]

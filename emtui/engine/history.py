@@ -1,0 +1,116 @@
+"""A run as half-steps that can be revisited exactly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from emtui.engine.climb import Climb, Stop
+from emtui.engine.model import Model
+from emtui.engine.rounds import Point
+from emtui.engine.spaces import Params
+from emtui.options import Options
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The state after one half-step. It holds no shares: `model.infer(q_params)` remakes them."""
+
+    index: int
+    round: int
+    step: Literal["start", "E", "M"]
+    params: Params
+    q_params: Params | None  # the parameters that made q
+    score: float  # at `params`; never falls
+    log_likelihood: float | None  # at `params`
+    elbo: float | None  # of q at `params`
+    gain: float = 0.0  # in the score, by this round's M step
+    change: float = 0.0  # the same in the terms of `tol`
+    jumped: bool = False  # this M step was accelerated, so it did not aim at the bound's peak
+    stop: Stop | None = None
+
+    @property
+    def kl(self) -> float | None:
+        """The gap: log L = ELBO + KL."""
+        if self.log_likelihood is None or self.elbo is None:
+            return None
+        return self.log_likelihood - self.elbo
+
+
+class _Round(NamedTuple):
+    params: Params
+    score: float
+    log_likelihood: float | None
+    old_bound: float | None  # the previous round's ELBO, here
+    change: float
+    jumped: bool
+    stop: Stop | None
+
+
+def elbo(model: Model, point: Point, params: Params) -> float:
+    """The bound made at `point`, anywhere: ELBO(q, θ) = Q(θ) + entropy, with no pass over data."""
+    entropy = point.score - model.expected(point.statistics, point.params)
+    return model.expected(point.statistics, params) + entropy
+
+
+class History:
+    """Frame 0 is the start, 2r − 1 the E step of round r and 2r its M step.
+
+    One thread may grow it while another reads the frames that exist.
+    """
+
+    def __init__(self, model: Model, start: Params, options: Options) -> None:
+        self.model = model
+        self.climb = Climb(model, start, options)
+        self._rounds: list[_Round] = []
+        self._record(None)
+
+    def __len__(self) -> int:
+        return 2 * len(self._rounds) - 1
+
+    @property
+    def finished(self) -> bool:
+        return self._rounds[-1].stop is not None
+
+    def scores(self) -> list[float]:
+        """At the start and after each round so far."""
+        return self.climb.trace[: len(self._rounds)]
+
+    def params(self, round: int) -> Params:
+        return self._rounds[round].params
+
+    def grow(self, accelerate: bool = False) -> bool:
+        """Add a round, which is two frames, unless the run has stopped."""
+        if self.finished:
+            return False
+        before = self.climb.point
+        self.climb.step(accelerate)
+        self._record(elbo(self.model, before, self.climb.point.params))
+        return True
+
+    def __getitem__(self, index: int) -> Frame:
+        index = range(len(self))[index]
+        round, now = (index + 1) // 2, self._rounds[index // 2]
+        scores = (now.score, now.log_likelihood)
+        if index == 0:
+            return Frame(0, 0, "start", now.params, None, *scores, None, stop=now.stop)
+        if index % 2:
+            return Frame(index, round, "E", now.params, now.params, *scores, now.score)
+        old = self._rounds[round - 1]
+        ending = (now.old_bound, now.score - old.score, now.change, now.jumped, now.stop)
+        return Frame(index, round, "M", now.params, old.params, *scores, *ending)
+
+    def __iter__(self) -> Iterator[Frame]:
+        """Every frame to the end of the run, computed as it is asked for."""
+        index = 0
+        while index < len(self) or self.grow():
+            yield self[index]
+            index += 1
+
+    def _record(self, old_bound: float | None) -> None:
+        climb, point = self.climb, self.climb.point
+        curve = point.score if self.model.exact else self.model.log_likelihood(point.params)
+        self._rounds.append(
+            _Round(
+                point.params, point.score, curve, old_bound, climb.change, point.jumped, climb.stop
+            )
+        )

@@ -1,0 +1,93 @@
+"""What the engine asks of a model."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.engine.params import Block
+from emtui.engine.spaces import Params
+from emtui.errors import Notice
+
+
+class Expectation(NamedTuple):
+    """What an E step leaves: the bound that its q reaches, and q's sufficient statistics."""
+
+    score: float
+    statistics: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """What a fit says about some rows."""
+
+    shares: Floats  # rows x groups
+    labels: Ints | None = None  # the likeliest group, or the state on the likeliest path
+    measures: Mapping[str, Floats] = field(default_factory=dict)  # as ability, in place of groups
+    filled: Floats | None = None  # columns x rows; NaN where the cell was seen
+    spread: Floats | None = None  # of `filled`: a standard deviation, or a level's chance
+
+
+class Model(Protocol):
+    """A model bound to its data. Every method is pure."""
+
+    k: int
+    blocks: tuple[Block, ...]
+    weight: float  # rows used, each counted as often as its weight
+    cost: float  # rough seconds a pass, from sizes alone so that a search repeats exactly
+    scale: float = 1.0  # of a sample: rows of the whole data that each of its rows stands for
+    score_name: str = "log L"  # "bound" when q is restricted; "inertia" is scored as its negative
+    exact: bool = True  # the E step closes the gap
+    smooth: bool = True  # a round is differentiable in the parameters
+    one_peak: bool = False  # more starts would be wasted
+    starts_can_agree: bool = True
+    rows_independent: bool = True  # `infer` on a few rows is cheap
+    labelled: bool = False  # known labels name the groups
+
+    def e_step(self, params: Params) -> Expectation: ...
+
+    def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
+        """The parameters that maximise `expected`, with the fixed blocks as they were."""
+
+    def expected(self, statistics: Any, params: Params) -> float:
+        """Q: the expected complete-data log-likelihood, up to a constant."""
+
+    def log_likelihood(self, params: Params) -> float | None:
+        """The curve above every bound; None if it cannot be computed."""
+
+    def start(self, rng: np.random.Generator, turn: int) -> Params:
+        """A start for a search. Successive turns give starts of different kinds."""
+
+    def sketch(self, rng: np.random.Generator) -> Params:
+        """A rough start, which leaves something to watch."""
+
+    def infer(self, params: Params, rows: Ints | None = None) -> Inference: ...
+
+    def sizes(self, statistics: Any) -> Floats:
+        """Rows' worth of shares in each group."""
+
+    def defaults(self) -> Params:
+        """Even-handed values for the blocks that do not tell groups apart."""
+
+    def arranged(self, params: Params, by: Params) -> Params:
+        """`params`, relabelled in the way that puts the groups of `by` in a stable order."""
+
+    def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]: ...
+
+    def vary(self, rng: np.random.Generator, params: Params) -> Params:
+        """A start that keeps most of a good fit and moves one group."""
+        return self.start(rng, int(rng.integers(1000)))
+
+    def sample(self, rng: np.random.Generator) -> "Model":
+        """The same model on few enough rows to try many starts, with scores on the same scale."""
+        return self
+
+    def collapsed(self, params: Params, statistics: Any) -> Collection[int]:
+        """Groups that have shrunk onto a few values."""
+        return ()
+
+    def unit(self, score: float) -> float:
+        """How much of the score is worth as much evidence as one unit of log-likelihood."""
+        return self.scale

@@ -1,0 +1,89 @@
+"""Named blocks of parameters. Values live outside the model and are never changed in place."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.engine.spaces import Params, Space
+from emtui.errors import InputError
+
+# An axis runs over the groups, or over things with names.
+GROUPS = None
+Axis = Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    name: str
+    symbol: str  # a short name, for narrow panes
+    space: Space
+    axes: tuple[Axis, ...]  # of the shown value
+    count: int  # of free parameters
+
+    def shape(self, k: int) -> tuple[int, ...]:
+        return tuple(k if axis is GROUPS else len(axis) for axis in self.axes)
+
+    def read(self, numbers: Sequence[float] | Floats, k: int) -> Floats:
+        """The block's value from typed numbers, flattened."""
+        flat, shape = np.asarray(numbers, float).ravel(), self.shape(k)
+        try:
+            shown = self.space.spread(flat, shape)
+        except ValueError:
+            layout = f" ({' x '.join(map(str, shape))})" if len(shape) > 1 else ""
+            raise InputError(
+                f"the start of {self.name} needs {np.prod(shape)} numbers{layout}, "
+                f"not {flat.size}; change the start or k",
+                option="start",
+            ) from None
+        try:
+            return self.space.read(shown)
+        except ValueError as error:
+            raise InputError(f"the start of {self.name} {error}", option="start") from None
+
+
+def shown(blocks: Sequence[Block], params: Params) -> dict[str, Floats]:
+    """Parameters as users know them."""
+    return {block.name: block.space.show(params[block.name]) for block in blocks}
+
+
+def reordered(blocks: Sequence[Block], params: Params, order: Ints) -> Params:
+    """The same fit with its groups renamed: new group i is old group order[i]."""
+    moved = dict(params)
+    for block in blocks:
+        for position, axis in enumerate(block.axes):
+            if axis is GROUPS:
+                moved[block.name] = moved[block.name].take(order, position)
+    return moved
+
+
+def largest_change(blocks: Sequence[Block], old: Params, new: Params) -> float:
+    before, after = shown(blocks, old), shown(blocks, new)
+    return max(float(np.abs(after[name] - before[name]).max(initial=0)) for name in before)
+
+
+class Coordinates:
+    """The blocks that are not fixed, as one vector that may move freely."""
+
+    def __init__(self, blocks: Sequence[Block], fixed: Collection[str], base: Params) -> None:
+        self.blocks = [block for block in blocks if block.name not in fixed]
+        self._base = base
+        self._slots = []
+        first = 0
+        for part in self.parts(base).values():
+            self._slots.append((slice(first, first + part.size), part.shape))
+            first += part.size
+
+    def parts(self, params: Params) -> Mapping[str, Floats]:
+        return {each.name: each.space.encode(params[each.name], params) for each in self.blocks}
+
+    def encode(self, params: Params) -> Floats:
+        return np.concatenate([np.empty(0), *self.parts(params).values()], axis=None)
+
+    def decode(self, vector: Floats) -> Params:
+        params = dict(self._base)
+        # Backwards, since a block may be measured from a later one, as an intercept from a slope.
+        for block, (span, shape) in zip(self.blocks[::-1], self._slots[::-1], strict=True):
+            params[block.name] = block.space.decode(vector[span].reshape(shape), params)
+        return params

@@ -1,0 +1,230 @@
+"""Many starts, and the best regular peak among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.engine.climb import Climb
+from emtui.engine.model import Model
+from emtui.engine.spaces import Params
+from emtui.engine.starting import first_start, holding
+from emtui.engine.watch import Watcher
+from emtui.errors import InputError
+from emtui.options import Options
+
+SAME_PEAK = 0.01  # in log L; equal heights stand for equal peaks, whatever the labels
+
+_WAVE, _SHORT_ROUNDS, _FINALISTS = 30, 10, 6
+_FINALIST_ROUNDS = 200
+_ENOUGH_FINDS = 3
+# In the seconds of `Model.cost`: while peaks differ, and while the best is still seldom found.
+_EASY_BUDGET, _HARD_BUDGET = 0.3, 3.0
+_MOST_WAVES = 12
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One start. Its trace is on the sample, if the search used one."""
+
+    start: Params
+    climb: Climb
+    borrowed: bool = False  # made from the best fit so far, so no independent evidence for it
+    finished: bool = False  # followed to its peak, not dropped after a short run
+    collapsed: bool = False
+    score: float | None = None  # on all the data
+
+    def review(self) -> None:
+        climb = self.climb
+        self.finished |= climb.stop is not None
+        self.collapsed = bool(climb.model.collapsed(climb.point.params, climb.point.statistics))
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return not self.collapsed, self.climb.score
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    best: Climb  # on all the data
+    attempts: Sequence[Attempt]
+    peaks: Sequence[Sequence[Attempt]]  # the finished attempts by peak, the winner's first
+    sampled: bool = False
+    interrupted: bool = False
+
+
+def by_peak(attempts: Sequence[Attempt]) -> list[list[Attempt]]:
+    """Finished attempts grouped by the peak they reached: regular peaks first, highest first."""
+    peaks: list[list[Attempt]] = []
+    for attempt in sorted(attempts, key=lambda each: each.rank, reverse=True):
+        if attempt.finished:
+            top = peaks[-1][0] if peaks else None
+            if top and top.collapsed == attempt.collapsed and _level(top.climb, attempt.climb):
+                peaks[-1].append(attempt)
+            else:
+                peaks.append([attempt])
+    return peaks
+
+
+def _level(one: Climb, other: Climb) -> bool:
+    return abs(one.score - other.score) <= SAME_PEAK * one.model.unit(one.score)
+
+
+def single(climb: Climb) -> Search:
+    """One run as a search of its own."""
+    attempt = Attempt(climb.start, climb, finished=True, score=climb.score)
+    attempt.review()
+    return Search(climb, [attempt], [[attempt]])
+
+
+def search(
+    model: Model,
+    options: Options,
+    watcher: Watcher | None = None,
+    first: Params | None = None,
+    effort: float = 1.0,
+) -> Search:
+    """`first` is the first start. Stopped early by the watcher, it returns the best so far."""
+    watcher = watcher or Watcher()
+    first = first or first_start(model, options)
+    count = options.n_init
+    if count is None and (options.start or model.one_peak or options.max_iter == 0):
+        count = 1
+    rng = np.random.default_rng([options.seed, 1])
+    with np.errstate(all="ignore"):
+        trial = model if count == 1 else model.sample(rng)
+        scout = _Scout(trial, options, first, rng, watcher)
+        if count is None:
+            scout.explore(effort)
+        else:
+            scout.run_each(count)
+        peaks = by_peak(scout.attempts)
+        if trial is model:
+            best = peaks[0][0].climb
+        else:
+            best, peaks = _promote(model, options, peaks, watcher)
+        _finish(best, watcher)
+    if trial is model:
+        peaks[0][0].review()
+        for attempt in scout.attempts:
+            attempt.score = attempt.climb.score
+    else:
+        for attempt in peaks[0]:
+            attempt.score = best.score
+    return Search(best, scout.attempts, peaks, trial is not model, watcher.stop.is_set())
+
+
+def _finish(climb: Climb, watcher: Watcher) -> None:
+    def halted() -> bool:
+        watcher.doing = f"round {climb.rounds + 1:,}"
+        return watcher.halted()
+
+    climb.run(halted=halted)
+
+
+class _Scout:
+    def __init__(
+        self,
+        model: Model,
+        options: Options,
+        first: Params,
+        rng: np.random.Generator,
+        watcher: Watcher,
+    ) -> None:
+        self._model, self._first, self._rng, self._watcher = model, first, rng, watcher
+        self._options = options
+        self.attempts: list[Attempt] = []
+        watcher.attempts = self.attempts
+
+    def _launch(self, rounds: float, like: Attempt | None = None) -> None:
+        turn, start = len(self.attempts), self._first
+        if turn:
+            model, rng = self._model, self._rng
+            drawn = model.vary(rng, like.climb.point.params) if like else model.start(rng, turn)
+            start = holding(drawn, self._first, self._options)
+        try:
+            attempt = Attempt(start, Climb(self._model, start, self._options), like is not None)
+        except InputError:
+            if not turn:
+                raise
+            attempt = Attempt(self._first, Climb(self._model, self._first, self._options), True)
+        self.attempts.append(attempt)
+        attempt.climb.run(rounds, self._watcher.halted)
+        attempt.review()
+
+    def run_each(self, count: int) -> None:
+        while len(self.attempts) < count and not (self.attempts and self._watcher.halted()):
+            self._watcher.doing = f"start {len(self.attempts) + 1} of {count}"
+            self._launch(np.inf if count > 1 else 0)  # a lone start is finished by the caller
+        for attempt in self.attempts:
+            attempt.finished = True
+
+    def explore(self, effort: float) -> None:
+        """Waves of short runs, each with its best few finished, until the peaks tell one story."""
+        cost = self._model.cost / effort
+        size = int(np.clip(_HARD_BUDGET / (cost * 4 * _SHORT_ROUNDS), 3, _WAVE))
+        leader = None
+        for wave in range(_MOST_WAVES):
+            begun = len(self.attempts)
+            for turn in range(size):
+                if self.attempts and self._watcher.halted():
+                    break
+                self._watcher.doing = f"start {len(self.attempts) + 1}"
+                # The first start may be one that the user watched, or a sweep's winner.
+                rounds = _SHORT_ROUNDS if self.attempts else _FINALIST_ROUNDS
+                self._launch(rounds, leader if turn % 2 else None)
+            self._follow(self.attempts[begun:], max(1, size * _FINALISTS // _WAVE))
+            peaks = by_peak(self.attempts)
+            leader = peaks[0][0]
+            spent = cost * sum(each.climb.point.passes + 4 for each in self.attempts)
+            finds = sum(not each.borrowed for each in peaks[0])
+            settled = (
+                finds >= _ENOUGH_FINDS and wave > 0 and (spent > _EASY_BUDGET or len(peaks) == 1)
+            )
+            if settled or spent * (wave + 2) / (wave + 1) > _HARD_BUDGET or self._watcher.halted():
+                return
+
+    def _follow(self, wave: list[Attempt], count: int) -> None:
+        """Finish the most promising. One that collapses on the way gives its place to the next."""
+        self._watcher.doing = f"finishing the best of {len(self.attempts)} starts"
+        for attempt in sorted(wave, key=lambda each: each.rank, reverse=True)[: 3 * count]:
+            attempt.climb.run(_FINALIST_ROUNDS, self._watcher.halted)
+            attempt.finished = True
+            attempt.review()
+            count -= not attempt.collapsed
+            if not count or self._watcher.halted():
+                return
+
+
+def _promote(
+    model: Model, options: Options, peaks: list[list[Attempt]], watcher: Watcher
+) -> tuple[Climb, list[list[Attempt]]]:
+    """Score the sample's peaks on all the data, and let the few that are close race a little."""
+    watcher.doing = "comparing peaks on all the rows"
+    entrants = []
+    for peak in peaks if options.n_init else peaks[:8]:
+        reached = peak[0].climb.point.params
+        # The sample may lack a level or a move altogether, and EM never leaves a zero.
+        opened = {block.name: block.space.inward(reached[block.name]) for block in model.blocks}
+        entrant = Attempt(opened, Climb(model, holding(opened, reached, options), options))
+        entrant.review()
+        entrants.append((entrant, peak))
+        if watcher.halted():
+            break
+    entrants.sort(key=lambda pair: pair[0].rank, reverse=True)
+    # What a fit to the sample loses on the whole data, and so may yet regain.
+    slack = 2 * sum(block.count for block in model.blocks) * peaks[0][0].climb.model.scale
+    top = entrants[0][0].climb
+    close = [
+        each
+        for each, _ in entrants[:3]
+        if top.score - each.climb.score < slack * model.unit(top.score)
+    ]
+    for entrant in close if len(close) > 1 else ():
+        entrant.climb.run(6, watcher.halted)
+        entrant.review()
+    entrants.sort(key=lambda pair: pair[0].rank, reverse=True)
+    for entrant, peak in entrants:
+        for attempt in peak:
+            attempt.score = entrant.climb.score
+    return entrants[0][0].climb, [peak for _, peak in entrants] + peaks[len(entrants) :]

@@ -1,0 +1,41 @@
+"""The user's start and fixed blocks, laid over the model's own starts."""
+
+import numpy as np
+
+from emtui.engine.model import Model
+from emtui.engine.spaces import Params
+from emtui.errors import InputError
+from emtui.options import Options
+from emtui.text import listed
+
+
+def first_start(model: Model, options: Options, rough: bool = False) -> Params:
+    """Given blocks as given. The others are even-handed if the groups are placed, else drawn."""
+    blocks = {block.name: block for block in model.blocks}
+    for option, names in (("start", options.start or ()), ("fix", options.fix)):
+        for name in names:
+            if name not in blocks:
+                raise InputError(
+                    f"--{option} names {name}, but this model's blocks are {listed(blocks)}",
+                    option=option,
+                )
+    given = {
+        name: blocks[name].read(values, model.k) for name, values in (options.start or {}).items()
+    }
+    defaults = model.defaults()
+    params = {**defaults, **given}
+    if len(params) < len(blocks):
+        rng = np.random.default_rng(options.seed)
+        with np.errstate(all="ignore"):
+            drawn = model.sketch(rng) if rough else model.start(rng, 0)
+        params = {
+            **drawn,
+            **{name: defaults[name] for name in options.fix if name in defaults},
+            **given,
+        }
+    return {name: params[name] for name in blocks}
+
+
+def holding(params: Params, first: Params, options: Options) -> Params:
+    """Another start, with the fixed blocks where the first start had them."""
+    return {**params, **{name: first[name] for name in options.fix}}

@@ -1,0 +1,150 @@
+"""Each option once. It becomes a flag, a field on the screen and a Python keyword."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from emtui import parsing as parse
+from emtui.catalog import MODELS
+from emtui.errors import InputError
+
+DEFAULT_TOL = 1e-6
+DEFAULT_K = 2
+MOST_GROUPS = 1000
+SHAPES = ("full", "diag", "tied", "spherical")
+
+
+@dataclass(frozen=True)
+class Option:
+    group: str
+    parse: parse.Parser  # takes what was typed, or the Python value
+    hint: str  # stands for the value in help; empty for a switch
+    help: str
+    choices: tuple[str, ...] = ()
+
+
+def _option(default: Any, group: str, parser: parse.Parser, hint: str, help: str) -> Any:
+    return field(default=default, metadata={"option": Option(group, parser, hint, help)})
+
+
+def _choice(default: Any, group: str, choices: tuple[str, ...], help: str) -> Any:
+    option = Option(group, parse.one_of(choices), "NAME", help, choices)
+    return field(default=default, metadata={"option": option})
+
+
+def _column(help: str) -> Any:
+    return _option(None, "model", str, "COL", help)
+
+
+def _model(name: object) -> str:
+    return parse.one_of(tuple(MODELS))(name)
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Options:
+    """None leaves the choice to emtui."""
+
+    model: str | None = _option(None, "model", _model, "NAME",
+        "What to fit; suggested from the columns if left out")
+    k: int | range | None = _option(None, "model", parse.counts(MOST_GROUPS), "K",
+        "Groups, states or topics: 2 if left out. A range such as 1-6 picks the best by BIC")
+    columns: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
+        "Columns to model (for regression, the predictors); all that suit if left out")
+    trials: str | None = _option(None, "model", str, "COL|N",
+        "Trials behind each count, for binomial")
+    target: str | None = _column("The response, for regression")
+    sequence: str | None = _column("Which sequence a row belongs to, for hidden Markov models")
+    row_weights: str | None = _column("How many times each row counts")
+    labels: str | None = _column("Known groups; an empty cell is hidden")
+    text: str | None = _column("The documents, for lda")
+    covariance: str | None = _choice(None, "model", SHAPES,
+        "Shape of Gaussian groups: full if left out, and a range of k tries them all")
+    variance_floor: float | None = _option(None, "model", parse.real(1e-30, 1), "X",
+        "Least variance, relative to each column's squared spread; set from the data if left out")
+    document_prior: float | None = _option(None, "model", parse.real(1e-3, 1e6), "X",
+        "Dirichlet prior on a document's topics, for lda: 1/k if left out")
+    topic_prior: float | None = _option(None, "model", parse.real(1e-3, 1e6), "X",
+        "Dirichlet prior on a topic's words, for lda: 1/k if left out")
+
+    start: Mapping[str, tuple[float, ...]] | None = _option(None, "run", parse.blocks, "NAME=V,V",
+        "Start of one parameter block, flattened; repeatable")
+    fix: tuple[str, ...] = _option((), "run", parse.names, "NAME",
+        "Hold a block at its start; repeatable")
+    tol: float = _option(DEFAULT_TOL, "run", parse.real(0), "X",
+        "Stop when a round gains less than this; 0 runs exactly max_iter rounds")
+    stop_on: str = _choice("total", "run", ("total", "mean", "params"),
+        "What tol is compared with: the total gain, the mean gain per row, or the largest change"
+        " in a parameter")
+    max_iter: int = _option(10_000, "run", parse.whole(0, 10_000_000), "N",
+        "Most rounds from one start")
+    n_init: int | None = _option(None, "run", parse.whole(1, 10_000), "N",
+        "Number of starts; if left out, as many as the data calls for, or one with a given start")
+    seed: int = _option(0, "run", parse.whole(0, 2**63 - 1), "N", "Seed for the random starts")
+    e_step: str = _choice("exact", "run", ("exact", "hard", "mean-field"),
+        "How rows are shared among groups")
+    accelerate: str = _choice("squarem", "run", ("squarem", "none"),
+        "How to speed up a run to its end; a keypress always steps plain EM")
+    errors: bool = _option(False, "run", parse.switch, "", "Add standard errors and 95% intervals")
+
+    sep: str | None = _option(None, "reading", str, "CHAR", "What separates the columns")
+    decimal: str | None = _choice(None, "reading", (".", ","), "The decimal mark")
+    header: bool | None = _option(None, "reading", parse.switch, "",
+        "Whether the first row names the columns")
+    missing: tuple[str, ...] = _option((), "reading", parse.words, "TEXT",
+        "A further spelling of a missing cell, such as -999; repeatable")
+    sheet: str | None = _option(None, "reading", str, "NAME", "Which sheet of a workbook")
+    encoding: str | None = _option(None, "reading", str, "NAME", "The file's text encoding")
+    # fmt: on
+
+    def changed(self, **given: object) -> "Options":
+        """A copy with some options set, from text or from values. None restores a default."""
+        return replace(self, **{name: _parsed(name, value) for name, value in given.items()})
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {name: getattr(self, name) for name in OPTIONS}
+        return {name: value for name, value in values.items() if value != getattr(Options, name)}
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "-k" if name == "k" else "--" + name.replace("_", "-")
+
+
+def choices(name: str) -> tuple[str, ...]:
+    return tuple(MODELS) if name == "model" else OPTIONS[name].choices
+
+
+def spelled(value: object) -> str:
+    """An option's value as it would be typed."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case range():
+            return f"{value[0]}-{value[-1]}"
+        case float():
+            return repr(value).removesuffix(".0").replace("e-0", "e-")
+        case tuple():
+            return ",".join(map(spelled, value))
+        case Mapping():
+            return " ".join(f"{name}={spelled(block)}" for name, block in value.items())
+    return str(value)
+
+
+def _parsed(name: str, value: object) -> Any:
+    if name not in OPTIONS:
+        near = difflib.get_close_matches(name, OPTIONS, 1)
+        remedy = f"did you mean {near[0]}?" if near else f"the options are {', '.join(OPTIONS)}"
+        raise InputError(f"there is no option {name}; {remedy}", option=name)
+    if value is None:
+        return getattr(Options, name)
+    try:
+        return OPTIONS[name].parse(value)
+    except ValueError as error:
+        raise InputError(f"{name} {error}", option=name) from None

@@ -1,0 +1,105 @@
+"""Option values from typed text or from Python. A ValueError completes "<option> ..."."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+Parser = Callable[[Any], Any]
+
+
+def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (choice := str(value).strip().lower()) not in choices:
+            raise ValueError(f"must be one of {', '.join(choices)}, not '{value}'")
+        return choice
+
+    return parse
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value.replace("−", "-") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def real(least: float, most: float = math.inf) -> Parser:
+    def parse(value: object) -> float:
+        if not (least <= (number := _number(value)) <= most and math.isfinite(number)):
+            span = f"from {least:g} to {most:g}" if most < math.inf else f"of {least:g} or more"
+            raise ValueError(f"must be a number {span}, not '{value}'")
+        return number
+
+    return parse
+
+
+def whole(least: int, most: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if not (least <= (number := _number(value)) <= most and number.is_integer()):
+            raise ValueError(f"must be a whole number from {least} to {most:,}, not '{value}'")
+        return int(str(value)) if str(value).isdecimal() else int(number)
+
+    return parse
+
+
+def counts(most: int) -> Parser:
+    """A count, or a range of counts."""
+    count = whole(1, most)
+
+    def parse(value: object) -> int | range:
+        if isinstance(value, range) and value and value.step == 1:
+            ends = [value[0], value[-1]]
+        elif isinstance(value, range | list | tuple):
+            raise ValueError("must be one number or an unbroken range, such as range(1, 7)")
+        elif found := re.fullmatch(r"\s*(\d+)\s*(?:-|–|\.\.|:)\s*(\d+)\s*", str(value)):
+            ends = [int(found[1]), int(found[2])]
+        else:
+            return count(value)
+        if count(ends[0]) > count(ends[1]):
+            raise ValueError(f"must run upwards, as in 1-6, not '{value}'")
+        return range(ends[0], ends[1] + 1)
+
+    return parse
+
+
+def switch(value: object) -> bool:
+    return one_of(("yes", "no", "true", "false"))(value) in ("yes", "true")
+
+
+def words(value: object) -> tuple[str, ...]:
+    many = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(map(str, value)) if many else (str(value),)  # type: ignore[call-overload]
+
+
+def names(value: object) -> tuple[str, ...]:
+    if isinstance(value, str):
+        return tuple(name.strip() for name in value.split(",") if name.strip())
+    return words(value)
+
+
+def _flat(value: object) -> list[object]:
+    if isinstance(value, str):
+        return [part for part in re.split(r"[,\s]+", value) if part]
+    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+        return [leaf for part in value for leaf in _flat(part)]
+    return [value]
+
+
+def blocks(value: object) -> dict[str, tuple[float, ...]] | None:
+    """A mapping of nested numbers, or text such as `means=1,5 weights=0.3,0.7`."""
+    if isinstance(value, str):
+        before, *pairs = re.split(r"([A-Za-z_]+)\s*=", value)
+        if before.strip():
+            raise ValueError(f"must look like probabilities=0.6,0.5, not '{value}'")
+        value = dict(zip(pairs[::2], pairs[1::2], strict=True))
+    if not isinstance(value, Mapping):
+        raise ValueError("must be a dict of blocks, such as {'probabilities': [0.6, 0.5]}")
+    parsed = {}
+    for name, block in value.items():
+        leaves = _flat(block)
+        for leaf in leaves:
+            if not math.isfinite(_number(leaf)):
+                raise ValueError(f"of {name} must hold numbers, not '{leaf}'")
+        parsed[str(name)] = tuple(map(_number, leaves))
+    return parsed or None
