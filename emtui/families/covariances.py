@@ -1,0 +1,133 @@
+"""How covariances are kept. Users always see k whole matrices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Flags, Floats, Ints
+from emtui.engine.spaces import SHARED, Params, Space, Variance
+
+
+def _matrices(numbers: Floats, shape: tuple[int, ...]) -> Floats:
+    """From whole matrices, their diagonals, one matrix for all, a variance each, or one."""
+    k, d, _ = shape
+    if numbers.size != k * d * d and numbers.size in (k * d, k, 1):
+        return np.broadcast_to(numbers.reshape(min(k, numbers.size), -1, 1) * np.eye(d), shape)
+    return np.broadcast_to(numbers.reshape(-1, d, d), shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Diagonals(Variance):
+    """Variances, groups x columns."""
+
+    spherical: bool
+
+    def show(self, value: Floats) -> Floats:
+        return value[:, :, None] * np.eye(value.shape[1])
+
+    def spread(self, numbers: Floats, shape: tuple[int, ...]) -> Floats:
+        return _matrices(numbers, shape)
+
+    def read(self, shown: Floats) -> Floats:
+        value = shown.diagonal(axis1=1, axis2=2).copy()
+        if (shown != self.show(value)).any():
+            raise ValueError("must be diagonal; zero the other entries or use --covariance full")
+        if self.spherical and np.ptp(value, axis=1).any():
+            raise ValueError("must be the same in every column; or use --covariance diag")
+        return super().read(value)
+
+    def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
+        shown = super().edited(shown, at, number)
+        if self.spherical:
+            np.fill_diagonal(shown[at[0]], number)
+        return shown
+
+    def listed(self, shape: tuple[int, ...]) -> Flags:
+        listed = np.zeros(shape, bool)
+        diagonal = np.arange(1 if self.spherical else shape[1])
+        listed[:, diagonal, diagonal] = True
+        return listed
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return super().encode(value, params)[:, : 1 if self.spherical else None]
+
+
+class Factors(Space):
+    """Lower Cholesky factors L, with Σ = L Lᵀ. Σ itself would lose twice the digits."""
+
+    def __init__(self, k: int, spread: Floats, floor: Floats, tied: bool) -> None:
+        self._k, self._tied = k, tied
+        self._rows, self._columns = np.tril_indices(len(spread))
+        self._diagonal = self._rows == self._columns
+        self._scale = spread[self._rows]
+        self.least = np.sqrt(floor)[:, None]
+
+    def widths(self, factors: Floats) -> Floats:
+        """Standard deviations along the principal axes, in units of the floor's."""
+        return np.linalg.svd(factors / self.least, compute_uv=False)
+
+    def floored(self, roots: Floats) -> Floats:
+        """Factors of R Rᵀ with its eigenvalues raised to the floor: the constrained maximum."""
+        axes, widths, _ = np.linalg.svd(roots / self.least, full_matrices=False)
+        lower = np.linalg.qr((axes * np.maximum(widths, 1)[:, None]).mT, "r").mT
+        return lower * np.sign(lower.diagonal(axis1=1, axis2=2))[:, None] * self.least
+
+    def show(self, value: Floats) -> Floats:
+        return value @ value.mT
+
+    def spread(self, numbers: Floats, shape: tuple[int, ...]) -> Floats:
+        return _matrices(numbers, shape)
+
+    def read(self, shown: Floats) -> Floats:
+        if not np.allclose(shown, shown.mT, rtol=1e-6, atol=0):
+            raise ValueError("must be symmetric")
+        if self._tied and not np.allclose(shown, shown[0], rtol=1e-12, atol=0):
+            raise ValueError("must be the same for every group; or use --covariance full")
+        try:
+            factors = np.linalg.cholesky(shown)
+        except np.linalg.LinAlgError:
+            raise ValueError(
+                "must be positive definite; raise the variances or shrink the entries between them"
+            ) from None
+        if self.widths(factors).min() < 0.99:
+            raise ValueError("lies under the variance floor; widen it, or lower --variance-floor")
+        return factors
+
+    def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
+        shown = shown.copy()
+        matrices, (row, column) = shown if self._tied else shown[at[0], None], at[1:]
+        if row == column and number > 0:  # keep the correlations, so that it stays valid
+            stretch = np.sqrt(number / matrices[0, row, row])
+            matrices[:, row] *= stretch
+            matrices[:, :, row] *= stretch
+        matrices[:, row, column] = matrices[:, column, row] = number
+        return shown
+
+    def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
+        group, row, column = at
+        return float(np.sqrt(shown[group, row, row]) * np.sqrt(shown[group, column, column])) / 10
+
+    def positive(self, shape: tuple[int, ...]) -> Flags:
+        return np.broadcast_to(np.eye(shape[1], dtype=bool), shape)
+
+    def listed(self, shape: tuple[int, ...]) -> Flags:
+        listed = np.zeros(shape, bool)
+        listed[: 1 if self._tied else None, self._columns, self._rows] = True
+        return listed
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        free = value[: 1 if self._tied else None, self._rows, self._columns] / self._scale
+        return np.log(free, out=free, where=self._diagonal)
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        entries = np.where(self._diagonal, np.exp(free.clip(-200, 200)), free)
+        factors = np.zeros((self._k, len(self.least), len(self.least)))
+        factors[:, self._rows, self._columns] = entries * self._scale
+        return factors
+
+    def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
+        floored = self.widths(value[: len(free)]).min(1, keepdims=True) < 1 + 1e-6
+        return np.broadcast_to(floored, free.shape)
+
+    def owners(self, free: Floats) -> Ints:
+        return np.full(free.shape, SHARED) if self._tied else super().owners(free)

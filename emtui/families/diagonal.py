@@ -1,0 +1,128 @@
+"""Gaussians whose columns are independent within a group, and k-means' bare centres."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.data import Data
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params, Real, ratio
+from emtui.errors import Notice
+from emtui.families import scales
+from emtui.families.covariances import Diagonals
+from emtui.families.distances import Direct, Expanded, Moments, Rows, Terms, feature_count
+from emtui.families.family import Family, Kernel, blend, standardised
+from emtui.options import Options
+
+
+class Centres(Family):
+    """Scores a row by minus its squared distance from a centre."""
+
+    least_rows = 0.0
+
+    def __init__(self, data: Data, k: int, options: Options, round: bool = True) -> None:
+        self.k, self.d, self._columns = k, len(data.columns), data.columns
+        self.scales = scales.measure(data, options.variance_floor)
+        self._holes, self._round = data.has_holes, round
+        self.width = self.work = feature_count(self.d, self._holes, round)
+        space = Real(self.scales.centre, self.scales.spread)
+        self.blocks = (Block("means", "μ", space, (GROUPS, data.columns), k * self.d),)
+
+    def _terms(self, params: Params) -> tuple[Floats, Floats]:
+        """The steepness and height of each group in each column."""
+        return np.ones((self.k, self.d)), np.zeros((self.k, self.d))
+
+    def variances(self, params: Params) -> Floats:
+        """Centres have none of their own, so this is a typical one."""
+        return np.full((self.k, self.d), (self.scales.extent**2).mean() / 25 + 1e-300)
+
+    def pack(self, values: Floats) -> Rows:
+        return Rows(values, self.scales.centre, self._holes, self._round)
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        terms, centre = Terms(params["means"], *self._terms(params), offsets), self.scales.centre
+        if ((terms.means - centre) ** 2 / self.variances(params)).max() < scales.EXPANDABLE:
+            return Expanded(terms, centre, self._holes, self._round)
+        return Direct(terms)
+
+    def expected(self, statistics: Moments, params: Params) -> float:
+        steepness, height = self._terms(params)
+        squares = statistics.squares(params["means"])
+        return float((height * statistics.seen - steepness * squares).sum())
+
+    def update(self, statistics: Moments, params: Params, fixed: Collection[str]) -> Params:
+        """μ = the share-weighted mean. A group with no rows stays where it is."""
+        old = params["means"]
+        return {"means": old if "means" in fixed else statistics.means(old)}
+
+    def neutral(self) -> Params:
+        return {"means": np.tile(self.scales.centre, (self.k, 1))}
+
+    def embed(self, values: Floats) -> Floats:
+        if self._round:  # raw distances are the ones that count
+            return (values - self.scales.centre[:, None]) / self.scales.spread.max()
+        return standardised(values)
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        return rng.normal(params["means"][groups], np.sqrt(self.variances(params))[groups]).T
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        means = params["means"].T @ shares
+        return means, np.full(means.shape, np.nan)
+
+
+class Diagonal(Centres):
+    """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""
+
+    least_rows = 2.5
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        super().__init__(data, k, options, round=options.covariance == "spherical")
+        self._varying, self._floor = self.scales.extent > 0, self.scales.floor
+        if self._round:
+            floors = self._floor[self._varying] if self._varying.any() else self._floor
+            self._floor = np.full(self.d, floors.mean())
+        space, count = Diagonals(self._floor, self._round), k if self._round else k * self.d
+        axes = (GROUPS, data.columns, data.columns)
+        self.blocks = (*self.blocks, Block("covariances", "σ²", space, axes, count))
+
+    def _terms(self, params: Params) -> tuple[Floats, Floats]:
+        variances = params["covariances"]
+        return 0.5 / variances, -0.5 * np.log(2 * np.pi * variances)
+
+    def variances(self, params: Params) -> Floats:
+        return params["covariances"]
+
+    def update(self, statistics: Moments, params: Params, fixed: Collection[str]) -> Params:
+        """σ² = the share-weighted mean of (x − μ)², raised to the floor."""
+        means = super().update(statistics, params, fixed)["means"]
+        variances = params["covariances"]
+        if "covariances" not in fixed:
+            squares, seen = self._pooled(statistics.squares(means)), self._pooled(statistics.seen)
+            variances = np.maximum(ratio(squares, seen, variances), self._floor)
+        return {"means": means, "covariances": variances}
+
+    def _pooled(self, by_column: Floats) -> Floats:
+        return by_column.mean(1, keepdims=True) if self._round else by_column
+
+    def neutral(self) -> Params:
+        variances = self._pooled(np.tile(self.scales.spread**2, (self.k, 1)))
+        return {**super().neutral(), "covariances": np.maximum(variances, self._floor)}
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        return blend(params["means"][:, :, None], params["covariances"][:, :, None], shares)
+
+    def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        variances = params["covariances"][:, self._varying]
+        whole = self.neutral()["covariances"][0, self._varying]
+
+        def narrowness(group: int, others: Floats) -> tuple[float, float]:
+            own = variances[group]
+            return (own / whole).min(initial=1), (own / (others @ variances)).min(initial=1)
+
+        floored = (variances <= self._floor[self._varying] * (1 + 1e-9)).any(1)
+        return scales.collapsed(floored, sizes, 1, narrowness)
+
+    def notices(self, params: Params) -> list[Notice]:
+        return scales.constant_notices(self._columns, self.scales.extent)

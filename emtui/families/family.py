@@ -1,0 +1,141 @@
+"""What a mixture or a hidden Markov model asks of a family.
+
+Arrays of values are columns x rows, and arrays of shares or densities are groups x rows.
+"""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.engine.params import Block
+from emtui.engine.spaces import Params
+from emtui.errors import Notice
+
+
+class Kernel(Protocol):
+    """A family at fixed parameters, ready for one block of rows after another."""
+
+    def prepare(self, packed: Any) -> Any:
+        """Work that `log_density` and `sums` share."""
+        return packed
+
+    def log_density(self, prepared: Any) -> Floats:
+        """log p(row | group) + the group's offset − `Family.constant`, in a fresh array."""
+
+    def sums(self, prepared: Any, shares: Floats) -> Floats:
+        """Totals that add across blocks."""
+
+    def statistics(self, sums: Floats) -> Any:
+        """What `expected` and `update` need. Its `sizes` is each group's total share."""
+
+
+class Family(Protocol):
+    blocks: tuple[Block, ...]
+    width: int  # numbers in a packed row
+    work: int  # numbers that a pass keeps in cache for each row
+    discrete: bool = False  # rows repeat, and chances can be zero
+    least_rows: float = 1.5  # a group with fewer has too little data
+
+    def pack(self, values: Floats) -> Any:
+        """A block of rows in the form that kernels read."""
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel: ...
+
+    def expected(self, statistics: Any, params: Params) -> float:
+        """Σ share x log p(row | group), without `constant`."""
+
+    def update(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
+        """The family's blocks at the peak of `expected`."""
+
+    def neutral(self) -> Params:
+        """Any valid parameters that suit the data, from which starts are made."""
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        """New values for rows of the given groups, with the trials or predictors of `like`."""
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        """The expected value of each cell, were it missing, and its spread."""
+
+    def constant(self, values: Floats) -> Floats | None:
+        """The part of each row's log density that no parameter touches."""
+        return None
+
+    def embed(self, values: Floats) -> Floats:
+        """Rows as points, near each other if they could share a group. NaN may stay."""
+        return standardised(values)
+
+    def rank(self, params: Params) -> Floats:
+        """What groups are sorted by."""
+        first = params[self.blocks[0].name]
+        return first.reshape(len(first), -1)[:, 0]
+
+    def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        return ()
+
+    def notices(self, params: Params) -> list[Notice]:
+        """What is amiss with the columns."""
+        return []
+
+
+def standardised(values: Floats) -> Floats:
+    """Centred on the median and scaled to unit spread, with wild values reined in."""
+    points = np.zeros(values.shape)
+    for point, line in zip(points, values, strict=True):
+        seen = np.sort(line[~np.isnan(line)])
+        if seen.size:
+            low, middle, high = seen[[seen.size // 20, seen.size // 2, -1 - seen.size // 20]]
+            reach = 3 * (high - low) or np.inf
+            spread = (seen - middle).clip(-reach, reach).std()
+            point[:] = (line - middle) / (spread or 1.0)
+    return points.clip(-1e6, 1e6)
+
+
+def blend(means: Floats, variances: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Mean and standard deviation over groups, from each group's (groups x columns x rows)."""
+    mean = (shares[:, None] * means).sum(0)
+    return mean, np.sqrt((shares[:, None] * (variances + (means - mean) ** 2)).sum(0))
+
+
+class Totals(NamedTuple):
+    sizes: Floats
+    features: Floats  # groups x features: Σ share x feature
+
+
+class Linear(Family):
+    """An exponential family: log p(row | group) = coefficients(group) · features(row) + constant.
+
+    Both steps are then one matrix product. A missing cell has all its features 0.
+    """
+
+    def features(self, values: Floats) -> list[Floats]:
+        """Arrays of features x rows, to be stacked."""
+        raise NotImplementedError
+
+    def coefficients(self, params: Params) -> list[Floats]:
+        """Arrays of groups x features, one for each array of `features`."""
+        raise NotImplementedError
+
+    def pack(self, values: Floats) -> Any:
+        return np.vstack([np.ones(values.shape[1]), *self.features(values)])
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        return _LinearKernel(np.concatenate([offsets[:, None], *self.coefficients(params)], 1))
+
+    def expected(self, statistics: Totals, params: Params) -> float:
+        return float(np.vdot(np.concatenate(self.coefficients(params), 1), statistics.features))
+
+
+class _LinearKernel(Kernel):
+    def __init__(self, coefficients: Floats) -> None:
+        self._coefficients = coefficients
+
+    def log_density(self, prepared: Any) -> Floats:
+        return self._coefficients @ prepared
+
+    def sums(self, prepared: Any, shares: Floats) -> Floats:
+        return shares @ prepared.T
+
+    def statistics(self, sums: Floats) -> Totals:
+        return Totals(sums[:, 0], sums[:, 1:])

@@ -1,0 +1,187 @@
+"""Right and wrong answers: P(right) = 1 / (1 + exp(−discrimination x (ability − difficulty))).
+
+Its "groups" are fixed abilities, the nodes of a quadrature rule for a standard normal.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from emtui.arrays import Flags, Floats, Ints
+from emtui.data import Data
+from emtui.engine.params import Block
+from emtui.engine.spaces import SHARED, Params, Space
+from emtui.errors import Notice
+from emtui.families.family import Linear, Totals
+from emtui.options import Options
+from emtui.text import listed
+
+# Steeper than this, an item is a step between neighbouring nodes, and the data cannot say more.
+_STEEPEST = 20.0
+_RUNAWAY = 10.0
+
+
+class _Discriminations(Space):
+    limits = (-_STEEPEST, _STEEPEST)
+
+    def __init__(self, count: int, common: bool) -> None:
+        self._count, self._common = count, common
+
+    def read(self, shown: Floats) -> Floats:
+        if self._common and np.ptp(shown):
+            raise ValueError("must be the same for every item; or use --model irt-2pl")
+        return super().read(shown)
+
+    def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
+        return np.full(shown.shape, number) if self._common else super().edited(shown, at, number)
+
+    def listed(self, shape: tuple[int, ...]) -> Flags:
+        return np.arange(self._count) < (1 if self._common else self._count)
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return value[:1] if self._common else value
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        return np.resize(free.clip(*self.limits), self._count)
+
+    def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
+        return np.abs(free) > _RUNAWAY
+
+    def owners(self, free: Floats) -> Ints:
+        return np.array([SHARED]) if self._common else super().owners(free)
+
+
+class _Difficulties(Space):
+    """Moves as discrimination x difficulty, which stays finite as an item goes flat."""
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return value * _nonzero(params["discriminations"])
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        return free / _nonzero(params["discriminations"])
+
+    def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
+        return np.abs(free) > 3 * _RUNAWAY - np.log(least)
+
+
+def _nonzero(slopes: Floats) -> Floats:
+    return np.where(np.abs(slopes) < 1e-12, 1e-12, slopes)
+
+
+def chance_right(params: Params, abilities: Floats) -> Floats:
+    """Abilities x items."""
+    return 0.5 + 0.5 * np.tanh(_logits(params, abilities) / 2)
+
+
+def _logits(params: Params, abilities: Floats) -> Floats:
+    return params["discriminations"] * (abilities[:, None] - params["difficulties"])
+
+
+class Items(Linear):
+    common = False  # one discrimination for all items
+    discrete = True
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        values = data.values
+        wrong_code = (values != 0) & (values != 1) & ~np.isnan(values)
+        data.refuse(
+            wrong_code, "is not an answer; write 1 for right, 0 for wrong, or leave it empty"
+        )
+        self._data, self.d = data, len(data.columns)
+        self.width = self.work = 1 + 2 * self.d
+        # Evenly spaced nodes beat Gauss-Hermite once a long test narrows each person's ability.
+        spacing = min(0.25, 1.4 / np.sqrt(self.d))
+        self.nodes = np.linspace(-6, 6, 2 * round(6 / spacing) + 1)
+        slopes, count = _Discriminations(self.d, self.common), 1 if self.common else self.d
+        self.blocks = (
+            Block("difficulties", "b", _Difficulties(), (data.columns,), self.d),
+            Block("discriminations", "a", slopes, (data.columns,), count),
+        )
+
+    def features(self, values: Floats) -> list[Floats]:
+        return [(values == 1) * 1.0, (values == 0) * 1.0]
+
+    def coefficients(self, params: Params) -> list[Floats]:
+        logits = _logits(params, self.nodes)
+        log_wrong = -np.maximum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
+        return [logits + log_wrong, log_wrong]
+
+    def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
+        """A logistic regression of expected answers on ability for each item, by Newton's method."""
+        right, wrong = np.split(statistics.features, 2, 1)
+
+        def by_item(trial: Params) -> Floats:
+            log_right, log_wrong = self.coefficients(trial)
+            return self._pooled((right * log_right + wrong * log_wrong).sum(0))
+
+        height = by_item(params)
+        for _ in range(10):
+            lengths = np.ones(self.d)
+            step = self._newton(right, right + wrong, params, fixed)
+            for _ in range(20):
+                trial = self._moved(params, lengths * step, fixed)
+                reached = by_item(trial)
+                if not (fell := reached < height - 1e-12 * np.abs(height)).any():
+                    break
+                lengths[fell] /= 4
+            params, height = trial, reached
+            if np.abs(lengths * step).max() < 1e-3:  # the error is now about the square of this
+                break
+        return {block.name: params[block.name] for block in self.blocks}
+
+    def _pooled(self, by_item: Floats) -> Floats:
+        return np.full(self.d, by_item.sum()) if self.common else by_item
+
+    def _newton(
+        self, right: Floats, asked: Floats, params: Params, fixed: Collection[str]
+    ) -> Floats:
+        """Changes to each item's slope and to the level of its logit."""
+        chances = chance_right(params, self.nodes)
+        surplus, bend = right - asked * chances, asked * chances * (1 - chances)
+        # A held difficulty is the point that the curve turns about.
+        lever = self.nodes[:, None] - (params["difficulties"] if "difficulties" in fixed else 0)
+        push, turn = surplus.sum(0), (surplus * lever).sum(0)
+        give = ("difficulties" not in fixed) / (bend.sum(0) + 1e-9)
+        cross, slopes = (bend * lever).sum(0), np.zeros(self.d)
+        if "discriminations" not in fixed:
+            stiffness = self._pooled((bend * lever**2).sum(0) - cross**2 * give) + 1e-9
+            wanted = (
+                params["discriminations"] + self._pooled(turn - cross * push * give) / stiffness
+            )
+            slopes = wanted.clip(-_STEEPEST, _STEEPEST) - params["discriminations"]
+        return np.array([slopes, (push - cross * slopes) * give])
+
+    def _moved(self, params: Params, step: Floats, fixed: Collection[str]) -> Params:
+        slopes, difficulties = params["discriminations"], params["difficulties"]
+        if "difficulties" not in fixed:
+            difficulties = (slopes * difficulties - step[1]) / _nonzero(slopes + step[0])
+        return {"difficulties": difficulties, "discriminations": slopes + step[0]}
+
+    def neutral(self) -> Params:
+        return {"difficulties": np.zeros(self.d), "discriminations": np.ones(self.d)}
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        return (rng.random(like.shape) < chance_right(params, self.nodes)[groups].T) * 1.0
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        chances = chance_right(params, self.nodes).T @ shares
+        return chances, np.sqrt((chances * (1 - chances)).clip(0))
+
+    def notices(self, params: Params) -> list[Notice]:
+        names, values = np.array(self._data.columns), self._data.used.values
+        constant = np.fmin.reduce(values, 1) == np.fmax.reduce(values, 1)
+        steep = ~constant & (np.abs(params["discriminations"]) > _RUNAWAY)
+        causes = [
+            (constant, "everyone gave the same answer, so there is no finite difficulty"),
+            (steep, "the answers split people perfectly, so there is no finite discrimination"),
+        ]
+        remedy = "Leave it out with --columns, or add more people."
+        return [
+            Notice("no-finite-estimate", f"Item {listed(names[items])}: {cause}. {remedy}")
+            for items, cause in causes
+            if items.any()
+        ]
+
+
+class LikeItems(Items):
+    common = True

@@ -1,0 +1,93 @@
+"""Each column's centre, spread and variance floor, and what counts as a collapse."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Flags, Floats
+from emtui.data import Data
+from emtui.errors import InputError, Notice
+from emtui.text import listed
+
+# Expanding (x − μ)² loses digits as (μ / σ)² grows; up to here the loss is under 1e-12 a row.
+EXPANDABLE = 3e3
+
+_RELATIVE_FLOOR = 1e-12
+_LARGEST, _SMALLEST = 1e140, 1e-130  # so that squares and floors stay within floating point
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    centre: Floats  # the median
+    spread: Floats  # the standard deviation, but never under the floor
+    extent: Floats  # a width that ignores outliers and the space between groups; 0 if constant
+    floor: Floats  # the least variance
+
+
+def measure(data: Data, relative_floor: float | None) -> Scales:
+    if max(np.fmax.reduce(data.values, None), -np.fmin.reduce(data.values, None)) > _LARGEST:
+        data.refuse(np.abs(data.values) > _LARGEST, "is too large to square; rescale the column")
+    used = data.used
+    repeated = used.weights is not None and bool((used.weights >= 2).any())
+    scales = Scales(*np.array([_measure(line, repeated, relative_floor) for line in used.values]).T)
+    for name, extent in zip(data.names, scales.extent, strict=True):
+        if 0 < extent < _SMALLEST:
+            raise InputError(f"column {name}: its values are too close to square; rescale it")
+    return scales
+
+
+def _measure(line: Floats, repeated: bool, relative_floor: float | None) -> tuple[float, ...]:
+    """floor = max(1e-12 extent², step² / 12), with extent = median gap x number of gaps.
+
+    The gaps lie between distinct values and the step is the least of them. step² / 12 is the
+    variance of rounding, so it applies only when values repeat, and not under a given floor.
+    """
+    seen = np.sort(line)
+    seen = seen[: np.searchsorted(seen, np.nan)]
+    if not len(seen):
+        seen = np.zeros(1)
+    low, centre, high = seen[len(seen) * np.array([1, 2, 3]) // 4].tolist()
+    gaps = np.diff(seen)
+    gaps.sort()
+    # Smaller gaps are arithmetic's leftovers: 0.1 + 0.2 is the value 0.3.
+    gaps = gaps[np.searchsorted(gaps, 1e-15 * max(-low, high), "right") :]
+    if not len(gaps):
+        floor = _RELATIVE_FLOOR * (abs(centre) if abs(centre) > _SMALLEST else 1.0) ** 2
+        return centre, floor**0.5, 0.0, floor
+    extent = float(gaps[(len(gaps) - 1) // 2]) * len(gaps)
+    floor = (relative_floor or _RELATIVE_FLOOR) * extent**2
+    if relative_floor is None and (repeated or len(gaps) + 1 < len(seen)):
+        floor = max(floor, float(gaps[0]) ** 2 / 12)
+    seen -= seen.mean()
+    return centre, max(float(np.einsum("i,i", seen, seen)) / len(seen), floor) ** 0.5, extent, floor
+
+
+def collapsed(
+    floored: Flags,
+    sizes: Floats,
+    dimensions: int,
+    narrowness: Callable[[int, Floats], tuple[float, float]],
+) -> list[int]:
+    """Groups on the floor, or too small and too narrow to believe.
+
+    `narrowness(group, weights)` is the group's least variance over that of the whole data, and
+    over that of the groups averaged with those weights.
+    """
+    few, found = 2 * (dimensions + 1), floored & (sizes > 1e-3)
+    for group in np.flatnonzero(~floored & (sizes > 1e-3) & (sizes < max(few, 20))):
+        others = np.where(np.arange(len(sizes)) == group, 0, sizes)
+        if others.sum() > 1:
+            of_data, of_others = narrowness(int(group), others / others.sum())
+            tiny = sizes[group] < few and of_others < 0.01
+            found[group] = tiny or (of_data < 1e-3 and of_others < 0.1)
+    return np.flatnonzero(found).tolist()
+
+
+def constant_notices(names: Sequence[str], extent: Floats) -> list[Notice]:
+    constant = [name for name, width in zip(names, extent, strict=True) if not width]
+    message = (
+        f"Column {listed(constant)} is constant: it cannot tell groups apart, and it has no "
+        "variance to estimate. Leave it out with --columns."
+    )
+    return [Notice("constant-column", message)] if constant else []

@@ -1,0 +1,100 @@
+"""Rows cut into blocks that stay in cache, and shared among groups."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.data import Data
+from emtui.families.family import Family
+
+_NUMBERS_IN_CACHE = 90_000
+_SPARE_BYTES = 24 << 20  # kept packed, beyond one working copy; other blocks are packed each pass
+_RULED_OUT = -1e300
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    rows: slice
+    packed: Callable[[], Any]
+
+
+def spans(family: Family, n: int, k: int) -> list[slice]:
+    size = max(256, _NUMBERS_IN_CACHE // (family.work + k + 2))
+    size = -(-n // max(1, round(n / size))) or 1
+    return [slice(first, first + size) for first in range(0, n, size)]
+
+
+def cost(family: Family, data: Data, k: int) -> float:
+    """Rough seconds for a pass."""
+    a_row = 1e-9 * (2 + 1.5 * k + family.work * (0.3 + 0.03 * k))
+    return (8e-5 + len(data) * a_row) * (2.5 if data.has_holes and not family.discrete else 1)
+
+
+def cut(family: Family, values: Floats, k: int) -> list[Batch]:
+    kept_rows = (values.nbytes + _SPARE_BYTES) // (8 * family.width)
+
+    def batch(rows: slice) -> Batch:
+        if rows.start > kept_rows:
+            return Batch(rows, lambda: family.pack(values[:, rows]))
+        packed = family.pack(values[:, rows])
+        return Batch(rows, lambda: packed)
+
+    return [batch(rows) for rows in spans(family, values.shape[1], k)]
+
+
+def constant_total(family: Family, data: Data) -> float:
+    constants = family.constant(data.values)
+    if constants is None:
+        return 0.0
+    return float(constants.sum() if data.weights is None else constants @ data.weights)
+
+
+def obey(scores: Floats, labels: Ints) -> None:
+    """Rule out every other group for rows with a known label."""
+    scores[(labels >= 0) & (labels != np.arange(len(scores))[:, None])] = _RULED_OUT
+
+
+def soft_shares(scores: Floats, weights: Floats | None) -> Floats:
+    """Bayes' rule, in place: log joint densities become weighted shares. Returns log p(row)."""
+    top = np.maximum.reduce(scores)
+    scores -= top
+    np.exp(scores, out=scores)
+    totals = np.add.reduce(scores)
+    scores *= (1.0 if weights is None else weights) / totals
+    top += np.log(totals, out=totals)
+    return top
+
+
+def hard_shares(scores: Floats, weights: Floats | None) -> Floats:
+    """The same, but the likeliest group takes the whole row, and its log joint is returned."""
+    top = np.maximum.reduce(scores)
+    won = scores == top
+    if np.count_nonzero(won) > len(top):  # a tie goes to the first
+        won = won.argmax(0) == np.arange(len(scores))[:, None]
+    np.copyto(scores, won)
+    if weights is not None:
+        scores *= weights
+    return top
+
+
+def distinct(data: Data) -> Data:
+    """Rows of small whole numbers, with repeats folded into weights where that pays."""
+    keys, possible = np.zeros(len(data), np.int64), 1
+    for line in data.values if data.labels is None else [*data.values, data.labels]:
+        codes = np.nan_to_num(line + 1).astype(np.int64)
+        kinds = int(codes.max()) + 1
+        if possible * kinds >= 2**62:
+            seen, keys = np.unique(keys, return_inverse=True)
+            possible = len(seen)
+            if 2 * possible > len(data) or possible * kinds >= 2**62:
+                return data
+        keys, possible = keys * kinds + codes, possible * kinds
+    if possible > len(data):
+        keys = np.unique(keys, return_inverse=True)[1]
+    weights = np.bincount(keys, data.weights)
+    examples = np.zeros(len(weights), np.intp)
+    examples[keys] = np.arange(len(data))
+    return replace(data.take(examples[weights > 0]), weights=weights[weights > 0] * 1.0)

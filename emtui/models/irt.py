@@ -1,0 +1,71 @@
+"""Item response theory: a mixture over a fixed grid of abilities with normal weights."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.data import Data
+from emtui.engine.model import Inference
+from emtui.engine.spaces import Params
+from emtui.errors import Notice
+from emtui.families.family import Family
+from emtui.families.items import Items
+from emtui.models.mixture import Mixture
+from emtui.models.starts import Random
+
+
+class ItemResponse(Mixture):
+    def __init__(self, family: Family, data: Data, k: int = 1, hard: bool = False) -> None:
+        self.items = cast(Items, family)
+        nodes = self.items.nodes
+        super().__init__(family, data, len(nodes))
+        self.blocks, self.one_peak = family.blocks, True
+        self.cost += 4e-4  # the M step iterates
+        self._log_weights = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
+
+    def log_weights(self, params: Params) -> Floats:
+        return self._log_weights
+
+    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+        inference, nodes = super().infer(params, rows), self.items.nodes
+        ability = inference.shares @ nodes
+        spread = np.sqrt((inference.shares @ nodes**2 - ability**2).clip(0))
+        return replace(inference, labels=None, measures={"ability": ability, "ability_sd": spread})
+
+    def start(self, rng: Random, turn: int) -> Params:
+        """Difficulties from the share of right answers, and signs from the first factor."""
+        values = self._surveyed.values
+        right = (np.nansum(values, 1) + 0.5) / ((~np.isnan(values)).sum(1) + 1)
+        slopes = np.ones(len(values))
+        if not self.items.common:
+            centred = np.nan_to_num(values - right[:, None])
+            loadings = np.linalg.eigh(centred @ centred.T)[1][:, -1]
+            slopes[loadings * np.sign(loadings.sum() or 1) < -0.1 * np.abs(loadings).mean()] = -1
+        if turn:
+            slopes = slopes * rng.lognormal(0, 0.5, 1 if self.items.common else len(values))
+        return {"difficulties": 1.2 * np.log(1 / right - 1) / slopes, "discriminations": slopes}
+
+    def sketch(self, rng: Random) -> Params:
+        return {**self.family.neutral(), "difficulties": rng.normal(0, 0.5, self.items.d)}
+
+    def vary(self, rng: Random, params: Params) -> Params:
+        return self.start(rng, 1)
+
+    def arranged(self, params: Params, by: Params) -> Params:
+        """Ability has no direction of its own: point it the way that most items rise."""
+        if np.sign(by["discriminations"]).sum() >= 0:
+            return params
+        return {name: -value for name, value in params.items()}
+
+    def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
+        notices = self.family.notices(params)
+        if "discriminations" not in fixed and self.items.d < (2 if self.items.common else 3):
+            message = (
+                "There are too few items to tell difficulty from discrimination. "
+                "Add items, or use --fix discriminations."
+            )
+            notices.append(Notice("too-little-data", message))
+        return notices

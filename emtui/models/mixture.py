@@ -1,0 +1,173 @@
+"""Each row comes from one of k groups: p(row) = Σ weight x p(row | group)."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.data import Data
+from emtui.engine import parallel
+from emtui.engine.model import Expectation, Inference
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params, Simplex, log
+from emtui.families.family import Family
+from emtui.models import batches
+from emtui.models.grouped import Grouped
+from emtui.models.starts import Random, Starter
+
+Sharing = Callable[[Floats, Floats | None], Floats]
+
+_LEAST_SAMPLE = 5000
+
+
+class Mixture(Grouped):
+    def __init__(self, family: Family, data: Data, k: int, hard: bool = False) -> None:
+        super().__init__(family, data, k)
+        self._hard = hard
+        self._share: Sharing = batches.hard_shares if hard else batches.soft_shares
+        if hard:
+            self.exact = self.smooth = False
+            self.score_name = "bound"
+        self._simplex = Simplex([k])
+        self.blocks = (Block("weights", "w", self._simplex, (GROUPS,), k - 1), *family.blocks)
+        rows = batches.distinct(data.used) if family.discrete else data.used
+        if data.has_holes and not family.discrete:  # rows with as many holes take the same steps
+            rows = rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
+        self._rows = rows
+        self._batches = batches.cut(family, rows.values, k)
+        self._constant = batches.constant_total(family, rows)
+        self.cost = batches.cost(family, rows, k)
+
+    def log_weights(self, params: Params) -> Floats:
+        return log(params["weights"])
+
+    def e_step(self, params: Params) -> Expectation:
+        return Expectation(*self._pass(params, self._share, True))
+
+    def log_likelihood(self, params: Params) -> float:
+        return self._pass(params, batches.soft_shares, False)[0]
+
+    def _pass(self, params: Params, share: Sharing, summing: bool) -> tuple[float, Any]:
+        kernel = self.family.kernel(params, self.log_weights(params))
+        weights, labels = self._rows.weights, self._rows.labels
+
+        def visit(batch: batches.Batch) -> tuple[float, Floats | float]:
+            prepared = kernel.prepare(batch.packed())
+            shares = kernel.log_density(prepared)
+            if labels is not None:
+                batches.obey(shares, labels[batch.rows])
+            counts = None if weights is None else weights[batch.rows]
+            scores = share(shares, counts)
+            score = np.add.reduce(scores) if counts is None else scores @ counts
+            return score, kernel.sums(prepared, shares) if summing else 0.0
+
+        score, sums = parallel.total(visit, self._batches)
+        return float(score) + self._constant, kernel.statistics(sums) if summing else None
+
+    def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
+        """weight = the group's part of all shares."""
+        new = {**params, **self.family.update(statistics, params, fixed)}
+        if "weights" in params and "weights" not in fixed:
+            new["weights"] = statistics.sizes / np.add.reduce(statistics.sizes)
+        return new
+
+    def expected(self, statistics: Any, params: Params) -> float:
+        prior = float(statistics.sizes @ self.log_weights(params))
+        return prior + self.family.expected(statistics, params)
+
+    def sizes(self, statistics: Any) -> Floats:
+        return statistics.sizes
+
+    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+        data = self.data if rows is None else self.data.take(rows)
+        shares = self.log_densities(params, data.values, self.log_weights(params))
+        if data.labels is not None:
+            batches.obey(shares, data.labels)
+        with np.errstate(all="ignore"):
+            self._share(shares, None)
+        return self._inference(params, data.values, shares, shares.argmax(0))
+
+    def hidden(self, params: Params, count: int, rng: Random) -> Ints:
+        weights = np.exp(self.log_weights(params))
+        return rng.choice(self.k, count, p=weights / weights.sum())
+
+    @cached_property
+    def _starter(self) -> Starter:
+        return Starter(self.family, self._few_rows(np.random.default_rng(0), 1), self.k)
+
+    def _from_shares(self, shares: Floats) -> Params:
+        params, used = self._starter.fit(shares)
+        return self._weighted(params, self._simplex.inward(used.sum(1) / used.sum()))
+
+    def _weighted(self, params: Params, weights: Floats) -> Params:
+        return {"weights": weights, **params} if self.blocks[0].name == "weights" else params
+
+    def defaults(self) -> Params:
+        return self._weighted(super().defaults(), np.full(self.k, 1 / self.k))
+
+    def start(self, rng: Random, turn: int) -> Params:
+        return self._from_shares(self._starter.shares(rng, turn))
+
+    def sketch(self, rng: Random) -> Params:
+        return self._from_shares(self._starter.blurred(rng))
+
+    def vary(self, rng: Random, params: Params) -> Params:
+        return self._from_shares(self._starter.moved(rng, params, self.log_weights(params)))
+
+    def sample(self, rng: Random) -> "Mixture":
+        rows = self._few_rows(rng, 3)
+        if rows is self._rows:
+            return self
+        sample = type(self)(self.family, rows, self.k, self._hard)
+        sample.scale = len(self._rows) / len(rows)
+        return sample
+
+    def _few_rows(self, rng: Random, worthwhile: int) -> Data:
+        """A weighted sample that favours far-out and labelled rows, so that small groups stay."""
+        rows = self._rows
+        size = max(_LEAST_SAMPLE, min(20 * sum(block.count for block in self.blocks), 30_000))
+        if len(rows) <= worthwhile * size:
+            return rows
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        chances = weights / weights.sum()
+        if not self.family.discrete:
+            chances = 0.8 * chances + 0.2 * _remoteness(rows.values, chances)
+        if rows.labels is not None and (known := rows.labels >= 0).any():
+            chances = 0.8 * chances + 0.2 * known / known.sum()
+        chances = np.minimum(size * chances, 1)
+        kept = np.flatnonzero(rng.random(len(rows)) < chances)
+        return replace(rows.take(kept), weights=weights[kept] / chances[kept])
+
+
+def _remoteness(values: Floats, chances: Floats) -> Floats:
+    """Each row's part of the columns' variance."""
+    remoteness = 1e-9 * chances
+    for line in values:
+        squares = np.nan_to_num(line - np.nanmean(line), copy=False)
+        squares *= squares * chances
+        remoteness += squares / (squares.sum() or 1.0)
+    return remoteness / remoteness.sum()
+
+
+class KMeans(Mixture):
+    """Hard EM with bare centres and no weights. Its score is minus the inertia."""
+
+    def __init__(self, family: Family, data: Data, k: int, hard: bool = True) -> None:
+        super().__init__(family, data, k, hard=True)
+        self.blocks, self.exact, self.score_name = family.blocks, True, "inertia"
+
+    def log_weights(self, params: Params) -> Floats:
+        return np.zeros(self.k)
+
+    def log_likelihood(self, params: Params) -> float:
+        return self._pass(params, self._share, False)[0]
+
+    def unit(self, score: float) -> float:
+        """Twice the variance of a cell about its centre, so that `tol` ignores the data's units."""
+        return 2 * self.scale * abs(score) / (self.weight * len(self.data.columns)) + 1e-300
+
+    def _interchangeable(self, params: Params, group: int) -> bool:
+        return False  # of two equal centres one is empty, and is reported as that

@@ -1,0 +1,164 @@
+"""A table, the options that say what to fit, and the model that they make."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from emtui.catalog import MODELS, Kind
+from emtui.data import Data
+from emtui.engine.model import Model
+from emtui.errors import InputError, Notice
+from emtui.models import checks
+from emtui.models.irt import ItemResponse
+from emtui.models.mixture import KMeans, Mixture
+from emtui.models.select import Levels, find, numbers, row_weights, select
+from emtui.models.suggest import is_prose, suggest_columns, suggest_model, trials_column
+from emtui.options import DEFAULT_K, Options
+from emtui.table import Table
+from emtui.text import listed
+
+if TYPE_CHECKING:
+    from emtui.models.words import Corpus
+
+ROLES = ("trials", "target", "sequence", "row_weights", "labels", "text")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    table: Table
+    options: Options  # with the model, the columns and one k settled
+    data: "Data | Corpus"
+    model: Model
+    notes: tuple[str, ...] = ()  # what was chosen for the user, and why
+    notices: tuple[Notice, ...] = ()  # about rows that cannot be used
+
+    @property
+    def kind(self) -> Kind:
+        return MODELS[str(self.options.model)]
+
+    @property
+    def k(self) -> int:
+        assert isinstance(self.options.k, int)
+        return self.options.k
+
+    @property
+    def rows_used(self) -> int:
+        weights = self.data.weights
+        return len(self.table) if weights is None else int(np.count_nonzero(weights))
+
+    @property
+    def levels(self) -> Levels:
+        """The levels of each categorical column, or the vocabulary under "words"."""
+        return self.data.levels if isinstance(self.data, Data) else {"words": self.data.words}
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """Names that known labels give the first groups."""
+        return self.data.label_names if isinstance(self.data, Data) else ()
+
+    def resized(self, k: int, covariance: str | None) -> "Problem":
+        options = replace(self.options, k=k, covariance=covariance)
+        checks.enough_data(self.data, self.kind, k)
+        return replace(self, options=options, model=_model(self.data, self.kind, options))
+
+
+def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
+    """The options with a model and columns filled in, and a sentence on each choice made."""
+    notes = []
+    taken = {
+        column.name
+        for role in ROLES
+        if (name := getattr(options, role)) and not (role == "trials" and name.isdecimal())
+        for column in find(table, [name], role)
+    }
+    candidates = [column for column in table.columns if column.name not in taken]
+    if options.columns is not None:
+        candidates = find(table, options.columns, "columns")
+        checks.separate_roles([column.name for column in candidates], taken)
+    if options.model is None:
+        name, reason = suggest_model(table, candidates, options)
+        options = replace(options, model=name)
+        notes.append(f"Chose {name} because {reason}; --model picks another.")
+    kind = MODELS[str(options.model)]
+    if kind.needs == "trials" and options.trials is None:
+        options = replace(options, trials=trials_column(table))
+        candidates = [column for column in candidates if column.name != options.trials]
+    checks.options_suit(kind, options)
+    if kind.cells == "words" and options.text is None:
+        texts = [column for column in candidates if column.levels is not None]
+        texts = texts if len(candidates) == 1 else list(filter(is_prose, texts))
+        options = replace(options, text=texts[0].name if texts else None)
+    if options.text is not None:
+        return replace(options, columns=None), notes
+    if options.columns is None:
+        candidates, passed_over = suggest_columns(candidates, kind.cells)
+        for reason in dict.fromkeys(passed_over.values()):
+            names = [name for name, why in passed_over.items() if why == reason]
+            notes.append(f"Passed over {listed(names)}: {reason}.")
+    if not candidates:
+        raise InputError(
+            f"{table.name} has no column for {options.model} to model; "
+            "name some with --columns, or choose another --model",
+            option="columns",
+        )
+    return replace(options, columns=tuple(column.name for column in candidates)), notes
+
+
+def pose(table: Table, options: Options, known: Levels | None = None) -> Problem:
+    """With `known` levels the rows are only to be scored, so they may be few and alike."""
+    if not len(table):
+        raise InputError(f"{table.name} has no rows; add some")
+    options, notes = settle(table, options)
+    kind = MODELS[str(options.model)]
+    data = (
+        _corpus(table, options, known)
+        if kind.cells == "words"
+        else select(table, kind, options, known)
+    )
+    k = options.k[0] if isinstance(options.k, range) else options.k
+    if kind.structure == "irt":
+        k = 1
+    elif k is None:
+        k = max(DEFAULT_K, len(data.label_names) if isinstance(data, Data) else 0)
+    options = replace(options, k=k)
+    checks.has_data(data)
+    if known is None:
+        checks.enough_data(data, kind, k)
+    notices = checks.unused_rows(table, data, kind)
+    return Problem(table, options, data, _model(data, kind, options), tuple(notes), tuple(notices))
+
+
+def _corpus(table: Table, options: Options, known: Levels | None) -> "Corpus":
+    from emtui.models.words import Corpus, count_words, gather_counts
+
+    if options.text is not None:
+        counts, words = count_words(
+            find(table, [options.text], "text")[0], known["words"] if known else None
+        )
+    else:
+        columns = find(table, options.columns or (), "columns")
+        for column in columns:
+            numbers(table, column, "columns")
+        counts, words = gather_counts(table, columns), tuple(column.name for column in columns)
+    return Corpus(counts, words, row_weights(table, options), table.row_number)
+
+
+def _model(data: "Data | Corpus", kind: Kind, options: Options) -> Model:
+    k = options.k
+    assert isinstance(k, int)
+    checks.fits_in_memory(data, kind, k)
+    if not isinstance(data, Data):
+        from emtui.models.lda import Topics
+
+        return Topics(data, k, options)
+    module, _, name = kind.family.partition(":")
+    with np.errstate(all="ignore"):
+        family = getattr(import_module(module), name)(data, k, options)
+        if kind.structure == "hmm":
+            from emtui.models.hmm import HiddenMarkov
+
+            return HiddenMarkov(family, data, k, options.e_step)
+        structure = {"mixture": Mixture, "kmeans": KMeans, "irt": ItemResponse}[kind.structure]
+        return structure(family, data, k, options.e_step == "hard")

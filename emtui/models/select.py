@@ -1,0 +1,169 @@
+"""From a table and the options that name its columns to what a model sees."""
+
+import difflib
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from emtui.arrays import Flags, Floats, Ints
+from emtui.catalog import Kind
+from emtui.data import Data
+from emtui.errors import InputError
+from emtui.options import Options, flag
+from emtui.table import Column, Table
+from emtui.text import listed
+
+Levels = Mapping[str, tuple[str, ...]]
+
+_MOST_LEVELS = 10_000
+_MOST_WEIGHT = 1e15
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
+    """Columns by name, forgiving case if nothing matches exactly."""
+    by_name = {_plain(column.name): column for column in reversed(table.columns)}
+    by_name |= {column.name: column for column in table.columns}
+    if len(names) > 1 and (whole := by_name.get(", ".join(names)) or by_name.get(",".join(names))):
+        return [whole]  # a name with a comma in it
+    found = []
+    for name in names:
+        column = by_name.get(name) or by_name.get(_plain(name))
+        if column is None:
+            near = difflib.get_close_matches(name, table.names, 1)
+            remedy = f"did you mean {near[0]}?" if near else f"it has {listed(table.names, 12)}"
+            raise InputError(
+                f"{table.name} has no column {name} ({flag(option)}); {remedy}", option=option
+            )
+        if column.fault is not None:
+            raise column.fault
+        found.append(column)
+    return found
+
+
+def _refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) -> None:
+    if bad.any():
+        row = int(bad.argmax())
+        cell = column.name_of(column.values[row]) or "an empty cell"
+        place = f"row {table.row_number(row)}, column {column.name}"
+        raise InputError(f"{place}: {cell} {reason}", option=option)
+
+
+def numbers(table: Table, column: Column, option: str) -> Floats:
+    if column.levels is not None:
+        words = [code for code, level in enumerate(column.levels) if not level.isdecimal()]
+        remedy = "leave the column out, or choose a categorical model"
+        remedy = remedy if option == "columns" else f"check {flag(option)}"
+        _refuse(table, column, np.isin(column.values, words), f"is not a number; {remedy}", option)
+        raise InputError(f"column {column.name} holds text; {remedy}", option=option)
+    return column.values
+
+
+def coded(
+    table: Table, column: Column, known: Sequence[str] | None
+) -> tuple[Floats, tuple[str, ...]]:
+    """Each cell's index among the column's levels, or among those that a fit already knows."""
+    seen = ~np.isnan(column.values)
+    distinct = np.unique(column.values[seen])
+    if known is None and len(distinct) > _MOST_LEVELS:
+        raise InputError(
+            f"column {column.name} has {len(distinct):,} different values, over the limit of "
+            f"{_MOST_LEVELS:,} levels; leave it out or group its values",
+            option="columns",
+        )
+    names = tuple(map(column.name_of, distinct))
+    index = {name: place for place, name in enumerate(names if known is None else known)}
+    places = np.array([*(index.get(name, -1) for name in names), np.nan])
+    codes = places[np.searchsorted(distinct, column.values)]
+    reason = (
+        f"is a level that the fit never saw; it knows {listed(index, 12)}. Fix or empty the cell"
+    )
+    _refuse(table, column, codes < 0, reason, "columns")
+    return codes, tuple(index)
+
+
+def row_weights(table: Table, options: Options) -> Floats | None:
+    if options.row_weights is None:
+        return None
+    (column,) = find(table, [options.row_weights], "row_weights")
+    weights = numbers(table, column, "row_weights")
+    bad = ~((weights >= 0) & (weights <= _MOST_WEIGHT))
+    _refuse(table, column, bad, "is not a weight; give a number from 0 to 1e15", "row_weights")
+    if not weights.any():
+        raise InputError(
+            f"column {column.name}: every weight is zero, so there is no data; check --row-weights",
+            option="row_weights",
+        )
+    return weights
+
+
+def _sequences(table: Table, options: Options, weights: Floats | None) -> Ints | None:
+    sequence, firsts = None, np.zeros(1, np.intp)
+    if options.sequence is not None:
+        (column,) = find(table, [options.sequence], "sequence")
+        _refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
+        _, firsts, sequence = np.unique(column.values, return_index=True, return_inverse=True)
+    if weights is not None and options.row_weights is not None:
+        differs = weights != weights[firsts[0 if sequence is None else sequence]]
+        reason = "differs from its sequence's first weight; a weight repeats a whole sequence"
+        _refuse(
+            table,
+            find(table, [options.row_weights], "row_weights")[0],
+            differs,
+            reason,
+            "row_weights",
+        )
+    return sequence
+
+
+def _extra(table: Table, kind: Kind, options: Options) -> tuple[str, list[Floats]]:
+    """The trials or the target."""
+    if not kind.needs:
+        return "", []
+    name = getattr(options, kind.needs)
+    if kind.needs == "trials" and name not in table.names and name.isdecimal():
+        return "trials", [np.full(len(table), float(name))]
+    (column,) = find(table, [name], kind.needs)
+    return column.name, [numbers(table, column, kind.needs)]
+
+
+def informative(values: Floats, kind: Kind) -> Flags:
+    """Rows that say something about the parameters."""
+    seen = ~np.isnan(values)
+    if kind.needs == "target":
+        return seen.all(0)
+    return seen[:-1].any(0) & seen[-1] if kind.needs else seen.any(0)
+
+
+def select(table: Table, kind: Kind, options: Options, known: Levels | None = None) -> Data:
+    """`known` holds the levels of a fit that is being applied, with its labels under their column."""
+    columns = find(table, options.columns or (), "columns")
+    levels, lines = {}, []
+    for column in columns:
+        if kind.cells == "level":
+            line, levels[column.name] = coded(
+                table, column, known and known.get(options.columns[len(lines)])
+            )  # type: ignore[index]
+        else:
+            line = numbers(table, column, "columns")
+        lines.append(line)
+    extra, last_line = _extra(table, kind, options)
+    values, weights = np.array([*lines, *last_line], float), row_weights(table, options)
+    sequence = labels = None
+    label_names: tuple[str, ...] = ()
+    if kind.structure == "hmm":  # an empty row is still a step in time
+        sequence = _sequences(table, options, weights)
+    elif not (usable := informative(values, kind)).all():
+        weights = usable * (1.0 if weights is None else weights)
+    if options.labels is not None:
+        (column,) = find(table, [options.labels], "labels")
+        codes, label_names = coded(table, column, known and known.get(options.labels))
+        labels = np.nan_to_num(codes, nan=-1).astype(np.intp) if label_names else None
+    names = tuple(column.name for column in columns)
+    return Data(
+        names, values, extra, weights, levels, labels, label_names, sequence, table.row_number
+    )

@@ -1,0 +1,127 @@
+"""Which model and columns suit a table, when the user has not said."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.catalog import MODELS
+from emtui.options import Options
+from emtui.table import Column, Table
+
+_ID = re.compile(r"(.*[_ .-])?(id|idx|index|key)|row([_ ]?(num|number|names?))?|unnamed: \d+", re.I)
+_TRIALS = ("flips", "trials", "tosses", "attempts")
+_MOST_LEVELS = 20
+_SURVEYED_ROWS = 20_000
+
+
+def _seen(column: Column) -> Floats:
+    """Enough of the cells to judge a column by. Fitting checks them all."""
+    values = column.values[:: 1 + len(column.values) // _SURVEYED_ROWS]
+    seen = values[~np.isnan(values)]
+    return seen if len(seen) > 100 else column.values[~np.isnan(column.values)]
+
+
+def _share_of_counts(column: Column) -> float:
+    seen = _seen(column)
+    return float(((seen >= 0) & (seen == np.floor(seen))).mean()) if len(seen) else 0.0
+
+
+def _is_id(column: Column) -> bool:
+    values = column.values
+    if len(values) < 3 or _share_of_counts(column) < 1:
+        return False
+    if values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all():
+        return True
+    return bool(_ID.fullmatch(column.name)) and len(np.unique(values)) == len(values)
+
+
+def is_prose(column: Column) -> bool:
+    texts = (column.levels or ())[:200]
+    return len(texts) > 1 and np.mean([len(text.split()) for text in texts]) >= 5
+
+
+def unsuited(column: Column, cells: str) -> str:
+    """Why a model of such cells passes over a column; empty if it does not."""
+    if column.fault is not None and column.levels is None:
+        return ""  # so that the fault is raised, and the column never dropped in silence
+    seen = _seen(column)
+    if not len(seen):
+        return "it is empty"
+    if column.levels is not None and cells != "level":
+        return "it is text"
+    if cells not in ("answer", "words") and np.nanmin(column.values) == np.nanmax(column.values):
+        return "it is constant"
+    if column.levels is None and _is_id(column):
+        return "it numbers the rows"
+    if cells == "level" and len(np.unique(seen)) > _MOST_LEVELS:
+        return f"it has over {_MOST_LEVELS} different values"
+    if cells == "level" and column.levels and len(column.levels) == len(column.values) > 4:
+        return "it names the rows"
+    if cells in ("count", "words") and _share_of_counts(column) <= 0.5:
+        return "it does not hold counts"
+    if cells == "answer" and np.isin(seen, (0, 1)).mean() <= 0.5:
+        return "it does not hold 0 and 1"
+    return ""
+
+
+def suggest_columns(
+    candidates: Sequence[Column], cells: str
+) -> tuple[list[Column], dict[str, str]]:
+    """The columns to model, and why each other one was passed over."""
+    reasons = {column.name: unsuited(column, cells) for column in candidates}
+    chosen = [column for column in candidates if not reasons[column.name]]
+    if not chosen:  # let the model take, or refuse by row, the nearest thing
+        fitting = [each for each in candidates if (each.levels is None) != (cells == "level")]
+        nearest = [each for each in fitting or candidates if len(_seen(each))]
+        chosen = [each for each in nearest if not _is_id(each)] or nearest[-1:]
+        chosen = [each for each in chosen if each.levels is None or cells == "level"]
+    names = {column.name for column in chosen}
+    return chosen, {name: why for name, why in reasons.items() if name not in names}
+
+
+def trials_column(table: Table) -> str | None:
+    return next((name for name in table.names if name.lower() in _TRIALS), None)
+
+
+def suggest_model(table: Table, candidates: Sequence[Column], options: Options) -> tuple[str, str]:
+    """A model's name, and the reason for it."""
+    numbers = suggest_columns(candidates, "number")[0]
+    if options.text or (not numbers and any(map(is_prose, candidates))):
+        return "lda", "the rows are documents"
+    if options.target:
+        return "regression", "a target is given"
+    if options.trials or (trials_column(table) and len(table.columns) > 1 and _all_counts(numbers)):
+        return "binomial", "the rows count successes in trials"
+    has_text = any(column.levels is not None for column in candidates)
+    if options.columns is None and has_text and all(map(_is_id, numbers)):
+        numbers = []
+    name, reason = _by_cells(numbers, has_text and options.columns is not None, options)
+    if options.sequence or options.e_step == "mean-field":
+        chained = f"hmm-{name}" if f"hmm-{name}" in MODELS else "hmm-poisson"
+        return chained, f"the rows form sequences and {reason}"
+    return name, reason
+
+
+def _all_counts(columns: Sequence[Column]) -> bool:
+    return all(_share_of_counts(column) == 1 for column in columns)
+
+
+def _by_cells(numbers: Sequence[Column], text: bool, options: Options) -> tuple[str, str]:
+    if text or not numbers:
+        return "categorical", "the columns hold categories"
+    if options.covariance is None and _all_counts(numbers):
+        seen = [_seen(column) for column in numbers]
+        if len(numbers) >= 50 and np.mean(np.concatenate(seen) == 0) > 0.8:
+            return "lda", "the table is wide and holds mostly zero counts, as word counts do"
+        if all(values.max() <= 1 for values in seen):
+            return "categorical", "the columns hold 0 and 1 (for test answers, try irt-2pl)"
+        if len(numbers) > 2 and all(len(np.unique(each)) <= 7 < len(each) / 2 for each in seen):
+            return "categorical", "the columns hold a few whole values each, as ratings do"
+        if all(
+            (values.min() == 0 and values.max() < 100) or "count" in column.name.lower()
+            for column, values in zip(numbers, seen, strict=True)
+        ):
+            return "poisson", "the columns hold counts"
+    return "gaussian", "the columns hold measurements"

@@ -1,0 +1,85 @@
+"""How many groups: a fit for each k, and for each covariance shape unless one is named."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from emtui.engine.climb import Climb
+from emtui.engine.search import search
+from emtui.engine.spaces import Params
+from emtui.engine.watch import Watcher
+from emtui.errors import InputError
+from emtui.models import checks
+from emtui.models.criteria import criteria
+from emtui.models.problem import Problem
+from emtui.options import SHAPES
+
+# BIC differences under 1 decide nothing, so a candidate need not be followed to the last digit.
+_TOL_A_ROW = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    k: int
+    covariance: str | None
+    criteria: dict[str, Any]
+    collapsed: bool
+    start: Params  # of its winning run
+    params: Params
+
+    def row(self) -> dict[str, Any]:
+        shape = {"covariance": self.covariance} if self.covariance else {}
+        return {
+            "k": self.k,
+            **shape,
+            "log_likelihood": None,
+            **self.criteria,
+            "collapsed": self.collapsed,
+        }
+
+
+def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[Candidate]:
+    """Passes over any k that the data cannot fill."""
+    if problem.options.start and len(counts) > 1:
+        raise InputError(
+            "a start fits one k only; leave out --start, or give one k", option="start"
+        )
+    checks.fits_in_memory(problem.data, problem.kind, counts[-1])
+    tol = max(problem.options.tol, _TOL_A_ROW * problem.model.weight)
+    for k in counts:
+        for shape in _shapes(problem, k):
+            watcher.stage = f"k = {k}" + (f", {shape}" if shape else "")
+            try:
+                variant = problem.resized(k, shape)
+            except InputError:
+                continue
+            options = (
+                replace(variant.options, tol=tol)
+                if variant.options.stop_on == "total"
+                else variant.options
+            )
+            yield _candidate(variant, search(variant.model, options, watcher, effort=0.25).best)
+            if watcher.halted():
+                return
+    watcher.stage = ""
+
+
+def _candidate(problem: Problem, climb: Climb) -> Candidate:
+    point = climb.point
+    collapsed = bool(problem.model.collapsed(point.params, point.statistics))
+    scored = criteria(problem, point)
+    return Candidate(
+        problem.k, problem.options.covariance, scored, collapsed, climb.start, point.params
+    )
+
+
+def _shapes(problem: Problem, k: int) -> Sequence[str | None]:
+    if not problem.kind.shaped or problem.options.covariance:
+        return [problem.options.covariance]
+    shapes = SHAPES if len(problem.options.columns or ()) > 1 else ("full", "tied")
+    return [shape for shape in shapes if k > 1 or shape != "tied"]
+
+
+def best(candidates: Sequence[Candidate]) -> Candidate:
+    """Lowest BIC, but a collapsed fit never beats a regular one."""
+    return min(candidates, key=lambda each: (each.collapsed, each.criteria["bic"]))
