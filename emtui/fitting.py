@@ -1,0 +1,107 @@
+"""From a source to a Fit: the search, the choice of k, the standard errors and the warnings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from emtui.arrays import Floats
+from emtui.engine import diagnose
+from emtui.engine.climb import Climb
+from emtui.engine.params import shown
+from emtui.engine.search import Search, search, single
+from emtui.engine.uncertainty import uncertainty
+from emtui.engine.watch import Watcher
+from emtui.io.sources import Source
+from emtui.models.criteria import as_shown, criteria
+from emtui.models.problem import Problem, pose
+from emtui.models.sweep import Candidate, best, sweep
+from emtui.result import Fit, Recipe
+from emtui.text import number
+from emtui.views import letter
+
+
+def fit_source(source: Source, watcher: Watcher | None = None) -> Fit:
+    watcher = watcher or Watcher()
+    problem = pose(source.table, source.options)
+    if not isinstance(source.options.k, range):
+        return conclude(
+            source, problem, search(problem.model, problem.options, watcher), (), watcher
+        )
+    candidates = list(sweep(problem, source.options.k, watcher))
+    chosen = best(candidates)
+    problem = problem.resized(chosen.k, chosen.covariance)
+    found = search(problem.model, problem.options, watcher, chosen.start)
+    # The full search may have done a little better than the sweep's.
+    candidates[candidates.index(chosen)] = replace(
+        chosen, criteria=criteria(problem, found.best.point)
+    )
+    return conclude(source, problem, found, candidates, watcher)
+
+
+def conclude(
+    source: Source,
+    problem: Problem,
+    run: Search | Climb,
+    candidates: Sequence[Candidate] = (),
+    watcher: Watcher | None = None,
+    arrange: bool = True,
+) -> Fit:
+    """`arrange` puts the groups in their stable order, unless a start or labels name them."""
+    model, options = problem.model, problem.options
+    found = run if isinstance(run, Search) else single(run)
+    climb = found.best
+    if arrange and not (options.start or model.labelled):
+        climb = climb.arranged()
+    notices = [*problem.notices, *diagnose.run_notices(climb), *diagnose.search_notices(found)]
+    notes = list(problem.notes)
+    if (lead := diagnose.spike_lead(found)) > 0:
+        notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
+    if found.sampled:
+        notes.append("Starts were tried on a sample, and the best was finished on every row.")
+    spread: dict[str, Any] = {}
+    if options.errors:
+        at_peak = not any(notice.kind in ("max-iter", "stopped-early") for notice in notices)
+        errors = uncertainty(climb, watcher, at_peak)
+        notes += errors.reasons
+        ends = {"low": _published(problem, errors.low), "high": _published(problem, errors.high)}
+        spread = {"standard_errors": _published(problem, errors.errors), "intervals": ends}
+    params, names = climb.point.params, problem.label_names
+    recipe = Recipe(options, source.options, source.origin, climb.start, params, names, problem)
+    grouped = problem.kind.structure != "irt"
+    return Fit(
+        model=str(options.model),
+        k=problem.k,
+        n=problem.rows_used,
+        total_weight=model.weight,
+        columns=list(options.columns or [str(options.text)]),
+        **criteria(problem, climb.point),
+        converged=climb.stop == "converged",
+        rounds=climb.rounds,
+        passes=climb.point.passes,
+        trace=[as_shown(problem, score) for score in climb.trace],
+        params=_published(problem, shown(model.blocks, params)),
+        levels={name: list(levels) for name, levels in problem.levels.items()} or None,
+        groups=[*names, *map(letter, range(len(names), problem.k))] if grouped else [],
+        sizes=model.sizes(climb.point.statistics).tolist() if grouped else [],
+        **spread,
+        **_starts(problem, found),
+        sweep=[candidate.row() for candidate in candidates] or None,
+        warnings=[asdict(notice) for notice in notices],
+        notes=notes,
+        recipe=recipe,
+    )
+
+
+def _published(problem: Problem, values: Mapping[str, Floats]) -> dict[str, Any]:
+    return {each.name: each.space.published(values[each.name]) for each in problem.model.blocks}
+
+
+def _starts(problem: Problem, found: Search) -> dict[str, Any]:
+    scored = [each.score for each in found.attempts if each.score is not None]
+    peaks = [
+        {"score": as_shown(problem, score), "starts": len(peak), "collapsed": peak[0].collapsed}
+        for peak in found.peaks
+        if (score := peak[0].score) is not None
+    ]
+    starts = [as_shown(problem, score) for score in scored]
+    return {"starts": starts, "peaks": peaks, "agreement": diagnose.agreement(found)}
