@@ -81,7 +81,7 @@ def names(value: object) -> tuple[str, ...]:
 def _flat(value: object) -> list[object]:
     if isinstance(value, str):
         return [part for part in re.split(r"[,\s]+", value) if part]
-    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    if isinstance(value, Iterable) and getattr(value, "shape", None) != ():
         return [leaf for part in value for leaf in _flat(part)]
     return [value]
 

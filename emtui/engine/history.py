@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 from emtui.engine.climb import Climb, Stop
@@ -90,14 +91,28 @@ class History:
     def __getitem__(self, index: int) -> Frame:
         index = range(len(self))[index]
         round, now = (index + 1) // 2, self._rounds[index // 2]
-        scores = (now.score, now.log_likelihood)
+        here = partial(
+            Frame,
+            index,
+            round,
+            params=now.params,
+            score=now.score,
+            log_likelihood=now.log_likelihood,
+        )
         if index == 0:
-            return Frame(0, 0, "start", now.params, None, *scores, None, stop=now.stop)
+            return here("start", q_params=None, elbo=None, stop=now.stop)
         if index % 2:
-            return Frame(index, round, "E", now.params, now.params, *scores, now.score)
+            return here("E", q_params=now.params, elbo=now.score)
         old = self._rounds[round - 1]
-        ending = (now.old_bound, now.score - old.score, now.change, now.jumped, now.stop)
-        return Frame(index, round, "M", now.params, old.params, *scores, *ending)
+        return here(
+            "M",
+            q_params=old.params,
+            elbo=now.old_bound,
+            gain=now.score - old.score,
+            change=now.change,
+            jumped=now.jumped,
+            stop=now.stop,
+        )
 
     def __iter__(self) -> Iterator[Frame]:
         """Every frame to the end of the run, computed as it is asked for."""

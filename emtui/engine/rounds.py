@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
+
+_DETOUR_CYCLES = 4
 
 
 class Point(NamedTuple):
@@ -38,34 +41,51 @@ def plain(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Point]
 def squarem(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Point]:
     """Alternates a plain round with a jump along the path that two plain rounds begin.
 
-    With r = θ1 − θ0 and v = θ2 − 2 θ1 + θ0, it jumps to θ0 + 2 a r + a² v for a = |r| / |v|, and
-    takes an M step from there. A jump that ends lower gives way to θ2.
+    A jump along a curved ridge often lands a little lower and soon passes where it left. Such a
+    detour is followed for a while unseen, and dropped if it fails, so the score never falls.
     """
-    coordinates = Coordinates(model.blocks, fixed, point.params)
-    longest = 4.0
+    jumper = _Jumper(model, fixed, point.params)
     while True:
-        origin = coordinates.encode(point.params)
         first = next_point(model, point, fixed)
         yield first
-        second = model.m_step(first.statistics, first.params, fixed)
-        step = coordinates.encode(first.params) - origin
-        bend = coordinates.encode(second) - origin - 2 * step
-        length = min(math.sqrt((step @ step) / (bend @ bend + 1e-300)), longest)
-        passes, landing = first.passes, None
-        if length > 1.01:
-            target = coordinates.decode(origin + 2 * length * step + length**2 * bend)
-            landing, passes = _land(model, target, first, fixed), passes + 2
-            if landing is None:
-                longest = max(2.0, length / 4)
-            elif length == longest:
-                longest *= 4
-        point = landing or visit(model, second, passes)
+        landing = jumper.jump(point, first, first.score)
+        for _ in range(_DETOUR_CYCLES):
+            if not landing.jumped or landing.score >= first.score:
+                break
+            point, landing = landing, next_point(model, landing, fixed)._replace(jumped=True)
+            if landing.score < first.score:
+                landing = jumper.jump(point, landing, first.score)._replace(jumped=True)
+        if landing.jumped and not landing.score >= first.score:
+            jumper.longest = 2.0
+            landing = next_point(model, first._replace(passes=landing.passes), fixed)
+        point = landing
         yield point
 
 
-def _land(model: Model, target: Params, before: Point, fixed: Collection[str]) -> Point | None:
-    try:
-        landing = next_point(model, visit(model, target, before.passes), fixed)
-    except np.linalg.LinAlgError:  # the jump overflowed
-        return None
-    return landing._replace(jumped=True) if landing.score >= before.score else None
+class _Jumper:
+    def __init__(self, model: Model, fixed: Collection[str], base: Params) -> None:
+        self._model, self._fixed = model, fixed
+        self._coordinates = Coordinates(model.blocks, fixed, base)
+        self.longest = 4.0
+
+    def jump(self, origin: Point, first: Point, record: float) -> Point:
+        """With r = θ1 − θ0 and v = θ2 − 2 θ1 + θ0, an M step from θ0 + 2 a r + a² v, a = |r| / |v|.
+
+        If that ends far below the record, θ2 instead.
+        """
+        model, encode = self._model, self._coordinates.encode
+        second = model.m_step(first.statistics, first.params, self._fixed)
+        start = encode(origin.params)
+        step = encode(first.params) - start
+        bend = encode(second) - start - 2 * step
+        length = min(math.sqrt((step @ step) / (bend @ bend + 1e-300)), self.longest)
+        if not length > 1.01:
+            return visit(model, second, first.passes)
+        target = self._coordinates.decode(start + 2 * length * step + length**2 * bend)
+        with suppress(np.linalg.LinAlgError):  # the jump overflowed
+            landing = next_point(model, visit(model, target, first.passes), self._fixed)
+            if landing.score >= record - length**2 * (first.score - origin.score):
+                self.longest *= 4 if length == self.longest else 1
+                return landing._replace(jumped=True)
+        self.longest = max(2.0, length / 4)
+        return visit(model, second, first.passes + 2)

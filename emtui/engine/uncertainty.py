@@ -111,14 +111,14 @@ def _fill_in(errors: dict[str, Floats], climb: Climb, watcher: Watcher) -> list[
         chart.blocks, np.split(flat, cuts), np.split(open_ended, cuts), strict=True
     ):
         error, edge = errors[block.name], edges[block.name]
-        error.flat = np.where((found > 0) & ~lost, found, np.nan)
+        error.flat[:] = np.where((found > 0) & ~lost, found, np.nan)
         if edge.shape == error.shape:
             error[edge] = np.nan
-        if edge.any():
-            reasons.append(f"No standard errors for some {block.name}: they lie on a boundary.")
+        if edge.any() and block.count:
+            reasons.append(f"No standard errors for {block.name} where it lies on a boundary.")
         if lost.any():
             reasons.append(
-                f"No standard errors for some {block.name}: the data does not identify them."
+                f"No standard errors for {block.name} where the data cannot identify it."
             )
     return reasons
 
@@ -131,7 +131,7 @@ def _curvature(
     wanted = max(2e-4, 1e-10 * abs(top))
     drops, indices = np.zeros((len(here), len(here))), np.flatnonzero(live)
 
-    def drop(*moved: int) -> float:
+    def drop(*moved: np.intp) -> float:
         step = np.zeros(len(here))
         step[list(moved)] = steps[list(moved)]
         return 2 * top - height(here + step) - height(here - step)
@@ -156,7 +156,7 @@ def _curvature(
 
 
 def _delta_method(gradient: Floats, curvature: Floats, information: Floats) -> tuple[Floats, Flags]:
-    """Each shown value's standard error, and whether it moves along a direction with no information."""
+    """Each shown value's standard error, and whether it varies along a flat direction."""
     scale = 1 / np.sqrt(np.where(curvature.diagonal() > 0, curvature.diagonal(), 1))
     widths, axes = np.linalg.eigh(np.nan_to_num(curvature * np.outer(scale, scale)))
     known = widths > 1e-6

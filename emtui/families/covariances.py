@@ -69,7 +69,7 @@ class Factors(Space):
     def floored(self, roots: Floats) -> Floats:
         """Factors of R Rᵀ with its eigenvalues raised to the floor: the constrained maximum."""
         axes, widths, _ = np.linalg.svd(roots / self.least, full_matrices=False)
-        lower = np.linalg.qr((axes * np.maximum(widths, 1)[:, None]).mT, "r").mT
+        lower = np.linalg.qr((axes * np.maximum(widths, 1)[:, None]).mT).R.mT
         return lower * np.sign(lower.diagonal(axis1=1, axis2=2))[:, None] * self.least
 
     def show(self, value: Floats) -> Floats:

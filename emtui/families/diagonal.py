@@ -27,7 +27,9 @@ class Centres(Family):
         self._holes, self._round = data.has_holes, round
         self.width = self.work = feature_count(self.d, self._holes, round)
         space = Real(self.scales.centre, self.scales.spread)
-        self.blocks = (Block("means", "μ", space, (GROUPS, data.columns), k * self.d),)
+        self.blocks: tuple[Block, ...] = (
+            Block("means", "μ", space, (GROUPS, data.columns), k * self.d),
+        )
 
     def _terms(self, params: Params) -> tuple[Floats, Floats]:
         """The steepness and height of each group in each column."""
@@ -121,7 +123,7 @@ class Diagonal(Centres):
             own = variances[group]
             return (own / whole).min(initial=1), (own / (others @ variances)).min(initial=1)
 
-        floored = (variances <= self._floor[self._varying] * (1 + 1e-9)).any(1)
+        floored = (variances / self._floor[self._varying]).min(1, initial=2) <= 1 + 1e-9
         return scales.collapsed(floored, sizes, 1, narrowness)
 
     def notices(self, params: Params) -> list[Notice]:

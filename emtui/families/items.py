@@ -107,7 +107,7 @@ class Items(Linear):
         return [logits + log_wrong, log_wrong]
 
     def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
-        """A logistic regression of expected answers on ability for each item, by Newton's method."""
+        """For each item, a logistic regression of expected answers on ability."""
         right, wrong = np.split(statistics.features, 2, 1)
 
         def by_item(trial: Params) -> Floats:

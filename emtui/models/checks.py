@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emtui.arrays import Floats
 from emtui.catalog import MODELS, Kind
 from emtui.data import Data
 from emtui.errors import InputError, Notice
@@ -67,23 +68,22 @@ def separate_roles(columns: Sequence[str], taken: Collection[str]) -> None:
         seen.add(name)
 
 
-def has_data(data: "Data | Corpus") -> None:
-    if not isinstance(data, Data):
-        if not (data.counts.sum(1) * (1 if data.weights is None else data.weights)).any():
-            raise InputError(
-                "every document is empty, once stop words and rare words are dropped; "
-                "give more or longer documents, or a table of word counts"
-            )
+def has_words(corpus: "Corpus") -> None:
+    if not (corpus.counts.sum(1) * (1 if corpus.weights is None else corpus.weights)).any():
+        raise InputError(
+            "every document is empty, once stop words and rare words are dropped; "
+            "give more or longer documents, or a table of word counts"
+        )
 
 
 def enough_data(data: "Data | Corpus", kind: Kind, k: int) -> None:
     if not isinstance(data, Data):
         return
-    for name, line in zip(data.names, data.values, strict=True):
-        if np.isnan(line if data.weights is None else line[data.weights > 0]).all() and (
-            data.weight or np.isnan(line).all()
-        ):
-            raise InputError(f"column {name} has no values; leave it out", option="columns")
+    if data.has_holes:
+        rows = data.used if data.weight else data
+        for name, line in zip(data.names, rows.values, strict=True):
+            if np.isnan(line).all():
+                raise InputError(f"column {name} has no values; leave it out", option="columns")
     if not data.weight:
         raise InputError("no row has all the cells that the model needs; leave a column out")
     if len(data.label_names) > k:
@@ -92,20 +92,26 @@ def enough_data(data: "Data | Corpus", kind: Kind, k: int) -> None:
             f"is {k}; raise k or leave it out",
             option="k",
         )
-    if kind.cells == "number":
-        needed = k if kind.structure == "kmeans" else max(k, 2)
-        values = np.nan_to_num(data.used.values, nan=np.inf) if data.has_holes else data.used.values
-        if np.unique(values[:, : 20 * needed], axis=1).shape[1] < needed:
-            found = np.unique(values, axis=1).shape[1]
-            if found < needed:
-                cause = (
-                    f"fewer than the {k} groups; lower k or"
-                    if found < k and found > 1
-                    else "so there is no spread to estimate;"
-                )
-                raise InputError(
-                    f"the data has {counted(found, 'distinct row')}, {cause} add rows", option="k"
-                )
+    needed = k if kind.structure == "kmeans" else max(k, 2)
+    if kind.cells == "number" and (found := _distinct_rows(data.used.values, needed)) < needed:
+        cause = f"fewer than the {k} groups; lower k or" if found > 1 else "and so no spread;"
+        message = f"the data has {counted(found, 'distinct row')}, {cause} add rows"
+        raise InputError(message, option="k")
+
+
+def _distinct_rows(values: Floats, enough: int) -> int:
+    """Counted no further than is needed."""
+    seen: set[bytes] = set()
+    for first in range(0, values.shape[1], 2000):
+        seen.update(
+            map(
+                np.ndarray.tobytes,
+                np.nan_to_num(values[:, first : first + 2000].T + 0.0, nan=np.inf),
+            )
+        )
+        if len(seen) >= enough:
+            break
+    return len(seen)
 
 
 def fits_in_memory(data: "Data | Corpus", kind: Kind, k: int) -> None:
@@ -131,16 +137,17 @@ def fits_in_memory(data: "Data | Corpus", kind: Kind, k: int) -> None:
 
 
 def unused_rows(table: Table, data: "Data | Corpus", kind: Kind) -> list[Notice]:
-    rows = list(table.empty_rows)
+    rows, unlisted = list(table.empty_rows), 0
     if isinstance(data, Data) and data.has_holes and kind.structure != "hmm":
         unusable = np.flatnonzero(~informative(data.values, kind))
-        rows += [*map(table.row_number, unusable[:6]), *[len(table) * 2 + 9] * (len(unusable) - 6)]
+        rows += map(table.row_number, unusable[:6].tolist())
+        unlisted = max(0, len(unusable) - 6)
     if not rows:
         return []
     lack = {"target": "a predictor or the target", "trials": "its count or its trials"}
-    message = (
-        f"Left out row{'s' * (len(rows) > 1)} {listed(sorted(rows))}: "
-        f"{'each' if len(rows) > 1 else 'it'} lacks {lack.get(kind.needs, 'every value')}. "
-        "Fill in the cells to use such a row."
-    )
+    count = len(rows) + unlisted
+    which = f"row {rows[0]}: it" if count == 1 else f"rows {listed(sorted(rows))}: each"
+    if count > 6:
+        which = f"{count:,} rows (first {listed(sorted(rows)[:5])}): each"
+    message = f"Left out {which} lacks {lack.get(kind.needs, 'every value')}. Fill it in to use it."
     return [Notice("empty-rows", message)]

@@ -28,7 +28,7 @@ class Shelf:
         documents, length = self.words.shape
         pointers = np.arange(documents + 1) * length
         matrix = csc_array((cells.ravel(), self.words.ravel(), pointers), (vocabulary, documents))
-        return matrix @ (by_document * self.weights[:, None])
+        return np.asarray(matrix @ (by_document * self.weights[:, None]))
 
 
 def shelve(counts: csr_array, weights: Floats, k: int) -> list[Shelf]:
@@ -84,7 +84,8 @@ def settle(counts: Floats, beta: Floats, prior: float) -> Floats:
     No document's answer depends on an earlier round or on its neighbours.
     """
     settled = np.empty((len(counts), beta.shape[2]))
-    gamma, rows, moving = np.ones(settled.shape), np.arange(len(counts)), np.ones(len(counts), bool)
+    gamma: Floats = np.ones(settled.shape)
+    rows, moving = np.arange(len(counts)), np.ones(len(counts), bool)
     for sweep in range(_MOST_SWEEPS, 0, -1):
         old, gamma = gamma, prior + topic_counts(counts, beta, np.exp(digamma(gamma)))
         done = moving & (

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
+from emtui.arrays import Flags, Floats, Ints
 from emtui.engine import parallel
+from emtui.engine.spaces import log
 from emtui.models.lanes import Lanes
 from emtui.models.semirings import BEST, Semiring
 
@@ -39,8 +40,8 @@ def smooth(chain: Chain, emissions: Floats, lanes: Lanes) -> Smoothed:
 
     def visit(span: slice) -> tuple[float, Floats]:
         cells, weights = emissions[:, :, span], lanes.weights[span]
-        log_likelihood = _forward(chain, cells, before[:, span]) @ weights
-        moves = np.zeros((k, k))
+        log_likelihood = float(_forward(chain, cells, before[:, span]) @ weights)
+        moves: Floats = np.zeros((k, k))
         if after is not None:
             moves = _cross(chain, cells[:, -1], after[:, span], weights * ~lanes.last[span])
         real = None if lanes.real is None else lanes.real[:, span]
@@ -128,7 +129,7 @@ def _cross(chain: Chain, alpha: Floats, after: Floats, weights: Floats) -> Float
     return _counted(chain, _pairs(ring, old, ahead, weights))
 
 
-def _backward(chain: Chain, cells: Floats, weights: Floats, real: Floats | None) -> Floats:
+def _backward(chain: Chain, cells: Floats, weights: Floats, real: Flags | None) -> Floats:
     """Turns α into γ: γ(t − 1) = α(t − 1) x A (γ(t) / Aᵀα(t − 1)). Returns the moves."""
     ring, transitions = chain.ring, chain.transitions
     pairs = np.full(transitions.shape, ring.zero)
@@ -145,7 +146,7 @@ def _backward(chain: Chain, cells: Floats, weights: Floats, real: Floats | None)
 
 def _pairs(ring: Semiring, alpha: Floats, ahead: Floats, weights: Floats | None) -> Floats:
     if weights is not None:
-        ahead = ring.times(ahead, weights if ring.one else np.log(weights))
+        ahead = ring.times(ahead, weights if ring.one else log(weights))
     return ring.dot(alpha, ahead.T)
 
 

@@ -28,7 +28,8 @@ class Grouped(Model):
         self.family, self.data, self.k = family, data, k
         self.weight = data.weight
         self.labelled = data.labels is not None
-        self.one_peak = k == 1 or (data.labels is not None and bool((data.used.labels >= 0).all()))  # type: ignore[operator]
+        labels = data.used.labels
+        self.one_peak = k == 1 or (labels is not None and bool(labels.min() >= 0))
 
     def log_densities(self, params: Params, values: Floats, offsets: Floats) -> Floats:
         """log p(row | group) + offset, groups x rows, without the family's constant."""

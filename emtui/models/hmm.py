@@ -58,7 +58,7 @@ class HiddenMarkov(Grouped):
         counted = lanes.weights * (np.ones(lanes.rows.shape) if lanes.real is None else lanes.real)
         self._counted = None if (counted == 1).all() else counted.ravel()
         self._constant = batches.constant_total(family, data)
-        chain = float(seconds(*lanes.rows.shape, k, lanes.linked))
+        chain = float(seconds(len(lanes.rows), len(lanes.first), k, lanes.linked))
         self.cost = (chain + 1.3 * batches.cost(family, data, k)) * (1 if self.exact else 5)
 
     def _emissions(self, kernel: Kernel, as_chances: bool = False) -> tuple[Floats, float]:
@@ -210,7 +210,10 @@ class HiddenMarkov(Grouped):
         return self._from_shares(self._starter.shares(rng, turn), 0.7 * (turn % 3))
 
     def sketch(self, rng: Random) -> Params:
-        return self._from_shares(self._starter.blurred(rng), 0.4)
+        starter = self._starter
+        return self._from_shares(
+            starter.blurred(rng) if self.exact else starter.shares(rng, 1), 0.4
+        )
 
     def vary(self, rng: Random, params: Params) -> Params:
         shares = self._starter.moved(rng, params, np.full(self.k, -np.log(self.k)))
@@ -232,7 +235,9 @@ class HiddenMarkov(Grouped):
             firsts = gap * np.arange(_WINDOWS) + rng.integers(gap - _WINDOW + 1, size=_WINDOWS)
             places = places[(firsts[:, None] + np.arange(_WINDOW)).ravel()]
         rows = self.order[places]
-        sequence = np.cumsum(self._begins[places] | (np.diff(places, prepend=-2) > 1))
+        sequence = np.cumsum(
+            self._begins[places] | (np.diff(places, prepend=-2) > 1), dtype=np.intp
+        )
         scaled = weights[rows] * (self.weight / weights[rows].sum())
         return replace(self.data.take(rows), sequence=sequence, weights=scaled)
 
@@ -242,8 +247,8 @@ class HiddenMarkov(Grouped):
         unknown = np.flatnonzero((left < 0.01) & (self.sizes(statistics) > 0.1 * self.row_weight))
         if len(unknown) and self.k > 1 and "transitions" not in fixed:
             message = (
-                f"No step follows state {listed(map(letter, unknown.tolist()))}, so the transitions "
-                "from it have no estimate. Lower k or add data; for sequences of one row, fit a mixture."
+                f"No step follows state {listed(map(letter, unknown.tolist()))}, so its "
+                "transitions have no estimate. Lower k, add data, or for lone rows fit a mixture."
             )
             notices.append(Notice("no-finite-estimate", message))
         return notices

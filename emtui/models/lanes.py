@@ -1,8 +1,10 @@
 """Sequences cut into pieces that lie side by side, so that one step advances them all."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emtui.arrays import Flags, Floats, Ints
 
@@ -24,10 +26,10 @@ class Lanes:
     def linked(self) -> bool:
         return not self.first.all()
 
-    def in_order(self, cells: Floats | Ints) -> Floats:
+    def in_order(self, cells: NDArray[Any]) -> NDArray[Any]:
         """From ... x steps x lanes to ... x rows, a sequence after another."""
         flat = cells.swapaxes(-1, -2).reshape(*cells.shape[:-2], -1)
-        return flat if self.real is None else flat[..., self.real.T.ravel()]  # type: ignore[return-value]
+        return flat if self.real is None else flat[..., self.real.T.ravel()]
 
     def in_cells(self, ordered: Floats) -> Floats:
         """The inverse of `in_order`, with zeros in the padding."""
@@ -61,7 +63,7 @@ def _lane_length(lengths: Ints, k: int) -> int:
     return int(candidates[seconds(candidates, lanes, k, candidates < distinct[-1]).argmin()])
 
 
-def seconds(steps: Ints, lanes: Ints, k: int, linked: Flags) -> Floats:
+def seconds(steps: Ints | int, lanes: Ints | int, k: int, linked: Flags | bool) -> Floats:
     """Rough cost of forward-backward: calls for each step, cells, and the links between lanes."""
     cells = steps * lanes
     links = 4e-6 * steps + 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * lanes

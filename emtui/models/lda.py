@@ -154,10 +154,10 @@ class Topics(Model):
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
         notices = []
         if len(blank := np.flatnonzero((self.lengths == 0) & (self._weights > 0))):
+            rows = listed(map(self.corpus.row_number, blank.tolist()))
             message = (
-                f"No counted words in {counted(len(blank), 'document')} (row "
-                f"{listed(map(self.corpus.row_number, blank))}), so their topic shares are only "
-                "the prior. Remove them, or ignore their shares."
+                f"No counted words in {counted(len(blank), 'document')} (row {rows}), so the "
+                "topic shares there are only the prior. Remove such rows, or ignore their shares."
             )
             notices.append(Notice("empty-rows", message))
         if len(unused := np.flatnonzero(statistics.sum(1) < 1)):

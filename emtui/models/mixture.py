@@ -62,10 +62,10 @@ class Mixture(Grouped):
             counts = None if weights is None else weights[batch.rows]
             scores = share(shares, counts)
             score = np.add.reduce(scores) if counts is None else scores @ counts
-            return score, kernel.sums(prepared, shares) if summing else 0.0
+            return float(score), kernel.sums(prepared, shares) if summing else 0.0
 
         score, sums = parallel.total(visit, self._batches)
-        return float(score) + self._constant, kernel.statistics(sums) if summing else None
+        return score + self._constant, kernel.statistics(sums) if summing else None
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
         """weight = the group's part of all shares."""
@@ -112,7 +112,10 @@ class Mixture(Grouped):
         return self._from_shares(self._starter.shares(rng, turn))
 
     def sketch(self, rng: Random) -> Params:
-        return self._from_shares(self._starter.blurred(rng))
+        if self._hard:  # hard shares would all go to one of several groups so alike
+            return self.start(rng, 1)
+        drawn = self._starter.fit(self._starter.blurred(rng))[0]
+        return self._weighted(drawn, np.full(self.k, 1 / self.k))
 
     def vary(self, rng: Random, params: Params) -> Params:
         return self._from_shares(self._starter.moved(rng, params, self.log_weights(params)))

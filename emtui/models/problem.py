@@ -115,7 +115,7 @@ def pose(table: Table, options: Options, known: Levels | None = None) -> Problem
     data = (
         _corpus(table, options, known)
         if kind.cells == "words"
-        else select(table, kind, options, known)
+        else select(table, kind, options, known or {})
     )
     k = options.k[0] if isinstance(options.k, range) else options.k
     if kind.structure == "irt":
@@ -123,7 +123,6 @@ def pose(table: Table, options: Options, known: Levels | None = None) -> Problem
     elif k is None:
         k = max(DEFAULT_K, len(data.label_names) if isinstance(data, Data) else 0)
     options = replace(options, k=k)
-    checks.has_data(data)
     if known is None:
         checks.enough_data(data, kind, k)
     notices = checks.unused_rows(table, data, kind)
@@ -142,7 +141,9 @@ def _corpus(table: Table, options: Options, known: Levels | None) -> "Corpus":
         for column in columns:
             numbers(table, column, "columns")
         counts, words = gather_counts(table, columns), tuple(column.name for column in columns)
-    return Corpus(counts, words, row_weights(table, options), table.row_number)
+    corpus = Corpus(counts, words, row_weights(table, options), table.row_number)
+    checks.has_words(corpus)
+    return corpus
 
 
 def _model(data: "Data | Corpus", kind: Kind, options: Options) -> Model:

@@ -135,19 +135,17 @@ def informative(values: Floats, kind: Kind) -> Flags:
     """Rows that say something about the parameters."""
     seen = ~np.isnan(values)
     if kind.needs == "target":
-        return seen.all(0)
-    return seen[:-1].any(0) & seen[-1] if kind.needs else seen.any(0)
+        return np.logical_and.reduce(seen)
+    return np.logical_or.reduce(seen[:-1] & seen[-1] if kind.needs else seen)
 
 
-def select(table: Table, kind: Kind, options: Options, known: Levels | None = None) -> Data:
-    """`known` holds the levels of a fit that is being applied, with its labels under their column."""
+def select(table: Table, kind: Kind, options: Options, known: Levels) -> Data:
+    """`known` holds, by column, the levels and labels of a fit that is being applied."""
     columns = find(table, options.columns or (), "columns")
     levels, lines = {}, []
-    for column in columns:
+    for name, column in zip(options.columns or (), columns, strict=True):
         if kind.cells == "level":
-            line, levels[column.name] = coded(
-                table, column, known and known.get(options.columns[len(lines)])
-            )  # type: ignore[index]
+            line, levels[column.name] = coded(table, column, known.get(name))
         else:
             line = numbers(table, column, "columns")
         lines.append(line)
@@ -161,7 +159,7 @@ def select(table: Table, kind: Kind, options: Options, known: Levels | None = No
         weights = usable * (1.0 if weights is None else weights)
     if options.labels is not None:
         (column,) = find(table, [options.labels], "labels")
-        codes, label_names = coded(table, column, known and known.get(options.labels))
+        codes, label_names = coded(table, column, known.get(options.labels))
         labels = np.nan_to_num(codes, nan=-1).astype(np.intp) if label_names else None
     names = tuple(column.name for column in columns)
     return Data(

@@ -39,7 +39,7 @@ def _is_id(column: Column) -> bool:
 
 def is_prose(column: Column) -> bool:
     texts = (column.levels or ())[:200]
-    return len(texts) > 1 and np.mean([len(text.split()) for text in texts]) >= 5
+    return len(texts) > 1 and sum(len(text.split()) for text in texts) >= 5 * len(texts)
 
 
 def unsuited(column: Column, cells: str) -> str:

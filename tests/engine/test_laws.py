@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from laws import LAWS, gap_is_the_divergence
+from samples import sample, variants
+
+import emtui
+from emtui.catalog import MODELS
+
+
+def over(keep=lambda kind, extra: True):
+    chosen = [(model, extra) for model, extra in variants() if keep(MODELS[model], extra)]
+    ids = ["-".join([model, *extra.values()]) for model, extra in chosen]
+    return pytest.mark.parametrize(("model", "extra"), chosen, ids=ids)
+
+
+@over()
+@pytest.mark.parametrize("law", LAWS)
+def test_law(law, model, extra):
+    law(model, extra)
+
+
+@over(lambda kind, extra: kind.structure in ("mixture", "irt"))
+def test_gap_is_the_divergence(model, extra):
+    gap_is_the_divergence(model, extra)
+
+
+@over(lambda kind, extra: kind.cells == "number")
+@pytest.mark.parametrize("factor", [1e-9, 1e50])
+def test_units_change_only_the_jacobian(model, extra, factor):
+    columns, options = sample(model, holes=True)
+    round_groups = model == "kmeans" or extra.get("covariance") == "spherical"
+    factors = {name: factor * (1 if round_groups else 7**j) for j, name in enumerate(columns)}
+    scaled = {name: (values + 1000) * factors[name] for name, values in columns.items()}
+    settings = {**options, **extra, "n_init": 1, "tol": 0, "max_iter": 8, "accelerate": "none"}
+    one, other = emtui.fit(columns, **settings), emtui.fit(scaled, **settings)
+    if model == "kmeans":
+        assert other.inertia == pytest.approx(one.inertia * factor**2)
+        return
+    if model == "regression":
+        jacobian = one.n * np.log(factors[options["target"]])
+    else:
+        jacobian = sum(np.isfinite(columns[name]).sum() * np.log(factors[name]) for name in columns)
+    assert other.log_likelihood + jacobian == pytest.approx(one.log_likelihood, abs=1e-6)
