@@ -20,7 +20,7 @@ _FINALIST_ROUNDS = 200
 _ENOUGH_FINDS = 3
 # In the seconds of `Model.cost`: while peaks differ, and while the best is still seldom found.
 _EASY_BUDGET, _HARD_BUDGET = 0.3, 3.0
-_MOST_WAVES = 12
+_MOST_WAVES = 24
 
 
 @dataclass(eq=False)
@@ -178,16 +178,18 @@ class _Scout:
             leader = peaks[0][0]
             spent = cost * sum(each.climb.point.passes + 4 for each in self.attempts)
             finds = sum(not each.borrowed for each in peaks[0])
-            settled = (
-                finds >= _ENOUGH_FINDS and wave > 0 and (spent > _EASY_BUDGET or len(peaks) == 1)
-            )
+            thorough = spent > _EASY_BUDGET or (len(peaks) == 1 and wave > 1)
+            settled = finds >= _ENOUGH_FINDS and wave > 0 and thorough
             if settled or spent * (wave + 2) / (wave + 1) > _HARD_BUDGET or self._watcher.halted():
                 return
 
     def _follow(self, wave: list[Attempt], count: int) -> None:
         """Finish the most promising. One that collapses on the way gives its place to the next."""
         self._watcher.doing = f"finishing the best of {len(self.attempts)} starts"
-        for attempt in sorted(wave, key=lambda each: each.rank, reverse=True)[: 3 * count]:
+        ranked = sorted(wave, key=lambda each: each.rank, reverse=True)
+        if len(ranked) > count > 2:  # a slow starter may still be on the way to the best peak
+            ranked.insert(1, ranked.pop(self._rng.integers(count, len(ranked))))
+        for attempt in ranked[: 3 * count]:
             attempt.climb.run(_FINALIST_ROUNDS, self._watcher.halted)
             attempt.finished = True
             attempt.review()

@@ -119,7 +119,7 @@ class Starter:
         """Each group fits a handful of random rows, which may all lie on one narrow group."""
         shares = np.zeros((self._k, len(self._data)))
         for group in shares:
-            size = min(int(rng.integers(self._few // 2 + 1, self._few + 2)), len(group))
+            size = min(int(rng.integers(self._few // 2, self._few + 1)), len(group))
             group[rng.choice(len(group), size, replace=False)] = len(group) / size / self._k
         return shares / self._weights
 
@@ -129,7 +129,12 @@ class Starter:
         return (axes / np.sqrt(variances.clip(1e-6 * variances[-1] + 1e-300))).T @ self._points
 
     def _patch(self, rng: Random, size: int) -> Floats:
-        distances = self._distances(self._points[:, [self._pick(rng, self._weights)]])[0]
+        """The rows nearest a random row, or likeliest under a fit to a handful, such as a line."""
+        if self._family.discrete or rng.random() < 0.5:
+            distances = self._distances(self._points[:, [self._pick(rng, self._weights)]])[0]
+        else:
+            kernel = self._family.kernel(self.fit(self._handfuls(rng))[0], np.zeros(self._k))
+            distances = -kernel.log_density(kernel.prepare(self._packed))[0]
         size = min(max(size, self._few), len(distances) // 2)
         return (distances <= np.partition(distances, size)[size]) * 1.0
 
