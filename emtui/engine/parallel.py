@@ -32,7 +32,7 @@ def total(visit: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
     try:
         # BLAS's thread count carries the user's wishes, but its own threads only slow small blocks.
         allowed = [each.num_threads for each in _blas().lib_controllers] or [os.cpu_count() or 1]
-        workers = min(*allowed, _STRIPES, len(items) // 4)
+        workers = min(*allowed, _STRIPES, len(items) // 2)
         with _blas().limit(limits=1):
             run = _pool(workers, os.getpid()).map if workers > 1 else map
             return _added(run(add_stripe, stripes))

@@ -10,7 +10,8 @@ from emtui.arrays import Floats, Ints
 from emtui.data import Data
 from emtui.families.family import Family
 
-_NUMBERS_IN_CACHE = 90_000
+_NUMBERS_IN_CACHE = 280_000
+_SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS skips repacking its operands
 _SPARE_BYTES = 24 << 20  # kept packed, beyond one working copy; other blocks are packed each pass
 _RULED_OUT = -1e300
 
@@ -23,7 +24,9 @@ class Batch:
 
 def spans(family: Family, n: int, k: int) -> list[slice]:
     size = max(256, _NUMBERS_IN_CACHE // (family.work + k + 2))
-    size = -(-n // max(1, round(n / size))) or 1
+    if (quick := _SMALL_PRODUCT // (k * family.work)) > 4000:
+        size = min(size, quick)
+    size = -(-n // (1 + n // size)) or 1  # evened out
     return [slice(first, first + size) for first in range(0, n, size)]
 
 
@@ -74,7 +77,7 @@ def hard_shares(scores: Floats, weights: Floats | None) -> Floats:
     won = scores == top
     if np.count_nonzero(won) > len(top):  # a tie goes to the first
         won = won.argmax(0) == np.arange(len(scores))[:, None]
-    np.copyto(scores, won)
+    np.copyto(scores, won.view(np.int8))  # quicker to convert than booleans
     if weights is not None:
         scores *= weights
     return top
