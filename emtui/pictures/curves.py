@@ -1,0 +1,62 @@
+"""Smooth curves from few points, each of which may cost a pass over the data."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+
+Knots = dict[float, float]
+
+
+def refined(
+    known: Knots,
+    measure: Callable[[Floats], Floats],
+    first: Sequence[float],
+    most: int,
+    halted: Callable[[], bool] = bool,
+    floor: float = -np.inf,
+) -> Knots:
+    """Measures at `first`, then halves the pieces that bend most above `floor`, up to `most`."""
+    knots, waiting = dict(known), [at for at in first if at not in known]
+    while (waiting or len(knots) < most) and not halted():
+        at = waiting.pop() if waiting else _worst_middle(knots, floor)
+        if at in knots:
+            break
+        knots[at] = float(measure(np.array([at]))[0])
+    return knots
+
+
+def _worst_middle(knots: Knots, floor: float) -> float:
+    x, y = np.array(sorted(knots.items())).T
+    widths = np.diff(x)
+    with np.errstate(all="ignore"):
+        turns = np.abs(np.diff(np.diff(np.fmax(y, floor)) / widths))
+        errors = np.nan_to_num((np.append(turns, 0) + np.append(0, turns)) * widths**2)
+    piece = int((errors if errors.any() else widths).argmax())
+    return float(x[piece] + widths[piece] / 2)
+
+
+def through(knots: Knots, at: Floats) -> Floats:
+    """Cubic pieces through the knots: exact for a parabola, and tame beside a cliff."""
+    usable = sorted(knot for knot in knots.items() if np.isfinite(knot[1]))
+    if len(usable) < 3:
+        return np.full(len(at), np.nan)
+    x, y = np.array(usable).T
+    with np.errstate(all="ignore"):
+        widths, slopes = np.diff(x), np.gradient(y, x, edge_order=2)
+        chords = np.diff(y) / widths
+        gentler = np.minimum(np.abs(chords[:-1]), np.abs(chords[1:]))
+        slopes[1:-1] = slopes[1:-1].clip(-3 * gentler, 3 * gentler)
+        piece = (np.searchsorted(x, at, "right") - 1).clip(0, len(widths) - 1)
+        u, chord = (at - x[piece]) / widths[piece], chords[piece]
+        bulge = (1 - u) * (slopes[piece] - chord) - u * (slopes[piece + 1] - chord)
+        values = y[piece] + widths[piece] * u * (chord + (1 - u) * bulge)
+    return np.where((at >= x[0]) & (at <= x[-1]), values, np.nan)
+
+
+def thinned(count: int, most: int) -> Ints:
+    """Indices of at most about `most` of `count` rounds, all of the early ones and the last."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique(np.append(np.arange(most // 4), np.linspace(0, count - 1, most).astype(int)))

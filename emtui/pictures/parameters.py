@@ -1,0 +1,117 @@
+"""A model's parameters as a list of single numbers that can be read, typed and nudged."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params
+from emtui.errors import InputError
+from emtui.models.grouped import Grouped
+from emtui.models.problem import Problem
+from emtui.pictures.memo import remembered
+from emtui.views import letter
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    block: str
+    at: tuple[int, ...]  # in the block's shown value
+
+
+class _Entries(Sequence[Entry]):
+    """Labels are made when asked for, since a topic model has one for every word."""
+
+    def __init__(self, blocks: Sequence[Block], k: int) -> None:
+        self._blocks, self._k = blocks, k
+        self._places = [np.flatnonzero(each.space.listed(each.shape(k))) for each in blocks]
+        self._firsts = np.cumsum([0, *map(len, self._places)])
+
+    def __len__(self) -> int:
+        return int(self._firsts[-1])
+
+    @overload
+    def __getitem__(self, index: int) -> Entry: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Entry]: ...
+    def __getitem__(self, index: int | slice) -> Entry | list[Entry]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[each] for each in chosen]
+        which = int(np.searchsorted(self._firsts, chosen, "right")) - 1
+        block, places = self._blocks[which], self._places[which]
+        shape = block.shape(self._k)
+        at = np.unravel_index(places[chosen - self._firsts[which]], shape)
+        # Tied covariances and a common discrimination list their first owner only.
+        shared = shape[0] > 1 and places[-1] < math.prod(shape[1:])
+        return entry_at(block, at, shared)
+
+
+def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) -> Entry:
+    place = tuple(map(int, at))
+    axes = list(zip(block.axes, place, strict=True))[int(shared) :]
+    groups = [letter(index) for axis, index in axes if axis is GROUPS]
+    names = [axis[index] for axis, index in axes if axis is not None and len(axis) > 1]
+    owner = " " * (len(groups) > 1) + "→".join(groups)
+    return Entry(
+        f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}".strip(), block.name, place
+    )
+
+
+def blocks_in_order(problem: Problem) -> list[Block]:
+    """Those that tell the groups apart come before weights and transitions."""
+    model = problem.model
+    own = model.family.blocks if isinstance(model, Grouped) else model.blocks
+    return sorted(model.blocks, key=lambda block: block not in own)
+
+
+def entries(problem: Problem) -> Sequence[Entry]:
+    return remembered(
+        problem, "entries", lambda: _Entries(blocks_in_order(problem), problem.model.k)
+    )
+
+
+def block_named(problem: Problem, name: str) -> Block:
+    return next(block for block in problem.model.blocks if block.name == name)
+
+
+def shown_block(problem: Problem, params: Params, name: str) -> Floats:
+    value, space = params[name], block_named(problem, name).space
+    return remembered(problem, f"shown {name}", lambda: space.show(value), value, keep=3)
+
+
+def value_of(problem: Problem, params: Params, entry: Entry) -> float:
+    return float(shown_block(problem, params, entry.block)[entry.at])
+
+
+def with_value(problem: Problem, params: Params, entry: Entry, number: float) -> Params:
+    if not math.isfinite(number):
+        raise InputError(f"{entry.label} must be a finite number", option="start")
+    block = block_named(problem, entry.block)
+    with np.errstate(all="ignore"):
+        edited = block.space.edited(shown_block(problem, params, block.name), entry.at, number)
+        return {**params, block.name: block.read(edited, problem.model.k)}
+
+
+def placed(problem: Problem, params: Params, entry: Entry, number: float) -> Params:
+    """Like `with_value`, but it stops at a limit, and stays put rather than refuse."""
+    low, high = block_named(problem, entry.block).space.limits
+    try:
+        return with_value(problem, params, entry, min(max(number, low), high))
+    except InputError:
+        return params
+
+
+def stride_of(problem: Problem, params: Params, entry: Entry) -> float:
+    space = block_named(problem, entry.block).space
+    return space.stride(shown_block(problem, params, entry.block), entry.at)
+
+
+def nudged(problem: Problem, params: Params, entry: Entry, direction: int) -> Params:
+    number = value_of(problem, params, entry) + direction * stride_of(problem, params, entry)
+    return placed(problem, params, entry, float(f"{number:.15g}"))  # so 0.6 + 0.01 is 0.61

@@ -1,0 +1,101 @@
+"""Chances of levels in each group, and of right answers at each ability."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from emtui.families.items import chance_right
+from emtui.models.problem import Problem
+from emtui.pictures import survey
+from emtui.pictures.grips import entry_grip
+from emtui.pictures.groups import Subject
+from emtui.pictures.memo import remembered
+from emtui.views import Chart, Mark, Series, letter
+
+LEVELS_A_PAGE, ITEMS_A_PAGE = 30, 6
+
+_MOST_LETTERED = 6  # groups with a letter at every level
+_ABILITIES = np.linspace(-4, 4, 65)
+
+
+class Level(NamedTuple):
+    place: int  # in a group's row of chances
+    name: str
+    frequency: float
+
+
+def levels(problem: Problem) -> list[Level]:
+    """Those worth a place. Of a column with two, the second says it all."""
+
+    def found() -> list[Level]:
+        data, chosen, first = survey.data_of(problem), [], 0
+        for column, values in zip(data.columns, data.values, strict=False):
+            names, known = data.levels[column], ~np.isnan(values)
+            weights = None if data.weights is None else data.weights[known]
+            counts = np.bincount(values[known].astype(int), weights, len(names))
+            kept = np.sort(np.argsort(-counts, kind="stable")[:LEVELS_A_PAGE]).tolist()
+            binary = len(names) == 2 and len(data.columns) > 1
+            for index in kept[binary:]:
+                name = names[index]
+                if len(data.columns) > 1 and (name.isdigit() or name.lower() in ("yes", "true")):
+                    name = column if binary else f"{column}={name}"
+                chosen.append(Level(first + index, name, counts[index] / (counts.sum() or 1)))
+            first += len(names)
+        return chosen
+
+    return remembered(problem, "levels", found)
+
+
+def profile_chart(subject: Subject, page: int) -> Chart:
+    problem = subject.problem
+    shown = levels(problem)[page * LEVELS_A_PAGE :][:LEVELS_A_PAGE]
+    block, x = survey.grouped(problem).family.blocks[0].name, np.arange(len(shown)) * 1.0
+    places, overall = [each.place for each in shown], np.array([each.frequency for each in shown])
+    series, marks = [Series("bars", x, overall, "faint", "all rows")], []
+    several = len(survey.data_of(problem).columns) > 1
+    top = 1.0 if several else min(1.0, 1.15 * max(problem.k, 2) * overall.max())
+    for group, chances in enumerate(subject.params[block][:, places]):
+        if several:
+            series.append(Series("line", x, chances, group, letter(group)))
+        lettered = range(len(x)) if problem.k <= _MOST_LETTERED else [int(chances.argmax())]
+        marks += [
+            Mark(
+                x[at],
+                chances[at],
+                letter(group),
+                group,
+                "",
+                entry_grip(block, y=[group, places[at]]),
+            )
+            for at in lettered
+            if several or chances[at] > top / 50
+        ]
+    return Chart(
+        "Model: chance of each level",
+        tuple(series),
+        tuple(marks),
+        (-0.5, len(x) - 0.5),
+        (0, top),
+        x_ticks=tuple((float(at), each.name[:8]) for at, each in enumerate(shown)),
+    )
+
+
+def items_chart(subject: Subject, page: int) -> Chart:
+    params, names = subject.params, survey.data_of(subject.problem).columns
+    items = range(len(names))[page * ITEMS_A_PAGE :][:ITEMS_A_PAGE]
+    curves, series, marks = chance_right(params, _ABILITIES).T, [], []
+    for tone, item in enumerate(items):
+        name = letter(tone) if len(names) > 9 else str(item + 1)
+        series.append(Series("line", _ABILITIES, curves[item], tone, f"{name} {names[item]}"))
+        x = float(params["difficulties"][item].clip(-4, 4))
+        y = float(np.interp(x, _ABILITIES, curves[item]))
+        marks.append(Mark(x, y, name, tone, handle=entry_grip("difficulties", [item])))
+    part = f", items {items[0] + 1}-{items[-1] + 1}" if len(items) < len(names) else ""
+    return Chart(
+        f"Model: chance of a right answer{part}",
+        tuple(series),
+        tuple(marks),
+        (-4, 4),
+        (0, 1),
+        "ability",
+    )

@@ -1,0 +1,220 @@
+"""How a run, a search or a sweep over k is getting on."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.engine.rounds import plain, squarem
+from emtui.engine.search import Attempt, Search, by_peak
+from emtui.models.criteria import as_shown
+from emtui.models.problem import Problem
+from emtui.options import spelled
+from emtui.pictures.curves import thinned
+from emtui.pictures.memo import remembered
+from emtui.pictures.scene import Scene, point_at
+from emtui.pictures.sweeps import sweep_chart, sweep_grid
+from emtui.pictures.words import score_text
+from emtui.text import counted
+from emtui.views import Chart, Mark, Series, Span, Ticks, Tone
+
+__all__ = [
+    "score_view",
+    "score_view_count",
+    "starts_chart",
+    "sweep_chart",
+    "sweep_grid",
+    "trace_chart",
+]
+
+_RACE_SECONDS = 0.15  # for each runner, in the terms of `Model.cost`
+_MOST_STARTS, _MOST_PEAKS = 60, 4  # drawn, and named
+
+
+def score_view_count(scene: Scene, search: Search | None = None) -> int:
+    return len(_views(scene, search))
+
+
+def score_view(scene: Scene, which: int = 0, search: Search | None = None) -> Chart:
+    views = _views(scene, search)
+    return views[which % len(views)](scene)
+
+
+def _views(scene: Scene, search: Search | None) -> list[Callable[[Scene], Chart]]:
+    views: list[Callable[[Scene], Chart]] = [_scores, _gains]
+    if scene.history.model.smooth:
+        views.append(_race)
+    if search is not None:
+        views.append(
+            lambda scene: starts_chart(scene.problem, search.attempts, _own(scene, search))
+        )
+    return views
+
+
+def _own(scene: Scene, search: Search) -> Attempt | None:
+    """The attempt that began where this run did."""
+    start = scene.history.params(0)
+    alike = (
+        attempt
+        for attempt in search.attempts
+        if all(np.array_equal(attempt.start[name], start[name]) for name in start)
+    )
+    return next(alike, None)
+
+
+def _title(score_name: str) -> str:
+    return f"{'Log-likelihood' if score_name == 'log L' else score_name.capitalize()} by round"
+
+
+def _rounds_span(last: int) -> Span:
+    last = max(last, 4)
+    return -0.03 * last, 1.03 * last
+
+
+def _by_round(trace: Sequence[float] | Floats, most: int = 600) -> tuple[Floats, Floats]:
+    rounds = thinned(len(trace), most)
+    return rounds * 1.0, np.asarray(trace, float)[rounds]
+
+
+def trace_chart(trace: Sequence[float] | Floats, score_name: str) -> Chart:
+    x, y = _by_round(trace)
+    y = np.abs(y) if score_name == "inertia" else y
+    marks = tuple(Mark(x[-1], end, "●", "accent") for end in y[-1:])
+    span = _rounds_span(len(trace) - 1)
+    return Chart(
+        _title(score_name), (Series("line", x, y),), marks, span, x_label="round", whole_x=True
+    )
+
+
+def _scores(scene: Scene) -> Chart:
+    """Rounds already computed but not yet reached are dotted, so the axes hold when rewinding."""
+    scores, now, name = scene.history.scores(), scene.moves, scene.history.model.score_name
+    shown = np.abs(scores) if name == "inertia" else np.array(scores)
+    ahead_x, ahead_y = _by_round(shown[now:])
+    series = (
+        Series("dotted", ahead_x + now, ahead_y, "faint"),
+        Series("line", *_by_round(shown[: now + 1])),
+    )
+    text = f"● {score_text(shown[now])}" if len(scores) == 1 else "●"
+    marks = (Mark(now, shown[now], text, "accent"),)
+    return Chart(
+        _title(name), series, marks, _rounds_span(len(scores) - 1), x_label="round", whole_x=True
+    )
+
+
+def _powers(logs: Floats) -> tuple[Span, Ticks]:
+    """A range of whole powers of ten, with at most five ticks."""
+    low, high = math.floor(logs.min()), math.floor(logs.max()) + 1
+    powers = range(high, low - 1, -math.ceil((high - low) / 4))
+    ticks = tuple((float(p), f"{10.0**p:g}" if abs(p) < 3 else f"1e{p}") for p in powers)
+    return (low - 0.2, high + 0.2), ticks
+
+
+def _gains(scene: Scene) -> Chart:
+    history, options = scene.history, scene.history.climb.options
+    what = {"total": "Gain", "mean": "Gain per row", "params": "Largest change"}[options.stop_on]
+    title = f"{what} by round, against tol"
+    if not scene.moves:
+        return Chart(title, note="No gain yet: the first M step makes one.")
+    rounds = thinned(scene.moves, 200) + 1
+    changes = np.array([history[2 * round].change for round in rounds.tolist()])
+    least = min(changes[changes > 0].min(initial=1), options.tol or 1)
+    logs = np.log10(np.where(changes > 0, changes, least / 10).clip(1e-300, 1e300))
+    span, line = _rounds_span(scene.moves), [math.log10(options.tol)] if options.tol else []
+    series = [Series("line", rounds * 1.0, logs)]
+    series += [
+        Series("dashed", np.array(span), np.full(2, at), "bound", f"tol {spelled(options.tol)}")
+        for at in line
+    ]
+    y_range, ticks = _powers(np.append(logs, line))
+    marks = (Mark(scene.moves, logs[-1], "●", "accent"),)
+    return Chart(title, tuple(series), marks, span, y_range, "round", y_ticks=ticks, whole_x=True)
+
+
+def _race(scene: Scene) -> Chart:
+    history, model = scene.history, scene.history.model
+    most = int(np.clip(_RACE_SECONDS / model.cost, 10, 3000))
+
+    def run(accelerated: bool) -> Floats:
+        start = point_at(history, 0)._replace(passes=0)
+        rounds = (squarem if accelerated else plain)(model, start, history.climb.options.fix)
+        reached = [(0, start.score)]
+        with np.errstate(all="ignore"):
+            for point in islice(rounds, most):
+                reached.append((point.passes, point.score))
+                quiet = point.score - reached[max(len(reached) - 5, 0)][1] < 1e-9
+                if point.passes >= most or quiet:
+                    break
+        return np.array(reached).T
+
+    slow, fast = remembered(history, "race", lambda: (run(False), run(True)))
+    top = np.nanmax(np.append(slow[1], fast[1]))
+    series = []
+    for (passes, scores), tone, name in ((slow, 0, "plain EM"), (fast, 1, "SQUAREM")):
+        left = np.log10(np.fmax(top - scores, 1e-6))
+        arrived = np.flatnonzero(left <= -6)
+        shown = thinned(arrived[0] + 1 if len(arrived) else len(left), 300)
+        label = f"{name} {passes[shown[-1]]:,.0f}{'' if len(arrived) else '+'}"
+        series.append(Series("line" if tone else "dashed", passes[shown], left[shown], tone, label))
+    y_range, ticks = _powers(np.concatenate([each.y for each in series]))
+    return Chart(
+        "Gain still to come, by pass",
+        tuple(series),
+        y_range=y_range,
+        x_label="passes",
+        y_ticks=ticks,
+        whole_x=True,
+    )
+
+
+def starts_chart(
+    problem: Problem, attempts: Sequence[Attempt], current: Attempt | int | None = None
+) -> Chart:
+    """`current` is an attempt or its index. The attempts may still be running."""
+    attempts = list(attempts)
+    if not attempts:
+        return Chart("All starts", note="No start has run yet.")
+    peaks = by_peak(attempts)
+    # A collapsed run's score can be anything, and would flatten the others.
+    regular = [peak for peak in peaks if not peak[0].collapsed] or peaks
+    sign = as_shown(problem, -1.0) * -1
+
+    def climbing(attempt: Attempt, tone: Tone) -> Series:
+        x, y = _by_round(list(attempt.climb.trace), 40)
+        return Series("dotted" if tone == "faint" else "line", x, sign * y, tone)
+
+    named = [(each, rank) for rank, peak in enumerate(regular[:_MOST_PEAKS]) for each in peak[:8]]
+    drawn = {attempt for peak in regular[:_MOST_PEAKS] for attempt in peak}
+    others = [attempt for attempt in attempts if attempt not in drawn][-_MOST_STARTS:]
+    series = [climbing(attempt, "faint") for attempt in others]
+    series += [climbing(attempt, rank) for attempt, rank in reversed(named)]
+    if isinstance(current, int):
+        current = attempts[current] if 0 <= current < len(attempts) else None
+    if current is not None:
+        series.append(climbing(current, "main"))
+    kept = [each for each in attempts if not each.collapsed] or attempts
+    top = max(each.climb.score for each in kept)
+    low = float(np.median([each.climb.trace[min(1, each.climb.rounds)] for each in kept]))
+    low = min([low, *(peak[0].climb.score for peak in regular[:_MOST_PEAKS])])
+    margin = 0.1 * (top - low) or problem.model.unit(top)
+    lengths = [each.climb.rounds for each, _ in named] or [each.climb.rounds for each in kept]
+    last = max(int(np.median(lengths)), 10)
+    marks = []
+    for rank, peak in enumerate(regular[:_MOST_PEAKS]):
+        height = sign * peak[0].climb.score
+        marks.append(Mark(last, height, f"{score_text(height)} ×{len(peak)}", rank))
+    if current is not None:
+        at = min(current.climb.rounds, last // 2)
+        marks.append(Mark(at, sign * current.climb.trace[at], "●", "accent", "this start"))
+    found = f", best found by {len(peaks[0])}" if peaks else ""
+    return Chart(
+        f"{counted(len(attempts), 'start')}{found}",
+        tuple(series),
+        tuple(marks),
+        _rounds_span(last),
+        (min(ends := (sign * (low - margin), sign * (top + margin))), max(ends)),
+        "round",
+        whole_x=True,
+    )

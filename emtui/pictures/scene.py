@@ -1,0 +1,70 @@
+"""One moment of a run, and what the engine has to work out again to show it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Ints
+from emtui.engine.history import Frame, History
+from emtui.engine.model import Inference
+from emtui.engine.rounds import Point, visit
+from emtui.engine.spaces import Params
+from emtui.models.problem import Problem
+from emtui.pictures.memo import remembered
+
+_FEW_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    problem: Problem
+    history: History
+    frame: Frame
+
+    @property
+    def moves(self) -> int:
+        """M steps taken so far."""
+        return self.frame.index // 2
+
+
+def point_at(history: History, round: int) -> Point:
+    """The E step at the parameters that a round ended with; round 0 is the start."""
+    params, newest = history.params(round), history.climb.point
+    # The run's own newest E step is the one that the next round's pictures will ask for.
+    remembered(history, "points", lambda: newest, newest.params, keep=4)
+    with np.errstate(all="ignore"):
+        return remembered(history, "points", lambda: visit(history.model, params), params, keep=4)
+
+
+def inferred_whole(problem: Problem) -> bool:
+    """Whether shares are worked out for all rows at once, and not for each few as they show."""
+    few = len(problem.table) <= _FEW_ROWS and problem.kind.structure != "lda"
+    return few or not problem.model.rows_independent
+
+
+def inferred(problem: Problem, params: Params, rows: Ints) -> Inference:
+    with np.errstate(all="ignore"):
+        if not inferred_whole(problem):
+            return problem.model.infer(params, rows)
+        return taken(whole_inference(problem, params), rows)
+
+
+def whole_inference(problem: Problem, params: Params) -> Inference:
+    with np.errstate(all="ignore"):
+        return remembered(problem, "inference", lambda: problem.model.infer(params), params, keep=3)
+
+
+def taken(whole: Inference, rows: Ints) -> Inference:
+    return Inference(
+        whole.shares[rows],
+        None if whole.labels is None else whole.labels[rows],
+        {name: values[rows] for name, values in whole.measures.items()},
+        None if whole.filled is None else whole.filled[:, rows],
+        None if whole.spread is None else whole.spread[:, rows],
+    )
+
+
+def batches_of_rows(problem: Problem) -> list[Ints]:
+    """Every row, in parts small enough to hold their shares."""
+    count = len(problem.table)
+    return np.array_split(np.arange(count), 1 + count * problem.model.k // 500_000)

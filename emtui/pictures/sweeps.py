@@ -1,0 +1,74 @@
+"""Fits compared over k, from the rows that a sweep publishes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from emtui.pictures.words import score_text
+from emtui.text import number
+from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Tone
+
+Rows = Sequence[Mapping[str, Any]]
+
+_SCORES = {"log_likelihood": "log L", "inertia": "inertia", "bound": "bound"}
+
+
+def _best(rows: Rows) -> Mapping[str, Any]:
+    return min(rows, key=lambda row: (row["collapsed"], row["bic"]))
+
+
+def sweep_chart(rows: Rows) -> Chart:
+    title = "BIC by k: lower is better"
+    if not rows:
+        return Chart(title, note="No fit has finished yet.")
+    best, shapes = _best(rows), list(dict.fromkeys(row.get("covariance") or "" for row in rows))
+    series, marks = [], []
+    for index, shape in enumerate(shapes):
+        own = [row for row in rows if (row.get("covariance") or "") == shape]
+        x = np.array([row["k"] for row in own], float)
+        y = np.array([np.nan if row["collapsed"] else row["bic"] for row in own], float)
+        tone: Tone = index if len(shapes) > 1 else "main"
+        marker, label = (shape[0], shape) if len(shapes) > 1 else ("○", "")
+        series.insert(0, Series("line", x, y, tone))
+        series.append(Series("points", x, y, tone, label, marker))
+    # A collapsed fit's BIC means nothing, so it is set along the top.
+    top = max((row["bic"] for row in rows if not row["collapsed"]), default=best["bic"])
+    marks = [Mark(row["k"], top, "×", "faint", "collapsed") for row in rows if row["collapsed"]]
+    marks.append(Mark(best["k"], best["bic"], "★", "accent", "best"))
+    return Chart(title, tuple(series), tuple(marks), x_label="k", whole_x=True)
+
+
+def sweep_grid(rows: Rows) -> Grid:
+    shaped = any(row.get("covariance") for row in rows)
+    score = next((name for name in _SCORES if rows and rows[0].get(name) is not None), "bound")
+    headings = [
+        Heading("k"),
+        *[Heading("shape", "left")] * shaped,
+        Heading(_SCORES[score], spare=1),
+        Heading("params", spare=2),
+        Heading("BIC"),
+        Heading("ΔBIC"),
+        Heading("", "left"),
+    ]
+
+    def line(row: Mapping[str, Any]) -> Row:
+        best = _best(rows)
+        tone: Tone = "accent" if row is best else "faint" if row["collapsed"] else "main"
+        verdict = ["★ best"] * (row is best) + ["collapsed"] * row["collapsed"]
+        texts = [
+            str(row["k"]),
+            *[row.get("covariance") or ""] * shaped,
+            score_text(row[score]),
+            f"{row['n_parameters']:,}",
+            _tenths(row["bic"]),
+            _tenths(row["bic"] - best["bic"]),
+            ", ".join(verdict),
+        ]
+        return [Cell(text, tone) for text in texts]
+
+    return Grid.of("Fits compared by BIC", headings, [line(row) for row in rows])
+
+
+def _tenths(value: float) -> str:
+    return f"{value:.1f}" if abs(value) < 1e9 else number(value)

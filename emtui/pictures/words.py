@@ -1,0 +1,55 @@
+"""Numbers and names as the pictures spell them."""
+
+import math
+
+from emtui.models.problem import Problem
+from emtui.text import number
+
+_MOST_DIGITS = 7
+
+
+def amount(value: float) -> str:
+    """A gain or a gap: three decimals where those say enough."""
+    if 0.01 <= abs(value) < 1:
+        return f"{value:.3f}"
+    return number(value, 3) if abs(value) >= 1e-3 or not value else scientific(value)
+
+
+def scientific(value: float) -> str:
+    return f"{value:.1e}".replace("e-0", "e-").replace("e+", "e").replace(".0e", "e")
+
+
+def signed(value: float) -> str:
+    return ("+" if value > 0 else "") + amount(value)
+
+
+def score_text(score: float) -> str:
+    return f"{score:.3f}" if 0.1 <= abs(score) < 1e9 else number(score, 5)
+
+
+def tally(value: float) -> str:
+    """An expected count, or a sum of shares times values."""
+    return f"{value:.2f}" if value == 0 or abs(value) < 1e4 else number(value)
+
+
+def digits_to_show(value: float, step: float) -> int:
+    """Significant digits at which a change of `step` can be seen."""
+    if not (value and step and math.isfinite(value / step)):
+        return 3
+    return max(3, math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(step))) + 1)
+
+
+def moved(old: float, new: float) -> str:
+    """0.713→0.745, or only the difference if that would take too many digits."""
+    digits = digits_to_show(new, new - old)
+    if digits > _MOST_DIGITS:
+        return signed(new - old)
+    return f"{number(old, digits)}→{number(new, digits)}"
+
+
+def row_noun(problem: Problem) -> str:
+    return {"hmm": "step", "lda": "document"}.get(problem.kind.structure, "row")
+
+
+def group_noun(problem: Problem) -> str:
+    return {"hmm": "state", "lda": "topic", "kmeans": "centre"}.get(problem.kind.structure, "group")

@@ -1,0 +1,120 @@
+"""The M step's sums, worked from the shares in the table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.models.problem import Problem
+from emtui.pictures.memo import remembered
+from emtui.pictures.parameters import entry_at, value_of
+from emtui.pictures.scene import Scene, batches_of_rows, inferred, point_at
+from emtui.pictures.survey import data_of, grouped
+from emtui.pictures.words import digits_to_show, row_noun, tally
+from emtui.text import number
+from emtui.views import letter
+
+MOST_WORKED = 4  # groups
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """By group, for the first column: its parameter is most often top / bottom."""
+
+    top: Floats
+    bottom: Floats
+
+
+def has_sums(problem: Problem) -> bool:
+    kind = problem.kind
+    return kind.cells in ("number", "count", "level") and kind.needs != "target"
+
+
+def counted_name(problem: Problem) -> str:
+    data = data_of(problem)
+    column = data.columns[0]
+    return f"{column}={data.levels[column][0]}" if problem.kind.cells == "level" else column
+
+
+def _weights(problem: Problem, rows: Ints) -> Floats:
+    weights = problem.data.weights
+    return np.ones(len(rows)) if weights is None else weights[rows]
+
+
+def contributions(problem: Problem, rows: Ints) -> Floats:
+    """What each row adds to `top` before it is shared out; NaN if its cell is missing."""
+    values = data_of(problem).values[0, rows]
+    if problem.kind.cells == "level":
+        values = np.where(np.isnan(values), np.nan, values == 0)
+    return values * _weights(problem, rows)
+
+
+def sums(scene: Scene) -> Sums:
+    problem, q_params = scene.problem, scene.frame.q_params
+    assert q_params is not None
+
+    def added() -> Sums:
+        total = np.zeros((2, problem.k))
+        for rows in batches_of_rows(problem):
+            top, bottom = contributions(problem, rows), _weights(problem, rows)
+            if problem.kind.needs == "trials":
+                bottom = bottom * data_of(problem).values[-1, rows]
+            parts = np.where(np.isnan(top + bottom), 0, [top, bottom])
+            total += parts @ np.nan_to_num(inferred(problem, q_params, rows).shares)
+        return Sums(*total)
+
+    return remembered(problem, "sums", added, q_params, keep=8)
+
+
+def worked(scene: Scene) -> list[str]:
+    """A line for each of the first groups, then one for the weights or the transitions."""
+    problem, frame = scene.problem, scene.frame
+    if frame.jumped:
+        return ["This round was a SQUAREM jump, so it went beyond what these shares give."]
+    if problem.kind.structure == "irt":
+        return ["Each item's curve is a logistic fit of its answers to these abilities."]
+    if problem.kind.structure == "lda":
+        return ["A topic's chance of a word is its expected count there, plus the prior."]
+    lines = _ratios(scene) if has_sums(problem) else []
+    if problem.kind.needs == "target":
+        lines = ["Each line is least squares, with its group's shares as weights."]
+    statistics, fixed = point_at(scene.history, frame.round - 1).statistics, problem.options.fix
+    if problem.k > 1 and "weights" in frame.params and "weights" not in fixed:
+        sizes, result = problem.model.sizes(statistics), frame.params["weights"][0]
+        lines.append(f"wA = {tally(sizes[0])} / {sizes.sum():,.10g} rows = {result:.3f}")
+    if problem.k > 1 and "transitions" in frame.params and "transitions" not in fixed:
+        moves, result = statistics.moves[0], frame.params["transitions"][0, 1]
+        lines.append(f"T A→B = {tally(moves[1])} / {tally(moves.sum())} moves = {result:.3f}")
+    return lines
+
+
+def _ratios(scene: Scene) -> list[str]:
+    problem, totals, lines = scene.problem, sums(scene), []
+    block, data = grouped(problem).family.blocks[0], data_of(problem)
+    trials = problem.kind.needs == "trials"
+    per = (
+        data.extra
+        if trials and not data.extra.isdecimal()
+        else "trials"
+        if trials
+        else f"{row_noun(problem)}s"
+    )
+    for group in range(min(problem.k, MOST_WORKED)):
+        top, bottom = float(totals.top[group]), float(totals.bottom[group])
+        if bottom < 1e-100:
+            lines.append(f"{letter(group)} has no share of any row, so it stays where it was.")
+            continue
+        entry = entry_at(block, (group, *[0] * (len(block.axes) - 1)))
+        # A fixed block, or a mean that also draws on filled-in cells, is not this ratio.
+        is_it = np.isclose(value_of(problem, scene.frame.params, entry), top / bottom, 1e-7, 0)
+        name = entry.label if is_it else f"mean seen in {letter(group)}"
+        unit = (
+            f" {counted_name(problem)}"
+            if problem.kind.cells == "count" and len(data.columns) == 1
+            else ""
+        )
+        spread = getattr(block.space, "scale", np.zeros(1)).flat[0] / 100
+        result = number(top / bottom, digits_to_show(top / bottom, spread))
+        top_text = tally(top) if abs(top) >= 0.01 else number(top, 3)
+        lines.append(f"{name} = {top_text}{unit} / {tally(bottom)} {per} = {result}")
+    return lines
