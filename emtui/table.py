@@ -46,6 +46,8 @@ class Table:
     spelled: Callable[[], Iterator[Sequence[str]]] | None = None
     # SHA-256 of the source's bytes, by which a saved fit notices a change.
     digest: str = ""
+    # The decimal mark of the numbers in `spelled`.
+    decimal: str = "."
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

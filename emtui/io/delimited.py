@@ -141,6 +141,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
         columns=tuple(kept.values()),
         notes=tuple(notes),
         spelled=partial(_spelled, body, tuple(kept)),
+        decimal=reading.decimal or ("," if marks == {columns.MARK_NAMES[","]} else "."),
     )
 
 
