@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +14,20 @@ from emtui.arrays import Floats
 from emtui.engine.model import Inference
 from emtui.engine.spaces import Params
 from emtui.errors import InputError
-from emtui.io.sources import Origin
+from emtui.io.sources import Origin, origin_of
+from emtui.io.writing import check_output
 from emtui.models.problem import Problem
 from emtui.options import Options
+from emtui.text import printable
 
+SCORES = {
+    "log_likelihood": "log L",
+    "inertia": "inertia",
+    "bound": "bound",
+    "perplexity": "perplexity",
+}
 # Keys that the JSON has only where they apply.
-_OPTIONAL = "log_likelihood inertia bound perplexity levels standard_errors intervals sweep"
+_OPTIONAL = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +76,7 @@ class Fit:
     recipe: Recipe
 
     def __repr__(self) -> str:
-        name = next(name for name in _OPTIONAL.split() if getattr(self, name) is not None)
+        name = next(name for name in SCORES if getattr(self, name) is not None)
         kinds = [warning["kind"] for warning in self.warnings]
         score = f"{name}={getattr(self, name):.6g}"
         return f"<Fit {self.model} k={self.k} n={self.n} {score} warnings={kinds}>"
@@ -77,7 +86,7 @@ class Fit:
         values = {
             each.name: getattr(self, each.name) for each in fields(self) if each.name != "recipe"
         }
-        absent = [name for name in _OPTIONAL.split() if values[name] is None]
+        absent = [name for name in _OPTIONAL if values[name] is None]
         return plain({name: value for name, value in values.items() if name not in absent})
 
     def posed(self, data: object = None, **reading: Any) -> Problem:
@@ -88,25 +97,56 @@ class Fit:
 
             return pose_new_rows(self, data, reading)
         if recipe.problem is None:
-            raise InputError("the fitted rows are no longer at hand; pass the rows to use")
+            raise InputError(
+                "the fitted rows are no longer at hand; name the rows to use, as in "
+                "`emtui apply FIT.json ROWS.csv` or `fit.predict(rows)`"
+            )
         return recipe.problem
 
-    def infer(self, data: object = None) -> Inference:
-        return self.posed(data).model.infer(self.recipe.state)
+    def infer(self, data: object = None, **reading: Any) -> Inference:
+        return self.posed(data, **reading).model.infer(self.recipe.state)
 
-    def responsibilities(self, data: object = None) -> Floats:
+    def responsibilities(self, data: object = None, **reading: Any) -> Floats:
         """Rows x groups: each group's share of each row."""
-        return self.infer(data).shares
+        return self.infer(data, **reading).shares
 
-    def predict(self, data: object = None) -> NDArray[Any]:
+    def predict(self, data: object = None, **reading: Any) -> NDArray[Any]:
         """Each row's group from 0; the Viterbi path for an HMM, and ability for IRT."""
-        inference = self.infer(data)
+        inference = self.infer(data, **reading)
         return inference.measures["ability"] if inference.labels is None else inference.labels
+
+    def score(self, data: object = None, **reading: Any) -> float | None:
+        """The rows' log L, or else their inertia or bound. None if no row can be scored."""
+        from emtui.io.applying import scored
+
+        found = scored(self, self.posed(data, **reading))
+        return next((found[name] for name in SCORES if name in found), None)
+
+    def summary(self) -> str:
+        """What `emtui fit` prints, followed by any warnings."""
+        from emtui.io.summary import summary_lines
+
+        alerts = [printable(f"warning: {warning['message']}") for warning in self.warnings]
+        return "\n".join([*summary_lines(self), *alerts])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from emtui.io.fit_file import save
 
-        save(self, path)
+        for notice in save(self, path):
+            warn(notice.message, stacklevel=2)
+
+    def write_rows(self, path: str | os.PathLike[str], data: object = None, **reading: Any) -> None:
+        """Every row with its label, responsibilities and filled-in cells, as CSV."""
+        from emtui.io.export import write_rows
+
+        if isinstance(data, str | os.PathLike):
+            check_output(path, origin_of(os.fspath(data)))
+        write_rows(self, path, self.posed(data, **reading))
+
+    def write_report(self, path: str | os.PathLike[str]) -> None:
+        from emtui.io.report import write_report
+
+        write_report(self, path)
 
 
 def plain(value: Any) -> Any:

@@ -2,17 +2,21 @@
 
 import difflib
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Literal
+
+import numpy as np
 
 from emtui import catalog
 from emtui.errors import InputError
 from emtui.io.read import Reading, read_bytes, read_clean, read_documents, read_table
 from emtui.options import OPTIONS, Options
-from emtui.table import Table
+from emtui.table import Column, Table
 
+PIPED, PASSED = "standard input", "data from Python"
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _ROLES = ("trials", "target", "sequence", "row_weights", "labels")
 
 
@@ -21,7 +25,9 @@ class Origin:
     """Where a table can be found again. One that was typed, piped or passed in cannot be."""
 
     kind: Literal["file", "example", "memory"]
-    name: str = ""  # an absolute path, or an example's name
+    # An absolute path or an example's name. In memory: PIPED, PASSED, or empty for typed rows.
+    name: str = ""
+    digest: str = ""  # kept only by a saved fit whose source is no longer at hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +42,36 @@ def reading(options: Options) -> Reading:
     return Reading(**{name: getattr(options, name) for name in names})
 
 
+def origin_of(name: str) -> Origin:
+    """A file beats an example of the same name. A lesson stands for its example."""
+    if name == "-":
+        return Origin("memory", PIPED)
+    path = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
+        return Origin("file", os.path.realpath(path))
+    if name in catalog.examples():
+        return Origin("example", name)
+    if name in catalog.lessons():
+        if (example := catalog.lessons()[name].get("example")) not in catalog.examples():
+            raise InputError(f"{name} is a lesson with no table to fit; `emtui {name}` opens it")
+        return Origin("example", example)
+    return Origin("memory", PIPED)  # such as a named pipe, which cannot be read twice
+
+
 def open_source(source: object, given: Mapping[str, Any]) -> Source:
-    """A path, `-`, an example's name, a table, or an array, frame or dict. A file beats an example."""
+    """A path, `-`, an example's name, a table, or an array, frame or dict."""
     # In Python, a column that plays a role may be passed beside the data instead of named in it.
     beside = {role: given[role] for role in _ROLES if _is_column(given.get(role))}
     given = {**given, **{role: role for role in beside}}
-    if not isinstance(source, str | os.PathLike):
-        from emtui.io.frames import as_table
-
-        table = source if isinstance(source, Table) else as_table(source)
-        opened = Source(table, Options().changed(**given), Origin("memory"))
-    elif (name := os.fspath(source)) in catalog.examples() and not Path(name).is_file():
-        opened = _example(name, given)
+    if isinstance(source, Table):
+        opened = Source(source, Options().changed(**given), Origin("memory"))
+    elif not isinstance(source, str | os.PathLike):
+        opened = _passed(source, Options().changed(**given))
+    elif (origin := origin_of(os.fspath(source))).kind == "example":
+        opened = Source(example_table(origin.name), example_options(origin.name, given), origin)
     else:
-        opened = _file(name, Options().changed(**given))
+        options = Options().changed(**given)
+        opened = Source(file_table(os.fspath(source), options), options, origin)
     return _widened(opened, beside) if beside else opened
 
 
@@ -65,23 +87,44 @@ def _widened(source: Source, beside: Mapping[str, object]) -> Source:
         names = " and ".join(beside)
         raise InputError(f"{names}: {len(added):,} values for {len(table):,} rows; give one a row")
     columns = (*(each for each in table.columns if each.name not in beside), *added.columns)
-    return Source(replace(table, columns=columns, spelled=None), source.options, Origin("memory"))
+    table = replace(table, columns=columns, spelled=None, decimal=".")
+    return Source(table, source.options, Origin("memory", PASSED))
 
 
-def _file(name: str, options: Options) -> Source:
-    if name != "-" and not os.path.lexists(name) and not Path(name).suffix:
+def _passed(data: object, options: Options) -> Source:
+    from emtui.io.frames import as_table
+
+    table = as_table(data)
+    if options.missing:
+        columns = tuple(_without(column, options.missing) for column in table.columns)
+        table = replace(table, columns=columns)
+    return Source(table, options, Origin("memory", PASSED))
+
+
+def _without(column: Column, missing: tuple[str, ...]) -> Column:
+    if column.levels is None:
+        codes = [float(word) for word in missing if _PLAIN_NUMBER.fullmatch(word)]
+    else:
+        codes = [code for code, level in enumerate(column.levels) if level in missing]
+    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+
+
+def file_table(name: str, options: Options) -> Table:
+    if name != "-" and not os.path.lexists(name) and re.fullmatch(r"[\w -]+", name):
         near = difflib.get_close_matches(name, [*catalog.examples(), *catalog.lessons()], 1)
         remedy = f"did you mean {near[0]}?" if near else "`emtui examples` lists the examples"
         raise InputError(f"there is no file or example called {name}; {remedy}")
     documents = options.model == "lda" and not options.text and name.lower().endswith(".txt")
-    table = (read_documents if documents else read_table)(name, reading(options))
-    kept = name != "-" and Path(name).is_file()  # a pipe cannot be read twice
-    return Source(
-        table, options, Origin("file", str(Path(name).resolve())) if kept else Origin("memory")
-    )
+    return (read_documents if documents else read_table)(name, reading(options))
 
 
-def _example(name: str, given: Mapping[str, Any]) -> Source:
+def example_table(name: str) -> Table:
+    example = catalog.examples()[name]
+    return (read_clean if example.file.endswith(".csv") else read_bytes)(example.read(), name)
+
+
+def example_options(name: str, given: Mapping[str, Any]) -> Options:
+    """An example's own options under the given ones, without any that no longer suit."""
     example = catalog.examples()[name]
     own, asked = Options().changed(**example.options), Options().changed(**given)
     differs = {
@@ -94,8 +137,6 @@ def _example(name: str, given: Mapping[str, Any]) -> Source:
         kept.pop("start", None)
     elif asked.start and own.start:  # a given block replaces only its namesake
         given = {**given, "start": {**own.start, **asked.start}}
-    options = Options().changed(
+    return Options().changed(
         **{**kept, **{key: value for key, value in given.items() if value is not None}}
     )
-    read = read_clean if example.file.endswith(".csv") else read_bytes
-    return Source(read(example.read(), name), options, Origin("example", name))

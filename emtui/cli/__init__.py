@@ -1,0 +1,45 @@
+"""The `emtui` command. See docs/command.md."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from emtui.cli import console
+from emtui.cli.arguments import parse
+from emtui.errors import InputError
+
+BAD_INPUT, OWN_FAULT, INTERRUPTED = 2, 1, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # OpenBLAS's idle threads otherwise spin for a tenth of a second after NumPy loads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except BrokenPipeError:  # the reader has seen enough, as with `| head`
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except InputError as error:
+        console.tell("error", str(error))
+    except MemoryError:
+        console.tell("error", "out of memory; use fewer rows or columns, or a lower k")
+    except OSError as error:
+        console.tell("error", str(error))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        advice = "please report it, with what `python -X dev -m emtui ...` prints"
+        console.tell("error", f"emtui has a fault ({type(error).__name__}: {error}); {advice}")
+        return OWN_FAULT
+    return BAD_INPUT
+
+
+def _run(argv: Sequence[str]) -> int:
+    request = parse(argv)
+    if isinstance(request, str):
+        console.show(request)
+        return 0
+    from emtui.cli.commands import COMMANDS
+
+    return 0 if COMMANDS[request.command](request) else BAD_INPUT

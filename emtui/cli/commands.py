@@ -1,0 +1,186 @@
+"""What each command does. Each returns whether all of it was done, and imports only its needs."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, cast
+
+from emtui import catalog
+from emtui.cli import console
+from emtui.cli.arguments import Request
+from emtui.errors import InputError
+from emtui.options import flag
+from emtui.text import counted, listed
+
+if TYPE_CHECKING:
+    from emtui.io.lettering import ChartStyle
+    from emtui.io.sources import Origin
+    from emtui.result import Fit
+
+
+def explore(request: Request) -> bool:
+    from emtui.io.fit_file import is_saved_fit, load
+    from emtui.io.sources import origin_of
+    from emtui.ui.launch import explore
+
+    if request.outputs:
+        saved = is_saved_fit(request.source)
+        origin = None if request.source in catalog.lessons() else origin_of(request.source)
+        _check_outputs(request, load(request.source).recipe.origin if saved else origin, saved)
+    result = explore(request.source or None, **request.looks, **request.options)
+    if result is None:
+        if request.outputs or request.json:
+            raise InputError("there was no fit on screen, so nothing was written")
+        return True
+    done = _write_outputs(result, request.outputs)
+    if request.json:
+        console.show_json(result.to_dict())
+    return done
+
+
+def fit(request: Request) -> bool:
+    from emtui.fitting import fit_source
+    from emtui.io.fit_file import is_saved_fit, load
+    from emtui.io.sources import open_source, origin_of
+
+    if is_saved_fit(request.source):
+        if request.options:
+            raise InputError(
+                f"{request.source} is a finished fit, so {listed(map(flag, request.options))} "
+                "cannot change it; fit its table again instead"
+            )
+        result = load(request.source)
+        _check_outputs(request, result.recipe.origin, saved=True)
+    else:
+        _check_outputs(request, origin_of(request.source))
+        source = open_source(request.source, request.options)
+        with console.watching() as watcher:
+            result = fit_source(source, watcher)
+    try:
+        if request.json:
+            console.show_json(result.to_dict())
+        elif not _prints_a_file(request):
+            console.show("\n".join(_summary(result, request)))
+        _warn(result.warnings)
+    finally:  # neither a failed file nor a failed print costs the other
+        done = _write_outputs(result, request.outputs)
+    return done
+
+
+def apply(request: Request) -> bool:
+    from emtui.io.applying import scored
+    from emtui.io.export import write_rows
+    from emtui.io.fit_file import load
+    from emtui.io.sources import origin_of
+    from emtui.io.summary import applied_lines
+    from emtui.io.writing import check_output
+    from emtui.result import plain
+
+    result = load(request.saved)
+    _check_outputs(request, origin_of(request.source))
+    for path in request.outputs.values():
+        check_output(path, result.recipe.origin, [request.saved])
+    problem = result.posed(request.source, **request.options)
+    found = scored(result, problem)
+    if request.json:
+        console.show_json(plain(found))
+    elif not _prints_a_file(request):
+        lines = applied_lines(result, problem.table.name, found, console.width(), console.style())
+        console.show("\n".join(lines))
+    _warn(found["warnings"])
+    for path in request.outputs.values():
+        write_rows(result, path, problem)
+    return True
+
+
+def describe(request: Request) -> bool:
+    from emtui.io.describe import describe
+    from emtui.io.sources import open_source
+    from emtui.io.table_summary import table_lines
+
+    source = open_source(request.source, request.options)
+    if request.json:
+        console.show_json(describe(source.table))
+    else:
+        console.show("\n".join(table_lines(source, console.width(), console.style())))
+    return True
+
+
+def examples(request: Request) -> bool:
+    titles = {
+        "example": {name: example.title for name, example in catalog.examples().items()},
+        "lesson": {name: lesson["title"] for name, lesson in catalog.lessons().items()},
+    }
+    if request.json:
+        console.show_json(
+            [
+                {"name": name, "kind": kind, "title": title}
+                for kind, entries in titles.items()
+                for name, title in entries.items()
+            ]
+        )
+        return True
+    width = max(len(name) for entries in titles.values() for name in entries)
+    lines = []
+    for kind, entries in titles.items():
+        lines.append(counted(len(entries), kind))
+        lines += [*(f"  {name:{width}}  {title}" for name, title in entries.items()), ""]
+    console.show(
+        "\n".join([*lines, "Open one with `emtui NAME`, or fit it with `emtui fit NAME`."])
+    )
+    return True
+
+
+COMMANDS: dict[str, Callable[[Request], bool]] = {
+    "": explore,
+    "fit": fit,
+    "apply": apply,
+    "describe": describe,
+    "examples": examples,
+}
+
+
+def _summary(result: "Fit", request: Request) -> list[str]:
+    from emtui.io.summary import chart_section, summary_lines
+
+    width, style = console.width(), cast("ChartStyle", request.looks.get("style", console.style()))
+    lines = summary_lines(result, width, style)
+    if width is not None:
+        lines += chart_section(result, width, style, colour=not os.environ.get("NO_COLOR"))
+    return lines
+
+
+def _warn(warnings: Iterable[Mapping[str, str]]) -> None:
+    for warning in warnings:
+        console.tell("warning", warning["message"])
+
+
+def _prints_a_file(request: Request) -> bool:
+    from emtui.io.writing import is_standard_output
+
+    return any(map(is_standard_output, request.outputs.values()))
+
+
+def _check_outputs(request: Request, origin: "Origin | None", saved: bool = False) -> None:
+    """With `saved`, the source is a saved fit, which only --save may replace."""
+    from emtui.io.writing import check_output
+
+    taken = ["-"] if request.json else []
+    for name, path in request.outputs.items():
+        check_output(path, origin, [*taken, request.source] if saved and name != "save" else taken)
+        taken.append(path)
+
+
+def _write_outputs(result: "Fit", outputs: Mapping[str, str]) -> bool:
+    from emtui.io.fit_file import save
+
+    done = True
+    for name, path in outputs.items():
+        try:
+            if name == "save":
+                _warn(map(vars, save(result, path)))
+            else:
+                (result.write_rows if name == "out" else result.write_report)(path)
+        except InputError as error:
+            console.tell("error", str(error))
+            done = False
+    return done

@@ -1,0 +1,101 @@
+"""Standard output for results; standard error for warnings, errors and progress."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Literal, TextIO
+
+from emtui.errors import InputError
+from emtui.text import printable
+
+if TYPE_CHECKING:
+    from emtui.engine.watch import Watcher
+
+_QUIET_SECONDS = 0.5
+_ERASE_LINE = "\r\x1b[K"
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def width() -> int | None:
+    """None in a pipe, where nothing is wrapped or cut."""
+    return max(shutil.get_terminal_size().columns, 20) if is_terminal(sys.stdout) else None
+
+
+def style() -> Literal["braille", "ascii"]:
+    return "braille" if "utf" in (getattr(sys.stdout, "encoding", "") or "").lower() else "ascii"
+
+
+def show(text: str) -> None:
+    try:
+        _write(sys.stdout, text + "\n")
+    except BrokenPipeError:
+        pass  # the reader has seen enough, as with `| head`
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def show_json(value: object) -> None:
+    show(json.dumps(value, allow_nan=False))
+
+
+def tell(kind: Literal["error", "warning", "note"], message: str) -> None:
+    _aside(f"{kind}: {printable(message)}\n")
+
+
+def _aside(text: str) -> None:
+    with suppress(OSError):
+        _write(sys.stderr, text)
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(text.encode(encoding, "replace").decode(encoding))
+        stream.flush()
+    except OSError:
+        # Python flushes again on exit, and would complain about what is left.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+@contextmanager
+def watching() -> Iterator["Watcher"]:
+    """Shows the progress of long work. The first ctrl+c stops it; a second ends the command."""
+    from emtui.engine.watch import Watcher
+
+    began, drawn = time.monotonic(), False
+
+    def report(watcher: Watcher) -> None:
+        nonlocal drawn
+        if (seconds := time.monotonic() - began) > _QUIET_SECONDS:
+            advice = "stopping" if watcher.stop.is_set() else "ctrl+c keeps the best so far"
+            line = f"{seconds:.0f} s: {watcher.text or 'fitting'} ({advice})"
+            _aside(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
+            drawn = True
+
+    def stop(*_: object) -> None:
+        watcher.stop.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    watcher = Watcher(report if is_terminal(sys.stderr) else None)
+    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if listening := usual and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, stop)
+    try:
+        yield watcher
+    finally:
+        if listening:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if drawn:
+            _aside(_ERASE_LINE)
