@@ -23,12 +23,11 @@ from emtui.models.documents import (
     settle,
     shelve,
 )
+from emtui.models.topic_starts import merged, warmed
 from emtui.models.words import Corpus
 from emtui.options import Options
 from emtui.text import counted, listed
 from emtui.views import letter
-
-_WARM_UP_ROUNDS = 60
 
 
 class _Topics(Simplex):
@@ -72,8 +71,8 @@ class Topics(Model):
         self.blocks = (
             Block("topics", "β", space, (GROUPS, corpus.words), k * (self._vocabulary - 1)),
         )
-        self.one_peak = k == 1
-        self.cost = 3e-3 + 25 * (corpus.counts.nnz * k * 1e-9 + documents * (2e-7 + 3e-8 * k))
+        self.one_peak, self._spare = k == 1, min(k // 2 + 1, 20)
+        self.cost = 2e-3 + 12 * (corpus.counts.nnz * k * 1e-9 + documents * (2e-7 + 3e-8 * k))
 
     def _beta(self, params: Params) -> tuple[Floats, Floats]:
         """exp(E log β) as words x topics, scaled by word against underflow, and the log scales."""
@@ -125,27 +124,25 @@ class Topics(Model):
         return {}
 
     def sketch(self, rng: np.random.Generator) -> Params:
-        return self._warmed(rng, 3)
+        return self._warmed(rng.gamma(10, size=(self._vocabulary, self.k)), 3)
 
     def start(self, rng: np.random.Generator, turn: int) -> Params:
-        return self._warmed(rng, _WARM_UP_ROUNDS)
+        """In turn: spare topics that are then merged, and k that form slowly from near-equals."""
+        if turn % 2:
+            return self._warmed(rng.gamma(10, size=(self._vocabulary, self.k)), 60)
+        return self._thinned(rng.exponential(size=(self._vocabulary, self.k + self._spare)))
 
-    def _warmed(self, rng: np.random.Generator, rounds: int) -> Params:
-        """Cheap rounds on expected counts, which let topics form before the bound locks them in."""
-        counts = rng.gamma(10, size=(self._vocabulary, self.k))
-        thetas = {shelf: np.ones((len(shelf.rows), self.k)) for shelf in self._shelves}
-        for _ in range(rounds):
-            beta = counts + 0.01
-            beta /= beta.sum(0)
+    def vary(self, rng: np.random.Generator, params: Params) -> Params:
+        """Splits some topics at random, and merges whichever then lose least by it."""
+        counts = params["topics"].T
+        counts = np.hstack([counts, counts[:, rng.integers(self.k, size=self._spare)]])
+        return self._thinned(counts * rng.exponential(size=counts.shape))
 
-            def visit(shelf: Shelf, beta: Floats = beta) -> tuple[Floats]:
-                theta, cells = thetas[shelf], beta.take(shelf.words, 0)
-                ratios = explain(shelf.counts, cells, theta).ratios
-                thetas[shelf] = theta * (ratios[:, None] @ cells)[:, 0] + self._alpha
-                return (shelf.by_word(ratios, theta, self._vocabulary),)
+    def _thinned(self, counts: Floats) -> Params:
+        return self._warmed(merged(warmed(self._shelves, counts, self._alpha, 25), self.k), 20)
 
-            counts = parallel.total(visit, self._shelves)[0] * beta
-        return {"topics": self._eta + counts.T}
+    def _warmed(self, counts: Floats, rounds: int) -> Params:
+        return {"topics": self._eta + warmed(self._shelves, counts, self._alpha, rounds).T}
 
     def arranged(self, params: Params, by: Params) -> Params:
         """Largest topic first."""
