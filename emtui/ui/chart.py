@@ -14,7 +14,7 @@ from emtui.io.terminal_chart import Drawing, chart_legend, draw_chart
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Chart
 
-_BORDER_ENDS = 6  # cells that Textual keeps around a border's text
+BORDER_ENDS = 6  # cells that Textual keeps around a border's text
 
 
 class ChartView(Widget):
@@ -68,9 +68,11 @@ class ChartView(Widget):
     @property
     def legend(self) -> Text:
         """The entries that fit in a border. Ask again after a new chart, size, style or theme."""
+        return self.legend_within(self.outer_size.width - BORDER_ENDS)
+
+    def legend_within(self, room: int) -> Text:
         entries = chart_legend(self.chart, self.chart_style, palette_of(self), self._in_colour)
         texts = [Text.assemble(*((part.text, part.style or "") for part in e)) for e in entries]
-        room = self.outer_size.width - _BORDER_ENDS
         while len(texts) > 1 and 0 < room < Text("  ").join(texts).cell_len:
             texts.pop()
         return Text("  ").join(texts)

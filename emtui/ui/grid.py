@@ -196,8 +196,8 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         return strips + [strip([Segment(note, ink())]) for note in parts.notes]
 
     def _cursor_style(self) -> Style:
+        if not self.has_focus:
+            return self.rich_style
         if self.app.no_color:
-            return self.rich_style + Style(reverse=self.has_focus, underline=not self.has_focus)
-        palette = palette_of(self)
-        ground = palette.heat(6) if self.has_focus else palette.heat(2)
-        return self.rich_style + ink(ground=ground, bold=self.has_focus)
+            return self.rich_style + Style(reverse=True)
+        return self.rich_style + ink(ground=palette_of(self).heat(5), bold=True)

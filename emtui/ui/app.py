@@ -1,0 +1,189 @@
+"""The app: it sends keys to the worker, and puts what comes back on the screen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from textual import events, on
+from textual.app import App, ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+
+from emtui.io.lettering import ChartStyle
+from emtui.pictures.scene import Scene
+from emtui.ui import bars, routing
+from emtui.ui.actions import actions
+from emtui.ui.field import Field
+from emtui.ui.keymap import Keymap
+from emtui.ui.lines import ActionClicked, Lines, Words
+from emtui.ui.panes.board import Board
+from emtui.ui.panes.pane import Pane
+from emtui.ui.sheets.dialog import Dialog
+from emtui.ui.state.display import Display
+from emtui.ui.state.explorer import Explorer, Remark
+from emtui.ui.state.worker import Job, Manner, Worker
+from emtui.ui.themes import THEMES
+
+
+@dataclass
+class _FromWorker(Message):
+    call: Callable[[], object]
+
+
+class ExplorerApp(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    AUTO_FOCUS = None
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(
+        self,
+        explorer: Explorer,
+        keymap: Keymap | None = None,
+        style: ChartStyle = "braille",
+        theme: str = "dark",
+    ) -> None:
+        super().__init__()
+        for each in THEMES.values():
+            self.register_theme(each)
+        self.theme, self.chart_style, self.keymap = THEMES[theme].name, style, keymap or Keymap()
+        self.worker = Worker(explorer, self._hand_over, self._deliver)
+        self.latest = self._newest = self.worker.first_display()
+        self._aside: Remark | None = None  # said by the screen itself, until the next key
+        self.board, self.dialog = Board(self), Dialog(self)
+        self.caption = Vertical(id="caption")  # takes no room until something is mounted in it
+        self._bars = {name: Lines(id=name) for name in ("status", "narration", "footer")}
+        self.actions = actions(self)
+        self.when_ready: list[Callable[[], object]] = []
+        self.scene_listeners: list[Callable[[Scene | None], object]] = []
+        self.action_listeners: list[Callable[[str], object]] = []
+
+    def compose(self) -> ComposeResult:
+        status, narration, footer = self._bars.values()
+        yield from (status, self.board, self.caption, narration, footer, self.dialog)
+
+    def on_mount(self) -> None:
+        self.restyle()
+        self.worker.start()
+        for call in self.when_ready:
+            call()
+
+    def on_unmount(self) -> None:
+        self.worker.close()
+
+    def on_resize(self) -> None:
+        self.call_later(self._rearrange)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys skip Textual's focus chain, so that each takes effect before the next is read."""
+        if isinstance(event, events.Key | events.Paste):
+            self._aside = None
+            routing.route(self, event)
+            self._write_bars()
+        else:
+            await super().on_event(event)
+
+    def on_action_clicked(self, message: ActionClicked) -> None:
+        if not self.dialog.sheet:
+            self.perform(message.action)
+
+    def perform(self, action: str) -> None:
+        self.actions[action]()
+        for listener in self.action_listeners:
+            listener(action)
+
+    def work(
+        self,
+        job: Callable[..., Any],
+        *arguments: object,
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[str], object] | None = None,
+        manner: Manner = "waits",
+        series: str = "",
+    ) -> None:
+        """Have the worker call `job(explorer, *arguments)`."""
+        self._aside = None
+        call = lambda explorer: job(explorer, *arguments)  # noqa: E731
+        self.worker.submit(Job(call, done, failed, manner, series))
+
+    def work_on(self, pane: Pane, field: Field | None, job: Callable[..., Any], *rest: Any) -> None:
+        """An edit whose error reopens the field that it was typed in, if nothing is in the way."""
+
+        def failed(error: str) -> None:
+            busy = self.board.current.field
+            if field is None or self.dialog.sheet or (busy and busy.text):
+                self.warn(error)
+                return
+            self.board.bring(pane.key)
+            pane.refuse(field, bars.reworded(error))
+
+        self.work(job, *rest, failed=failed, manner="overtakes")
+
+    def opened(self, _: object = None) -> None:
+        """Other data has been opened, so nothing that pointed into the old may stay."""
+        for pane in self.board.panes.values():
+            pane.ask(None)
+            pane.grid.go_to(0)
+            self.worker.pick(pane.key, 0)
+
+    def say(self, text: str, *offered: str, warns: bool = False) -> None:
+        self._aside = Remark(text, offered, warns)
+        self._write_bars()
+
+    def warn(self, text: str) -> None:
+        self.say(text, warns=True)
+
+    def offer(self, action: str) -> Words:
+        return bars.offer(self.keymap, action)
+
+    @property
+    def remark(self) -> Remark:
+        return self._aside or self.latest.remark
+
+    def restyle(self, style: ChartStyle | None = None, theme: str | None = None) -> None:
+        self.chart_style = style or self.chart_style
+        self.theme = THEMES[theme].name if theme else self.theme
+        self.screen.set_class(self.chart_style == "ascii", "-ascii")
+        for widget in self.query("ChartView, GridView, Lines"):
+            widget.chart_style = self.chart_style  # type: ignore[attr-defined]
+        self._rearrange()
+
+    def _rearrange(self) -> None:
+        width, height = self.size
+        self.screen.set_class(height < 10, "-tiny")
+        self.screen.set_class(height >= 20 and width < 180, "-two-lines")
+        self.board.lay_out()
+        self.dialog.redraw()
+        self._write_bars()
+
+    def _write_bars(self) -> None:
+        latest, remark, style = self.latest, self.remark, self.chart_style
+        status, narration, footer = self._bars.values()
+        words = bars.reworded(remark.text), remark.warns, [*map(self.offer, remark.actions)]
+        status.show(lambda width: [bars.status(latest, width, style)])
+        narration.show(lambda width: bars.narration(*words, narration.size, style))
+        footer.show(lambda width: [bars.footer(self.keymap, latest, width, style)])
+
+    def _hand_over(self, display: Display) -> None:
+        self._newest = display
+        self._deliver(self._show_newest)
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        self.post_message(_FromWorker(call))
+
+    @on(_FromWorker)
+    def _receive(self, message: _FromWorker) -> None:
+        if self.is_running and self.board.is_attached:
+            message.call()
+
+    def _show_newest(self) -> None:
+        """Displays that came while the screen was busy are never drawn."""
+        before, self.latest = self.latest, self._newest
+        if before is self.latest:
+            return
+        self.board.redraw()
+        self.dialog.redraw()
+        self._write_bars()
+        if self.latest.scene is not before.scene:
+            for listener in self.scene_listeners:
+                listener(self.latest.scene)

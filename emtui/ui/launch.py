@@ -1,0 +1,100 @@
+"""Opening the screen, from the command or from Python."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from emtui.engine.watch import Watcher
+from emtui.errors import InputError
+from emtui.io.lettering import ChartStyle
+from emtui.result import Fit
+from emtui.ui.app import ExplorerApp
+from emtui.ui.keymap import load_keymap
+from emtui.ui.sheets.comparison import compare
+from emtui.ui.sheets.preview import Preview
+from emtui.ui.state import files
+from emtui.ui.state.explorer import Explorer
+from emtui.ui.state.opening import draft_source, saved_fit
+from emtui.ui.themes import THEMES
+
+# Python's own is 5 ms, which a busy worker makes the screen pay at every read and write.
+_SWITCH_SECONDS = 0.0005
+
+
+def explore(data: object = None, **options: Any) -> Fit | None:
+    """Open the explorer, and return the fit that it holds on quitting.
+
+    `data` is anything that `fit` takes, a Fit or a saved fit's path; None is the two coins.
+    Besides the options there are `style` (braille, blocks or ascii) and `theme` (dark or light).
+    """
+    explorer = Explorer()
+    app = prepare(explorer, data, options)
+    with _terminal():
+        app.run()
+    app.worker.close()
+    if app.return_code:
+        raise RuntimeError("the screen closed on an unexpected error, which is shown above")
+    explorer.watcher = Watcher()
+    return files.current_fit(explorer)
+
+
+def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> ExplorerApp:
+    """The app, with the data read and every bad option refused before it runs."""
+    given = {name: value for name, value in options.items() if value is not None}
+    style, theme = given.pop("style", "braille"), given.pop("theme", "dark")
+    for name, value, known in ("style", style, get_args(ChartStyle)), ("theme", theme, THEMES):
+        if value not in known:
+            raise InputError(f"{name} must be one of {', '.join(known)}, not '{value}'")
+    keymap = load_keymap()
+    if fit := saved_fit(data):
+        files.open_fit(explorer, fit, given)
+    else:
+        _open(explorer, "two-coins" if data is None else data, given)
+    if explorer.fault is not None and explorer.fault.option in given:
+        raise explorer.fault
+    app = ExplorerApp(explorer, keymap, style, theme)
+    if explorer.draft is not None:
+        app.when_ready.append(lambda: app.dialog.open(Preview(app)))
+    elif explorer.rowless_fit is not None:
+        app.when_ready.append(app.actions["intervals"])
+    elif fit:
+        app.when_ready.append(lambda: app.work(files.replay))
+    elif explorer.run and isinstance(counts := explorer.setup.options.k, range):
+        app.when_ready.append(lambda: compare(app, counts))
+    return app
+
+
+def _open(explorer: Explorer, data: object, given: Mapping[str, Any]) -> None:
+    draft = draft_source(data, given)
+    if draft.readable:
+        files.open_draft(explorer, draft)
+    if draft.error is not None and draft.error.choices:
+        explorer.draft = draft
+
+
+@contextmanager
+def _terminal() -> Iterator[None]:
+    """Keys come from the terminal even when the data came down a pipe."""
+    refusal = InputError("the explorer needs a terminal; `emtui fit` does the same without one")
+    if not (os.isatty(1) and os.isatty(2)):
+        raise refusal
+    piped = None
+    if not os.isatty(0):
+        try:
+            keyboard = os.open(os.ttyname(2) if os.name == "posix" else "CONIN$", os.O_RDWR)
+        except OSError:
+            raise refusal from None
+        piped = os.dup(0)
+        os.dup2(keyboard, 0)
+        os.close(keyboard)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        if piped is not None:
+            os.dup2(piped, 0)
+            os.close(piped)

@@ -1,0 +1,1 @@
+"""The seven panes and the board that arranges them."""

@@ -1,0 +1,94 @@
+"""Which panes are in sight at this size, and which one takes the keys."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from textual.containers import Container, Vertical
+
+from emtui.ui.panes.data import DataPane
+from emtui.ui.panes.pane import Pane
+from emtui.ui.panes.pictures import BoundPane, ModelPane, RowsPane, ScorePane
+from emtui.ui.panes.settings import SettingsPane
+from emtui.ui.panes.start import StartPane
+from emtui.views import View
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_COLUMNS = {
+    "steps": ("bound", "rows"),
+    "progress": ("model", "score"),
+    "inputs": ("data", "start", "settings"),
+}
+_SHARED = (("score", "model"), ("data", "start", "settings"))  # places, on a narrow screen
+_WIDE, _NARROW = (110, 28), (70, 18)  # the least columns and rows of each layout
+
+
+class Board(Container):
+    def __init__(self, ui: "ExplorerApp") -> None:
+        self.data, self.settings = DataPane(ui), SettingsPane(ui)
+        pictures = BoundPane(ui), ScorePane(ui), RowsPane(ui), ModelPane(ui)
+        panes = self.data, StartPane(ui), self.settings, *pictures
+        self.panes: dict[str, Pane] = {pane.key: pane for pane in panes}
+        self._columns = {
+            Vertical(*(self.panes[key] for key in keys), id=name): keys
+            for name, keys in _COLUMNS.items()
+        }
+        super().__init__(*self._columns)
+        self.zoomed = False
+        self._hidden: Collection[str] = ()
+        self._recent = ["bound", "model", "start", "rows", "score", "data", "settings"]
+
+    @property
+    def current(self) -> Pane:
+        return self.panes[self._recent[0]]
+
+    def bring(self, key: str) -> None:
+        """Put a pane in sight, even one that was hidden, and give it the keys."""
+        if key != self.current.key:
+            self.current.ask(None)
+        self._hidden = {*self._hidden} - {key}
+        self._recent.sort(key=lambda each: each != key)
+        self.lay_out()
+
+    def bring_next(self, direction: int) -> None:
+        keys = [key for key in self.panes if key not in self._hidden]
+        self.bring(keys[(keys.index(self.current.key) + direction) % len(keys)])
+
+    def hide(self, keys: Collection[str]) -> None:
+        """Exactly these panes, whose room goes to the rest. One pane always stays."""
+        self._hidden = keys
+        self.bring(min(self._recent, key=keys.__contains__))
+
+    def pin(self, key: str, view: View | None) -> None:
+        """Show a view of the caller's in a pane; None gives the pane back to the run."""
+        self.panes[key].pinned = view
+        self.panes[key].redraw()
+
+    def zoom(self, zoomed: bool) -> None:
+        self.zoomed = zoomed
+        self.lay_out()
+
+    def redraw(self) -> None:
+        for pane in self.panes.values():
+            if pane.display:
+                pane.redraw()
+
+    def lay_out(self) -> None:
+        width, height = self.app.size
+        wide, narrow = (width >= least[0] and height >= least[1] for least in (_WIDE, _NARROW))
+        shown = [key for key in self._recent if key not in self._hidden]
+        for key, pane in self.panes.items():
+            place = next((keys for keys in _SHARED if key in keys and not wide), (key,))
+            rivals = shown if self.zoomed or not narrow else [k for k in shown if k in place]
+            pane.display = rivals[:1] == [key]
+            tabs = [self.panes[each] for each in place if each in rivals or each == key]
+            pane.tabs = (pane,) if rivals is shown else tabs
+            pane.set_class(pane is self.current, "-current")
+        for column, keys in self._columns.items():
+            column.display = any(self.panes[key].display for key in keys)
+        several = sum(column.display for column in self._columns) > 1
+        self.set_classes(("-wide" if wide else "-narrow") if several else "")
+        self.redraw()
+        if not self.current.ui.dialog.sheet:
+            self.screen.set_focus(self.current.grid, scroll_visible=False)

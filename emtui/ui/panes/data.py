@@ -1,0 +1,100 @@
+"""The rows as they are, to be typed, edited and deleted."""
+
+from functools import lru_cache
+
+from emtui.io.lettering import cut
+from emtui.io.typed import parse_row, row_text
+from emtui.table import Column, Table
+from emtui.text import counted, listed
+from emtui.ui.field import Field
+from emtui.ui.grid import GridView
+from emtui.ui.panes.pane import Pane
+from emtui.ui.state import editing
+from emtui.ui.state.display import Display
+from emtui.views import Cell, Grid, Heading, Row, View
+
+_MOST_COLUMNS = 30
+_EXAMPLES = "HTTHH, 7/10 or 2.5"
+
+
+class DataPane(Pane):
+    key, label = "data", "Data"
+    has_cursor = True
+    offers = ("add", "edit", "delete", "open")
+
+    def view_of(self, display: Display) -> View:
+        return _listing(display.setup.table, self.size.width)
+
+    def on_grid_view_selected(self, event: GridView.Selected) -> None:
+        if event.index == len(self._table) and not (self.ui.dialog.sheet or self.field):
+            self.add()
+
+    def edit(self) -> None:
+        index, table = self.grid.cursor or 0, self._table
+        if index >= len(table):
+            self.add()
+            return
+        self._type(f"row {table.row_number(index):,}", row_text(table, index), index)
+
+    def add(self) -> None:
+        self.grid.go_to(len(self._table))
+        self._type("+", "", None)
+
+    def delete(self) -> None:
+        self.ui.work(editing.delete_row, self.grid.cursor or 0, manner="overtakes")
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.field and self.field.prompt == "+":
+            self.field.hint = self._hint
+            self.grid.go_to(len(self._table))
+            self.typing.refresh()
+
+    @property
+    def _table(self) -> Table:
+        return self.ui.latest.setup.table
+
+    @property
+    def _hint(self) -> str:
+        names = self._table.names
+        return _EXAMPLES if not names else "HTTHH or 7/10" if names[0] == "heads" else listed(names)
+
+    def _type(self, prompt: str, text: str, index: int | None) -> None:
+        def keep(typed: str) -> None:
+            if index is None and not typed.strip():
+                return
+            parse_row(typed, self._table)
+            self.ui.work_on(self, field, editing.put_row, index, typed)
+            if index is None:
+                self.add()
+
+        field = Field(prompt, text, keep, self._hint)
+        self.ask(field)
+
+
+@lru_cache(1)
+def _listing(table: Table, width: int) -> Grid:
+    columns = table.columns[:_MOST_COLUMNS]
+    room = max((width - len(f"{len(table):,}") - 1) // max(len(columns), 1) - 1, 5)
+
+    def rows(first: int, stop: int) -> list[Row]:
+        return [
+            [f"{table.row_number(index):,}", *(_cell(column, index) for column in columns)]
+            if index < len(table)
+            else [Cell("+", "faint"), Cell("add", "faint")]
+            for index in range(first, stop)
+        ]
+
+    headings = [
+        Heading(cut(column.name, room), "left" if column.levels else "right") for column in columns
+    ]
+    notes = () if len(table) else (f"Type rows such as {_EXAMPLES}, or paste a table.",)
+    title = f"Data: {counted(len(table), 'row')}"
+    return Grid(title, (Heading(""), *(headings or [Heading("")])), len(table) + 1, rows, (), notes)
+
+
+def _cell(column: Column, index: int) -> str | Cell:
+    value = column.values[index]
+    if not (text := column.name_of(value)):
+        return Cell("NA", "faint")
+    return text[:200] if column.levels or len(text) <= 9 else f"{value:.6g}"

@@ -1,0 +1,122 @@
+"""What every pane does: show a view under a title, and answer the keys that depend on the pane."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import events
+
+from emtui.ui.box import Box
+from emtui.ui.lines import ActionClicked, Piece, Words, action_at, fitted, width_of
+from emtui.ui.state import stepping
+from emtui.ui.state.display import Display
+from emtui.views import Chart, Tone, View
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_TITLE_INDENT = 3  # cells of border before a title
+_EDITABLE = ("pane_data", "pane_start", "pane_settings")
+
+
+class Pane(Box):
+    key: ClassVar[str]
+    label: ClassVar[str]
+    has_cursor: ClassVar[bool] = False
+    offers: ClassVar[tuple[str, ...]] = ()  # actions to name in the border
+
+    def __init__(self, ui: "ExplorerApp") -> None:
+        super().__init__(ui, self.key, self.has_cursor)
+        self.view: View = Chart("")
+        self.pinned: View | None = None  # shown in place of the run's view
+        self.tabs: Sequence[Pane] = (self,)  # the panes that share its place
+        self._title: Words = []
+        self._borders: object = None
+
+    def view_of(self, display: Display) -> View:
+        return display.views.get(self.key, Chart(self.label))
+
+    def redraw(self) -> None:
+        view = self.pinned or self.view_of(self.ui.latest)
+        if view is not self.view:
+            self.view = view
+            is_chart = isinstance(view, Chart)
+            self.chart.display, self.grid.display = is_chart, not is_chart
+            if isinstance(view, Chart):
+                self.chart.show(view)
+            else:
+                self.grid.show(view)
+        self._write_borders()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_mouse_down(self) -> None:
+        if not self.ui.dialog.sheet:
+            self.ui.board.bring(self.key)
+
+    def on_click(self, event: events.Click) -> None:
+        x, y = event.screen_offset - self.region.offset
+        if y == 0 and (action := action_at(self._title, x - _TITLE_INDENT, self.ui.chart_style)):
+            self.post_message(ActionClicked(action))
+
+    def move(self, where: str) -> None:
+        if not isinstance(self.view, Chart):
+            super().move(where)
+        elif where in ("first", "last"):
+            self.ui.work(stepping.go_to_round, 0 if where == "first" else float("inf"))
+
+    def nudge(self, direction: int) -> None:
+        self.ui.work(stepping.move, 0, direction)
+
+    def edit(self) -> None:
+        self.ui.say("The data, the start and the settings can be edited.", *_EDITABLE)
+
+    def delete(self) -> None:
+        self.ui.say("Go to a row of the data to delete it.", "pane_data")
+
+    def toggle_lock(self) -> None:
+        self.ui.say("Go to a parameter to lock it.", "pane_start")
+
+    def _write_borders(self) -> None:
+        self._title = self._titled()
+        title = self.border_text(self._title)
+        if isinstance(self.view, Chart):
+            below = self.chart.legend_within(self.border_room)
+            below.truncate(max(self.border_room, 0))
+        else:
+            offers = list(enumerate(map(self.ui.offer, self.offers)))
+            below = self.border_text(fitted(offers, self.border_room, self.ui.chart_style))
+        if (title, below) != self._borders:
+            self._borders, self.border_title, self.border_subtitle = (title, below), title, below
+
+    def _titled(self) -> Words:
+        """Its own title among its tabs' labels, with less of each as width runs short."""
+        count = self.ui.latest.counts.get(self.key, 1)
+        which = self.ui.worker.picks.get(self.key, 0) % max(count, 1) + 1
+        key = self.ui.keymap.first("view")
+        pages = (
+            f" ({key} {which}/{count})"
+            if count > 1 and not (self.pinned or self.has_cursor)
+            else ""
+        )
+        full = self.view.title or self.label
+        short = full.partition(":")[0]
+        for title, tail in (full, pages), (full, ""), (short, pages), (self.label, pages):
+            words = self._tabbed(title, tail)
+            if width_of(words, self.ui.chart_style) <= self.border_room:
+                return words
+        return self._tabbed(self.label, "")
+
+    def _tabbed(self, title: str, pages: str) -> Words:
+        words: Words = []
+        for tab in self.tabs:
+            action = f"pane_{tab.key}"
+            digit = self.ui.keymap.first(action)
+            if tab is self:
+                text = f"[{digit} {title}]" if len(self.tabs) > 1 else f"{digit} {title}"
+                tone: Tone = "accent" if self.ui.board.current is self else "main"
+                words += [Piece(text, tone, True), Piece(pages, "faint", action="view")]
+            else:
+                words.append(Piece(f"{digit} {tab.label}", "faint", action=action))
+            words.append(Piece(" "))
+        return words[:-1]

@@ -1,0 +1,64 @@
+"""The options that apply to the model, with emtui's own choices faint."""
+
+from emtui.options import OPTIONS, Options
+from emtui.ui.grid import GridView
+from emtui.ui.panes.pane import Pane
+from emtui.ui.sheets.comparison import compare
+from emtui.ui.sheets.options import ask_option, option_names, option_row
+from emtui.ui.sheets.preview import preview_open_data
+from emtui.ui.state import editing
+from emtui.ui.state.display import Display
+from emtui.views import Grid, Heading, View
+
+
+class SettingsPane(Pane):
+    key, label = "settings", "Settings"
+    has_cursor = True
+    offers = ("edit", "left", "right")
+
+    def view_of(self, display: Display) -> View:
+        asked, fault = display.setup.options, display.fault
+        rows = [option_row(name, asked, self._settled, fault) for name in self._names]
+        return Grid.of(self.label, (Heading("", "left"), Heading("", "left")), rows)
+
+    def on_grid_view_highlighted(self, event: GridView.Highlighted) -> None:
+        name = self._name_at_cursor
+        self.ui.say(f"{name}: {OPTIONS[name].help}.")
+
+    def edit(self) -> None:
+        self.ask_for(self._name_at_cursor)
+
+    def ask_for(self, name: str) -> None:
+        if name == "columns":
+            preview_open_data(self.ui)
+            return
+
+        def apply(given: dict[str, object]) -> None:
+            counts = Options().changed(**given).k
+            if isinstance(counts, range):
+                compare(self.ui, counts)
+                return
+            self.ui.work_on(self, field, editing.set_options, given)
+
+        field = ask_option(self.ui, name, self._settled, self.ui.latest.setup.table, apply)
+        self.ask(field)
+
+    def nudge(self, direction: int) -> None:
+        self.ui.work(editing.nudge_option, self._name_at_cursor, direction, manner="overtakes")
+
+    def delete(self) -> None:
+        self.ui.work(editing.set_options, {self._name_at_cursor: None}, manner="overtakes")
+
+    @property
+    def _settled(self) -> Options:
+        latest = self.ui.latest
+        return latest.scene.problem.options if latest.scene else latest.setup.options
+
+    @property
+    def _names(self) -> list[str]:
+        return option_names(self._settled, self.ui.latest.fault)
+
+    @property
+    def _name_at_cursor(self) -> str:
+        names = self._names
+        return names[min(self.grid.cursor or 0, len(names) - 1)]

@@ -1,0 +1,85 @@
+"""Each parameter at the start and now, to be typed, nudged and locked."""
+
+import math
+from collections.abc import Callable
+
+from emtui.engine.spaces import Params
+from emtui.errors import InputError
+from emtui.parsing import real
+from emtui.pictures.parameters import Entry, entries, value_of
+from emtui.pictures.scene import Scene
+from emtui.text import number
+from emtui.ui.field import Field
+from emtui.ui.panes.pane import Pane
+from emtui.ui.state import editing
+from emtui.ui.state.display import Display
+from emtui.views import Cell, Grid, Heading, Row, View
+
+_HEADINGS = (Heading("", "left"), Heading("start"), Heading("now"), Heading("move", spare=1))
+
+
+class StartPane(Pane):
+    key, label = "start", "Start"
+    has_cursor = True
+    offers = ("edit", "lock", "draw")
+
+    def view_of(self, display: Display) -> View:
+        if display.scene is None or display.start is None:
+            return Grid.of(self.label, (), (), ["There are no parameters until there is a fit."])
+        return _listing(display.scene, display.start)
+
+    def edit(self) -> None:
+        latest = self.ui.latest
+        if not ((entry := self._entry) and latest.scene and latest.start):
+            return
+
+        def keep(text: str) -> None:
+            try:
+                value = real(-math.inf)(text)
+            except ValueError:
+                raise InputError(f"'{text}' is not a number") from None
+            job = editing.while_unchanged(latest.setup, editing.set_entry)
+            self.ui.work_on(self, field, job, entry, value)
+
+        value = value_of(latest.scene.problem, latest.start, entry)
+        field = Field(entry.label, f"{value:.6g}", keep, selected=True)
+        self.ask(field)
+
+    def nudge(self, direction: int) -> None:
+        if entry := self._entry:
+            self._change(editing.nudge_entry, entry, direction)
+
+    def toggle_lock(self) -> None:
+        if entry := self._entry:
+            self._change(editing.toggle_lock, entry.block)
+
+    @property
+    def _entry(self) -> Entry | None:
+        scene, index = self.ui.latest.scene, self.grid.cursor
+        return None if scene is None or index is None else entries(scene.problem)[index]
+
+    def _change(self, job: Callable[..., object], *arguments: object) -> None:
+        checked = editing.while_unchanged(self.ui.latest.setup, job)
+        self.ui.work(checked, *arguments, manner="overtakes")
+
+
+def _listing(scene: Scene, start: Params) -> Grid:
+    problem, frame = scene.problem, scene.frame
+
+    def row(entry: Entry) -> Row:
+        first, now = (value_of(problem, params, entry) for params in (start, frame.params))
+        values = entry.label, Cell(number(first), "faint"), number(now)
+        if entry.block in problem.options.fix:
+            return entry.label, Cell(number(first), "faint"), Cell("locked", "bound")
+        if frame.step != "M" or frame.q_params is None:
+            return values
+        move = now - value_of(problem, frame.q_params, entry)
+        return *values, Cell("+" * (move > 0) + number(move, 2), "faint")
+
+    listed = entries(problem)
+    return Grid(
+        "Start and parameters",
+        _HEADINGS,
+        len(listed),
+        lambda first, stop: [row(listed[index]) for index in range(first, stop)],
+    )

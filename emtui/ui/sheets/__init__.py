@@ -1,0 +1,1 @@
+"""What the dialog shows, one sheet at a time."""

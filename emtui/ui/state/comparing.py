@@ -1,0 +1,55 @@
+"""Jobs that compare numbers of groups by BIC."""
+
+from dataclasses import replace
+
+from emtui.errors import InputError
+from emtui.models.checks import applies
+from emtui.models.sweep import Candidate, best, sweep
+from emtui.table import Table
+from emtui.ui.state.explorer import Comparison, Explorer
+from emtui.ui.state.stepping import finish
+
+_USUAL_MOST = 6
+
+
+def current_comparison(explorer: Explorer) -> Comparison | None:
+    """The last one, if only k, the covariance shape or the start has changed since."""
+    known = explorer.comparison
+    same = known and explorer.run and (known.table, known.key) == _subject(explorer)
+    return known if same else None
+
+
+def compare(explorer: Explorer, counts: range | None = None) -> None:
+    """Given a range, it goes on to open the best."""
+    problem, known = explorer.running.problem, current_comparison(explorer)
+    explorer.playing = False
+    if not applies("k", problem.kind):
+        raise InputError(f"{problem.options.model} has no groups to count.", option="k")
+    if counts is None and known and known.complete:
+        return
+    tried = counts or range(1, max(_USUAL_MOST, problem.k + 2) + 1)
+    explorer.comparison = made = Comparison(*_subject(explorer), tried)
+    free = replace(problem, options=replace(problem.options, start=None, fix=()))
+    for candidate in sweep(free, tried, explorer.watcher):
+        if not explorer.watcher.stop.is_set():  # a search cut short would look worse than it is
+            explorer.comparison = made = replace(made, candidates=(*made.candidates, candidate))
+    if explorer.watcher.stop.is_set():
+        return
+    explorer.comparison = replace(made, complete=True)
+    if counts and made.candidates:
+        open_candidate(explorer, best(made.candidates))
+
+
+def open_candidate(explorer: Explorer, candidate: Candidate) -> None:
+    if current_comparison(explorer) is None:
+        return
+    shape = {"k": candidate.k, "covariance": candidate.covariance, "start": None, "fix": None}
+    setup = explorer.setup.with_options(shape)
+    explorer.change(replace(setup, start=candidate.start))
+    explorer.watcher.stage = ""
+    finish(explorer)
+
+
+def _subject(explorer: Explorer) -> tuple[Table, object]:
+    problem = explorer.running.problem
+    return problem.table, replace(problem.options, k=None, covariance=None, start=None, fix=())

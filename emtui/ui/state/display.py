@@ -1,0 +1,150 @@
+"""All that the screen shows at one moment, as values that no later work will change."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from emtui.engine.diagnose import agreement
+from emtui.engine.spaces import Params
+from emtui.errors import InputError, Notice
+from emtui.pictures.bound import bound_view, bound_view_count
+from emtui.pictures.model import model_view, model_view_count
+from emtui.pictures.narration import narration
+from emtui.pictures.progress import score_view, score_view_count, starts_chart
+from emtui.pictures.rows import rows_view
+from emtui.pictures.scene import Scene
+from emtui.ui.state.comparing import current_comparison
+from emtui.ui.state.explorer import Comparison, Explorer, Remark
+from emtui.ui.state.opening import Draft
+from emtui.ui.state.run import Run
+from emtui.ui.state.setup import Setup
+from emtui.views import Chart, View
+
+_TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "model": "Model"}
+# In the seconds of `Model.cost`: under this, a bound is drawn before anything is shown.
+_QUICK_PASS = 0.0005
+
+Picks = Mapping[str, int]  # which view each pane shows; for the rows, 1 is least sure first
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    setup: Setup
+    scene: Scene | None = None
+    fault: InputError | None = None
+    start: Params | None = None
+    starts: tuple[int, int] = (1, 1)  # which of how many
+    views: Mapping[str, View] = field(default_factory=dict)
+    counts: Mapping[str, int] = field(default_factory=dict)  # of each pane's views
+    remark: Remark = field(default_factory=Remark)
+    notices: Sequence[Notice] = ()
+    playing: bool = False
+    busy: str = ""
+    unsaved: bool = False
+    draft: Draft | None = None
+    comparison: Comparison | None = None
+
+
+class Composer:
+    """Makes displays, and remakes only the views that a change has touched."""
+
+    def __init__(self) -> None:
+        self._made: dict[str, tuple[object, View]] = {}
+        self._bound_is_fine = False
+
+    def display(self, explorer: Explorer, picks: Picks, busy: str = "") -> Display:
+        display = Display(
+            explorer.setup,
+            fault=explorer.fault,
+            remark=explorer.remark,
+            playing=explorer.playing,
+            busy=busy,
+            unsaved=explorer.unsaved,
+            draft=explorer.draft,
+            comparison=current_comparison(explorer),
+        )
+        if (run := explorer.run) is None:
+            self._made.clear()
+            why = f"Nothing to fit yet: {explorer.fault}."
+            views = {pane: Chart(title, note=why) for pane, title in _TITLES.items()}
+            remark = explorer.remark if explorer.remark.text else Remark(why, ("add", "open"))
+            return replace(display, views=views, remark=remark)
+        counts = _counts(run)
+        which = {pane: picks.get(pane, 0) % max(count, 1) for pane, count in counts.items()}
+        drawn = self._views(run, which)
+        if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
+            drawn["score"] = starts_chart(run.problem, list(explorer.watcher.attempts), 0)
+        return replace(
+            display,
+            scene=run.scene,
+            start=run.start,
+            starts=(run.attempt + 1, len(run.search.attempts) if run.search else 1),
+            views=drawn,
+            counts=counts,
+            remark=explorer.remark if explorer.remark.text else _narrated(run),
+            notices=run.notices,
+        )
+
+    def refine(self, explorer: Explorer, picks: Picks, halted: Callable[[], bool]) -> bool:
+        """Take a slow bound one stage further: coarse, then fine. False if nothing came of it."""
+        if (run := explorer.run) is None:
+            return False
+        key = run.scene, picks.get("bound", 0) % max(bound_view_count(run.scene), 1)
+        coarse = self._made.get("bound", (None,))[0] != key
+        if not coarse and (self._bound_is_fine or explorer.playing):
+            return False
+        view = _drawn("bound", lambda: bound_view(*key, coarse, halted))
+        if view is None or halted():
+            return False
+        self._made["bound"], self._bound_is_fine = (key, view), not coarse
+        return True
+
+    def _views(self, run: Run, which: Picks) -> dict[str, View]:
+        scene = run.scene
+        makers: dict[str, Callable[[], View | None]] = {
+            "model": lambda: model_view(scene, which["model"]),
+            "score": lambda: score_view(scene, which["score"], run.search),
+            "rows": lambda: rows_view(scene, bool(which["rows"])),
+        }
+        if run.problem.model.cost < _QUICK_PASS:
+            makers["bound"] = lambda: bound_view(scene, which["bound"], False, bool)
+            self._bound_is_fine = True
+        views: dict[str, View] = {}
+        for pane, title in _TITLES.items():
+            key, (made_for, view) = (scene, which[pane]), self._made.get(pane, (None, None))
+            if made_for != key:
+                view = _drawn(pane, makers[pane]) if pane in makers else None
+                if view is not None:
+                    self._made[pane] = key, view
+            views[pane] = view or Chart(title, note="Working it out…")
+        return views
+
+
+def _counts(run: Run) -> dict[str, int]:
+    return {
+        "bound": bound_view_count(run.scene),
+        "score": score_view_count(run.scene, run.search),
+        "rows": 2,
+        "model": model_view_count(run.problem),
+    }
+
+
+def _drawn(pane: str, make: Callable[[], View | None]) -> View | None:
+    """One picture that fails leaves the other panes standing."""
+    try:
+        return make()
+    except Exception as error:
+        return Chart(_TITLES[pane], note=unexpected(error))
+
+
+def unexpected(error: Exception) -> str:
+    return f"Unexpected error ({type(error).__name__}: {error}). Your data is unchanged."
+
+
+def _narrated(run: Run) -> Remark:
+    if run.stopped and run.notices:
+        return Remark(run.notices[0].message, ("warnings",), warns=True)
+    text = narration(run.scene)
+    if run.stopped and run.search and len(run.search.attempts) > 1 and run.attempt == run.winner:
+        found = agreement(run.search).partition(";")[0]
+        return Remark(f"{text} {found.capitalize()}.", ("next_start",))
+    return Remark(text)

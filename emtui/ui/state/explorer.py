@@ -1,0 +1,127 @@
+"""The explorer's whole state: a setup with its undo, the run made from it, and what to say."""
+
+from dataclasses import dataclass, replace
+
+from emtui.engine.starting import first_start
+from emtui.engine.watch import Watcher
+from emtui.errors import InputError
+from emtui.models.problem import Problem
+from emtui.models.sweep import Candidate
+from emtui.result import Fit
+from emtui.table import Table
+from emtui.ui.state.opening import Draft
+from emtui.ui.state.run import Run
+from emtui.ui.state.setup import Setup
+
+_UNDO_CELLS = 50_000_000  # of old tables, about 400 MB
+_UNDO_STEPS = 500
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A sentence for the narration line, and the actions whose keys it offers."""
+
+    text: str = ""
+    actions: tuple[str, ...] = ()
+    warns: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The fits over a range of k, and what they hold for."""
+
+    table: Table
+    key: object
+    counts: range
+    candidates: tuple[Candidate, ...] = ()
+    complete: bool = False
+
+
+class Explorer:
+    def __init__(self) -> None:
+        self.setup = Setup.empty()
+        self.run: Run | None = None
+        self.fault: InputError | None = None  # why there is no run
+        self.draft: Draft | None = None  # in the preview
+        self.comparison: Comparison | None = None
+        self.rowless_fit: Fit | None = None  # a saved fit whose source is gone
+        self.saved_table: Table | None = None
+        self.playing = False
+        self.remark = Remark()
+        self.watcher = Watcher()  # of the job in hand
+        self._undo: list[Setup] = []
+        self._redo: list[Setup] = []
+        self._open(Draft.of(self.setup))
+
+    @property
+    def unsaved(self) -> bool:
+        table = self.setup.table
+        return self.setup.typed and len(table) > 0 and table is not self.saved_table
+
+    @property
+    def running(self) -> Run:
+        """The run, for an action that needs one."""
+        if self.run is None:
+            raise InputError(f"Nothing to fit yet: {self.fault}")
+        return self.run
+
+    def say(self, text: str, *actions: str, warns: bool = False) -> None:
+        self.remark = Remark(text, actions, warns)
+
+    def change(self, to: Setup | Draft, field: str = "", undoable: bool = True) -> None:
+        """Restart from another setup. An error in `field` is raised, and nothing changes."""
+        before, draft = self.setup, to if isinstance(to, Draft) else Draft.of(to)
+        self._open(draft, field)
+        if undoable and (before.table.columns or self._undo):
+            self._undo.append(before)
+            self._redo.clear()
+            self._forget_oldest()
+
+    def undo(self) -> None:
+        self._travel(self._undo, self._redo, "undo")
+
+    def redo(self) -> None:
+        self._travel(self._redo, self._undo, "redo")
+
+    def _travel(self, source: list[Setup], sink: list[Setup], verb: str) -> None:
+        if not source:
+            self.say(f"Nothing to {verb}.")
+            return
+        before = self.setup
+        self._open(Draft.of(source[-1]))
+        source.pop()
+        sink.append(before)
+
+    def _open(self, draft: Draft, field: str = "") -> None:
+        run, fault = None, draft.error
+        if draft.problem is not None:
+            try:
+                run = _run(draft.problem, draft.setup)
+            except InputError as error:
+                if error.option in ("start", "fix") and field != "start" and self.run:
+                    # The start was made for other data, as when a typed row brings a new level.
+                    self._open(Draft.of(_without_start(draft.setup, error)), field)
+                    return
+                fault = error
+        if fault is not None and field and fault.option == field:
+            raise fault
+        self.setup, self.run, self.fault = draft.setup, run, fault
+        self.playing, self.rowless_fit = False, None
+
+    def _forget_oldest(self) -> None:
+        del self._undo[:-_UNDO_STEPS]
+        while len(self._undo) > 1:
+            tables = {setup.table for setup in self._undo}
+            if sum(len(table) * len(table.columns) for table in tables) <= _UNDO_CELLS:
+                break
+            del self._undo[0]
+
+
+def _run(problem: Problem, setup: Setup) -> Run:
+    return Run(problem, setup.start or first_start(problem.model, problem.options, rough=True))
+
+
+def _without_start(setup: Setup, error: InputError) -> Setup:
+    if not (setup.start or setup.options.start or setup.options.fix):
+        raise error
+    return replace(setup, start=None, options=replace(setup.options, start=None, fix=()))

@@ -1,0 +1,148 @@
+"""Jobs that bring data in and write results out."""
+
+import csv
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from emtui.engine.climb import Climb
+from emtui.engine.spaces import Params
+from emtui.errors import InputError, Notice
+from emtui.fitting import conclude
+from emtui.io.writing import check_output, writing
+from emtui.result import Fit
+from emtui.table import Table
+from emtui.ui.state.comparing import current_comparison
+from emtui.ui.state.explorer import Explorer
+from emtui.ui.state.opening import Draft, draft_fit, draft_paste, draft_source, saved_fit
+from emtui.ui.state.stepping import finish
+
+_MOST_SPELLED = 200  # numbers of a start, in a command
+
+
+class Output(NamedTuple):
+    ending: str  # of the name that is offered
+    what: str
+    writer: str  # "module:function", imported when it is first used
+    keeps_rows: bool
+
+
+OUTPUTS = {
+    ".json": Output(".json", "The fit, to reopen or apply to new rows", "fit_file:save", True),
+    ".csv": Output("-labelled.csv", "Every row with its group", "export:write_rows", True),
+    ".html": Output(".html", "A report with charts, in one page", "report:write_report", False),
+}
+
+
+def open_draft(explorer: Explorer, draft: Draft | None = None) -> None:
+    """By default, the one in the preview."""
+    draft = draft or explorer.draft
+    if draft is None:
+        return
+    if not draft.readable and draft.error:
+        raise draft.error
+    lost = explorer.unsaved and draft.setup.table is not explorer.setup.table
+    explorer.change(draft)
+    explorer.draft = None
+    notes = [*(draft.problem.notes if draft.problem else ())]
+    if lost:
+        explorer.say("The rows that you typed were not saved; undo brings them back.", "undo")
+    elif notes:
+        explorer.say(" ".join(notes), "preview", "step", "finish")
+
+
+def open_fit(explorer: Explorer, fit: Fit, given: Mapping[str, object] | None = None) -> None:
+    draft = draft_fit(fit)
+    explorer.change(draft.with_options(given) if given and draft.problem else draft)
+    explorer.rowless_fit = None if draft.problem else fit
+
+
+def replay(explorer: Explorer) -> None:
+    """To the end of a saved fit's run, which can then be stepped through."""
+    if explorer.run is not None:
+        explorer.run.climb(explorer.watcher)
+
+
+def open_named(explorer: Explorer, data: object, given: Mapping[str, object]) -> bool:
+    """A saved fit or an example opens at once. Returns whether a draft awaits the preview."""
+    explorer.draft = None
+    if fit := saved_fit(data):
+        open_fit(explorer, fit)
+        replay(explorer)
+    elif (draft := draft_source(data, given)).setup.origin.kind == "example":
+        open_draft(explorer, draft)
+    else:
+        explorer.draft = draft
+    return explorer.draft is not None
+
+
+def preview_open_data(explorer: Explorer) -> None:
+    problem = explorer.run.problem if explorer.run else None
+    explorer.draft = Draft(explorer.setup, problem, explorer.fault)
+
+
+def preview_paste(explorer: Explorer, text: str) -> None:
+    explorer.draft = draft_paste(text)
+
+
+def revise_draft(explorer: Explorer, revision: Callable[[Draft], Draft]) -> None:
+    if explorer.draft is not None:
+        explorer.draft = revision(explorer.draft)
+
+
+def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
+    """At the run's latest point, with the letters that are on screen."""
+    if (run := explorer.run) is None:
+        return explorer.rowless_fit
+    problem, comparison = run.problem, current_comparison(explorer)
+    if errors:
+        problem = replace(problem, options=replace(problem.options, errors=True))
+    candidates = comparison.candidates if comparison else ()
+    setup = explorer.setup
+    if isinstance(run.outcome, Climb) and _is_short(run.start):
+        setup = setup.with_start(problem, run.start, run.start.keys())  # so a command repeats it
+    return conclude(setup.source, problem, run.outcome, candidates, explorer.watcher, arrange=False)
+
+
+def _is_short(params: Params) -> bool:
+    return sum(value.size for value in params.values()) <= _MOST_SPELLED
+
+
+def finished_fit(explorer: Explorer, errors: bool = False) -> Fit:
+    if explorer.rowless_fit is None and not explorer.running.history.finished:
+        finish(explorer)
+    fit = current_fit(explorer, errors)
+    if fit is None or explorer.watcher.stop.is_set():
+        raise InputError("Stopped before the fit was finished.")
+    return fit
+
+
+def write(explorer: Explorer, name: str, overwrite: bool) -> bool:
+    """False if the file exists and may not be replaced."""
+    if (output := OUTPUTS.get(Path(name).suffix.lower())) is None:
+        raise InputError(f"end the name with one of {', '.join(OUTPUTS)}")
+    path, table = Path(name).expanduser(), explorer.setup.table
+    check_output(path, explorer.setup.origin)
+    if path.exists() and not overwrite:
+        return False
+    notices: Sequence[Notice] = ()
+    if explorer.run is None and len(table) and output is OUTPUTS[".csv"]:
+        _write_bare_rows(table, path)
+    else:
+        module, _, function = output.writer.partition(":")
+        fit = finished_fit(explorer)
+        explorer.watcher.doing = f"writing {path.name}"
+        explorer.watcher.halted()
+        notices = getattr(import_module(f"emtui.io.{module}"), function)(fit, path) or ()
+    if output.keeps_rows and not notices:
+        explorer.saved_table = table
+    explorer.say(" ".join([f"Wrote {path}.", *(each.message for each in notices)]))
+    return True
+
+
+def _write_bare_rows(table: Table, path: Path) -> None:
+    """So that typed rows can be kept before they can be fitted."""
+    with writing(path) as file:
+        csv.writer(file).writerows([table.names, *map(table.cells, range(len(table)))])

@@ -1,0 +1,121 @@
+"""One problem being stepped: its history, the frame on show, and the other starts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from emtui.engine import diagnose
+from emtui.engine.climb import Climb
+from emtui.engine.history import History
+from emtui.engine.search import SAME_PEAK, Search, search
+from emtui.engine.spaces import Params
+from emtui.engine.watch import Watcher
+from emtui.errors import Notice
+from emtui.models.problem import Problem
+from emtui.pictures.scene import Scene
+
+
+class Run:
+    def __init__(self, problem: Problem, start: Params) -> None:
+        self.problem = problem
+        self.search: Search | None = None
+        self.attempt = 0  # which of the search's starts is on show
+        self.winner = 0
+        self._histories: dict[int, History] = {}
+        self._scene: tuple[object, Scene] | None = None
+        self._notices: list[Notice] | None = None
+        self._begin(start)
+
+    @property
+    def start(self) -> Params:
+        return self.history.climb.start
+
+    @property
+    def scene(self) -> Scene:
+        """The same object for as long as it would look the same."""
+        key = self.history, len(self.history), self.cursor
+        if self._scene is None or self._scene[0] != key:
+            self._scene = key, Scene(self.problem, self.history, self.history[self.cursor])
+        return self._scene[1]
+
+    @property
+    def stopped(self) -> bool:
+        return self.history.finished and self.cursor == len(self.history) - 1
+
+    @property
+    def outcome(self) -> Search | Climb:
+        """The search if its winner is on show, or else this run alone."""
+        if self.search is None or self.attempt != self.winner:
+            return self.history.climb
+        return replace(self.search, best=self.history.climb)
+
+    @property
+    def notices(self) -> Sequence[Notice]:
+        """About the rows, and once the run has stopped, about the fit."""
+        if not self.history.finished:
+            return self.problem.notices
+        if self._notices is None:
+            outcome = self.outcome
+            starts = diagnose.search_notices(outcome) if isinstance(outcome, Search) else []
+            run = diagnose.run_notices(self.history.climb)
+            self._notices = [*run, *starts, *self.problem.notices]
+        return self._notices
+
+    def go_to(self, frame: int) -> None:
+        while frame >= len(self.history) and self.history.grow():
+            pass
+        self.cursor = max(min(frame, len(self.history) - 1), 0)
+
+    def half_steps(self, count: int) -> None:
+        self.go_to(self.cursor + count)
+
+    def rounds(self, direction: int) -> None:
+        """To the end of the next round, or of the one before."""
+        self.go_to(2 * ((self.cursor + (direction < 0)) // 2 + direction))
+
+    def finish(self, watcher: Watcher) -> bool:
+        """Try the other starts if any are called for, and land at the end of the best."""
+        options = self.problem.options
+        own_start = set(options.start or ()) - set(options.fix)
+        wanted = options.n_init != 1 and bool(options.n_init or not own_start)
+        if wanted and self.search is None:
+            found = search(self.problem.model, replace(options, start=None), watcher, self.start)
+            if found.interrupted:
+                self._begin(found.best.point.params)
+                return False
+            self._adopt(found, watcher)
+        return self.climb(watcher)
+
+    def climb(self, watcher: Watcher) -> bool:
+        """Follow this start to its end, unless the watcher stops it."""
+        watcher.attempts = ()
+        while not watcher.halted() and self.history.grow(accelerate=True):
+            watcher.doing = f"round {self.history.climb.rounds:,}"
+        self.go_to(len(self.history) - 1)
+        return self.history.finished
+
+    def browse(self, direction: int, watcher: Watcher) -> None:
+        """To the end of the search's next start."""
+        assert self.search is not None
+        self._histories[self.attempt] = self.history
+        self.attempt = (self.attempt + direction) % len(self.search.attempts)
+        self._begin(self.search.attempts[self.attempt].start, self._histories.get(self.attempt))
+        self.climb(watcher)
+
+    def _adopt(self, found: Search, watcher: Watcher) -> None:
+        """The run that was being watched stays if it is as good as any, so no letter changes."""
+        best, model = found.best, self.problem.model
+        watched = found.attempts[0] in found.peaks[0] and not found.sampled
+        if watched:
+            self.climb(watcher)
+        if not watched or best.score - self.history.climb.score > SAME_PEAK / 10 * model.unit(
+            best.score
+        ):
+            named = model.labelled or self.problem.options.fix
+            self._begin((best if named else best.arranged()).start)
+            self.winner = self.attempt = found.attempts.index(found.peaks[0][0])
+        self.search, self._scene, self._notices = found, None, None
+
+    def _begin(self, start: Params, history: History | None = None) -> None:
+        self.history = history or History(self.problem.model, start, self.problem.options)
+        self.cursor = 0
+        self._notices = None

@@ -1,0 +1,78 @@
+"""Everything that a run is made from. It never changes in place, so undo is a list of these."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+
+from emtui.catalog import MODELS
+from emtui.engine.params import shown
+from emtui.engine.spaces import Params
+from emtui.io.sources import Origin, Source
+from emtui.models.checks import applies
+from emtui.models.problem import Problem
+from emtui.options import Options
+from emtui.table import Table
+
+IN_MEMORY = Origin("memory")
+Reader = Callable[[Options], Table]
+
+# A start has the shape that these gave it.
+_SHAPING = {"model", "k", "columns", "covariance", "target", "text", "labels", "trials"}
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    table: Table
+    options: Options  # as asked, so what was left to emtui is chosen afresh after an edit
+    origin: Origin = IN_MEMORY  # of the table before any edit
+    start: Params | None = None  # to the last bit; None takes it from the options
+    typed: bool = False  # these rows exist nowhere else
+    read: Reader | None = None  # the same source under other reading options
+
+    @staticmethod
+    def empty() -> "Setup":
+        return Setup(Table("typed data", ()), Options())
+
+    @property
+    def source(self) -> Source:
+        return Source(self.table, self.options, IN_MEMORY if self.typed else self.origin)
+
+    def same_shape(self, other: "Setup") -> bool:
+        """Whether the parameters of one mean the same in the other."""
+        same = (getattr(self.options, name) == getattr(other.options, name) for name in _SHAPING)
+        return self.table is other.table and all(same)
+
+    def with_table(self, table: Table) -> "Setup":
+        return replace(self, table=table, start=None, typed=True, read=None)
+
+    def with_options(self, given: Mapping[str, object]) -> "Setup":
+        """Drops whatever the change leaves without meaning."""
+        options = self.options.changed(**given)
+        changed = {name for name in given if getattr(options, name) != getattr(self.options, name)}
+        if "model" in changed:
+            kind = MODELS.get(options.model or "")
+            stale = [name for name in options.given() if kind and not applies(name, kind)]
+            options = options.changed(**dict.fromkeys([*stale, "columns", "fix", "e_step"]))
+        if changed & _SHAPING:
+            options = replace(options, start=None, fix=tuple({"weights"} & set(options.fix)))
+        redrawn = changed & {*_SHAPING, "seed", "row_weights", "variance_floor"}
+        return replace(self, options=options, start=None if redrawn else self.start)
+
+    def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> "Setup":
+        """The pinned blocks go into the options, so that they outlast an edit and can be saved."""
+        values = shown([each for each in problem.model.blocks if each.name in pinned], start)
+        given = {name: tuple(value.ravel().tolist()) for name, value in values.items()}
+        options = replace(self.options, start={**(self.options.start or {}), **given} or None)
+        return replace(self, options=options, start=start)
+
+    def with_lock(self, problem: Problem, start: Params, block: str) -> "Setup":
+        """Locks a free block at its start, or frees a locked one."""
+        fix = tuple(sorted(set(self.options.fix) ^ {block}))
+        locked = replace(self, options=replace(self.options, fix=fix))
+        return locked.with_start(problem, start, {block} & set(fix))
+
+    def redrawn(self) -> "Setup":
+        """The next seed's start, but for the locked blocks."""
+        options = self.options
+        kept = {name: value for name, value in (options.start or {}).items() if name in options.fix}
+        seed = (options.seed + 1) % 2**63
+        return replace(self, options=replace(options, start=kept or None, seed=seed), start=None)

@@ -1,0 +1,155 @@
+"""The one thread that does the arithmetic, so that no key ever waits for it."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from emtui.engine.watch import Watcher
+from emtui.errors import InputError
+from emtui.ui.state import stepping
+from emtui.ui.state.display import Composer, Display, Picks, unexpected
+from emtui.ui.state.explorer import Explorer, Remark
+
+Manner = Literal["waits", "overtakes", "guarded"]
+
+_PATIENCE = 0.15  # seconds of work before the screen is told of progress
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`done` gets the result and `failed` the error's words, both on the screen's thread.
+
+    A job that `overtakes` stops the long work before it, but not work that is `guarded`.
+    """
+
+    work: Callable[[Explorer], Any]
+    done: Callable[[Any], object] | None = None
+    failed: Callable[[str], object] | None = None
+    manner: Manner = "waits"
+    series: str = ""  # of the waiting jobs in a series, only the last is done
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class Worker:
+    def __init__(
+        self,
+        explorer: Explorer,
+        show: Callable[[Display], object],
+        deliver: Callable[[Callable[[], object]], object],
+    ) -> None:
+        """`show` and `deliver` are called from the worker's thread, and must only hand over."""
+        self._explorer, self._show, self._deliver = explorer, show, deliver
+        self._composer = Composer()
+        self.picks: Picks = {}
+        self._jobs: deque[Job] = deque()  # the first is in hand
+        self._changed = threading.Condition()
+        self._stale, self._resting, self._closed = True, False, False
+        self._shown_at = self._began_at = time.monotonic()
+        self._thread = threading.Thread(target=self._serve, name="emtui worker", daemon=True)
+
+    @property
+    def idle(self) -> bool:
+        with self._changed:
+            return self._resting and not self._wanted() and not self._explorer.playing
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        """Waits for the job in hand to notice."""
+        with self._changed:
+            self._closed = True
+            self.interrupt()
+            self._changed.notify()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def submit(self, job: Job) -> None:
+        with self._changed:
+            if job.manner == "overtakes":
+                self.interrupt(sparing="guarded")
+            if job.series and len(self._jobs) > 1 and self._jobs[-1].series == job.series:
+                self._jobs.pop()
+            self._jobs.append(job)
+            self._changed.notify()
+
+    def interrupt(self, sparing: str = "") -> bool:
+        """Cut short any long work that has been asked for. Returns whether there was any."""
+        with self._changed:
+            for job in self._jobs:
+                if job.manner != sparing:
+                    job.stop.set()
+            return bool(self._jobs)
+
+    def pick(self, pane: str, which: int) -> None:
+        """Not a job, so that it is answered during one."""
+        with self._changed:
+            self.picks, self._stale = {**self.picks, pane: which}, True
+            self._changed.notify()
+
+    def first_display(self) -> Display:
+        """Before the thread starts, so that the screen is never drawn empty."""
+        with np.errstate(all="ignore"):
+            return self._composer.display(self._explorer, self.picks)
+
+    def _wanted(self) -> bool:
+        return bool(self._jobs) or self._stale or self._closed
+
+    def _serve(self) -> None:
+        np.seterr(all="ignore")  # a warning would be printed over the screen
+        explorer = self._explorer
+        while True:
+            with self._changed:
+                self._resting = True
+                delay = stepping.play_delay(explorer) if explorer.playing else None
+                if not self._changed.wait_for(self._wanted, delay):
+                    self._jobs.append(Job(stepping.play_on))
+                self._resting = False
+            while self._jobs and not self._closed:
+                self._do(self._jobs[0])
+                with self._changed:
+                    self._jobs.popleft()
+                if self._jobs and time.monotonic() > self._shown_at + 2 * _PATIENCE:
+                    self._publish("catching up")
+            if self._closed:
+                return
+            self._publish()
+            while not self._wanted() and self._composer.refine(explorer, self.picks, self._wanted):
+                self._publish()
+
+    def _do(self, job: Job) -> None:
+        explorer = self._explorer
+        explorer.watcher, explorer.remark = Watcher(self._report, job.stop), Remark()
+        self._began_at = time.monotonic()
+        try:
+            result = job.work(explorer)
+        except Exception as error:
+            explorer.playing = False
+            words = str(error) if isinstance(error, InputError) else unexpected(error)
+            if job.failed:
+                self._deliver(partial(job.failed, words))
+            else:
+                explorer.say(words, warns=True)
+        else:
+            if job.done:
+                self._deliver(partial(job.done, result))
+
+    def _report(self, watcher: Watcher) -> None:
+        if time.monotonic() > self._began_at + _PATIENCE:
+            self._publish(watcher.text or "working")
+
+    def _publish(self, busy: str = "") -> None:
+        explorer, self._stale = self._explorer, False
+        try:
+            display = self._composer.display(explorer, self.picks, busy)
+        except Exception as error:
+            remark = Remark(unexpected(error), ("undo",), warns=True)
+            display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
+        self._show(display)
+        self._shown_at = time.monotonic()

@@ -1,0 +1,90 @@
+"""Runs the explorer without a terminal, and reads its screen as text."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from emtui.ui.launch import prepare
+from emtui.ui.state.explorer import Explorer
+
+
+class Driver:
+    def __init__(self, app, pilot, explorer):
+        self.app, self.pilot, self.explorer = app, pilot, explorer
+
+    async def settle(self):
+        """Until the worker is idle, and the screen has drawn all that it was sent."""
+        async with asyncio.timeout(120):
+            while True:
+                await self.flush()
+                while not self.app.worker.idle and self.app.is_running:
+                    await asyncio.sleep(0.002)
+                await self.flush()
+                if self.app.worker.idle or not self.app.is_running:
+                    break
+        assert "Unexpected error" not in self.app.remark.text
+
+    async def flush(self):
+        """Let the messages in flight arrive, without waiting for the worker."""
+        if self.app.is_running:
+            await self.pilot.pause(0)
+
+    def send(self, *keys):
+        """All at once, as a quick typist's keys arrive."""
+        for key in keys:
+            character = " " if key == "space" else key if len(key) == 1 else None
+            self.app.post_message(events.Key(key, character))
+
+    async def press(self, *keys):
+        self.send(*keys)
+        await self.settle()
+
+    async def enter(self, text):
+        await self.press(*text, "enter")
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    async def click(self, words):
+        """On the first place where some words show."""
+        y, line = next((y, line) for y, line in enumerate(self.lines) if words in line)
+        await self.pilot.click(offset=(line.index(words), y))
+        await self.settle()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def status(self):
+        return " ".join(self.lines[0].split())
+
+    def within(self, name):
+        """A part of the screen as one line of words, so that wrapping does not matter."""
+        widget = self.app.query_one(f"#{name}")
+        rows = widget.region if widget.display else None
+        if not rows:
+            return ""
+        strips = self.app.screen._compositor.render_strips()[rows.y : rows.bottom]
+        text = " ".join(strip.crop(rows.x, rows.right).text.strip("│") for strip in strips)
+        return " ".join(text.split())
+
+
+@asynccontextmanager
+async def exploring(data=None, size=(120, 36), **options):
+    explorer = Explorer()
+    app = prepare(explorer, data, options)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot, explorer)
+        await driver.settle()
+        yield driver
