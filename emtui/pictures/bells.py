@@ -58,7 +58,8 @@ def histogram_chart(subject: Subject, line: int) -> Chart:
         if problem.k > 1:
             series.append(Series("dotted", at, curves.sum(0), "main", "all groups"))
         # Tails are left out, or the last group would paint the whole floor.
-        visible = np.where(curves > top / 200, curves, np.nan)
+        high = np.pad(curves > top / 200, ((0, 0), (1, 1)))
+        visible = np.where(high[:, :-2] | high[:, 1:-1] | high[:, 2:], curves, np.nan)
         series += [Series("line", at, curve, group) for group, curve in enumerate(visible)]
     name = survey.axis_name(problem, line)
     return Chart(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from emtui.pictures import bound_terms as terms
-from emtui.pictures.curves import thinned
+from emtui.pictures.curves import rounds_span, thinned
 from emtui.pictures.scene import Scene
 from emtui.views import Chart, Mark, Series
 
@@ -31,12 +31,10 @@ def stairs_chart(scene: Scene, title: str = "Bound: the climb through all rounds
     series = [Series("line", np.concatenate(stair_x), stairs, "bound", "bounds")]
     if frame.log_likelihood is not None:
         name = terms.curve_name(history.model)
-        series.insert(0, Series("line", np.concatenate(curve_x), curve, "main", name))
-    last, low = max(frame.round, 3), history[0].score
+        series.append(Series("line", np.concatenate(curve_x), curve, "main", name))
+    last, low = max(frame.round, 4), history[0].score
     marks = (
         Mark(scene.moves, terms.height(frame), "●", "accent", "now"),
         Mark(last, low, terms.gap_words(scene), "accent"),
     )
-    return Chart(
-        title, tuple(series), marks, (-0.03 * last, 1.03 * last), x_label="round", whole_x=True
-    )
+    return Chart(title, tuple(series), marks, rounds_span(last), x_label="round", whole_x=True)

@@ -59,7 +59,7 @@ def _step(scene: Scene, round: int) -> Step:
     rise = after.gain if after and jumped else ends[1.0] - ends[0.0]
     measure, floor = partial(bound_along, model, point, path), point.score - 4 * rise
     bound = refined(ends, measure, _KNOTS, 16 if jumped else 10, floor=floor)
-    return Step(round, path, terms.height(before), rise, jumped, bound, curve)
+    return Step(round, path, curve.get(0.0, point.score), rise, jumped, bound, curve)
 
 
 def _true_curve(scene: Scene, step: Step, coarse: bool, halted: Callable[[], bool]) -> Floats:
@@ -81,6 +81,14 @@ def _old_bound(scene: Scene, step: Step) -> Floats:
     return remembered(scene.history, "old bounds", measured, step.round, keep=64)
 
 
+def _one_hill(bound: Floats) -> Floats:
+    """Past a chance of zero the line folds back on itself, and its second hill would mislead."""
+    peak = int(np.nan_to_num(bound[_AT <= 1], nan=-np.inf).argmax())
+    rises = np.flatnonzero(np.diff(bound[peak:]) > 0)
+    folds = rises[_AT[peak + rises] > 1.1]
+    return np.where(np.arange(len(bound)) > peak + folds[0], np.nan, bound) if len(folds) else bound
+
+
 def _y_range(scene: Scene, step: Step) -> Span:
     """Close around the step itself, since a bound soon falls by many times the gain."""
     ends = [
@@ -89,14 +97,15 @@ def _y_range(scene: Scene, step: Step) -> Span:
     low = min(step.bound[0.0] - step.base, 0 if step.jumped else min(ends))
     high = max(*ends, low + step.rise)
     size = high - low
-    old_gap = terms.gap_of(scene.history[2 * step.round - 2])
+    before = scene.history[2 * step.round - 2]
+    old_gap = 0.0 if before.elbo is None else step.base - before.elbo
     below = 0.3 if low < -step.rise else np.clip(1.25 * old_gap / size, 0.45, 1.2)
     return low - float(below) * size, high + 0.4 * size
 
 
 def step_chart(scene: Scene, step: Step, coarse: bool, halted: Callable[[], bool]) -> Chart:
     frame, model, base = scene.frame, scene.history.model, step.base
-    bound = through(step.bound, _AT) - base
+    bound = _one_hill(through(step.bound, _AT)) - base
     curve = _true_curve(scene, step, coarse, halted) - base
     curve = np.where(curve < bound, bound, curve)  # only interpolation could put it under
     low, high = _y_range(scene, step)

@@ -27,8 +27,10 @@ def curve_name(model: Model) -> str:
 
 
 def height(frame: Frame) -> float:
-    """Where ● stands: on the true curve, if there is one."""
-    return frame.score if frame.log_likelihood is None else frame.log_likelihood
+    """Where ● stands: on the true curve, or on the bound if there is none."""
+    if frame.log_likelihood is not None:
+        return frame.log_likelihood
+    return frame.score if frame.elbo is None else frame.elbo
 
 
 def gap_of(frame: Frame) -> float:

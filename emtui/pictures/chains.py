@@ -11,28 +11,21 @@ from emtui.pictures import survey
 from emtui.pictures.grips import centre_grip
 from emtui.pictures.groups import Subject, moments
 from emtui.text import number
-from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, letter
+from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, Tone, letter
 
 SHORT_SERIES = 120  # steps that can be read at once
 
-_OPENING, _OPENING_SYMBOLS, _MOST_STEPS = 40, 28, 1200
+_OPENING, _MOST_STEPS = 32, 1200
+_PASSAGES, _PASSAGE = 6, 28
 
 
 def steps_shown(problem: Problem, whole: bool) -> tuple[Ints, Ints]:
     """Steps along the series, from 1, and their rows. A long series shows its opening, or thins."""
     order = cast(HiddenMarkov, problem.model).order
-    if problem.kind.cells == "level":
-        places = np.arange(min(len(order), _OPENING_SYMBOLS))
-    elif whole or len(order) <= SHORT_SERIES:
-        places = np.arange(0, len(order), 1 + len(order) // _MOST_STEPS)
-    else:
+    places = np.arange(0, len(order), 1 + len(order) // _MOST_STEPS)
+    if not whole and len(order) > SHORT_SERIES:
         places = np.arange(_OPENING)
     return places + 1, order[places]
-
-
-def _title(problem: Problem, name: str, steps: Ints) -> str:
-    opening = len(steps) <= _OPENING and len(problem.table) > SHORT_SERIES
-    return f"Model: {name} and states" + (f", first {len(steps)} steps" if opening else "")
 
 
 def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
@@ -40,52 +33,53 @@ def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
     steps, rows = steps_shown(problem, whole)
     x, y, states = steps * 1.0, survey.plotted(problem, line, rows), subject.labels(rows)
     low, high = survey.padded(survey.extent(problem, line), 0.04)
-    floor, left = low - 0.16 * (high - low), 1 - 0.05 * x[-1]
-    means = moments(problem, subject.params, line)[0]
+    floor, left = low - 0.16 * (high - low), 1 - 0.06 * x[-1]
     series, marks = [], []
-    if len(x) <= SHORT_SERIES:
-        breaks = [] if data.sequence is None else np.flatnonzero(np.diff(data.sequence[rows])) + 1
+    if len(x) <= _OPENING:
+        sequence = np.zeros(len(x)) if data.sequence is None else data.sequence[rows]
+        breaks = np.flatnonzero(np.diff(sequence)) + 1
         series.append(
             Series("line", np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan), "faint")
         )
-    for state, mean in enumerate(means):
-        series.append(
-            Series(
-                "dashed", np.array([left, x[-1]]), np.full(2, mean), state, f"{letter(state)} mean"
-            )
-        )
+    for state, mean in enumerate(moments(problem, subject.params, line)[0]):
+        level = np.array([left, x[-1]]), np.full(2, mean)
+        series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
         marks.append(Mark(left, mean, letter(state), state, handle=centre_grip(state, y=line)))
+    # Read off at even places, so that a few steps still make an unbroken ribbon.
+    along = np.linspace(0.5, x[-1] + 0.5, 400)
+    ribbon = states[np.interp(along, x, np.arange(len(x))).round().astype(int)]
     for state in np.unique(states).tolist():
-        own = states == state
-        tone, marker = ("faint", "·") if state < 0 else (state, letter(state)[-1])
-        series.append(Series("points", x[own], y[own], tone))
-        series.append(Series("points", x[own], np.full(own.sum(), floor), tone, marker=marker))
-    title = _title(problem, data.columns[line], steps)
+        tone: Tone = "faint" if state < 0 else state
+        own, stretch = states == state, along[ribbon == state]
+        series.append(Series("points", x[own], y[own], tone, marker="•" * (len(x) <= SHORT_SERIES)))
+        marker = "·" if state < 0 else letter(state)[-1]
+        series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
+    part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
+    title = f"Model: {data.columns[line]} and states{part}"
     return Chart(
         title, tuple(series), tuple(marks), (left, x[-1] + 0.5), (floor, high), "step", whole_x=True
     )
 
 
-def symbols_chart(subject: Subject) -> Chart:
+def symbols_grid(subject: Subject) -> Grid:
     """The opening symbols, each on the line of its state."""
     problem, data = subject.problem, survey.data_of(subject.problem)
-    steps, rows = steps_shown(problem, False)
+    rows = cast(HiddenMarkov, problem.model).order[: _PASSAGES * _PASSAGE]
     names, states = data.levels[data.columns[0]], subject.labels(rows).tolist()
-    marks = []
-    for step, value, state in zip(steps.tolist(), data.values[0, rows], states, strict=True):
-        symbol = "?" if np.isnan(value) else names[int(value)].strip()[:1] or "_"
-        marks.append(Mark(step, 1, symbol))
-        if state >= 0:
-            marks.append(Mark(step, -state, symbol, state))
-    return Chart(
-        _title(problem, data.columns[0], steps),
-        marks=tuple(marks),
-        x_range=(0.5, len(steps) + 0.5),
-        y_range=(0.5 - problem.k, 1.5),
-        x_label="step",
-        y_ticks=((1.0, "seen"), *((-1.0 * state, letter(state)) for state in range(problem.k))),
-        whole_x=True,
-    )
+    initials = [name.strip()[:1] or "_" for name in names]
+    # Where initials would be ambiguous, as in 200 and 204, the names are written out.
+    words = initials if len(set(initials)) == len(names) else [f"{name[:6]} " for name in names]
+    symbols = ["?" if np.isnan(value) else words[int(value)] for value in data.values[0, rows]]
+    length = max(_PASSAGE // max(map(len, symbols)), 1)
+    lines: list[Row] = []
+    for first in range(0, min(len(rows), _PASSAGES * length), length):
+        passage = list(zip(symbols, states, strict=True))[first : first + length]
+        lines.append([str(first + 1), "".join(symbol for symbol, _ in passage)])
+        for state in sorted({state for _, state in passage} - {-1}):
+            own = "".join(symbol if at == state else " " * len(symbol) for symbol, at in passage)
+            lines.append([Cell(letter(state), state), Cell(own, state)])
+    headings = [Heading("step"), Heading(data.columns[0], "left")]
+    return Grid.of("Model: the opening steps by state", headings, lines)
 
 
 def transitions_grid(subject: Subject) -> Grid:

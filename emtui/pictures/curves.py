@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from emtui.arrays import Floats, Ints
+from emtui.views import Span
 
 Knots = dict[float, float]
 
@@ -60,3 +61,13 @@ def thinned(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.unique(np.append(np.arange(most // 4), np.linspace(0, count - 1, most).astype(int)))
+
+
+def by_round(trace: Sequence[float] | Floats, most: int = 600) -> tuple[Floats, Floats]:
+    rounds = thinned(len(trace), most)
+    return rounds * 1.0, np.asarray(trace, float)[rounds]
+
+
+def rounds_span(last: int) -> Span:
+    last = max(last, 4)
+    return -0.03 * last, 1.03 * last

@@ -10,9 +10,11 @@ def centre_grip(group: int, x: int | None = None, y: int | None = None) -> str:
     return json.dumps(["centre", group, x, y])
 
 
-def entry_grip(block: str, x: Sequence[int] | None = None, y: Sequence[int] | None = None) -> str:
-    """Sets the entries of a block that x and y stand for."""
-    return json.dumps(["entry", block, x, y])
+def entry_grip(
+    block: str, x: Sequence[int] | None = None, y: Sequence[int] | None = None, floor: float = 0.0
+) -> str:
+    """Sets the entries of a block that x, and y's height above `floor`, stand for."""
+    return json.dumps(["entry", block, floor, x, y])
 
 
 def line_grip(group: int, predictor: int, pivot: float) -> str:

@@ -26,8 +26,8 @@ def dragged(scene: Scene, handle: str, x: float, y: float) -> Params:
                 return step_of(scene).path(x)
             case ["slice"] if entry := lone_entry(scene):
                 return _inside(problem, params, entry, x)
-            case ["entry", block, *places]:
-                for at, number in zip(places, (x, y), strict=True):
+            case ["entry", block, floor, *places]:
+                for at, number in zip(places, (x, y - floor), strict=True):
                     if at is not None:
                         params = _inside(problem, params, Entry("", block, tuple(at)), number)
             case ["centre", group, *lines]:
@@ -86,8 +86,9 @@ def row_near(scene: Scene, which: int, x: float, y: float) -> int | None:
     if picture.across is None:
         return None
     rows, q_params = survey.sampled_rows(problem), scene.frame.q_params
-    drawn_filled = picture.up is not None and q_params and not survey.as_rates(problem)
-    filled = inferred(problem, q_params, rows).filled if q_params and drawn_filled else None
+    filled = None
+    if q_params and picture.up is not None and not survey.as_rates(problem):
+        filled = inferred(problem, q_params, rows).filled
     distances = np.zeros(len(rows))
     for line, at in ((picture.across, x), (picture.up, y)):
         if line is not None:

@@ -75,6 +75,8 @@ def _pages(draw: Callable[..., View], count: int, a_page: int) -> list[Picture]:
 
 def _of_groups(problem: Problem) -> list[Picture]:
     kind = problem.kind
+    if kind.cells == "level" and len(survey.data_of(problem).columns) == 1:
+        return [Picture(profiles.lanes_chart)]
     if kind.cells == "level":
         return _pages(profiles.profile_chart, len(profiles.levels(problem)), profiles.LEVELS_A_PAGE)
     columns = survey.telling_columns(problem, _MOST_COLUMNS)
@@ -84,14 +86,15 @@ def _of_groups(problem: Problem) -> list[Picture]:
             Picture(partial(scatter.lines_chart, predictor=line), line, target, reported=True)
             for line in sorted(columns)
         ]
-    few = kind.needs == "trials" and problem.rows_used <= bells.FEW_SETS >= problem.model.weight
+    few = kind.needs == "trials" and max(problem.rows_used, problem.model.weight) <= bells.FEW_SETS
     draw = bells.coins_chart if few else bells.histogram_chart
     pairs = [
         Picture(partial(scatter.pair_chart, across=across, up=up), across, up)
         for across, up in map(sorted, combinations(columns, 2))
     ]
     singles = [Picture(partial(draw, line=line), line, reported=True) for line in columns]
-    return [*pairs, *singles, *[Picture(landscape_chart, reported=True)] * has_landscape(problem)]
+    maps = [Picture(landscape_chart, reported=True)] if has_landscape(problem) else []
+    return [*pairs, *singles, *maps]
 
 
 def _of_chain(problem: Problem) -> list[Picture]:
@@ -99,10 +102,12 @@ def _of_chain(problem: Problem) -> list[Picture]:
 
     transitions = Picture(chains.transitions_grid, reported=True)
     if problem.kind.cells == "level":
-        symbols = Picture(chains.symbols_chart, whole_series=False, reported=True)
+        symbols = Picture(chains.symbols_grid, reported=True)
         return [*_of_groups(problem), symbols, transitions]
     first, *others = survey.telling_columns(problem, _MOST_COLUMNS)
-    views = [(first, False), *[(first, True)] * (len(problem.table) > chains.SHORT_SERIES)]
+    views = [(first, False)]
+    if len(problem.table) > chains.SHORT_SERIES:
+        views.append((first, True))
     series = [
         Picture(partial(chains.series_chart, line=line, whole=whole), None, line, whole, whole)
         for line, whole in (*views, *((line, False) for line in others))

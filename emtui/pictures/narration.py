@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from emtui.data import Data
 from emtui.engine.spaces import Real
 from emtui.models.criteria import as_shown
+from emtui.models.problem import Problem
 from emtui.options import spelled
 from emtui.pictures.bound_terms import gap_of, is_inertia
 from emtui.pictures.parameters import blocks_in_order, entry_at, shown_block
@@ -12,6 +14,10 @@ from emtui.pictures.words import amount, group_noun, moved, row_noun, score_text
 from emtui.text import counted
 
 _ROOM = 78
+_RESTRICTIONS = {
+    "hard": "allows only shares of 0 and 1",
+    "mean-field": "takes steps as independent",
+}
 
 
 def narration(scene: Scene) -> str:
@@ -28,18 +34,22 @@ def _rows(scene: Scene) -> str:
     return counted(scene.problem.rows_used, row_noun(scene.problem))
 
 
+def _fills_in(problem: Problem) -> bool:
+    """With one group there is nothing to share out, and all that is hidden is the missing cells."""
+    return problem.model.k == 1 and isinstance(problem.data, Data) and problem.data.has_holes
+
+
 def _start(scene: Scene) -> str:
     problem, rows = scene.problem, _rows(scene)
     if problem.kind.structure == "irt":
-        task = "estimates each row's ability"
+        task = "estimate each row's ability"
     elif problem.kind.structure == "kmeans":
-        task = "finds each row's nearest centre"
+        task = "find each row's nearest centre"
     elif problem.k == 1:
-        holes = getattr(problem.data, "has_holes", False)
-        task = "fills in the missing cells" if holes else f"takes in {rows}"
+        task = "fill in the missing cells" if _fills_in(problem) else f"take in {rows}"
     else:
-        task = f"shares {rows} among {counted(problem.k, group_noun(problem))}"
-    return f"Start: {problem.model.score_name} {_score(scene)}. Space {task} (E); again, it refits (M)."
+        task = f"share {rows} among {counted(problem.k, group_noun(problem))}"
+    return f"Press space to {task} (an E step). Now {problem.model.score_name} is {_score(scene)}."
 
 
 def _e_step(scene: Scene) -> str:
@@ -48,65 +58,61 @@ def _e_step(scene: Scene) -> str:
     if is_inertia(problem.model):
         saved = f", saving {amount(gap_of(before))}" if again else ""
         return f"E: {rows} went to the nearest centre{saved}. Inertia is {score}."
-    did = f"{rows} shared out{' again' * again}"
+    did = "missing cells filled in" if _fills_in(problem) else f"{rows} shared out"
     if problem.kind.structure == "irt":
-        did = f"{problem.rows_used:,} abilities estimated"
-    elif problem.k == 1 and getattr(problem.data, "has_holes", False):
-        did = f"missing cells filled in{' again' * again}"
+        did = f"abilities of {rows} found"
     if frame.log_likelihood is None:
-        lift = signed(frame.score - before.elbo) if before.elbo is not None else ""
-        return f"E: {did}. Bound {lift + ' to' if lift else 'at'} {score}. With no exact log L, the gap is unknown."
+        lift = "is" if before.elbo is None else f"rose {amount(frame.score - before.elbo)} to"
+        return f"E: {did}. The bound {lift} {score}. With no exact log L, the gap is unknown."
     gap = (f"{amount(gap_of(before))}→" if again else "") + amount(gap_of(frame))
-    if gap_of(frame):
-        why = (
-            "gives each row to one group"
-            if problem.options.e_step == "hard"
-            else "treats steps as independent"
-        )
-        return f"E: {did}. Gap {gap} stays open: this E step {why}, so the bound ({score}) cannot touch log L."
-    return f"E: {did}. Gap {gap}: the bound touches log L at {score}."
+    if problem.model.exact or not gap_of(frame):
+        return f"E: {did}. Gap {gap}: the bound touches log L at {score}."
+    why = _RESTRICTIONS[problem.options.e_step]
+    return f"E: {did}. Gap {gap} stays open, as this E step {why}. The bound is {score}."
 
 
 def _m_step(scene: Scene) -> str:
     frame, model = scene.frame, scene.problem.model
-    before = scene.history[frame.index - 1]
-    rise = (frame.elbo or 0.0) - before.score
+    rise, gap = (frame.elbo or 0.0) - scene.history[frame.index - 1].score, amount(gap_of(frame))
     if frame.jumped:
         point = f"A SQUAREM jump: log L rose {amount(frame.gain)}."
         rest = " It leapt along the path of the last rounds, past the bound's peak."
     elif is_inertia(model):
         point = f"Inertia fell {amount(rise)}."
-        rest = (
-            f" Each centre moved to its rows' mean; regrouping will save {amount(gap_of(frame))}."
-        )
-    elif not model.exact:
-        point = f"The bound rose {amount(rise)}."
-        rest = f" The next E step adds {amount(max(frame.gain - rise, 0))}."
-        if frame.log_likelihood is not None:
-            rest = f" It lies {amount(gap_of(frame))} under log L.{rest}"
+        rest = f" Each centre moved to its rows' mean; regrouping will save {gap}."
+    elif model.exact:
+        point, rest = f"log L {signed(frame.gain)} = bound {amount(rise)} + gap {gap}.", ""
     else:
-        point = f"log L {signed(frame.gain)}"
-        rest = f": the bound rose {amount(rise)} and the gap opened {amount(gap_of(frame))}."
-    moves = _moves(scene)
-    while len(line := f"M: {', '.join(moves) or 'nothing moved'}. {point}") > _ROOM and moves:
-        moves.pop()
-        if not moves:
-            return f"M: {point}{rest}"
-    return line + rest
+        point = f"The bound rose {amount(rise)}."
+        rest = "" if frame.log_likelihood is None else f" It lies {gap} under log L."
+        rest += f" The next E step adds {amount(max(frame.gain - rise, 0))}."
+    moves = _moves(scene) or ["nothing moved"]
+    for count in range(len(moves), 0, -1):
+        if len(line := f"M: {', '.join(moves[:count])}. {point}") <= _ROOM:
+            return line + rest + "".join(f" Also {move}." for move in moves[count:])
+    return f"M: {point} {', '.join(moves)}.{rest}"
 
 
 def _moves(scene: Scene) -> list[str]:
-    """The two numbers that went furthest, in the first block that moved."""
+    """In the first block that moved, the furthest number of each of two groups or items."""
     problem, new, old = scene.problem, scene.frame.params, scene.history.params(scene.moves - 1)
-    for block in blocks_in_order(problem):
+    # An intercept may lie far from the data, so a slope says more.
+    for block in sorted(blocks_in_order(problem), key=lambda each: each.name == "intercepts"):
         before, after = (shown_block(problem, params, block.name) for params in (old, new))
         sizes = np.abs(after - before) * block.space.listed(after.shape)
         if isinstance(block.space, Real):
             sizes = sizes / block.space.scale
-        furthest = np.sort(np.argpartition(-sizes, min(1, sizes.size - 1), axis=None)[:2])
-        places = [np.unravel_index(flat, sizes.shape) for flat in furthest if sizes.flat[flat] > 0]
+        furthest = sizes.reshape(len(sizes), -1).max(1)
+        places = [
+            (owner, *map(int, np.unravel_index(sizes[owner].argmax(), sizes.shape[1:])))
+            for owner in sorted(np.argsort(-furthest, kind="stable")[:2].tolist())
+            if furthest[owner] > 0
+        ]
         if places:
-            return [f"{entry_at(block, at).label} {moved(before[at], after[at])}" for at in places]
+            return [
+                f"{entry_at(block, at).label} {moved(before.item(at), after.item(at))}"
+                for at in places
+            ]
     return []
 
 

@@ -10,9 +10,9 @@ from emtui.pictures import survey
 from emtui.pictures.grips import entry_grip
 from emtui.pictures.groups import Subject
 from emtui.pictures.memo import remembered
-from emtui.views import Chart, Mark, Series, letter
+from emtui.views import Chart, Mark, Series, Ticks, letter
 
-LEVELS_A_PAGE, ITEMS_A_PAGE = 30, 6
+LEVELS_A_PAGE, ITEMS_A_PAGE = 14, 6
 
 _MOST_LETTERED = 6  # groups with a letter at every level
 _ABILITIES = np.linspace(-4, 4, 65)
@@ -46,17 +46,18 @@ def levels(problem: Problem) -> list[Level]:
     return remembered(problem, "levels", found)
 
 
+def _ticks(shown: list[Level]) -> Ticks:
+    return tuple((float(at), each.name[:8]) for at, each in enumerate(shown))
+
+
 def profile_chart(subject: Subject, page: int) -> Chart:
     problem = subject.problem
     shown = levels(problem)[page * LEVELS_A_PAGE :][:LEVELS_A_PAGE]
     block, x = survey.grouped(problem).family.blocks[0].name, np.arange(len(shown)) * 1.0
     places, overall = [each.place for each in shown], np.array([each.frequency for each in shown])
     series, marks = [Series("bars", x, overall, "faint", "all rows")], []
-    several = len(survey.data_of(problem).columns) > 1
-    top = 1.0 if several else min(1.0, 1.15 * max(problem.k, 2) * overall.max())
     for group, chances in enumerate(subject.params[block][:, places]):
-        if several:
-            series.append(Series("line", x, chances, group, letter(group)))
+        series.append(Series("line", x, chances, group, letter(group)))
         lettered = range(len(x)) if problem.k <= _MOST_LETTERED else [int(chances.argmax())]
         marks += [
             Mark(
@@ -68,15 +69,38 @@ def profile_chart(subject: Subject, page: int) -> Chart:
                 entry_grip(block, y=[group, places[at]]),
             )
             for at in lettered
-            if several or chances[at] > top / 50
         ]
+    title, span = "Model: chance of each level", (-0.5, len(x) - 0.5)
     return Chart(
-        "Model: chance of each level",
+        title, tuple(series), tuple(marks), span, (0, 1), x_ticks=_ticks(shown), whole_x=True
+    )
+
+
+def lanes_chart(subject: Subject) -> Chart:
+    """One column's commonest levels as bars, in a lane for each group with A on top."""
+    problem, shown = subject.problem, levels(subject.problem)
+    block, x = survey.grouped(problem).family.blocks[0].name, np.arange(len(shown)) * 1.0
+    places = [each.place for each in shown]
+    tallest = min(1.0, 2 * max(each.frequency for each in shown))
+    floors = 1.15 * tallest * np.arange(problem.k)[::-1]
+    series, marks = [], []
+    for group, chances in enumerate(subject.params[block][:, places]):
+        floor, heights = float(floors[group]), chances.clip(max=tallest)
+        strokes = (x[:, None] + np.linspace(-0.25, 0.25, 2 + 40 // len(x)))[..., None]
+        ends = floor + heights[:, None, None] * np.array([0, 1, np.nan])
+        across, up = (each.ravel() for each in np.broadcast_arrays(strokes, ends))
+        series.append(Series("line", across, up, group))
+        at = int(chances.argmax())
+        grip = entry_grip(block, y=[group, places[at]], floor=floor)
+        marks.append(Mark(at, floor + heights[at], letter(group), group, handle=grip))
+    return Chart(
+        f"Model: chance of each {survey.data_of(problem).columns[0]}, 0 to {tallest:.2g}",
         tuple(series),
         tuple(marks),
         (-0.5, len(x) - 0.5),
-        (0, top),
-        x_ticks=tuple((float(at), each.name[:8]) for at, each in enumerate(shown)),
+        (0, floors[0] + 1.05 * tallest),
+        x_ticks=_ticks(shown),
+        y_ticks=tuple((float(floor), letter(group)) for group, floor in enumerate(floors)),
     )
 
 

@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from emtui.arrays import Floats
 from emtui.engine.rounds import plain, squarem
-from emtui.engine.search import Attempt, Search, by_peak
-from emtui.models.criteria import as_shown
-from emtui.models.problem import Problem
+from emtui.engine.search import Attempt, Search
 from emtui.options import spelled
-from emtui.pictures.curves import thinned
+from emtui.pictures.curves import by_round, rounds_span, thinned
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
+from emtui.pictures.starts import starts_chart
 from emtui.pictures.sweeps import sweep_chart, sweep_grid
-from emtui.pictures.words import score_text
-from emtui.text import counted
-from emtui.views import Chart, Mark, Series, Span, Ticks, Tone
+from emtui.text import number
+from emtui.views import Chart, Mark, Series, Span, Ticks
 
 __all__ = [
     "score_view",
@@ -30,7 +29,6 @@ __all__ = [
 ]
 
 _RACE_SECONDS = 0.15  # for each runner, in the terms of `Model.cost`
-_MOST_STARTS, _MOST_PEAKS = 60, 4  # drawn, and named
 
 
 def score_view_count(scene: Scene, search: Search | None = None) -> int:
@@ -68,21 +66,11 @@ def _title(score_name: str) -> str:
     return f"{'Log-likelihood' if score_name == 'log L' else score_name.capitalize()} by round"
 
 
-def _rounds_span(last: int) -> Span:
-    last = max(last, 4)
-    return -0.03 * last, 1.03 * last
-
-
-def _by_round(trace: Sequence[float] | Floats, most: int = 600) -> tuple[Floats, Floats]:
-    rounds = thinned(len(trace), most)
-    return rounds * 1.0, np.asarray(trace, float)[rounds]
-
-
 def trace_chart(trace: Sequence[float] | Floats, score_name: str) -> Chart:
-    x, y = _by_round(trace)
+    x, y = by_round(trace)
     y = np.abs(y) if score_name == "inertia" else y
     marks = tuple(Mark(x[-1], end, "●", "accent") for end in y[-1:])
-    span = _rounds_span(len(trace) - 1)
+    span = rounds_span(len(trace) - 1)
     return Chart(
         _title(score_name), (Series("line", x, y),), marks, span, x_label="round", whole_x=True
     )
@@ -92,16 +80,21 @@ def _scores(scene: Scene) -> Chart:
     """Rounds already computed but not yet reached are dotted, so the axes hold when rewinding."""
     scores, now, name = scene.history.scores(), scene.moves, scene.history.model.score_name
     shown = np.abs(scores) if name == "inertia" else np.array(scores)
-    ahead_x, ahead_y = _by_round(shown[now:])
+    ahead_x, ahead_y = by_round(shown[now:])
     series = (
         Series("dotted", ahead_x + now, ahead_y, "faint"),
-        Series("line", *_by_round(shown[: now + 1])),
+        Series("line", *by_round(shown[: now + 1])),
     )
-    text = f"● {score_text(shown[now])}" if len(scores) == 1 else "●"
-    marks = (Mark(now, shown[now], text, "accent"),)
-    return Chart(
-        _title(name), series, marks, _rounds_span(len(scores) - 1), x_label="round", whole_x=True
-    )
+    span, y = rounds_span(len(scores) - 1), float(shown[now])
+    marks = (Mark(now, y, "●", "accent"),)
+    chart = Chart(_title(name), series, marks, span, x_label="round", whole_x=True)
+    if np.ptp(shown):
+        return chart
+    # A lone score has no scale yet: leave room on the side that it will move to.
+    room = (abs(y) or 1.0) * (-1 if name == "inertia" else 1)
+    note = "" if scene.history.finished else "Each round will add a point."
+    y_range = min(y, y + room), max(y, y + room)
+    return replace(chart, y_range=y_range, y_ticks=((y, number(y)),), note=note)
 
 
 def _powers(logs: Floats) -> tuple[Span, Ticks]:
@@ -122,7 +115,7 @@ def _gains(scene: Scene) -> Chart:
     changes = np.array([history[2 * round].change for round in rounds.tolist()])
     least = min(changes[changes > 0].min(initial=1), options.tol or 1)
     logs = np.log10(np.where(changes > 0, changes, least / 10).clip(1e-300, 1e300))
-    span, line = _rounds_span(scene.moves), [math.log10(options.tol)] if options.tol else []
+    span, line = rounds_span(scene.moves), [math.log10(options.tol)] if options.tol else []
     series = [Series("line", rounds * 1.0, logs)]
     series += [
         Series("dashed", np.array(span), np.full(2, at), "bound", f"tol {spelled(options.tol)}")
@@ -165,56 +158,5 @@ def _race(scene: Scene) -> Chart:
         y_range=y_range,
         x_label="passes",
         y_ticks=ticks,
-        whole_x=True,
-    )
-
-
-def starts_chart(
-    problem: Problem, attempts: Sequence[Attempt], current: Attempt | int | None = None
-) -> Chart:
-    """`current` is an attempt or its index. The attempts may still be running."""
-    attempts = list(attempts)
-    if not attempts:
-        return Chart("All starts", note="No start has run yet.")
-    peaks = by_peak(attempts)
-    # A collapsed run's score can be anything, and would flatten the others.
-    regular = [peak for peak in peaks if not peak[0].collapsed] or peaks
-    sign = as_shown(problem, -1.0) * -1
-
-    def climbing(attempt: Attempt, tone: Tone) -> Series:
-        x, y = _by_round(list(attempt.climb.trace), 40)
-        return Series("dotted" if tone == "faint" else "line", x, sign * y, tone)
-
-    named = [(each, rank) for rank, peak in enumerate(regular[:_MOST_PEAKS]) for each in peak[:8]]
-    drawn = {attempt for peak in regular[:_MOST_PEAKS] for attempt in peak}
-    others = [attempt for attempt in attempts if attempt not in drawn][-_MOST_STARTS:]
-    series = [climbing(attempt, "faint") for attempt in others]
-    series += [climbing(attempt, rank) for attempt, rank in reversed(named)]
-    if isinstance(current, int):
-        current = attempts[current] if 0 <= current < len(attempts) else None
-    if current is not None:
-        series.append(climbing(current, "main"))
-    kept = [each for each in attempts if not each.collapsed] or attempts
-    top = max(each.climb.score for each in kept)
-    low = float(np.median([each.climb.trace[min(1, each.climb.rounds)] for each in kept]))
-    low = min([low, *(peak[0].climb.score for peak in regular[:_MOST_PEAKS])])
-    margin = 0.1 * (top - low) or problem.model.unit(top)
-    lengths = [each.climb.rounds for each, _ in named] or [each.climb.rounds for each in kept]
-    last = max(int(np.median(lengths)), 10)
-    marks = []
-    for rank, peak in enumerate(regular[:_MOST_PEAKS]):
-        height = sign * peak[0].climb.score
-        marks.append(Mark(last, height, f"{score_text(height)} ×{len(peak)}", rank))
-    if current is not None:
-        at = min(current.climb.rounds, last // 2)
-        marks.append(Mark(at, sign * current.climb.trace[at], "●", "accent", "this start"))
-    found = f", best found by {len(peaks[0])}" if peaks else ""
-    return Chart(
-        f"{counted(len(attempts), 'start')}{found}",
-        tuple(series),
-        tuple(marks),
-        _rounds_span(last),
-        (min(ends := (sign * (low - margin), sign * (top + margin))), max(ends)),
-        "round",
         whole_x=True,
     )

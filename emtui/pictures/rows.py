@@ -10,6 +10,7 @@ from emtui.engine.model import Inference
 from emtui.engine.spaces import Params
 from emtui.models.problem import Problem
 from emtui.pictures import fields, survey, working
+from emtui.pictures.data_fields import data_fields, row_numbers
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import (
     Scene,
@@ -63,7 +64,7 @@ def _reader(problem: Problem, params: Params | None) -> Callable[[Ints], Inferen
 
 def _fields(scene: Scene, changed: bool) -> list[fields.Field]:
     problem, frame, structure = scene.problem, scene.frame, scene.problem.kind.structure
-    modelled, others = remembered(problem, "fields", lambda: fields.data_fields(problem))
+    modelled, others = remembered(problem, "fields", lambda: data_fields(problem))
     found: list[fields.Field] = []
     if structure == "irt":
         found = fields.ability_fields()
@@ -76,7 +77,7 @@ def _fields(scene: Scene, changed: bool) -> list[fields.Field]:
     if frame.step == "M" and working.has_sums(problem) and 1 < problem.k <= working.MOST_WORKED:
         found += fields.count_fields(problem, working.sums(scene).top)
     middle = [*found, *modelled] if structure == "lda" else [*modelled, *found]
-    return [fields.row_numbers(problem), *middle, *others]
+    return [row_numbers(problem), *middle, *others]
 
 
 def _title(scene: Scene, least_sure_first: bool) -> str:
@@ -100,15 +101,16 @@ def rows_view(scene: Scene, least_sure_first: bool = False) -> Grid:
         notes = working.worked(scene) if frame.step == "M" else []
 
     def rows(first: int, stop: int) -> list[Row]:
-        chosen = np.arange(max(first, 0), min(stop, length))
+        chosen = np.arange(first, min(stop, length)) if order is None else order[first:stop]
         if not len(chosen):
             return []
-        chosen = chosen if order is None else order[chosen]
         page = fields.Page(chosen, now(chosen), before(chosen))
         with np.errstate(all="ignore"):
             return list(zip(*(field.cells(page) for field in shown), strict=True))
 
     totals = [field.total for field in shown]
+    if all(field.heading.spare for field in shown[1:] if field.total):
+        totals[0] = ""  # a narrow pane would show the word with no sums beside it
     return Grid(
         _title(scene, least_sure_first),
         tuple(field.heading for field in shown),

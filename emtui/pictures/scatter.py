@@ -68,7 +68,7 @@ def pair_chart(subject: Subject, across: int, up: int) -> Chart:
     series, marks = _points(subject, across, up), []
     if problem.kind.structure == "kmeans":
         trails = np.array([*(located(params)[0] for params in subject.trail), centres])
-        series += [Series("line", *trail, "main", "trail") for trail in trails.transpose(1, 2, 0)]
+        series += [Series("line", x, y, "main", "trail") for x, y in trails.transpose(1, 2, 0)]
         marks += [Mark(x, y, "○", group) for group, (x, y) in enumerate(trails[0]) if subject.trail]
     else:
         for group, (centre, spread) in enumerate(zip(centres, spreads, strict=True)):

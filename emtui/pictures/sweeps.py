@@ -23,7 +23,7 @@ def sweep_chart(rows: Rows) -> Chart:
     if not rows:
         return Chart(title, note="No fit has finished yet.")
     best, shapes = _best(rows), list(dict.fromkeys(row.get("covariance") or "" for row in rows))
-    series, marks = [], []
+    series: list[Series] = []
     for index, shape in enumerate(shapes):
         own = [row for row in rows if (row.get("covariance") or "") == shape]
         x = np.array([row["k"] for row in own], float)
@@ -32,11 +32,18 @@ def sweep_chart(rows: Rows) -> Chart:
         marker, label = (shape[0], shape) if len(shapes) > 1 else ("○", "")
         series.insert(0, Series("line", x, y, tone))
         series.append(Series("points", x, y, tone, label, marker))
+    series.sort(key=lambda each: each.label == best.get("covariance"))
+    # A poor shape can be off the top, but each k's best is in sight.
+    regular = [row for row in rows if not row["collapsed"]] or [best]
+    top = max(
+        min(row["bic"] for row in regular if row["k"] == k) for k in {row["k"] for row in regular}
+    )
+    reach = top - best["bic"] or max(row["bic"] for row in regular) - top or 10.0
+    span = best["bic"] - 0.08 * reach, best["bic"] + 1.15 * reach
     # A collapsed fit's BIC means nothing, so it is set along the top.
-    top = max((row["bic"] for row in rows if not row["collapsed"]), default=best["bic"])
-    marks = [Mark(row["k"], top, "×", "faint", "collapsed") for row in rows if row["collapsed"]]
+    marks = [Mark(row["k"], span[1], "×", "faint", "collapsed") for row in rows if row["collapsed"]]
     marks.append(Mark(best["k"], best["bic"], "★", "accent", "best"))
-    return Chart(title, tuple(series), tuple(marks), x_label="k", whole_x=True)
+    return Chart(title, tuple(series), tuple(marks), None, span, "k", whole_x=True)
 
 
 def sweep_grid(rows: Rows) -> Grid:

@@ -8,7 +8,6 @@ from emtui.pictures.parameters import shown_block
 from emtui.views import Cell, Grid, Heading, Row, Shares, letter
 
 _SIDE_BY_SIDE, _WORDS = 5, 12
-_EIGHTHS = "▏▎▍▌▋▊▉█"
 
 
 def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Floats]:
@@ -18,10 +17,9 @@ def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Flo
     return [subject.problem.levels["words"][word] for word in best], chances[best]
 
 
-def _bar(part: float) -> str:
-    """Two cells wide, which leaves room for four topics in a small pane."""
-    whole, eighths = divmod(max(round(part * 14), 1) - 1, 8)
-    return ("█" * whole + _EIGHTHS[eighths]).ljust(2)
+def _bar(part: float, width: int) -> str:
+    whole, half = divmod(max(round(part * 2 * width), 1), 2)
+    return ("━" * whole + "╸" * half).ljust(width)
 
 
 def topics_grid(subject: Subject) -> Grid:
@@ -33,14 +31,17 @@ def topics_grid(subject: Subject) -> Grid:
             for topic, (words, _) in enumerate(tops)
         ]
         return Grid.of(title, [Heading("", "left"), Heading("words", "left")], rows)
+    bar = max(2, 10 // k)  # four topics must fit in a small pane
     columns = [
         [
-            Cell(_bar(chance / chances[0]) + word, topic)
+            Cell(_bar(chance / chances[0], bar) + word, topic)
             for word, chance in zip(words, chances, strict=True)
         ]
         for topic, (words, chances) in enumerate(tops)
     ]
-    headings = [Heading(f"  {letter(topic)}", "left", topic, width=12) for topic in range(k)]
+    headings = [
+        Heading(" " * bar + letter(topic), "left", topic, width=bar + 10) for topic in range(k)
+    ]
     return Grid.of(title, headings, list(zip(*columns, strict=True)))
 
 

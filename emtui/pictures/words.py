@@ -29,7 +29,7 @@ def score_text(score: float) -> str:
 
 def tally(value: float) -> str:
     """An expected count, or a sum of shares times values."""
-    return f"{value:.2f}" if value == 0 or abs(value) < 1e4 else number(value)
+    return f"{value:.2f}" if value == 0 or abs(value) < 1e4 else number(value, 5)
 
 
 def digits_to_show(value: float, step: float) -> int:
@@ -39,12 +39,19 @@ def digits_to_show(value: float, step: float) -> int:
     return max(3, math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(step))) + 1)
 
 
+def figure(value: float, step: float = 0.0) -> str:
+    """Three significant digits, or as many as show a change of `step`."""
+    digits = digits_to_show(value, step)
+    # `number` spends a digit on the 0 of 0.745, and on an exponent.
+    short = 0.1 <= abs(value) < 1 or "e" in number(value, digits)
+    return number(value, digits + short)
+
+
 def moved(old: float, new: float) -> str:
     """0.713→0.745, or only the difference if that would take too many digits."""
-    digits = digits_to_show(new, new - old)
-    if digits > _MOST_DIGITS:
+    if digits_to_show(new, new - old) > _MOST_DIGITS:
         return signed(new - old)
-    return f"{number(old, digits)}→{number(new, digits)}"
+    return f"{figure(old, new - old)}→{figure(new, new - old)}"
 
 
 def row_noun(problem: Problem) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from emtui.arrays import Floats, Ints
+from emtui.engine.spaces import Real
 from emtui.models.problem import Problem
 from emtui.pictures.memo import remembered
 from emtui.pictures.parameters import entry_at, value_of
 from emtui.pictures.scene import Scene, batches_of_rows, inferred, point_at
 from emtui.pictures.survey import data_of, grouped
-from emtui.pictures.words import digits_to_show, row_noun, tally
+from emtui.pictures.words import figure, row_noun, tally
 from emtui.text import number
 from emtui.views import letter
 
@@ -89,32 +90,31 @@ def worked(scene: Scene) -> list[str]:
 
 
 def _ratios(scene: Scene) -> list[str]:
-    problem, totals, lines = scene.problem, sums(scene), []
-    block, data = grouped(problem).family.blocks[0], data_of(problem)
-    trials = problem.kind.needs == "trials"
-    per = (
-        data.extra
-        if trials and not data.extra.isdecimal()
-        else "trials"
-        if trials
-        else f"{row_noun(problem)}s"
-    )
-    for group in range(min(problem.k, MOST_WORKED)):
-        top, bottom = float(totals.top[group]), float(totals.bottom[group])
-        if bottom < 1e-100:
-            lines.append(f"{letter(group)} has no share of any row, so it stays where it was.")
-            continue
-        entry = entry_at(block, (group, *[0] * (len(block.axes) - 1)))
-        # A fixed block, or a mean that also draws on filled-in cells, is not this ratio.
-        is_it = np.isclose(value_of(problem, scene.frame.params, entry), top / bottom, 1e-7, 0)
-        name = entry.label if is_it else f"mean seen in {letter(group)}"
-        unit = (
-            f" {counted_name(problem)}"
-            if problem.kind.cells == "count" and len(data.columns) == 1
-            else ""
-        )
-        spread = getattr(block.space, "scale", np.zeros(1)).flat[0] / 100
-        result = number(top / bottom, digits_to_show(top / bottom, spread))
-        top_text = tally(top) if abs(top) >= 0.01 else number(top, 3)
-        lines.append(f"{name} = {top_text}{unit} / {tally(bottom)} {per} = {result}")
-    return lines
+    problem, totals = scene.problem, sums(scene)
+    return [
+        _ratio(scene, group, float(totals.top[group]), float(totals.bottom[group]))
+        for group in range(min(problem.k, MOST_WORKED))
+    ]
+
+
+def _ratio(scene: Scene, group: int, top: float, bottom: float) -> str:
+    problem, data = scene.problem, data_of(scene.problem)
+    if bottom < 1e-100:
+        return f"{letter(group)} has no share of any row, so it stays where it was."
+    block = grouped(problem).family.blocks[0]
+    entry = entry_at(block, (group, *[0] * (len(block.axes) - 1)))
+    value = value_of(problem, scene.frame.params, entry)
+    step = np.ravel(block.space.scale)[0] / 20 if isinstance(block.space, Real) else 0.0
+    result, per = figure(top / bottom, step), f"{row_noun(problem)}s"
+    if block.name in problem.options.fix:
+        return f"{entry.label} is locked; these shares would give {result}"
+    is_ratio = np.isclose(value, top / bottom, 1e-7, 1e-6 * step)
+    if not is_ratio and data.has_holes:
+        return f"{entry.label} = {figure(value, step)} with ? cells, {result} without"
+    if problem.kind.needs == "trials":
+        per = "trials" if data.extra.isdecimal() else data.extra
+    total = tally(top) if abs(top) >= 0.01 else number(top, 3)
+    if problem.kind.cells == "count" and len(data.columns) == 1:
+        total += f" {data.columns[0]}"
+    name = entry.label if is_ratio else f"mean of {letter(group)}"
+    return f"{name} = {total} / {tally(bottom)} {per} = {result}"
