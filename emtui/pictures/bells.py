@@ -24,6 +24,9 @@ def _places(subject: Subject, line: int, span: Span) -> Floats:
         rates, trials = survey.as_rates(problem), survey.usual_trials(problem)
         most = 1 if rates else trials[0] if len(trials) else np.inf
         at = (at if rates else at.round()).clip(0, most)
+    elif (least := survey.extent(problem, line)[0]) >= 0 and "means" not in subject.params:
+        # The family may have no density below zero, as with waiting times.
+        at = at.clip(least / 2)
     return np.unique(at)
 
 
