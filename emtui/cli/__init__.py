@@ -16,8 +16,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     try:
         return _run(sys.argv[1:] if argv is None else argv)
-    except BrokenPipeError:  # the reader has seen enough, as with `| head`
-        return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except InputError as error:

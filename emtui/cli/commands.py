@@ -25,7 +25,9 @@ def explore(request: Request) -> bool:
     if request.outputs:
         saved = is_saved_fit(request.source)
         origin = None if request.source in catalog.lessons() else origin_of(request.source)
-        _check_outputs(request, load(request.source).recipe.origin if saved else origin, saved)
+        if saved:
+            origin = load(request.source, with_rows=False).recipe.origin
+        _check_outputs(request, origin, saved)
     result = explore(request.source or None, **request.looks, **request.options)
     if result is None:
         if request.outputs or request.json:
@@ -75,7 +77,7 @@ def apply(request: Request) -> bool:
     from emtui.io.writing import check_output
     from emtui.result import plain
 
-    result = load(request.saved)
+    result = load(request.saved, with_rows=False)
     _check_outputs(request, origin_of(request.source))
     for path in request.outputs.values():
         check_output(path, result.recipe.origin, [request.saved])

@@ -37,10 +37,11 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
     options = replace(options, **roles)
     if not fit.recipe.label_names:
         options = replace(options, labels=None)
-    table, notes = _by_position(source.table, options)
+    whole = fit.recipe.asked.columns is None and not any("Passed over" in x for x in fit.notes)
+    table, notes = _by_position(source.table, options, whole)
     for role in _OPTIONAL_ROLES:
         if (name := getattr(options, role)) and role not in roles and not _has(table, name):
-            options = replace(options, **{role: None})
+            options = options.changed(**{role: None})
             notes.append(f"There is no column {name}, so the rows are taken without it.")
     if predicting := options.target is not None and not _has(table, options.target):
         notes.append(f"There is no column {options.target}, so it is predicted and not scored.")
@@ -98,7 +99,7 @@ def _unnamed(names: Sequence[str]) -> bool:
     return all(re.fullmatch(r"column \d+", name) for name in names)
 
 
-def _by_position(table: Table, options: Options) -> tuple[Table, list[str]]:
+def _by_position(table: Table, options: Options, whole: bool) -> tuple[Table, list[str]]:
     """Gives the fit's names to columns in order, where one side has no names to match."""
     roles = [getattr(options, role) for role in ROLES if role != "text"]
     free = [name for name in table.names if name not in roles]
@@ -106,7 +107,9 @@ def _by_position(table: Table, options: Options) -> tuple[Table, list[str]]:
     modelled = [name for name in wanted if name not in roles]
     lone_text = options.text is not None and len(free) == 1
     bare = _unnamed(free) or _unnamed(modelled) or lone_text
-    if not bare or all(name in table.names for name in modelled):
+    # A fit of a whole array is not a fit of the first columns of a wider one.
+    too_wide = whole and _unnamed(modelled) and len(free) > len(modelled)
+    if not bare or (all(name in table.names for name in modelled) and not too_wide):
         return table, []
     if len(free) not in (len(wanted), len(wanted) - (options.target in wanted)):
         raise InputError(

@@ -44,10 +44,14 @@ class _Line:
 
     def texts(self, values: Floats, finest: float = math.inf) -> list[str]:
         if self.decimals is not None:
-            return [f"{round(value, self.decimals) + 0.0:.{self.decimals}f}" for value in values]
-        gap = float(np.ptp(values)) or math.inf
-        digits = _digits(values, min(self.spread, finest, max(gap, 1e-12 * abs(values[0]))))
+            return _fixed(values, self.decimals)
+        gap = float(values.max()) - float(values.min()) or math.inf
+        digits = _digits(values, min(self.spread, finest, max(gap, 1e-9 * abs(values[0]))))
         return [number(value, digits) for value in values.tolist()]
+
+
+def _fixed(values: Floats, decimals: int) -> list[str]:
+    return [f"{value:z.{decimals}f}" for value in values.tolist()]
 
 
 def _digits(values: Floats, finest: float) -> int:
@@ -183,20 +187,29 @@ def _errors(fit: Fit, lines: Sequence[_Line], names: Sequence[str]) -> Iterator[
     assert fit.standard_errors is not None and fit.intervals is not None
     sources = (fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors)
     rows: list[Row] = []
-    known = False
+    tied = "covariances" if fit.recipe.options.covariance == "tied" else ""
+    common, known = "discriminations" if fit.model == "irt-1pl" else tied, False
     for line in (line for line in lines if line.block):
         columns = np.array([line.of(blocks) for blocks in sources])
-        for at, name in enumerate(names):
-            value, error = columns[:3, at], float(columns[3, at])
+        shared = line.block == common
+        for at, name in enumerate(["all"] if shared else names):
             if np.isfinite(columns[:, at]).all():
-                estimate, low, high = line.texts(value, error)
-                cells, known = [estimate, number(error, 3), low, high], True
+                estimate, low, high, error = _to_the_error(line, columns[:, at])
+                cells, known = [estimate, error, low, high], True
             else:
-                cells = [*line.texts(value[:1]), "none", "", ""]
-            group = Cell(name, at if fit.groups else "main")
+                cells = [*line.texts(columns[:1, at]), "none", "", ""]
+            group = Cell(name, at if fit.groups and not shared else "main")
             rows.append(["" if at else _name(fit, line), group, *cells])
     headings = [Heading("", "left"), Heading("", "left")]
     headings += map(Heading, ("estimate", "std. error", "95% from", "to"))
     notes = [f"The first {_MOST_ERRORS} estimates; {_THE_REST}"] * (len(rows) > _MOST_ERRORS)
     if known:
         yield Grid.of("Standard errors", headings, rows[:_MOST_ERRORS], notes)
+
+
+def _to_the_error(line: _Line, values: Floats) -> list[str]:
+    """An estimate, its interval and lastly its error, all to the error's third digit."""
+    error = float(values[-1])
+    if 1e-7 < error < 1e9:
+        return _fixed(values, max(2 - math.floor(math.log10(error)), 0))
+    return [*line.texts(values[:-1], error), number(error, 3)]

@@ -22,9 +22,9 @@ _LABEL_NAMES = {"hmm": "state", "lda": "topic"}
 _SHARE, _EXACT = "%.9g", "%.15g"
 _SIGNS = "-+=@＝＋－＠"
 # A sign before digits is a number, and dashes alone mark a missing cell.
-_HARMLESS = r"[-+][\d.,' \u00a0\u202f$€£%]*(?:[eE][-+]?\d+)?|-+"
+_HARMLESS = r"[-+][\d.,' \u00a0\u202f$€£%]*(?:(?<=[\d.])[eE][-+]?\d+)?|-+"
 _FORMULA = re.compile(rf"\s*(?!(?:{_HARMLESS})\s*\Z)[{_SIGNS}]")
-_NOT_IN_NUMBERS = str.maketrans("", "", "0123456789.")
+_ALL_NINES = str.maketrans("012345678", "9" * 9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,8 @@ class _Dialect:
         lines = list(map(self.sep.join, rows))
         text = self.sep.join(lines)
         if text.count(self.sep) == sum(map(len, rows)) - 1:
-            # Without their digits, a million numbers are a few different cells to look at.
-            shapes = {*text.translate(_NOT_IN_NUMBERS).split(self.sep)}
+            # With every digit a 9, a million numbers are a few different cells to look at.
+            shapes = {*text.translate(_ALL_NINES).split(self.sep)}
             if all(self.cell(shape) == shape for shape in shapes):
                 return lines
         return [self.sep.join(map(self.cell, row)) for row in rows]

@@ -66,7 +66,8 @@ def is_saved_fit(path: Place) -> bool:
     return meant and re.match(rb"(\xef\xbb\xbf)?\s*\{", head) is not None
 
 
-def load(path: Place) -> Fit:
+def load(path: Place, with_rows: bool = True) -> Fit:
+    """Without its rows, a fit opens at once whatever the size of its source."""
     name, data = name_of(os.fspath(path)), load_bytes(os.fspath(path))
     try:
         document = json.loads(data)
@@ -83,20 +84,24 @@ def load(path: Place) -> Fit:
     try:
         expect(version == VERSION, "version")
         with np.errstate(all="ignore"):
-            return _read(document, real(path).parent)
+            return _read(document, real(path).parent, with_rows)
     # Any part may hold anything, and these are the ways in which Python says so.
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
         raise InputError(f"{name} is damaged ({cause}); save the fit again") from None
 
 
-def _read(document: dict[str, Any], folder: Path) -> Fit:
+def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Fit:
     options, asked = (Options().changed(**document[key]) for key in ("options", "asked"))
     labels, result = document["label_names"], document["result"]
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
     blank = stand_in(options, result, labels)
     start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
-    origin, problem, notices = saved_source.reopened(document["source"], folder, asked, blank)
+    origin, problem, notices = (
+        saved_source.reopened(document["source"], folder, asked, blank)
+        if with_rows
+        else (saved_source.origins(document["source"], folder)[0], None, [])
+    )
     recipe = Recipe(options, asked, origin, start, state, tuple(labels), problem)
     fit = Fit(**read_result(result, blank), recipe=recipe)
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

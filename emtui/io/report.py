@@ -45,7 +45,7 @@ def report_html(fit: Fit) -> str:
     problem = fit.recipe.problem
     pictures = fitted_views(problem, fit.recipe.state) if problem else []
     scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
-    sweep = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
+    sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
     climb = trace_chart(fit.trace, _climbed(fit))
     body = [
         f"<header>{_tag('h1', source_name(fit))}{_tag('p', headline(fit))}</header>",

@@ -79,13 +79,16 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
         shape = usual[block.name].shape if block.name in usual else block.shape(model.k)
         expect(state[block.name].shape == shape and np.isfinite(value).all(), part)
         expect(value.min() >= low - 1e-9 and value.max() <= high + 1e-9, part)
-    _expect_spread(values, part)
+    _expect_usable(values, part)
     expect("topics" not in state or state["topics"].min() > 0, part)
     expect(not math.isnan(model.e_step(state).score), part)
     return state
 
 
-def _expect_spread(values: Mapping[str, Any], part: str) -> None:
+def _expect_usable(values: Mapping[str, Any], part: str) -> None:
+    """Places that can be squared, and spreads that can be divided by."""
+    for name in {"means", "intercepts", "coefficients"} & values.keys():
+        expect(np.abs(values[name]).max() < (1e290 if name == "coefficients" else 1e153), part)
     if "covariances" in values:
         expect(values["covariances"].diagonal(axis1=1, axis2=2).min() > 0, part)
     expect("variances" not in values or values["variances"].min() > 0, part)
@@ -93,7 +96,7 @@ def _expect_spread(values: Mapping[str, Any], part: str) -> None:
 
 def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     """The fields of a Fit. Keys from later releases are passed over."""
-    result = {name: saved.get(name) for name in _TYPES}
+    result: dict[str, Any] = {name: saved.get(name) for name in _TYPES}
     if isinstance(result["trace"], list):  # a start that rules out a row has no finite score
         result["trace"] = [score for score in result["trace"] if score is not None]
     for name, kind in _TYPES.items():
@@ -102,6 +105,7 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
         expect(all(conforms(each, record) for each in result[name] or ()), name)
     for row in result["sweep"] or ():
         expect(row.get("covariance") in (None, *SHAPES) and 0 < row["k"] < 1e6, "sweep")
+        expect(all((row.get(key) is None) == (result[key] is None) for key in SCORES), "sweep")
     options, groups = blank.options, 0 if blank.kind.structure == "irt" else blank.k
     expect((result["model"], result["k"]) == (options.model, options.k), "model")
     expect(result["columns"] == list(options.columns or [options.text]), "list of columns")
@@ -110,7 +114,7 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     expect(result["total_weight"] > 0 and (result["inertia"] or 0) >= 0, "score")
     expect(all(0 <= result[name] < 1e18 for name in ("n", "rounds", "n_parameters")), "run")
     result["params"] = _blocks(result["params"], blank, "params")
-    _expect_spread(result["params"], "params")
+    _expect_usable(result["params"], "params")
     if result["standard_errors"] is not None:
         result["standard_errors"] = _blocks(result["standard_errors"], blank, "standard_errors")
         ends = result["intervals"]

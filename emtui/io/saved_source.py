@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +63,14 @@ def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
     used = [column for column in table.columns if column.name in names]
     for columns in [table.columns, used] if typed else [used]:
         if _size(columns) <= MOST_CELLS:
-            kept = [
-                {"name": each.name, "values": plain(each.values), "levels": each.levels}
-                for each in columns
-            ]
+            kept = list(map(_entry, columns))
             return {"name": table.name, "columns": kept, "empty_rows": table.empty_rows}
     return None
+
+
+def _entry(column: Column) -> dict[str, Any]:
+    entry = {"name": column.name, "values": plain(column.values), "levels": column.levels}
+    return {**entry, "fault": str(column.fault)} if column.fault else entry
 
 
 def _size(columns: Sequence[Column]) -> float:
@@ -75,36 +78,45 @@ def _size(columns: Sequence[Column]) -> float:
     return sum(len(column.values) for column in columns) + letters / _LETTERS_A_CELL
 
 
+def origins(source: Mapping[str, Any], folder: Path) -> list[Origin]:
+    """Where the rows may be, the likeliest first."""
+    kind, name, digest = source["kind"], source["name"], source.get("sha256", "")
+    expect(kind in ("file", "example", "memory") and conforms([name, digest], list[str]), "source")
+    places = _places(source, folder) if kind == "file" else [name]
+    return sorted((Origin(kind, place, digest) for place in places), key=_is_gone)
+
+
+def _is_gone(origin: Origin) -> bool:
+    if origin.kind == "example":
+        return origin.name not in catalog.examples()
+    return not os.path.isfile(origin.name)  # noqa: PTH113 (never raises)
+
+
 def reopened(
     source: Mapping[str, Any], folder: Path, asked: Options, blank: Problem
 ) -> tuple[Origin, Problem | None, list[Notice]]:
     """`blank` is the saved model on no real data."""
-    kind, name = source["kind"], source["name"]
-    expect(kind in ("file", "example", "memory") and isinstance(name, str), "source")
 
     def posed(table: Table) -> Problem:
         return pose_known(table, blank.options, blank.levels, blank.label_names)
 
-    if kind == "memory":
+    first, *others = origins(source, folder)
+    if first.kind == "memory":
         if source["table"] is None:
-            return Origin(kind, name), None, [_NOT_SAVED]
-        return Origin(kind, name), posed(_table(source["table"])), []
-    digest = source["sha256"]
-    expect(isinstance(digest, str), "source")
-    places = [name] if kind == "example" else _places(source, folder)
-    exists = catalog.examples().__contains__ if kind == "example" else os.path.isfile
-    present = [place for place in places if exists(place)]
-    for place in present:
+            return first, None, [_NOT_SAVED]
+        return first, posed(_table(source["table"])), []
+    for origin in filterfalse(_is_gone, [first, *others]):
         with suppress(InputError):
-            table = example_table(place) if kind == "example" else file_table(place, asked)
-            if table.digest == digest:
-                return Origin(kind, place), posed(table), []
-    if present:
-        message = f"{name} has changed since this fit was saved. {_STILL_USEFUL}"
-    else:
-        message = f"{name} has moved; put it beside the saved fit to use it. {_STILL_USEFUL}"
-    notice = Notice("source-changed" if present else "source-missing", message)
-    return Origin(kind, (present or places)[0], digest), None, [notice]
+            name = origin.name
+            table = example_table(name) if origin.kind == "example" else file_table(name, asked)
+            if table.digest == origin.digest:
+                return replace(origin, digest=""), posed(table), []
+    kind, event = (
+        ("source-missing", "has moved; put it beside the saved fit to use it")
+        if _is_gone(first)
+        else ("source-changed", "has changed since this fit was saved")
+    )
+    return first, None, [Notice(kind, f"{source['name']} {event}. {_STILL_USEFUL}")]
 
 
 def _places(source: Mapping[str, Any], folder: Path) -> list[str]:
@@ -119,7 +131,8 @@ def _table(saved: Mapping[str, Any]) -> Table:
     columns = []
     for each in saved["columns"]:
         expect(conforms(each, {"name": str, "levels": list[str] | None}), "table")
-        column = Column(each["name"], np.array(each["values"], float))
+        fault = InputError(str(each["fault"])) if "fault" in each else None
+        column = Column(each["name"], np.array(each["values"], float), fault=fault)
         seen = column.values[~np.isnan(column.values)]
         expect(column.values.shape == (len(saved["columns"][0]["values"]),), "table")
         expect(np.isfinite(seen).all(), "table")
