@@ -16,6 +16,7 @@ from emtui.pictures.parameters import (
     Entry,
     block_named,
     entry_at,
+    is_shared,
     placed,
     stride_of,
     value_of,
@@ -32,7 +33,7 @@ def lone_entry(scene: Scene) -> Entry | None:
     free = [block for block in model.blocks if block.count and block.name not in fixed]
     if sum(block.count for block in free) != 1 or scene.frame.log_likelihood is None:
         return None
-    return entry_at(free[0], (0,) * len(free[0].axes))
+    return entry_at(free[0], (0,) * len(free[0].axes), is_shared(free[0], model.k))
 
 
 def _span(scene: Scene, entry: Entry) -> Span:
@@ -69,6 +70,8 @@ def slice_chart(scene: Scene, entry: Entry, coarse: bool, halted: Callable[[], b
     known.update(refined(known, measure, first, 0, halted))
     top = max([terms.height(start), *filter(math.isfinite, known.values())])
     depth = max(1.5 * (top - terms.height(start)), 1.5 * (top - start.score), 4 * model.unit(top))
+    # From a start near the peak, that alone would leave a needle.
+    depth = max(depth, (top - max(known.get(left, top), known.get(right, top))) / 4)
     most = 0 if coarse else terms.affordable(model, 17, 33)
     known.update(refined(known, measure, (), most, halted, top - 2 * depth))
     top = max([top, *filter(math.isfinite, known.values())])

@@ -8,7 +8,7 @@ from emtui.models.criteria import as_shown
 from emtui.models.problem import Problem
 from emtui.options import spelled
 from emtui.pictures.bound_terms import gap_of, is_inertia
-from emtui.pictures.parameters import blocks_in_order, entry_at, shown_block
+from emtui.pictures.parameters import blocks_in_order, entry_at, is_shared, shown_block
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import amount, group_noun, moved, row_noun, score_text, signed
 from emtui.text import counted
@@ -109,8 +109,9 @@ def _moves(scene: Scene) -> list[str]:
             if furthest[owner] > 0
         ]
         if places:
+            shared = is_shared(block, problem.model.k)
             return [
-                f"{entry_at(block, at).label} {moved(before.item(at), after.item(at))}"
+                f"{entry_at(block, at, shared).label} {moved(before.item(at), after.item(at))}"
                 for at in places
             ]
     return []

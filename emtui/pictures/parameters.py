@@ -30,6 +30,7 @@ class _Entries(Sequence[Entry]):
     def __init__(self, blocks: Sequence[Block], k: int) -> None:
         self._blocks, self._k = blocks, k
         self._places = [np.flatnonzero(each.space.listed(each.shape(k))) for each in blocks]
+        self._shared = [is_shared(each, k) for each in blocks]
         self._firsts = np.cumsum([0, *map(len, self._places)])
 
     def __len__(self) -> int:
@@ -45,11 +46,14 @@ class _Entries(Sequence[Entry]):
             return [self[each] for each in chosen]
         which = int(np.searchsorted(self._firsts, chosen, "right")) - 1
         block, places = self._blocks[which], self._places[which]
-        shape = block.shape(self._k)
-        at = np.unravel_index(places[chosen - self._firsts[which]], shape)
-        # Tied covariances and a common discrimination list their first owner only.
-        shared = shape[0] > 1 and places[-1] < math.prod(shape[1:])
-        return entry_at(block, at, shared)
+        at = np.unravel_index(places[chosen - self._firsts[which]], block.shape(self._k))
+        return entry_at(block, at, self._shared[which])
+
+
+def is_shared(block: Block, k: int) -> bool:
+    """Tied covariances and a common discrimination are listed once, and belong to no one."""
+    listed = block.space.listed(block.shape(k))
+    return len(listed) > 1 and not listed[1:].any()
 
 
 def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) -> Entry:
