@@ -79,13 +79,14 @@ class ExplorerApp(App[None], inherit_bindings=False):
         if isinstance(event, events.Key | events.Paste):
             self._aside = None
             routing.route(self, event)
-            self._write_bars()
+            self.write_bars()
         else:
             await super().on_event(event)
 
     def on_action_clicked(self, message: ActionClicked) -> None:
         if not self.dialog.sheet:
             self.perform(message.action)
+            self.write_bars()
 
     def perform(self, action: str) -> None:
         self.actions[action]()
@@ -128,7 +129,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def say(self, text: str, *offered: str, warns: bool = False) -> None:
         self._aside = Remark(text, offered, warns)
-        self._write_bars()
+        self.write_bars()
 
     def warn(self, text: str) -> None:
         self.say(text, warns=True)
@@ -154,15 +155,21 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.screen.set_class(height >= 20 and width < 180, "-two-lines")
         self.board.lay_out()
         self.dialog.redraw()
-        self._write_bars()
+        self.write_bars()
 
-    def _write_bars(self) -> None:
+    def write_bars(self) -> None:
         latest, remark, style = self.latest, self.remark, self.chart_style
         status, narration, footer = self._bars.values()
         words = bars.reworded(remark.text), remark.warns, [*map(self.offer, remark.actions)]
         status.show(lambda width: [bars.status(latest, width, style)])
         narration.show(lambda width: bars.narration(*words, narration.size, style))
-        footer.show(lambda width: [bars.footer(self.keymap, latest, width, style)])
+        sheet = self.dialog.sheet
+        if self.dialog.aside if sheet else self.board.current.field:
+            footer.show(lambda width: [bars.hints(bars.FIELD_HINTS, width, style)])
+        elif sheet:
+            footer.show(lambda width: [bars.hints(sheet.hints, width, style)])
+        else:
+            footer.show(lambda width: [bars.footer(self.keymap, latest, width, style)])
 
     def _hand_over(self, display: Display) -> None:
         self._newest = display
@@ -175,6 +182,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
     def _receive(self, message: _FromWorker) -> None:
         if self.is_running and self.board.is_attached:
             message.call()
+            self.write_bars()
 
     def _show_newest(self) -> None:
         """Displays that came while the screen was busy are never drawn."""
@@ -183,7 +191,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
             return
         self.board.redraw()
         self.dialog.redraw()
-        self._write_bars()
         if self.latest.scene is not before.scene:
             for listener in self.scene_listeners:
                 listener(self.latest.scene)

@@ -7,12 +7,16 @@ from emtui.io.lettering import ChartStyle, cut
 from emtui.models.criteria import as_shown
 from emtui.options import spelled
 from emtui.pictures.scene import Scene
+from emtui.pictures.words import score_text
 from emtui.text import counted, number
 from emtui.ui.keymap import Keymap
 from emtui.ui.keys import KEYS
 from emtui.ui.lines import Piece, Words, fitted, paragraph, width_of
 from emtui.ui.state.display import Display
 
+Hints = Sequence[tuple[str, str]]
+
+FIELD_HINTS = (("enter", "keep"), ("esc", "close"), ("ctrl+u", "clear"))
 # In the order shown, each with its rank: the highest go first on a narrow screen.
 _FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
 _FOOTER |= {"compare": 12, "intervals": 13, "view": 15, "zoom": 11, "examples": 14, "open": 7}
@@ -25,6 +29,12 @@ def offer(keymap: Keymap, action: str, label: str = "") -> Words:
         return []
     label = f" {label or KEYS[action].label}"
     return [Piece(key, "accent", True, action=action), Piece(label, "faint", action=action)]
+
+
+def hints(pairs: Hints, width: int, style: ChartStyle) -> Words:
+    """Keys that belong to a field or a sheet, and so are not in the table."""
+    parts = [[Piece(key, "accent", True), Piece(f" {does}", "faint")] for key, does in pairs]
+    return fitted([*enumerate(parts)], width, style)
 
 
 def reworded(text: str) -> str:
@@ -88,12 +98,11 @@ def _run_parts(scene: Scene) -> list[tuple[int, Words]]:
         Piece(f"[{half}]", "accent", True) if frame.step == half else Piece(f" {half} ", "faint")
         for half in "EM"
     ]
-    digits = f"{score:,.3f}" if 0.1 <= abs(score) < 1e9 else number(score)
     return [
         (8, [Piece(problem.kind.title, "faint")]),
         (1, _pair("round", f"{frame.round:,}")),
         (2, [steps[0], Piece("▸", "faint"), steps[1]]),
-        (1, _pair(problem.model.score_name, digits)),
+        (1, _pair(problem.model.score_name, score_text(score))),
     ]
 
 

@@ -58,7 +58,8 @@ def fitted(parts: Sequence[tuple[int, Words]], width: int, style: ChartStyle) ->
 
 def action_at(words: Sequence[Piece], column: int, style: ChartStyle) -> str:
     for piece in words:
-        if 0 <= column < (size := width_of([piece], style)):
+        size = width_of([piece], style)
+        if 0 <= column < size:
             return piece.action
         column -= size
     return ""

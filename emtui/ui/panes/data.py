@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from emtui.io.lettering import cut
 from emtui.io.typed import parse_row, row_text
 from emtui.table import Column, Table
 from emtui.text import counted, listed
@@ -75,7 +74,7 @@ class DataPane(Pane):
 @lru_cache(1)
 def _listing(table: Table, width: int) -> Grid:
     columns = table.columns[:_MOST_COLUMNS]
-    room = max((width - len(f"{len(table):,}") - 1) // max(len(columns), 1) - 1, 5)
+    room = max((width - len(f"{len(table):,}") - 1) // max(len(columns), 1) - 1, 7)
 
     def rows(first: int, stop: int) -> list[Row]:
         return [
@@ -86,11 +85,17 @@ def _listing(table: Table, width: int) -> Grid:
         ]
 
     headings = [
-        Heading(cut(column.name, room), "left" if column.levels else "right") for column in columns
+        Heading(_abridged(column.name, room), "left" if column.levels else "right")
+        for column in columns
     ]
     notes = () if len(table) else (f"Type rows such as {_EXAMPLES}, or paste a table.",)
     title = f"Data: {counted(len(table), 'row')}"
     return Grid(title, (Heading(""), *(headings or [Heading("")])), len(table) + 1, rows, (), notes)
+
+
+def _abridged(name: str, room: int) -> str:
+    """Both ends, since names such as sepal_length and sepal_width differ in the last."""
+    return name if len(name) <= room + 1 else f"{name[: room // 2]}…{name[-(room // 2) :]}"
 
 
 def _cell(column: Column, index: int) -> str | Cell:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from emtui.io.grid_text import has_headings
+from emtui.ui.bars import hints
 from emtui.ui.box import Box
 from emtui.ui.chart import ChartView
 from emtui.ui.grid import GridView
-from emtui.ui.lines import Lines, Piece, Words, fitted, paragraph
+from emtui.ui.lines import Lines, Piece, Words, paragraph
 from emtui.ui.sheets.sheet import Sheet
 from emtui.views import Chart, Grid
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FRAME = 4, 2  # cells across and down that the border and the padding take
 _CHART_ROWS = 14
+_DIMMED = 0.4
+_LEAST_MARGINS = 8  # any less of the panes would only be clutter
 
 
 class Dialog(Box):
@@ -24,6 +27,7 @@ class Dialog(Box):
         self._intro = Lines(classes="intro")
         super().__init__(ui, "dialog", cursor=True)
         self._sheets: list[Sheet] = []
+        self._height = 0
         self.display = False
 
     def parts(self) -> list[ChartView | GridView | Lines]:
@@ -32,6 +36,11 @@ class Dialog(Box):
     @property
     def sheet(self) -> Sheet | None:
         return self._sheets[-1] if self._sheets else None
+
+    @property
+    def aside(self) -> bool:
+        """Whether one row's value is being typed, and not the sheet's own field."""
+        return self.sheet is not None and self.field not in (None, self.sheet.field)
 
     def open(self, sheet: Sheet) -> None:
         """Over any sheet that is open, which comes back when this one closes."""
@@ -44,8 +53,7 @@ class Dialog(Box):
             self._turn()
 
     def press(self, key: str) -> None:
-        sheet, field = self._sheets[-1], self.field
-        aside = field is not None and field is not sheet.field  # for one row's value
+        sheet, field, aside = self._sheets[-1], self.field, self.aside
         typing = field is not None and (len(key) == 1 or key in ("space", "home", "end"))
         action = "" if typing else self.ui.keymap.actions.get(key, "")
         if key in ("escape", "ctrl+c"):
@@ -77,7 +85,7 @@ class Dialog(Box):
         if (sheet := self.sheet) is None:
             return
         style, (columns, rows) = self.ui.chart_style, self.app.size
-        width = min(sheet.width, columns - 2 * (columns > 40))
+        width = sheet.width if sheet.width + _LEAST_MARGINS <= columns else columns
         inner, tallest = max(width - _FRAME[0], 1), rows - 2 * (rows > 12) - _FRAME[1]
         grid, chart = sheet.grid(inner - 1), sheet.chart()
         typing = len(self.field.lines(inner, style)) if self.field else 0
@@ -89,20 +97,24 @@ class Dialog(Box):
         intro = intro[: max(tallest - typing - min(listed, max(tallest // 2, 1)), 0)]
         spare = tallest - len(intro) - typing
         plot = min(_CHART_ROWS, max(spare - listed, spare // 2)) if chart and spare > 11 else 0
-        self.styles.width = width
-        self.styles.height = min(len(intro) + plot + listed + typing, tallest) + _FRAME[1]
+        # A list that typing narrows keeps its height, so that the field stays where it is.
+        self._height = max(len(intro) + plot + listed + typing, self._height * bool(sheet.field))
+        self.styles.width, self.styles.height = width, min(self._height, tallest) + _FRAME[1]
         self._intro.show(lambda width: intro)
         self._intro.styles.height, self.chart.styles.height = len(intro), plot
-        self.chart.display, self.grid.display = plot > 0, listed > 0
+        self.chart.display, self.grid.display = plot > 0, listed > 0 or sheet.field is not None
         self.chart.show(chart or Chart(""))
         self.grid.has_cursor = sheet.has_cursor
         self.grid.show(grid)
         if sheet.has_cursor:
             self.grid.go_to(sheet.cursor)
         self.ask(self.field)
-        hints = [[Piece(key, "accent"), Piece(f" {does}", "faint")] for key, does in sheet.hints]
         self.border_title = self.border_text([Piece(sheet.title, "accent", bold=True)])
-        self.border_subtitle = self.border_text(fitted([*enumerate(hints)], inner - 2, style))
+        self.border_subtitle = (
+            self.chart.legend_within(inner - 2)
+            if plot
+            else self.border_text(hints(sheet.hints, inner - 2, style))
+        )
 
     def on_resize(self) -> None:
         self.redraw()
@@ -116,10 +128,12 @@ class Dialog(Box):
 
     def _turn(self) -> None:
         sheet = self.sheet
-        self.display = sheet is not None
+        self.display, self._height = sheet is not None, 0
+        self.ui.board.styles.opacity = _DIMMED if sheet else 1.0
         self.ask(sheet.field if sheet else None)
         self.grid.show(Grid.of("", (), ()))
         self.grid.go_to(0)
         self.redraw()
         focus = self.grid if sheet else self.ui.board.current.grid
         self.screen.set_focus(focus, scroll_visible=False)
+        self.ui.write_bars()

@@ -101,4 +101,5 @@ def _with_errors(explorer: Explorer) -> list[Part]:
     fit: Fit = files.finished_fit(explorer, errors=True)
     warnings = [Cell(warning["message"], "bound") for warning in fit.warnings]
     reasons = [Cell(note, "bound") for note in fit.notes if "standard error" in note]
-    return [*warnings, *reasons, *parameter_grids(fit)]
+    grids = sorted(parameter_grids(fit), key=lambda grid: "error" not in grid.title)
+    return [*warnings, *reasons, *grids]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
 
 _MOST_LISTED = 2000
+_TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
 
 
@@ -34,9 +35,13 @@ def completions(typed: str) -> list[str]:
                 for entry in entries
                 if entry.name.startswith(stem) and (stem or entry.name[0] != ".")
             )
-            return sorted(islice(fitting, _MOST_LISTED), key=lambda p: (p[-1] == "/", p.lower()))
+            return sorted(islice(fitting, _MOST_LISTED), key=_likeliest_first)
     except (OSError, ValueError, RuntimeError):
         return []
+
+
+def _likeliest_first(path: str) -> tuple[bool, bool, str]:
+    return not path.lower().endswith(_TABLES), not path.endswith("/"), path.lower()
 
 
 def _complete(field: Field, paths: Sequence[str]) -> None:

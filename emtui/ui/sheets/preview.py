@@ -47,7 +47,7 @@ class Preview(Sheet):
 
     def grid(self, width: int) -> Grid:
         lines = self._lines()
-        headings = [Heading("", "left", spare=spare) for spare in (0, 0, 1, 2)]
+        headings = [Heading("", "left", spare=spare) for spare in (0, 0, 1, 0)]
         return Grid("", tuple(headings), len(lines), lambda a, b: [row() for row, _ in lines[a:b]])
 
     def choose(self, index: int) -> None:
@@ -100,7 +100,11 @@ class Preview(Sheet):
                 self.ui.dialog.ask(field)
 
         row = option_row(name, draft.setup.options, draft.options, draft.error)
-        return lambda: [*row, "", Cell(OPTIONS[name].help, "faint")], ask
+        return lambda: [
+            *row,
+            "",
+            Cell(OPTIONS[name].help.partition(";")[0].partition(":")[0], "faint"),
+        ], ask
 
     def _ask_role(self, draft: Draft, column: str) -> None:
         kind = MODELS.get(draft.setup.options.model or "")

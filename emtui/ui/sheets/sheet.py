@@ -15,7 +15,7 @@ class Sheet:
 
     title = ""
     hints: Sequence[tuple[str, str]] = (("esc", "close"),)
-    width = 76
+    width = 72
     has_cursor = True
     cursor = 0
     field: Field | None = None  # takes the typing for as long as the sheet is open

@@ -107,12 +107,13 @@ class Run:
         watched = found.attempts[0] in found.peaks[0] and not found.sampled
         if watched:
             self.climb(watcher)
-        if not watched or best.score - self.history.climb.score > SAME_PEAK / 10 * model.unit(
-            best.score
-        ):
+        shortfall = (best.score - self.history.climb.score) / model.unit(best.score)
+        if not watched or shortfall > SAME_PEAK / 10:
             named = model.labelled or self.problem.options.fix
             self._begin((best if named else best.arranged()).start)
-            self.winner = self.attempt = found.attempts.index(found.peaks[0][0])
+            winner = found.peaks[0][0]
+            winner.start = self.start
+            self.winner = self.attempt = found.attempts.index(winner)
         self.search, self._scene, self._notices = found, None, None
 
     def _begin(self, start: Params, history: History | None = None) -> None:
