@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from emtui.engine.anderson import anderson
 from emtui.engine.model import Model
 from emtui.engine.params import largest_change
 from emtui.engine.rounds import Point, plain, squarem, visit
@@ -21,7 +22,10 @@ _QUIET_ROUNDS = 6
 
 
 class Climb:
-    def __init__(self, model: Model, start: Params, options: Options) -> None:
+    def __init__(
+        self, model: Model, start: Params, options: Options, near_peak: bool = False
+    ) -> None:
+        self._accelerator = anderson if near_peak else squarem
         self.model, self.start, self.options = model, start, options
         with np.errstate(all="ignore"):
             self.point = visit(model, start)
@@ -72,7 +76,7 @@ class Climb:
     def _advance(self, accelerate: bool) -> None:
         options, old = self.options, self.point
         if accelerate not in self._rounds:
-            method = squarem if accelerate else plain
+            method = self._accelerator if accelerate else plain
             self._rounds = {accelerate: method(self.model, old, options.fix)}
         new = next(self._rounds[accelerate])
         gain = new.score - old.score

@@ -1,7 +1,7 @@
 """Many starts, and the best regular peak among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,7 +93,9 @@ def search(
     rng = np.random.default_rng([options.seed, 1])
     with np.errstate(all="ignore"):
         trial = model if count == 1 else model.sample(rng)
-        scout = _Scout(trial, options, first, rng, watcher)
+        # A sample's peak is only a start for the whole data, so it need not be exact.
+        rough = replace(options, tol=max(options.tol, 1e-4))
+        scout = _Scout(trial, options if trial is model else rough, first, rng, watcher)
         if count is None:
             scout.explore(effort)
         else:
@@ -177,8 +179,12 @@ class _Scout:
             peaks = by_peak(self.attempts)
             leader = peaks[0][0]
             spent = cost * sum(each.climb.point.passes + 4 for each in self.attempts)
-            finds = sum(not each.borrowed for each in peaks[0])
-            thorough = spent > _EASY_BUDGET or (len(peaks) == 1 and wave > 1)
+            # On a sample, peaks closer than its noise are one story: all the rows will rank them.
+            level = leader.climb.score - _sampling_noise(leader.climb)
+            near = [peak for peak in peaks if peak is peaks[0] or peak[0].rank > (True, level)]
+            finds = sum(not each.borrowed for peak in near for each in peak)
+            sampled = self._model.scale > 1
+            thorough = spent > _EASY_BUDGET or (len(peaks) == len(near) and (sampled or wave > 1))
             settled = finds >= _ENOUGH_FINDS and wave > 0 and thorough
             if settled or spent * (wave + 2) / (wave + 1) > _HARD_BUDGET or self._watcher.halted():
                 return
@@ -198,30 +204,34 @@ class _Scout:
                 return
 
 
+def _sampling_noise(climb: Climb) -> float:
+    """What a fit to a sample may gain there by chance, and lose again on the whole data."""
+    model = climb.model
+    count = sum(block.count for block in model.blocks)
+    return count * model.unit(climb.score) if model.scale > 1 else 0.0
+
+
 def _promote(
     model: Model, options: Options, peaks: list[list[Attempt]], watcher: Watcher
 ) -> tuple[Climb, list[list[Attempt]]]:
     """Score the sample's peaks on all the data, and let the few that are close race a little."""
     watcher.doing = "comparing peaks on all the rows"
     entrants = []
+    if not options.n_init:  # the highest few, then the most often found
+        peaks = peaks[:5] + sorted(peaks[5:], key=lambda peak: (peak[0].collapsed, -len(peak)))
     for peak in peaks if options.n_init else peaks[:8]:
         reached = peak[0].climb.point.params
         # The sample may lack a level or a move altogether, and EM never leaves a zero.
         opened = {block.name: block.space.inward(reached[block.name]) for block in model.blocks}
-        entrant = Attempt(opened, Climb(model, holding(opened, reached, options), options))
+        opened = dict(holding(opened, reached, options))
+        entrant = Attempt(opened, Climb(model, opened, options, near_peak=True))
         entrant.review()
         entrants.append((entrant, peak))
         if watcher.halted():
             break
     entrants.sort(key=lambda pair: pair[0].rank, reverse=True)
-    # What a fit to the sample loses on the whole data, and so may yet regain.
-    slack = 2 * sum(block.count for block in model.blocks) * peaks[0][0].climb.model.scale
-    top = entrants[0][0].climb
-    close = [
-        each
-        for each, _ in entrants[:3]
-        if top.score - each.climb.score < slack * model.unit(top.score)
-    ]
+    level = entrants[0][0].climb.score - 2 * _sampling_noise(peaks[0][0].climb)
+    close = [each for each, _ in entrants[:3] if each.climb.score > level]
     for entrant in close if len(close) > 1 else ():
         entrant.climb.run(6, watcher.halted)
         entrant.review()

@@ -6,6 +6,7 @@ import numpy as np
 
 from emtui.arrays import Flags, Floats, Ints
 from emtui.engine.spaces import SHARED, Params, Space, Variance
+from emtui.families.whitening import inverse
 
 
 def _matrices(numbers: Floats, shape: tuple[int, ...]) -> Floats:
@@ -72,6 +73,11 @@ class Factors(Space):
         lower = np.linalg.qr((axes * np.maximum(widths, 1)[:, None]).mT).R.mT
         return lower * np.sign(lower.diagonal(axis1=1, axis2=2))[:, None] * self.least
 
+    def valid(self, factors: Floats) -> Floats:
+        """`floored`, unless a cheap bound shows that every eigenvalue clears the floor."""
+        clear = np.abs(inverse(factors / self.least)).max() * len(self.least) < 1
+        return factors if clear else self.floored(factors)
+
     def show(self, value: Floats) -> Floats:
         return value @ value.mT
 
@@ -123,7 +129,7 @@ class Factors(Space):
         entries = np.where(self._diagonal, np.exp(free.clip(-200, 200)), free)
         factors = np.zeros((self._k, len(self.least), len(self.least)))
         factors[:, self._rows, self._columns] = entries * self._scale
-        return factors
+        return self.valid(factors)
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
         floored = self.widths(value[: len(free)]).min(1, keepdims=True) < 1 + 1e-6

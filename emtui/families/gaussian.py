@@ -83,14 +83,10 @@ class Gaussian(Family):
 
     def _refactored(self, factors: Floats, scatter: Floats) -> Floats:
         try:
-            roots = factors @ np.linalg.cholesky(scatter)
-            # A cheap proof that every eigenvalue clears the floor.
-            if np.abs(inverse(roots / self._factors.least)).max() * self.d < 1:
-                return roots
+            return self._factors.valid(factors @ np.linalg.cholesky(scatter))
         except np.linalg.LinAlgError:
             variances, axes = np.linalg.eigh(scatter)
-            roots = factors @ (axes * np.sqrt(variances.clip(0))[:, None])
-        return self._factors.floored(roots)
+            return self._factors.floored(factors @ (axes * np.sqrt(variances.clip(0))[:, None]))
 
     @cached_property
     def _identity(self) -> Floats:

@@ -53,6 +53,17 @@ def test_a_small_far_group_survives_screening_on_a_sample():
     )
 
 
+@pytest.mark.parametrize("model", ["gaussian", "hmm-gaussian"])
+def test_a_fit_finished_from_a_sample_is_at_its_peak(model):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(40_000, 2)) + 1.5 * (np.arange(40_000) // 7 % 3 == 0)[:, None]
+    result = emtui.fit(x, model=model)
+    further = emtui.fit(x, model=model, start=result.params, tol=1e-10)
+    assert any("sample" in note for note in result.notes)
+    assert min(np.diff(result.trace)) >= 0
+    assert result.log_likelihood == pytest.approx(further.log_likelihood, abs=1e-4)
+
+
 @pytest.mark.parametrize("k", [3, range(1, 5)])
 def test_stopping_keeps_the_best_so_far(k):
     watcher = Watcher(lambda watcher: watcher.stop.set())
