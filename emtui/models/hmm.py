@@ -203,17 +203,15 @@ class HiddenMarkov(Grouped):
 
     def start(self, rng: Random, turn: int) -> Params:
         if turn % 3 == 2:  # states that differ little in one step may differ much over many
-            params = self._from_shares(self._starter.blurred(rng), 0)
+            params = self._from_shares(self._starter.blurred(rng, 1), 0)
             rows = rng.dirichlet(np.full(self.k, 0.7), self.k)
             sticky = 0.1 * rows + 0.9 * np.eye(self.k)
             return {**params, "transitions": self._simplex.inward(sticky if turn % 2 else rows)}
         return self._from_shares(self._starter.shares(rng, turn), 0.7 * (turn % 3))
 
     def sketch(self, rng: Random) -> Params:
-        starter = self._starter
-        return self._from_shares(
-            starter.blurred(rng) if self.exact else starter.shares(rng, 1), 0.4
-        )
+        shares = self._starter.blurred(rng, 0) if self.exact else self._starter.shares(rng, 1)
+        return self._from_shares(shares, 0)
 
     def vary(self, rng: Random, params: Params) -> Params:
         shares = self._starter.moved(rng, params, np.full(self.k, -np.log(self.k)))

@@ -112,9 +112,9 @@ class Mixture(Grouped):
         return self._from_shares(self._starter.shares(rng, turn))
 
     def sketch(self, rng: Random) -> Params:
-        if self._hard:  # hard shares would all go to one of several groups so alike
+        if not self.exact:  # hard shares would all go to one of several groups so alike
             return self.start(rng, 1)
-        drawn = self._starter.fit(self._starter.blurred(rng))[0]
+        drawn = self._starter.fit(self._starter.blurred(rng, 0))[0]
         return self._weighted(drawn, np.full(self.k, 1 / self.k))
 
     def vary(self, rng: Random, params: Params) -> Params:

@@ -77,9 +77,10 @@ class Starter:
         shares[mover] = taken
         return shares
 
-    def blurred(self, rng: Random) -> Floats:
-        """Groups that overlap widely and lean only a little towards their own rows."""
-        return 0.35 * self._seeds(rng) + 0.65 / self._k
+    def blurred(self, rng: Random, turn: int) -> Floats:
+        """Groups that overlap widely and only lean towards their own rows."""
+        shares = self.shares(rng, turn)
+        return 0.6 * shares + 0.4 * shares.mean(1, keepdims=True)
 
     def _seeds(self, rng: Random) -> Floats:
         """Each row goes to the nearest of k well-spread rows (k-means++)."""
