@@ -11,6 +11,7 @@ from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.dialog import MOVES
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.preview import preview_open_data
+from emtui.ui.sheets.quitting import Quitting
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.explorer import Explorer
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 def actions(ui: "ExplorerApp") -> dict[str, Callable[[], object]]:
     board = ui.board
 
-    def job(*call: object) -> Callable[[], object]:
-        return partial(ui.work, *call)  # type: ignore[arg-type]
+    def job(work: Callable[..., object], *arguments: object) -> Callable[[], object]:
+        return partial(ui.work, work, *arguments)
 
     def edit(work: Callable[[Explorer], object]) -> Callable[[], object]:
         return partial(ui.work, work, manner="overtakes")
@@ -67,7 +68,7 @@ def actions(ui: "ExplorerApp") -> dict[str, Callable[[], object]]:
         "theme": lambda: ui.restyle(theme="light" if ui.current_theme.dark else "dark"),
         "palette": partial(_palette, ui),
         "help": lambda: ui.dialog.open(pages.Help(ui)),
-        "quit": partial(_quit, ui),
+        "quit": Quitting(ui).ask,
     }
 
 
@@ -126,22 +127,3 @@ def _palette(ui: "ExplorerApp") -> None:
     menu = Menu(ui, "Commands", items, searched=True)
     menu.width = 92
     ui.dialog.open(menu)
-
-
-def _quit(ui: "ExplorerApp") -> None:
-    """By way of the worker, so that the keys before it have had their effect."""
-
-    def leave(unsaved: bool) -> None:
-        if unsaved:
-            save = paths.Save(ui, then_quit=True)
-            items = [
-                Item("Save them, then quit", "", partial(ui.dialog.open, save), "w"),
-                Item("Quit without saving", "", ui.exit, "y"),
-                Item("Stay", "", str, "n"),
-            ]
-            question = "The rows that you typed or pasted have not been saved."
-            ui.dialog.open(Menu(ui, "Quit?", items, question=question))
-        elif not ui.dialog.sheet:  # a save just before has a question or an error to show
-            ui.exit()
-
-    ui.work(lambda explorer: explorer.unsaved, done=leave, manner="overtakes")

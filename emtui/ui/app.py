@@ -1,7 +1,7 @@
 """The app: it sends keys to the worker, and puts what comes back on the screen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from textual import events, on
@@ -19,9 +19,10 @@ from emtui.ui.lines import ActionClicked, Lines, Words
 from emtui.ui.panes.board import Board
 from emtui.ui.panes.pane import Pane
 from emtui.ui.sheets.dialog import Dialog
-from emtui.ui.state.display import Display
+from emtui.ui.state import files
+from emtui.ui.state.display import Display, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
-from emtui.ui.state.worker import Job, Manner, Worker
+from emtui.ui.state.worker import PATIENCE, Job, Manner, Worker
 from emtui.ui.themes import THEMES
 
 
@@ -78,15 +79,13 @@ class ExplorerApp(App[None], inherit_bindings=False):
         """Keys skip Textual's focus chain, so that each takes effect before the next is read."""
         if isinstance(event, events.Key | events.Paste):
             self._aside = None
-            routing.route(self, event)
-            self.write_bars()
+            self._safely(lambda: routing.route(self, event))
         else:
             await super().on_event(event)
 
     def on_action_clicked(self, message: ActionClicked) -> None:
         if not self.dialog.sheet:
-            self.perform(message.action)
-            self.write_bars()
+            self._safely(lambda: self.perform(message.action))
 
     def perform(self, action: str) -> None:
         self.actions[action]()
@@ -104,10 +103,17 @@ class ExplorerApp(App[None], inherit_bindings=False):
     ) -> None:
         """Have the worker call `job(explorer, *arguments)`."""
         self._aside = None
-        call = lambda explorer: job(explorer, *arguments)  # noqa: E731
-        self.worker.submit(Job(call, done, failed, manner, series))
+        self.worker.submit(Job(job, arguments, done, failed, manner, series))
+        self.set_timer(2 * PATIENCE, self.write_bars)  # for work too solid to report its progress
 
-    def work_on(self, pane: Pane, field: Field | None, job: Callable[..., Any], *rest: Any) -> None:
+    def work_on(
+        self,
+        pane: Pane,
+        field: Field | None,
+        job: Callable[..., Any],
+        *arguments: object,
+        done: Callable[[Any], object] | None = None,
+    ) -> None:
         """An edit whose error reopens the field that it was typed in, if nothing is in the way."""
 
         def failed(error: str) -> None:
@@ -118,12 +124,16 @@ class ExplorerApp(App[None], inherit_bindings=False):
             self.board.bring(pane.key)
             pane.refuse(field, bars.reworded(error))
 
-        self.work(job, *rest, failed=failed, manner="overtakes")
+        self.work(job, *arguments, done=done, failed=failed, manner="overtakes")
 
-    def opened(self, _: object = None) -> None:
+    def load(self, data: object, **options: object) -> None:
+        """Open anything that `explore` takes, with no preview. `start` is one of the options."""
+        self.board.current.ask(None)
+        self.work(files.load, data, options, done=lambda _: self.opened(), manner="overtakes")
+
+    def opened(self) -> None:
         """Other data has been opened, so nothing that pointed into the old may stay."""
         for pane in self.board.panes.values():
-            pane.ask(None)
             pane.grid.go_to(0)
             self.worker.pick(pane.key, 0)
 
@@ -136,6 +146,10 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def offer(self, action: str) -> Words:
         return bars.offer(self.keymap, action)
+
+    @property
+    def up_to_date(self) -> bool:
+        return self.worker.idle and self.latest is self._newest
 
     @property
     def remark(self) -> Remark:
@@ -159,8 +173,13 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def write_bars(self) -> None:
         latest, remark, style = self.latest, self.remark, self.chart_style
+        if self.worker.toiling and not latest.busy:
+            latest = replace(latest, busy="working")
         status, narration, footer = self._bars.values()
-        words = bars.reworded(remark.text), remark.warns, [*map(self.offer, remark.actions)]
+        text = bars.reworded(remark.text).replace(
+            "Press space", f"Press {self.keymap.first('step')}"
+        )
+        words = text, remark.warns, [*map(self.offer, remark.actions)]
         status.show(lambda width: [bars.status(latest, width, style)])
         narration.show(lambda width: bars.narration(*words, narration.size, style))
         sheet = self.dialog.sheet
@@ -181,8 +200,15 @@ class ExplorerApp(App[None], inherit_bindings=False):
     @on(_FromWorker)
     def _receive(self, message: _FromWorker) -> None:
         if self.is_running and self.board.is_attached:
-            message.call()
-            self.write_bars()
+            self._safely(message.call)
+
+    def _safely(self, call: Callable[[], object]) -> None:
+        """An error here would close the screen, and take any typed rows with it."""
+        try:
+            call()
+        except Exception as error:
+            self._aside = Remark(unexpected(error), warns=True)
+        self.write_bars()
 
     def _show_newest(self) -> None:
         """Displays that came while the screen was busy are never drawn."""

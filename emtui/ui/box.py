@@ -8,7 +8,7 @@ from textual.containers import Container
 from textual.scrollbar import ScrollBarRender
 
 from emtui.errors import InputError
-from emtui.io.lettering import cut, ink, shown
+from emtui.io.lettering import cut, shown
 from emtui.ui.chart import BORDER_ENDS, ChartView
 from emtui.ui.field import Field
 from emtui.ui.grid import GridView
@@ -78,5 +78,5 @@ class Box(Container):
         text, style, palette = Text(), self.ui.chart_style, palette_of(self)
         for piece in words:
             part = cut(shown(piece.text, style), self.border_room - text.cell_len, style)
-            text.append(part, ink(palette.colour(piece.tone), bold=piece.bold))
+            text.append(part, piece.style(palette))
         return text

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Region
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
@@ -52,7 +53,8 @@ class ChartView(Widget):
     ) -> None:
         super().__init__(id=id, classes=classes)
         self.chart = chart or Chart("")
-        self._drawn: tuple[object, Drawing, list[Strip]] | None = None
+        self._drawn: tuple[object, Drawing] | None = None
+        self._strips: tuple[Drawing | None, object, list[Strip]] = None, None, []
         self._pressed: tuple[int, int] | None = None
         self._handle = ""
         self._dragged_to: tuple[float, float] | None = None
@@ -63,7 +65,11 @@ class ChartView(Widget):
 
     @property
     def drawing(self) -> Drawing:
-        return self._current()[0]
+        """Drawn again only when something that it depends on has changed."""
+        key = self.chart, self.size, self.chart_style, palette_of(self)
+        if self._drawn is None or self._drawn[0] != key:
+            self._drawn = key, draw_chart(self.chart, *self.size, *key[2:], self._in_colour)
+        return self._drawn[1]
 
     @property
     def legend(self) -> Text:
@@ -77,8 +83,15 @@ class ChartView(Widget):
             texts.pop()
         return Text("  ").join(texts)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        drawing, base = self.drawing, self.rich_style
+        if self._strips[0] is not drawing or self._strips[1] != base:
+            strips = [strip_on(line, self.size.width, base) for line in drawing.lines]
+            self._strips = drawing, base, strips
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        strips = self._current()[1]
+        strips = self._strips[2]
         return strips[y] if y < len(strips) else strip_on([], self.size.width, self.rich_style)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
@@ -115,14 +128,3 @@ class ChartView(Widget):
     @property
     def _in_colour(self) -> bool:
         return not self.app.no_color
-
-    def _current(self) -> tuple[Drawing, list[Strip]]:
-        """Drawn again only when something that it depends on has changed."""
-        key = self.chart, self.size, self.chart_style, self.app.theme, self.rich_style
-        if self._drawn is None or self._drawn[0] != key:
-            drawing = draw_chart(
-                self.chart, *self.size, self.chart_style, palette_of(self), self._in_colour
-            )
-            strips = [strip_on(line, self.size.width, self.rich_style) for line in drawing.lines]
-            self._drawn = key, drawing, strips
-        return self._drawn[1:]

@@ -79,6 +79,7 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         self._widths: list[int] = []
         self._fetched: tuple[object, Sequence[Row]] = None, ()
         self._strips: list[Strip] = []
+        self._drawn_for: object = None
 
     @property
     def cursor(self) -> int | None:
@@ -88,9 +89,12 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         """Keeps the scroll position and the cursor, as far as the new grid reaches."""
         if (grid.headings, grid.length) != (self.grid.headings, self.grid.length):
             self._widths = []
+        followed = self.has_focus and 0 <= self._cursor - self._top() < self._parts().rows
         self.grid, self._fetched = grid, (None, ())
         self._cursor = self.cursor or 0
         self._fit_scrolling()
+        if followed and self._cursor_shows:  # new notes may have taken its place
+            self.go_to(self._cursor)
         self.refresh()
 
     def go_to(self, index: int) -> None:
@@ -133,7 +137,10 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
             self.post_message(self.Selected(index, self))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._strips = self._draw()
+        looks = self.size, self.scroll_offset, self.rich_style, self.chart_style, self.app.theme
+        key = self.grid, self.cursor, self.has_focus, self.scrollable_content_region.width, looks
+        if key != self._drawn_for:
+            self._drawn_for, self._strips = key, self._draw()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -182,22 +189,22 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         self._widths = measure(grid, rows, style, self._widths)
         layout = fit(grid, self._widths, width, style)
 
-        def strip(line: Line, base: Style = self.rich_style) -> Strip:
+        base = self.rich_style
+
+        def strip(line: Line) -> Strip:
             return strip_on(line, width, base)
 
         strips = [strip(row_line(heading_row(grid), layout, palette, bold=True))] * parts.heading
         for index, row in enumerate(rows, first):
             line = row_line(row, layout, palette)
-            strips.append(
-                strip(line, self._cursor_style()) if index == self.cursor else strip(line)
-            )
+            strips.append(self._marked(line, width) if index == self.cursor else strip(line))
         totals = grid.totals[: parts.totals]
         strips += [strip(row_line(row, layout, palette, bold=True)) for row in totals]
         return strips + [strip([Segment(note, ink())]) for note in parts.notes]
 
-    def _cursor_style(self) -> Style:
-        if not self.has_focus:
-            return self.rich_style
-        if self.app.no_color:
-            return self.rich_style + Style(reverse=True)
-        return self.rich_style + ink(ground=palette_of(self).heat(5), bold=True)
+    def _marked(self, line: Line, width: int) -> Strip:
+        """The cursor's row, which stands out only while the grid has the keys."""
+        mark = ink(ground=palette_of(self).heat(5), bold=True) if self.has_focus else ink()
+        if self.has_focus and self.app.no_color:
+            line, mark = [Segment(part.text, ink()) for part in line], Style(reverse=True)
+        return strip_on(line, width, self.rich_style + mark)

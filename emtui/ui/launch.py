@@ -1,7 +1,11 @@
 """Opening the screen, from the command or from Python."""
 
+import asyncio
+import gc
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, get_args
@@ -16,11 +20,13 @@ from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.preview import Preview
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
-from emtui.ui.state.opening import draft_source, saved_fit
+from emtui.ui.state.opening import saved_fit
 from emtui.ui.themes import THEMES
 
 # Python's own is 5 ms, which a busy worker makes the screen pay at every read and write.
 _SWITCH_SECONDS = 0.0005
+_CLOSING_SECONDS = 2.0
+_TERMINATED = 128 + signal.SIGTERM
 
 
 def explore(data: object = None, **options: Any) -> Fit | None:
@@ -31,11 +37,14 @@ def explore(data: object = None, **options: Any) -> Fit | None:
     """
     explorer = Explorer()
     app = prepare(explorer, data, options)
-    with _terminal():
+    with _terminal(), _tuned(), _closing_when_terminated(app):
         app.run()
-    app.worker.close()
+    if app.return_code == _TERMINATED:
+        raise SystemExit(_TERMINATED)
     if app.return_code:
         raise RuntimeError("the screen closed on an unexpected error, which is shown above")
+    if not app.worker.close(_CLOSING_SECONDS):
+        return None
     explorer.watcher = Watcher()
     return files.current_fit(explorer)
 
@@ -51,7 +60,7 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     if fit := saved_fit(data):
         files.open_fit(explorer, fit, given)
     else:
-        _open(explorer, "two-coins" if data is None else data, given)
+        files.load(explorer, "two-coins" if data is None else data, given)
     if explorer.fault is not None and explorer.fault.option in given:
         raise explorer.fault
     app = ExplorerApp(explorer, keymap, style, theme)
@@ -64,14 +73,6 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     elif explorer.run and isinstance(counts := explorer.setup.options.k, range):
         app.when_ready.append(lambda: compare(app, counts))
     return app
-
-
-def _open(explorer: Explorer, data: object, given: Mapping[str, Any]) -> None:
-    draft = draft_source(data, given)
-    if draft.readable:
-        files.open_draft(explorer, draft)
-    if draft.error is not None and draft.error.choices:
-        explorer.draft = draft
 
 
 @contextmanager
@@ -89,12 +90,38 @@ def _terminal() -> Iterator[None]:
         piped = os.dup(0)
         os.dup2(keyboard, 0)
         os.close(keyboard)
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         yield
     finally:
-        sys.setswitchinterval(interval)
         if piped is not None:
             os.dup2(piped, 0)
             os.close(piped)
+
+
+@contextmanager
+def _tuned() -> Iterator[None]:
+    """Spares keys two of Python's pauses: for the worker's turn, and to sweep old objects."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
+
+
+@contextmanager
+def _closing_when_terminated(app: ExplorerApp) -> Iterator[None]:
+    """So that `kill` too leaves the terminal as it was found."""
+
+    def close(*_: object) -> None:
+        asyncio.get_running_loop().call_soon_threadsafe(app.exit, None, _TERMINATED)
+
+    allowed = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, close) if allowed else None
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGTERM, before)

@@ -15,6 +15,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from emtui.io.lettering import ChartStyle, ink, shown, wrapped
+from emtui.io.palette import Palette
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Tone
 
@@ -25,6 +26,9 @@ class Piece(NamedTuple):
     bold: bool = False
     reverse: bool = False
     action: str = ""  # taken on a click
+
+    def style(self, palette: Palette) -> Style:
+        return ink(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
 
 
 Words = list[Piece]
@@ -78,7 +82,9 @@ class Lines(Widget):
     def show(self, writer: Writer) -> None:
         self._writer = writer
         grows = self.styles.height is not None and self.styles.height.is_auto
-        self.refresh(layout=grows and len(writer(self.size.width)) != self.size.height)
+        if (lines := writer(self.size.width)) != self._lines:
+            self._lines = lines
+            self.refresh(layout=grows and len(lines) != self.size.height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._writer(width))
@@ -90,10 +96,7 @@ class Lines(Widget):
     def render_line(self, y: int) -> Strip:
         palette = palette_of(self)
         line = [
-            Segment(
-                shown(piece.text, self.chart_style),
-                ink(palette.colour(piece.tone), bold=piece.bold) + Style(reverse=piece.reverse),
-            )
+            Segment(shown(piece.text, self.chart_style), piece.style(palette))
             for piece in (self._lines[y] if y < len(self._lines) else ())
         ]
         return strip_on(line, self.size.width, self.rich_style)

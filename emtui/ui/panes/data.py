@@ -62,7 +62,8 @@ class DataPane(Pane):
         def keep(typed: str) -> None:
             if index is None and not typed.strip():
                 return
-            parse_row(typed, self._table)
+            if self.ui.up_to_date:  # else only the worker knows which table the row is for
+                parse_row(typed, self._table)
             self.ui.work_on(self, field, editing.put_row, index, typed)
             if index is None:
                 self.add()

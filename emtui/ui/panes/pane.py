@@ -9,7 +9,7 @@ from emtui.ui.box import Box
 from emtui.ui.lines import ActionClicked, Piece, Words, action_at, fitted, width_of
 from emtui.ui.state import stepping
 from emtui.ui.state.display import Display
-from emtui.views import Chart, Tone, View
+from emtui.views import Chart, View
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
@@ -114,8 +114,11 @@ class Pane(Box):
             digit = self.ui.keymap.first(action)
             if tab is self:
                 text = f"[{digit} {title}]" if len(self.tabs) > 1 else f"{digit} {title}"
-                tone: Tone = "accent" if self.ui.board.current is self else "main"
-                words += [Piece(text, tone, True), Piece(pages, "faint", action="view")]
+                current = self.ui.board.current is self
+                name = Piece(
+                    text, "accent" if current else "main", True, current and self.ui.no_color
+                )
+                words += [name, Piece(pages, "faint", action="view")]
             else:
                 words.append(Piece(f"{digit} {tab.label}", "faint", action=action))
             words.append(Piece(" "))

@@ -1,7 +1,7 @@
 """The options that apply to the model, with emtui's own choices faint."""
 
+from emtui.catalog import MODELS
 from emtui.options import OPTIONS, Options
-from emtui.ui.grid import GridView
 from emtui.ui.panes.pane import Pane
 from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.options import ask_option, option_names, option_row
@@ -9,6 +9,8 @@ from emtui.ui.sheets.preview import preview_open_data
 from emtui.ui.state import editing
 from emtui.ui.state.display import Display
 from emtui.views import Grid, Heading, View
+
+_NEEDS = {kind.needs for kind in MODELS.values()} - {""}
 
 
 class SettingsPane(Pane):
@@ -19,9 +21,12 @@ class SettingsPane(Pane):
     def view_of(self, display: Display) -> View:
         asked, fault = display.setup.options, display.fault
         rows = [option_row(name, asked, self._settled, fault) for name in self._names]
+        if isinstance(self.view, Grid) and self.view.rows(0, self.view.length) == rows:
+            return self.view
         return Grid.of(self.label, (Heading("", "left"), Heading("", "left")), rows)
 
-    def on_grid_view_highlighted(self, event: GridView.Highlighted) -> None:
+    def move(self, where: str) -> None:
+        super().move(where)
         name = self._name_at_cursor
         self.ui.say(f"{name}: {OPTIONS[name].help}.")
 
@@ -38,7 +43,12 @@ class SettingsPane(Pane):
             if isinstance(counts, range):
                 compare(self.ui, counts)
                 return
-            self.ui.work_on(self, field, editing.set_options, given)
+            self.ui.work_on(self, field, editing.set_options, given, done=ask_for_what_it_needs)
+
+        def ask_for_what_it_needs(lacking: str) -> None:
+            if name == "model" and lacking in _NEEDS and not self.ui.dialog.sheet:
+                self.ui.board.bring(self.key)
+                self.ask_for(lacking)
 
         field = ask_option(self.ui, name, self._settled, self.ui.latest.setup.table, apply)
         self.ask(field)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
-from emtui.engine.spaces import Params
 from emtui.errors import InputError
 from emtui.parsing import real
 from emtui.pictures.parameters import Entry, entries, value_of
 from emtui.pictures.scene import Scene
+from emtui.pictures.words import scientific
 from emtui.text import number
 from emtui.ui.field import Field
 from emtui.ui.panes.pane import Pane
@@ -24,13 +25,13 @@ class StartPane(Pane):
     offers = ("edit", "lock", "draw")
 
     def view_of(self, display: Display) -> View:
-        if display.scene is None or display.start is None:
+        if display.scene is None:
             return Grid.of(self.label, (), (), ["There are no parameters until there is a fit."])
-        return _listing(display.scene, display.start)
+        return _listing(display.scene)
 
     def edit(self) -> None:
         latest = self.ui.latest
-        if not ((entry := self._entry) and latest.scene and latest.start):
+        if not ((entry := self._entry) and latest.scene):
             return
 
         def keep(text: str) -> None:
@@ -41,7 +42,7 @@ class StartPane(Pane):
             job = editing.while_unchanged(latest.setup, editing.set_entry)
             self.ui.work_on(self, field, job, entry, value)
 
-        value = value_of(latest.scene.problem, latest.start, entry)
+        value = value_of(latest.scene.problem, latest.scene.history.params(0), entry)
         field = Field(entry.label, f"{value:.6g}", keep, selected=True)
         self.ask(field)
 
@@ -63,18 +64,26 @@ class StartPane(Pane):
         self.ui.work(checked, *arguments, manner="overtakes")
 
 
-def _listing(scene: Scene, start: Params) -> Grid:
-    problem, frame = scene.problem, scene.frame
+def _short(value: float) -> str:
+    """About six characters, so that the labels keep their room."""
+    if 0 < abs(value) < 0.1:
+        return f"{value:.3f}" if abs(value) >= 0.01 else scientific(value)
+    return number(value)
+
+
+@lru_cache(1)
+def _listing(scene: Scene) -> Grid:
+    problem, frame, start = scene.problem, scene.frame, scene.history.params(0)
 
     def row(entry: Entry) -> Row:
         first, now = (value_of(problem, params, entry) for params in (start, frame.params))
-        values = entry.label, Cell(number(first), "faint"), number(now)
+        values = entry.label, Cell(_short(first), "faint"), _short(now)
         if entry.block in problem.options.fix:
-            return entry.label, Cell(number(first), "faint"), Cell("locked", "bound")
+            return entry.label, Cell(_short(first), "faint"), Cell("locked", "bound")
         if frame.step != "M" or frame.q_params is None:
             return values
         move = now - value_of(problem, frame.q_params, entry)
-        return *values, Cell("+" * (move > 0) + number(move, 2), "faint")
+        return *values, Cell("+" * (move > 0) + _short(move), "faint")
 
     listed = entries(problem)
     return Grid(

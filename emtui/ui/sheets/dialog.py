@@ -89,7 +89,7 @@ class Dialog(Box):
         inner, tallest = max(width - _FRAME[0], 1), rows - 2 * (rows > 12) - _FRAME[1]
         grid, chart = sheet.grid(inner - 1), sheet.chart()
         typing = len(self.field.lines(inner, style)) if self.field else 0
-        listed = grid.length + has_headings(grid) + len(grid.totals)
+        listed = max(grid.length + has_headings(grid) + len(grid.totals), bool(sheet.field))
         intro: list[Words] = [
             line for cell in sheet.intro() for line in paragraph(cell.text, inner, style, cell.tone)
         ]
@@ -102,7 +102,7 @@ class Dialog(Box):
         self.styles.width, self.styles.height = width, min(self._height, tallest) + _FRAME[1]
         self._intro.show(lambda width: intro)
         self._intro.styles.height, self.chart.styles.height = len(intro), plot
-        self.chart.display, self.grid.display = plot > 0, listed > 0 or sheet.field is not None
+        self.chart.display, self.grid.display = plot > 0, listed > 0
         self.chart.show(chart or Chart(""))
         self.grid.has_cursor = sheet.has_cursor
         self.grid.show(grid)

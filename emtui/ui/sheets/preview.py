@@ -11,10 +11,12 @@ from emtui.options import OPTIONS
 from emtui.table import Column
 from emtui.text import counted
 from emtui.ui.bars import reworded
+from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.options import ask_option, option_row
 from emtui.ui.sheets.sheet import Sheet
 from emtui.ui.state import files
+from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import UNUSED, USED, Draft
 from emtui.views import Cell, Grid, Heading, Row
 
@@ -41,13 +43,18 @@ class Preview(Sheet):
         size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
         read = [Cell(f"{table.name}: {size} {' '.join(table.notes)}")] if draft.readable else []
         if problem is None:
-            return [Cell(reworded(str(draft.error)), "bound"), *read]
+            said, asks = reworded(str(draft.error)), draft.error and draft.error.choices
+            # The choices below stand in for the flags that would answer a question.
+            return [
+                Cell("".join(said.rpartition("?")[:2]) or said if asks else said, "bound"),
+                *read,
+            ]
         warnings = [Cell(notice.message, "bound") for notice in problem.notices]
         return [*read, Cell(reworded(" ".join(problem.notes))), *warnings]
 
     def grid(self, width: int) -> Grid:
         lines = self._lines()
-        headings = [Heading("", "left", spare=spare) for spare in (0, 0, 1, 0)]
+        headings = [Heading("", "left")] * 4
         return Grid("", tuple(headings), len(lines), lambda a, b: [row() for row, _ in lines[a:b]])
 
     def choose(self, index: int) -> None:
@@ -62,6 +69,10 @@ class Preview(Sheet):
             name = columns[at]
             self._revise(lambda d: d.with_role(name, UNUSED if d.role_of(name) else USED))
         return True
+
+    def cancel(self) -> None:
+        super().cancel()
+        self.ui.work(files.drop_draft)
 
     @property
     def _draft(self) -> Draft | None:
@@ -127,10 +138,20 @@ class Preview(Sheet):
         self.ui.work(files.revise_draft, revision)
 
     def _open(self) -> None:
+        def done(k: object) -> None:
+            self.ui.opened()
+            if isinstance(k, range):
+                compare(self.ui, k)
+
+        def open_draft(explorer: Explorer) -> object:
+            files.open_draft(explorer)
+            return explorer.run and explorer.setup.options.k
+
+        self.ui.board.current.ask(None)
         self.ui.dialog.close(self)
         self.ui.work(
-            files.open_draft,
-            done=self.ui.opened,
+            open_draft,
+            done=done,
             failed=lambda error: self.ui.dialog.open(self),
             manner="overtakes",
         )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from emtui.engine.diagnose import agreement
-from emtui.engine.spaces import Params
 from emtui.errors import InputError, Notice
 from emtui.pictures.bound import bound_view, bound_view_count
 from emtui.pictures.model import model_view, model_view_count
@@ -31,7 +30,6 @@ class Display:
     setup: Setup
     scene: Scene | None = None
     fault: InputError | None = None
-    start: Params | None = None
     starts: tuple[int, int] = (1, 1)  # which of how many
     views: Mapping[str, View] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)  # of each pane's views
@@ -76,7 +74,6 @@ class Composer:
         return replace(
             display,
             scene=run.scene,
-            start=run.start,
             starts=(run.attempt + 1, len(run.search.attempts) if run.search else 1),
             views=drawn,
             counts=counts,

@@ -11,7 +11,7 @@ from emtui.pictures.handles import dragged
 from emtui.pictures.parameters import Entry, nudged, with_value
 from emtui.pictures.scene import Scene
 from emtui.text import counted
-from emtui.ui.state.explorer import Explorer
+from emtui.ui.state.explorer import LEFT_BEHIND, Explorer
 from emtui.ui.state.setup import Setup
 
 _COUNTED = ("k", "n_init", "seed")
@@ -33,13 +33,16 @@ def delete_row(explorer: Explorer, index: int) -> None:
 
 
 def new_table(explorer: Explorer) -> None:
+    lost = explorer.unsaved
     explorer.change(Setup.empty())
+    explorer.say(LEFT_BEHIND if lost else "An empty table: type its first row.", "undo")
 
 
-def set_options(explorer: Explorer, given: Mapping[str, object]) -> None:
-    """An error is raised only if it lies in the first option; any other is left for the panes."""
+def set_options(explorer: Explorer, given: Mapping[str, object]) -> str:
+    """Raises an error in the option itself. Returns any other option that is now at fault."""
     name = next(iter(given))
     explorer.change(explorer.setup.with_options(given), "" if given[name] is None else name)
+    return explorer.fault.option if explorer.fault else ""
 
 
 def nudge_option(explorer: Explorer, name: str, direction: int) -> None:

@@ -13,6 +13,7 @@ from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup
 
+LEFT_BEHIND = "The rows that you typed were not saved; undo brings them back."
 _UNDO_CELLS = 50_000_000  # of old tables, about 400 MB
 _UNDO_STEPS = 500
 
@@ -101,6 +102,7 @@ class Explorer:
                 if error.option in ("start", "fix") and field != "start" and self.run:
                     # The start was made for other data, as when a typed row brings a new level.
                     self._open(Draft.of(_without_start(draft.setup, error)), field)
+                    self.say("The start no longer suits the data, so a new one was drawn.", "undo")
                     return
                 fault = error
         if fault is not None and field and fault.option == field:

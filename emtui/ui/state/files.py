@@ -15,7 +15,7 @@ from emtui.io.writing import check_output, writing
 from emtui.result import Fit
 from emtui.table import Table
 from emtui.ui.state.comparing import current_comparison
-from emtui.ui.state.explorer import Explorer
+from emtui.ui.state.explorer import LEFT_BEHIND, Explorer
 from emtui.ui.state.opening import Draft, draft_fit, draft_paste, draft_source, saved_fit
 from emtui.ui.state.stepping import finish
 
@@ -36,7 +36,7 @@ OUTPUTS = {
 }
 
 
-def open_draft(explorer: Explorer, draft: Draft | None = None) -> None:
+def open_draft(explorer: Explorer, draft: Draft | None = None, field: str = "") -> None:
     """By default, the one in the preview."""
     draft = draft or explorer.draft
     if draft is None:
@@ -44,13 +44,22 @@ def open_draft(explorer: Explorer, draft: Draft | None = None) -> None:
     if not draft.readable and draft.error:
         raise draft.error
     lost = explorer.unsaved and draft.setup.table is not explorer.setup.table
-    explorer.change(draft)
+    explorer.change(draft, field)
     explorer.draft = None
     notes = [*(draft.problem.notes if draft.problem else ())]
     if lost:
-        explorer.say("The rows that you typed were not saved; undo brings them back.", "undo")
+        explorer.say(LEFT_BEHIND, "undo")
     elif notes:
         explorer.say(" ".join(notes), "preview", "step", "finish")
+
+
+def load(explorer: Explorer, data: object, given: Mapping[str, object]) -> None:
+    """A question about how to read it is left in the draft."""
+    draft = draft_source(data, given)
+    if draft.readable:
+        open_draft(explorer, draft, "start")
+    if draft.error is not None and draft.error.choices:
+        explorer.draft = draft
 
 
 def open_fit(explorer: Explorer, fit: Fit, given: Mapping[str, object] | None = None) -> None:
@@ -85,6 +94,10 @@ def preview_open_data(explorer: Explorer) -> None:
 
 def preview_paste(explorer: Explorer, text: str) -> None:
     explorer.draft = draft_paste(text)
+
+
+def drop_draft(explorer: Explorer) -> None:
+    explorer.draft = None
 
 
 def revise_draft(explorer: Explorer, revision: Callable[[Draft], Draft]) -> None:

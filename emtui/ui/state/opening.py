@@ -64,8 +64,8 @@ class Draft:
         given: dict[str, object] = {name: None for name in ROLES if self.role_of(column) == name}
         if role in ROLES:
             given[role] = column
-        if role not in ROLES or self.setup.options.columns is not None:
-            used = {*(self.options.columns or ()), column} - ({column} if role != USED else set())
+        else:
+            used = {*(self.options.columns or ()), column} - ({column} if role == UNUSED else set())
             given["columns"] = [name for name in self.setup.table.names if name in used]
         return self.with_options(given)
 

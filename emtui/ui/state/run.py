@@ -83,6 +83,8 @@ class Run:
                 self._begin(found.best.point.params)
                 return False
             self._adopt(found, watcher)
+        elif self.stopped and self.attempt != self.winner:
+            self.browse(self.winner - self.attempt, watcher)
         return self.climb(watcher)
 
     def climb(self, watcher: Watcher) -> bool:

@@ -8,7 +8,7 @@ from emtui.engine.params import shown
 from emtui.engine.spaces import Params
 from emtui.io.sources import Origin, Source
 from emtui.models.checks import applies
-from emtui.models.problem import Problem
+from emtui.models.problem import ROLES, Problem
 from emtui.options import Options
 from emtui.table import Table
 
@@ -52,6 +52,9 @@ class Setup:
             kind = MODELS.get(options.model or "")
             stale = [name for name in options.given() if kind and not applies(name, kind)]
             options = options.changed(**dict.fromkeys([*stale, "columns", "fix", "e_step"]))
+        if options.columns and (cast := {getattr(options, role) for role in changed & {*ROLES}}):
+            rest = tuple(name for name in options.columns if name not in cast)
+            options = replace(options, columns=rest or None)
         if changed & _SHAPING:
             options = replace(options, start=None, fix=tuple({"weights"} & set(options.fix)))
         redrawn = changed & {*_SHAPING, "seed", "row_weights", "variance_floor"}

@@ -1,5 +1,6 @@
 """The one thread that does the arithmetic, so that no key ever waits for it."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -18,7 +19,7 @@ from emtui.ui.state.explorer import Explorer, Remark
 
 Manner = Literal["waits", "overtakes", "guarded"]
 
-_PATIENCE = 0.15  # seconds of work before the screen is told of progress
+PATIENCE = 0.15  # seconds of work before the screen is told of progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,8 @@ class Job:
     A job that `overtakes` stops the long work before it, but not work that is `guarded`.
     """
 
-    work: Callable[[Explorer], Any]
+    work: Callable[..., Any]  # takes the explorer, then the arguments
+    arguments: tuple[object, ...] = ()
     done: Callable[[Any], object] | None = None
     failed: Callable[[str], object] | None = None
     manner: Manner = "waits"
@@ -50,7 +52,7 @@ class Worker:
         self._jobs: deque[Job] = deque()  # the first is in hand
         self._changed = threading.Condition()
         self._stale, self._resting, self._closed = True, False, False
-        self._shown_at = self._began_at = time.monotonic()
+        self._shown_at, self._began_at = time.monotonic(), math.inf
         self._thread = threading.Thread(target=self._serve, name="emtui worker", daemon=True)
 
     @property
@@ -58,17 +60,23 @@ class Worker:
         with self._changed:
             return self._resting and not self._wanted() and not self._explorer.playing
 
+    @property
+    def toiling(self) -> bool:
+        """Whether the job in hand has taken long enough to be noticed."""
+        return bool(self._jobs) and self._began_at + PATIENCE < time.monotonic()
+
     def start(self) -> None:
         self._thread.start()
 
-    def close(self) -> None:
-        """Waits for the job in hand to notice."""
+    def close(self, wait: float = 0.0) -> bool:
+        """Returns whether the thread has ended, which it does once the job in hand notices."""
         with self._changed:
             self._closed = True
             self.interrupt()
             self._changed.notify()
         if self._thread.is_alive():
-            self._thread.join()
+            self._thread.join(wait)
+        return not self._thread.is_alive()
 
     def submit(self, job: Job) -> None:
         with self._changed:
@@ -112,10 +120,12 @@ class Worker:
                     self._jobs.append(Job(stepping.play_on))
                 self._resting = False
             while self._jobs and not self._closed:
+                self._began_at = time.monotonic()
                 self._do(self._jobs[0])
+                self._began_at = math.inf
                 with self._changed:
                     self._jobs.popleft()
-                if self._jobs and time.monotonic() > self._shown_at + 2 * _PATIENCE:
+                if self._jobs and time.monotonic() > self._shown_at + 2 * PATIENCE:
                     self._publish("catching up")
             if self._closed:
                 return
@@ -126,9 +136,8 @@ class Worker:
     def _do(self, job: Job) -> None:
         explorer = self._explorer
         explorer.watcher, explorer.remark = Watcher(self._report, job.stop), Remark()
-        self._began_at = time.monotonic()
         try:
-            result = job.work(explorer)
+            result = job.work(explorer, *job.arguments)
         except Exception as error:
             explorer.playing = False
             words = str(error) if isinstance(error, InputError) else unexpected(error)
@@ -141,7 +150,7 @@ class Worker:
                 self._deliver(partial(job.done, result))
 
     def _report(self, watcher: Watcher) -> None:
-        if time.monotonic() > self._began_at + _PATIENCE:
+        if time.monotonic() > self._began_at + PATIENCE:
             self._publish(watcher.text or "working")
 
     def _publish(self, busy: str = "") -> None:

@@ -1,0 +1,140 @@
+import threading
+
+import pytest
+from driving import exploring
+
+import emtui
+from emtui.catalog import MODELS, examples
+from emtui.engine.history import History
+
+
+async def test_half_steps_show_the_reference_numbers():
+    async with exploring() as screen:
+        assert "round 0" in screen.status and "log L -11.321" in screen.status
+        await screen.press("space")
+        assert "[E]" in screen.status and "1 5/10 0.45 0.55" in screen.within("rows")
+        assert "space M step" in screen.lines[-1]
+        await screen.press("space")
+        assert "[M]" in screen.status and "log L -10.086" in screen.status
+        assert "θA 0.600 0.713 +0.113 θB 0.500 0.581" in screen.within("start")
+        first_round = screen.text
+        await screen.press("n")
+        assert "log L -9.950" in screen.status and "KL 0.062" in screen.within("bound")
+        await screen.press("b", "backspace")
+        assert screen.lines[0] == first_round.splitlines()[0]
+        await screen.press("f")
+        assert "round 11" in screen.status and "converged" in screen.status
+        assert "θA 0.600 0.797" in screen.within("start")
+        for key, reached in ("0", 0), ("l", 1), ("right", 2), ("h", 1), ("G", 11), ("g", 0):
+            await screen.press(key)
+            assert f"round {reached} " in screen.status
+
+
+async def test_every_key_counts_while_the_worker_is_held(monkeypatch):
+    release, grow = threading.Event(), History.grow
+    async with exploring() as screen:
+        monkeypatch.setattr(History, "grow", lambda *a, **k: release.wait() and grow(*a, **k))
+        screen.send(*["space"] * 10, "?")
+        await screen.flush()
+        try:
+            assert "Take one half-step" in screen.text and "round 0" in screen.status
+        finally:
+            release.set()
+        await screen.press("escape")
+        assert "round 5 E ▸[M]" in screen.status
+
+
+async def test_running_goes_to_the_stop_and_can_be_paused(monkeypatch):
+    async with exploring() as screen:
+        monkeypatch.setattr("emtui.ui.state.stepping.play_delay", lambda explorer: 1000)
+        await screen.press("r", "r")
+        assert "round 0" in screen.status and "paused" in screen.status
+        monkeypatch.setattr("emtui.ui.state.stepping.play_delay", lambda explorer: 0)
+        await screen.press("r")
+        assert "round 11" in screen.status
+
+
+async def test_escape_stops_long_work_and_keeps_the_run():
+    async with exploring("london-deaths", tol=0, max_iter=10**7, n_init=1) as screen:
+        await screen.press("f", "escape")
+        assert "Stopped" in screen.within("narration")
+        reached = screen.explorer.run.cursor
+        await screen.press("space")
+        assert screen.explorer.run.cursor == reached + 1
+
+
+async def test_finish_lands_on_the_best_peak_and_the_starts_can_be_browsed():
+    best = f"log L {emtui.fit('galaxies').log_likelihood:.3f}"
+    async with exploring("galaxies") as screen:
+        await screen.press("f")
+        assert best in screen.status and "Best peak found by" in screen.within("narration")
+        winner, count = screen.app.latest.starts
+        await screen.press("]")
+        assert f"start {winner % count + 1}/{count}" in screen.status
+        await screen.press("[")
+        assert f"start {winner}/{count}" in screen.status and best in screen.status
+        await screen.press("]", "]", "f")
+        assert f"start {winner}/{count}" in screen.status
+
+
+async def test_a_warning_shows_at_the_stop_and_can_be_read_in_full():
+    async with exploring(start="probabilities=0.5,0.5") as screen:
+        assert "warning" not in screen.status
+        await screen.press("f")
+        assert "log L -10.278" in screen.status and "1 warning" in screen.status
+        assert "are equal" in screen.within("narration")
+        await screen.press("!")
+        assert "new start" in screen.within("dialog")
+        await screen.press("escape", "s", "f")
+        assert "log L -9.797" in screen.status and "warning" not in screen.status
+
+
+async def test_comparing_k_opens_the_chosen_row():
+    async with exploring("faithful", covariance="full") as screen:
+        await screen.press("K")
+        assert "k = 2 with full covariance has the best BIC" in screen.within("dialog")
+        await screen.press("up", "enter")
+        assert "log L -1289.797" in screen.status
+        known = screen.explorer.comparison
+        await screen.press("K")
+        assert screen.explorer.comparison is known
+
+
+async def test_a_range_of_k_opens_on_the_table_with_the_best_behind_it():
+    async with exploring("london-deaths", k="1-3") as screen:
+        assert "k = 2 has the best BIC" in screen.within("dialog")
+        await screen.press("escape")
+        assert "log L -1989.946" in screen.status
+
+
+async def test_intervals_finish_the_run_first():
+    error = emtui.fit("two-coins", errors=True).standard_errors["probabilities"][0]
+    async with exploring() as screen:
+        await screen.press("c")
+        assert "95%" in screen.within("dialog") and f"{error:.3f}"[:4] in screen.within("dialog")
+        assert "converged" in screen.status
+
+
+async def test_an_error_in_the_worker_is_reported_and_nothing_is_lost(monkeypatch):
+    async with exploring() as screen:
+        await screen.press(*"a9/10", "enter", "escape")
+        with monkeypatch.context() as patch, pytest.raises(AssertionError):
+            patch.setattr(History, "grow", lambda *_: 1 / 0)
+            await screen.press("n", "n", "n")
+        assert "ZeroDivisionError" in screen.within("narration")
+        await screen.press("n")
+        assert "6 rows" in screen.within("data") and "round 1" in screen.status
+
+
+@pytest.mark.parametrize("model", MODELS)
+async def test_each_model_steps_and_shows_every_view(model):
+    name = next(name for name, each in examples().items() if each.options["model"] == model)
+    async with exploring(name) as screen:
+        await screen.press("n", "space")
+        frame = screen.explorer.run.history[3]
+        assert "round 2 [E]" in screen.status and f"{abs(frame.score):.3f}" in screen.status
+        for key, pane in ("4", "bound"), ("5", "score"), ("7", "model"):
+            for _ in range(min(screen.app.latest.counts[pane], 4)):
+                await screen.press(key, "v")
+                assert len(screen.within(pane)) > 100
+                assert "Unexpected" not in screen.text and "Working" not in screen.text
