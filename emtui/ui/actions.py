@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from emtui.io.lettering import ChartStyle
+from emtui.ui.grid import MOVES
 from emtui.ui.keys import KEYS
 from emtui.ui.sheets import pages, paths
 from emtui.ui.sheets.comparison import compare
-from emtui.ui.sheets.dialog import MOVES
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.preview import preview_open_data
 from emtui.ui.sheets.quitting import Quitting
@@ -104,7 +104,8 @@ def _sort(ui: "ExplorerApp") -> None:
 
 def _add_rows(ui: "ExplorerApp") -> None:
     ui.board.bring("data")
-    ui.board.data.add()
+    if ui.board.data.field is None:
+        ui.board.data.add()
 
 
 def _new_table(ui: "ExplorerApp") -> None:

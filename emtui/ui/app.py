@@ -1,7 +1,7 @@
 """The app: it sends keys to the worker, and puts what comes back on the screen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from textual import events, on
@@ -11,11 +11,12 @@ from textual.message import Message
 
 from emtui.io.lettering import ChartStyle
 from emtui.pictures.scene import Scene
-from emtui.ui import bars, routing
+from emtui.ui import routing, wording
 from emtui.ui.actions import actions
+from emtui.ui.bars import Bars
 from emtui.ui.field import Field
 from emtui.ui.keymap import Keymap
-from emtui.ui.lines import ActionClicked, Lines, Words
+from emtui.ui.lines import ActionClicked, Words
 from emtui.ui.panes.board import Board
 from emtui.ui.panes.pane import Pane
 from emtui.ui.sheets.dialog import Dialog
@@ -53,15 +54,15 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self._aside: Remark | None = None  # said by the screen itself, until the next key
         self.board, self.dialog = Board(self), Dialog(self)
         self.caption = Vertical(id="caption")  # takes no room until something is mounted in it
-        self._bars = {name: Lines(id=name) for name in ("status", "narration", "footer")}
+        self.bars = Bars(self)
         self.actions = actions(self)
         self.when_ready: list[Callable[[], object]] = []
         self.scene_listeners: list[Callable[[Scene | None], object]] = []
         self.action_listeners: list[Callable[[str], object]] = []
 
     def compose(self) -> ComposeResult:
-        status, narration, footer = self._bars.values()
-        yield from (status, self.board, self.caption, narration, footer, self.dialog)
+        bars = self.bars
+        yield from (bars.status, self.board, self.caption, bars.narration, bars.footer, self.dialog)
 
     def on_mount(self) -> None:
         self.restyle()
@@ -104,7 +105,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         """Have the worker call `job(explorer, *arguments)`."""
         self._aside = None
         self.worker.submit(Job(job, arguments, done, failed, manner, series))
-        self.set_timer(2 * PATIENCE, self.write_bars)  # for work too solid to report its progress
+        self.set_timer(2 * PATIENCE, self.bars.write)  # for work too solid to report its progress
 
     def work_on(
         self,
@@ -122,13 +123,13 @@ class ExplorerApp(App[None], inherit_bindings=False):
                 self.warn(error)
                 return
             self.board.bring(pane.key)
-            pane.refuse(field, bars.reworded(error))
+            pane.refuse(field, wording.reworded(error))
 
         self.work(job, *arguments, done=done, failed=failed, manner="overtakes")
 
     def load(self, data: object, **options: object) -> None:
         """Open anything that `explore` takes, with no preview. `start` is one of the options."""
-        self.board.current.ask(None)
+        self.board.close_fields()
         self.work(files.load, data, options, done=lambda _: self.opened(), manner="overtakes")
 
     def opened(self) -> None:
@@ -139,13 +140,13 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def say(self, text: str, *offered: str, warns: bool = False) -> None:
         self._aside = Remark(text, offered, warns)
-        self.write_bars()
+        self.bars.write()
 
     def warn(self, text: str) -> None:
         self.say(text, warns=True)
 
     def offer(self, action: str) -> Words:
-        return bars.offer(self.keymap, action)
+        return wording.offer(self.keymap, action)
 
     @property
     def up_to_date(self) -> bool:
@@ -169,26 +170,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.screen.set_class(height >= 20 and width < 180, "-two-lines")
         self.board.lay_out()
         self.dialog.redraw()
-        self.write_bars()
-
-    def write_bars(self) -> None:
-        latest, remark, style = self.latest, self.remark, self.chart_style
-        if self.worker.toiling and not latest.busy:
-            latest = replace(latest, busy="working")
-        status, narration, footer = self._bars.values()
-        text = bars.reworded(remark.text).replace(
-            "Press space", f"Press {self.keymap.first('step')}"
-        )
-        words = text, remark.warns, [*map(self.offer, remark.actions)]
-        status.show(lambda width: [bars.status(latest, width, style)])
-        narration.show(lambda width: bars.narration(*words, narration.size, style))
-        sheet = self.dialog.sheet
-        if self.dialog.aside if sheet else self.board.current.field:
-            footer.show(lambda width: [bars.hints(bars.FIELD_HINTS, width, style)])
-        elif sheet:
-            footer.show(lambda width: [bars.hints(sheet.hints, width, style)])
-        else:
-            footer.show(lambda width: [bars.footer(self.keymap, latest, width, style)])
+        self.bars.write()
 
     def _hand_over(self, display: Display) -> None:
         self._newest = display
@@ -201,6 +183,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
     def _receive(self, message: _FromWorker) -> None:
         if self.is_running and self.board.is_attached:
             self._safely(message.call)
+            self._safely(self.dialog.redraw)
 
     def _safely(self, call: Callable[[], object]) -> None:
         """An error here would close the screen, and take any typed rows with it."""
@@ -208,7 +191,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
             call()
         except Exception as error:
             self._aside = Remark(unexpected(error), warns=True)
-        self.write_bars()
+        self.bars.write()
 
     def _show_newest(self) -> None:
         """Displays that came while the screen was busy are never drawn."""
@@ -216,7 +199,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
         if before is self.latest:
             return
         self.board.redraw()
-        self.dialog.redraw()
         if self.latest.scene is not before.scene:
             for listener in self.scene_listeners:
                 listener(self.latest.scene)

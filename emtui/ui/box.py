@@ -60,16 +60,6 @@ class Box(Container):
         field.error, field.selected = error, False
         self.ask(field)
 
-    def move(self, where: str) -> None:
-        grid = self.grid
-        match where:
-            case "up" | "down":
-                grid.action_move(1 if where == "down" else -1)
-            case "page_up" | "page_down":
-                grid.action_page(1 if where == "page_down" else -1)
-            case _:
-                grid.go_to(0 if where == "first" else grid.grid.length - 1)
-
     @property
     def border_room(self) -> int:
         return self.outer_size.width - BORDER_ENDS

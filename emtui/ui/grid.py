@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.reactive import reactive
@@ -19,6 +17,7 @@ from emtui.io.lettering import ChartStyle, Line, ink, wrapped
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Grid, Row
 
+MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FEWEST_ROWS = 5  # that notes may leave in sight
 
 
@@ -32,37 +31,20 @@ class _Parts:
     notes: list[str]
 
 
-class GridView(ScrollView, can_focus=True, inherit_bindings=False):
+class GridView(ScrollView, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = """
     GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
     """
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home", "first", show=False),
-        Binding("end", "last", show=False),
-        Binding("enter", "select", show=False),
-    ]
 
     chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
+    has_keys = reactive(False)  # only then does its cursor stand out
 
     @dataclass
-    class _RowMessage(Message):
+    class Selected(Message):
+        """A row was clicked."""
+
         index: int
-        view: "GridView"
-
-        @property
-        def control(self) -> "GridView":
-            return self.view
-
-    class Highlighted(_RowMessage):
-        """The cursor has moved to another row."""
-
-    class Selected(_RowMessage):
-        """A row was clicked, or enter was pressed on it."""
 
     def __init__(
         self,
@@ -89,7 +71,7 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         """Keeps the scroll position and the cursor, as far as the new grid reaches."""
         if (grid.headings, grid.length) != (self.grid.headings, self.grid.length):
             self._widths = []
-        followed = self.has_focus and 0 <= self._cursor - self._top() < self._parts().rows
+        followed = self.has_keys and 0 <= self._cursor - self._top() < self._parts().rows
         self.grid, self._fetched = grid, (None, ())
         self._cursor = self.cursor or 0
         self._fit_scrolling()
@@ -100,31 +82,19 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
     def go_to(self, index: int) -> None:
         """Bring a row into sight, and put the cursor on it if there is one."""
         index = max(min(index, self.grid.length - 1), 0)
-        if self._cursor_shows and index != self._cursor:
-            self._cursor = index
-            self.post_message(self.Highlighted(index, self))
+        self._cursor = index
         rows = max(self._parts().rows, 1)
         self._scroll_top(min(max(self._top(), index - rows + 1), index))
         self.refresh()
 
-    def action_move(self, rows: int) -> None:
+    def move(self, where: str) -> None:
+        """One of MOVES: of the cursor, or without one of the rows in sight."""
+        page, whole = max(self._parts().rows, 1), self.grid.length
+        rows = dict(zip(MOVES, (-1, 1, -page, page, -whole, whole), strict=True))[where]
         if self.cursor is None:
             self._scroll_top(self._top() + rows)
         else:
             self.go_to(self.cursor + rows)
-
-    def action_page(self, pages: int) -> None:
-        self.action_move(pages * max(self._parts().rows, 1))
-
-    def action_first(self) -> None:
-        self.go_to(0)
-
-    def action_last(self) -> None:
-        self.go_to(self.grid.length - 1)
-
-    def action_select(self) -> None:
-        if self.cursor is not None:
-            self.post_message(self.Selected(self.cursor, self))
 
     def on_resize(self) -> None:
         self._fit_scrolling()
@@ -134,11 +104,11 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         if offset is not None and 0 <= offset.y - parts.heading < parts.rows:
             index = self._top() + offset.y - parts.heading
             self.go_to(index)
-            self.post_message(self.Selected(index, self))
+            self.post_message(self.Selected(index))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         looks = self.size, self.scroll_offset, self.rich_style, self.chart_style, self.app.theme
-        key = self.grid, self.cursor, self.has_focus, self.scrollable_content_region.width, looks
+        key = self.grid, self.cursor, self.has_keys, self.scrollable_content_region.width, looks
         if key != self._drawn_for:
             self._drawn_for, self._strips = key, self._draw()
         return super().render_lines(crop)
@@ -203,8 +173,7 @@ class GridView(ScrollView, can_focus=True, inherit_bindings=False):
         return strips + [strip([Segment(note, ink())]) for note in parts.notes]
 
     def _marked(self, line: Line, width: int) -> Strip:
-        """The cursor's row, which stands out only while the grid has the keys."""
-        mark = ink(ground=palette_of(self).heat(5), bold=True) if self.has_focus else ink()
-        if self.has_focus and self.app.no_color:
+        mark = ink(ground=palette_of(self).heat(5), bold=True) if self.has_keys else ink()
+        if self.has_keys and self.app.no_color:
             line, mark = [Segment(part.text, ink()) for part in line], Style(reverse=True)
         return strip_on(line, width, self.rich_style + mark)

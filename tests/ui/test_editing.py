@@ -9,7 +9,7 @@ async def test_rows_are_added_edited_deleted_and_brought_back():
         assert "round 0" in screen.status and "two-coins*" in screen.status
         await screen.press("g", "i", "home", "delete", "6", "enter")
         assert "1 6 10 2 9 10" in screen.within("data")
-        await screen.press("j", "d")
+        await screen.press("j", "delete")
         assert "1 6 10 2 8 10" in screen.within("data")
         await screen.press(*"uuuu")
         assert "5 rows" in screen.within("data") and "two-coins " in screen.status
@@ -37,6 +37,14 @@ async def test_a_bad_value_stays_in_its_field_beside_its_error(keys, pane, typed
         assert screen.explorer.setup is before
         await screen.press("escape")
         assert error not in screen.text
+
+
+async def test_typing_waits_in_its_field_while_another_pane_is_used():
+    async with exploring() as screen:
+        await screen.press(*"aHTT")
+        await screen.click("4 Bound")
+        await screen.press("n", "a", "H", "enter")
+        assert "6 2 4" in screen.within("data")
 
 
 async def test_a_start_is_typed_nudged_and_locked():

@@ -111,7 +111,7 @@ async def test_a_saved_fit_reopens_and_steps_again_or_shows_without_its_source(p
 
 async def test_quitting_asks_only_about_unsaved_typed_rows():
     async with exploring() as screen:
-        await screen.press("f", "q")
+        await screen.press("f", "ctrl+q")
         assert screen.app.return_code == 0
     async with exploring() as screen:
         await screen.press(*"a7/10", "enter", "escape", "q")

@@ -6,6 +6,7 @@ from driving import exploring
 import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.history import History
+from emtui.pictures.bound import bound_view
 
 
 async def test_half_steps_show_the_reference_numbers():
@@ -25,7 +26,7 @@ async def test_half_steps_show_the_reference_numbers():
         await screen.press("f")
         assert "round 11" in screen.status and "converged" in screen.status
         assert "θA 0.600 0.797" in screen.within("start")
-        for key, reached in ("0", 0), ("l", 1), ("right", 2), ("h", 1), ("G", 11), ("g", 0):
+        for key, reached in ("0", 0), ("l", 1), ("right", 2), ("left", 1), ("G", 11), ("g", 0):
             await screen.press(key)
             assert f"round {reached} " in screen.status
 
@@ -54,9 +55,10 @@ async def test_running_goes_to_the_stop_and_can_be_paused(monkeypatch):
         assert "round 11" in screen.status
 
 
-async def test_escape_stops_long_work_and_keeps_the_run():
+@pytest.mark.parametrize("key", ["escape", "ctrl+c"])
+async def test_long_work_can_be_stopped_and_the_run_is_kept(key):
     async with exploring("london-deaths", tol=0, max_iter=10**7, n_init=1) as screen:
-        await screen.press("f", "escape")
+        await screen.press("f", key)
         assert "Stopped" in screen.within("narration")
         reached = screen.explorer.run.cursor
         await screen.press("space")
@@ -138,3 +140,17 @@ async def test_each_model_steps_and_shows_every_view(model):
                 await screen.press(key, "v")
                 assert len(screen.within(pane)) > 100
                 assert "Unexpected" not in screen.text and "Working" not in screen.text
+
+
+async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeypatch):
+    asked = []
+
+    def noting(scene, which, coarse, halted):
+        asked.append((scene.frame.index, coarse, screen.app._newest.scene is scene))
+        return bound_view(scene, which, coarse, halted)
+
+    async with exploring() as screen:
+        monkeypatch.setattr("emtui.ui.state.display._QUICK_PASS", 0)
+        monkeypatch.setattr("emtui.ui.state.display.bound_view", noting)
+        await screen.press("n")
+        assert asked == [(2, True, True), (2, False, True)] and "KL" in screen.within("bound")

@@ -13,6 +13,8 @@ from pathlib import Path
 import pyte
 import pytest
 
+import emtui
+
 fcntl, termios = pytest.importorskip("fcntl"), pytest.importorskip("termios")
 COMMAND = Path(sysconfig.get_path("scripts")) / "emtui"
 
@@ -76,7 +78,7 @@ def running(*arguments, piped=None):
 
 
 def test_keys_step_the_coins_and_a_burst_of_typing_keeps_its_order():
-    with running() as (terminal, process):
+    with running("--save", "fit.json") as (terminal, process):
         terminal.wait_for("log L -11.321")
         terminal.type(" " * 4)
         terminal.wait_for("log L -9.950")
@@ -85,7 +87,7 @@ def test_keys_step_the_coins_and_a_burst_of_typing_keeps_its_order():
         terminal.type("q")
         terminal.wait_for("have not been saved")
         terminal.type("y")
-    assert process.returncode == 0
+    assert process.returncode == 0 and emtui.load("fit.json").n == 6
 
 
 def test_piped_rows_leave_the_keys_to_the_terminal():

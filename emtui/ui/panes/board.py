@@ -45,8 +45,9 @@ class Board(Container):
 
     def bring(self, key: str) -> None:
         """Put a pane in sight, even one that was hidden, and give it the keys."""
-        if key != self.current.key:
-            self.current.ask(None)
+        field = self.current.field
+        if key != self.current.key and field and (field.selected or not field.text):
+            self.current.ask(None)  # one with typing in it waits for the user to come back
         self._hidden = {*self._hidden} - {key}
         self._recent.sort(key=lambda each: each != key)
         self.lay_out()
@@ -64,6 +65,10 @@ class Board(Container):
         """Show a view of the caller's in a pane; None gives the pane back to the run."""
         self.panes[key].pinned = view
         self.panes[key].redraw()
+
+    def close_fields(self) -> None:
+        for pane in self.panes.values():
+            pane.ask(None)
 
     def zoom(self, zoomed: bool) -> None:
         self.zoomed = zoomed
@@ -84,11 +89,10 @@ class Board(Container):
             pane.display = rivals[:1] == [key]
             tabs = [self.panes[each] for each in place if each in rivals or each == key]
             pane.tabs = (pane,) if rivals is shown else tabs
+            pane.grid.has_keys = pane is self.current
             pane.set_class(pane is self.current, "-current")
         for column, keys in self._columns.items():
             column.display = any(self.panes[key].display for key in keys)
         several = sum(column.display for column in self._columns) > 1
         self.set_classes(("-wide" if wide else "-narrow") if several else "")
         self.redraw()
-        if not self.current.ui.dialog.sheet:
-            self.screen.set_focus(self.current.grid, scroll_visible=False)

@@ -53,6 +53,7 @@ class Pane(Box):
     def on_mouse_down(self) -> None:
         if not self.ui.dialog.sheet:
             self.ui.board.bring(self.key)
+            self.ui.bars.write()
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.screen_offset - self.region.offset
@@ -61,7 +62,7 @@ class Pane(Box):
 
     def move(self, where: str) -> None:
         if not isinstance(self.view, Chart):
-            super().move(where)
+            self.grid.move(where)
         elif where in ("first", "last"):
             self.ui.work(stepping.go_to_round, 0 if where == "first" else float("inf"))
 

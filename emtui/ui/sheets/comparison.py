@@ -23,7 +23,7 @@ class ComparisonSheet(Sheet):
     def intro(self) -> Sequence[Cell]:
         comparison = self.ui.latest.comparison
         if self.working or comparison is None:
-            return [Cell(f"Fitting {self.ui.latest.busy}…", "faint")]
+            return [Cell(f"Fitting {self.ui.latest.busy}".rstrip() + "…", "faint")]
         if not self._candidates:
             return [Cell("No fit was finished.", "bound")]
         chosen = best(self._candidates)

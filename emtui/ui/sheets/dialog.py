@@ -4,18 +4,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from emtui.io.grid_text import has_headings
-from emtui.ui.bars import hints
 from emtui.ui.box import Box
 from emtui.ui.chart import ChartView
-from emtui.ui.grid import GridView
+from emtui.ui.grid import MOVES, GridView
 from emtui.ui.lines import Lines, Piece, Words, paragraph
 from emtui.ui.sheets.sheet import Sheet
+from emtui.ui.wording import hints
 from emtui.views import Chart, Grid
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
 
-MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FRAME = 4, 2  # cells across and down that the border and the padding take
 _CHART_ROWS = 14
 _DIMMED = 0.4
@@ -27,7 +26,7 @@ class Dialog(Box):
         self._intro = Lines(classes="intro")
         super().__init__(ui, "dialog", cursor=True)
         self._sheets: list[Sheet] = []
-        self._height = 0
+        self._height, self.grid.has_keys = 0, True
         self.display = False
 
     def parts(self) -> list[ChartView | GridView | Lines]:
@@ -65,7 +64,7 @@ class Dialog(Box):
         elif key == "enter":
             sheet.choose(sheet.cursor)
         elif action in MOVES and not aside:
-            self.move(action)
+            self.grid.move(action)
             sheet.cursor = self.grid.cursor or 0
             sheet.moved()
         elif field is not None:
@@ -134,6 +133,4 @@ class Dialog(Box):
         self.grid.show(Grid.of("", (), ()))
         self.grid.go_to(0)
         self.redraw()
-        focus = self.grid if sheet else self.ui.board.current.grid
-        self.screen.set_focus(focus, scroll_visible=False)
-        self.ui.write_bars()
+        self.ui.bars.write()

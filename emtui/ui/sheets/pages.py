@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from emtui.io.grid_text import grid_lines
 from emtui.io.lettering import wrapped
 from emtui.result import Fit
-from emtui.ui.bars import reworded
 from emtui.ui.keymap import keymap_path
 from emtui.ui.keys import GROUPS
 from emtui.ui.sheets.sheet import Sheet
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
+from emtui.ui.wording import reworded
 from emtui.views import Cell, Grid, Heading, Row
 
 if TYPE_CHECKING:
@@ -77,26 +77,29 @@ def show_warnings(ui: "ExplorerApp") -> None:
     ui.dialog.open(Page(ui, "Warnings and notes", parts))
 
 
+class _Awaited(Page):
+    """Empty until the worker has its parts."""
+
+    def intro(self) -> Sequence[Cell]:
+        return () if self.parts else [Cell(f"{self.ui.latest.busy or 'working'}…", "faint")]
+
+    def cancel(self) -> None:
+        if not self.parts:
+            self.ui.worker.interrupt()
+        super().cancel()
+
+
 def show_intervals(ui: "ExplorerApp") -> None:
-    class Waiting(Page):
-        def intro(self) -> Sequence[Cell]:
-            return () if self.parts else [Cell(f"Working: {ui.latest.busy}…", "faint")]
-
-        def cancel(self) -> None:
-            if not self.parts:
-                ui.worker.interrupt()
-            super().cancel()
-
     def fill(parts: Sequence[Part]) -> None:
         page.parts = parts
 
-    page = Waiting(ui, "Parameters, with standard errors and 95% intervals")
+    page = _Awaited(ui, "Parameters, with standard errors and 95% intervals")
     ui.dialog.open(page)
     ui.work(_with_errors, done=fill, failed=lambda error: fill([Cell(error, "bound")]))
 
 
 def _with_errors(explorer: Explorer) -> list[Part]:
-    from emtui.io.summary import parameter_grids
+    from emtui.io.estimates import parameter_grids
 
     fit: Fit = files.finished_fit(explorer, errors=True)
     warnings = [Cell(warning["message"], "bound") for warning in fit.warnings]

@@ -10,7 +10,6 @@ from emtui.models.problem import ROLES
 from emtui.options import OPTIONS
 from emtui.table import Column
 from emtui.text import counted
-from emtui.ui.bars import reworded
 from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.options import ask_option, option_row
@@ -18,6 +17,7 @@ from emtui.ui.sheets.sheet import Sheet
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import UNUSED, USED, Draft
+from emtui.ui.wording import reworded
 from emtui.views import Cell, Grid, Heading, Row
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ class Preview(Sheet):
             files.open_draft(explorer)
             return explorer.run and explorer.setup.options.k
 
-        self.ui.board.current.ask(None)
+        self.ui.board.close_fields()
         self.ui.dialog.close(self)
         self.ui.work(
             open_draft,

@@ -129,9 +129,9 @@ class Worker:
                     self._publish("catching up")
             if self._closed:
                 return
-            self._publish()
-            while not self._wanted() and self._composer.refine(explorer, self.picks, self._wanted):
-                self._publish()
+            while self._publish() and not self._wanted():
+                if not self._composer.refine(explorer, self.picks, self._wanted):
+                    break
 
     def _do(self, job: Job) -> None:
         explorer = self._explorer
@@ -153,7 +153,8 @@ class Worker:
         if time.monotonic() > self._began_at + PATIENCE:
             self._publish(watcher.text or "working")
 
-    def _publish(self, busy: str = "") -> None:
+    def _publish(self, busy: str = "") -> bool:
+        """Returns whether there was a scene to show."""
         explorer, self._stale = self._explorer, False
         try:
             display = self._composer.display(explorer, self.picks, busy)
@@ -162,3 +163,4 @@ class Worker:
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
         self._show(display)
         self._shown_at = time.monotonic()
+        return display.scene is not None

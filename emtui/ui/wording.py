@@ -1,0 +1,116 @@
+"""The words of the status line, the narration line and the footer."""
+
+import re
+from collections.abc import Sequence
+
+from emtui.io.lettering import ChartStyle, cut
+from emtui.models.criteria import as_shown
+from emtui.options import spelled
+from emtui.pictures.scene import Scene
+from emtui.pictures.words import score_text
+from emtui.text import counted, number
+from emtui.ui.keymap import Keymap
+from emtui.ui.keys import KEYS
+from emtui.ui.lines import Piece, Words, fitted, paragraph, width_of
+from emtui.ui.state.display import Display
+
+Hints = Sequence[tuple[str, str]]
+
+# In the order shown, each with its rank: the highest go first on a narrow screen.
+_FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
+_FOOTER |= {"compare": 12, "intervals": 13, "view": 15, "zoom": 11, "examples": 14, "open": 7}
+_FOOTER |= {"save": 9, "palette": 11, "help": 0, "quit": 6}
+_STOPS = {"converged": "converged", "max_iter": "at max_iter"}
+
+
+def offer(keymap: Keymap, action: str, label: str = "") -> Words:
+    if not (key := keymap.first(action)):
+        return []
+    label = f" {label or KEYS[action].label}"
+    return [Piece(key, "accent", True, action=action), Piece(label, "faint", action=action)]
+
+
+def hints(pairs: Hints, width: int, style: ChartStyle) -> Words:
+    """Keys that belong to a field or a sheet, and so are not in the table."""
+    parts = [[Piece(key, "accent", True), Piece(f" {does}", "faint")] for key, does in pairs]
+    return fitted([*enumerate(parts)], width, style)
+
+
+def reworded(text: str) -> str:
+    """A message written for the command, with its flags as the settings of those names."""
+    text = text.replace("; --model picks another", "")
+    return re.sub(r"(?<![\w-])--([a-z][a-z-]+)", lambda flag: flag[1].replace("-", "_"), text)
+
+
+def footer(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> Words:
+    labels = {"play": "pause" if display.playing else "run"}
+    if display.scene is not None:
+        labels["step"] = "M step" if display.scene.frame.step == "E" else "E step"
+    ranks = {"stop": 0} | _FOOTER if display.busy else _FOOTER
+    parts = [(rank, offer(keymap, name, labels.get(name, ""))) for name, rank in ranks.items()]
+    return fitted([part for part in parts if part[1]], width, style)
+
+
+def narration(
+    text: str, warns: bool, offers: Sequence[Words], size: tuple[int, int], style: ChartStyle
+) -> list[Words]:
+    """As much as fits, and after it the keys that it offers."""
+    width, height = size
+    lines = paragraph(text, width, style, "bound" if warns else "main") or [[]]
+    keys = fitted([*enumerate(offers)], width, style)
+    if len(lines) < height and width_of([*lines[-1], Piece("  "), *keys], style) > width:
+        return [*lines, keys]
+    *above, _ = lines[: max(height, 1)]
+    rest = " ".join(piece.text for line in lines[len(above) :] for piece in line)
+    last = [Piece(rest, "bound" if warns else "main")]
+    if width_of([*last, Piece("  "), *keys], style) > width:
+        keys = list(offers[0]) if offers and width > 40 else []
+    room = width - (width_of(keys, style) + 2 if keys else 0)
+    return [*above, [last[0]._replace(text=cut(rest, room, style)), Piece("  "), *keys]]
+
+
+def status(display: Display, width: int, style: ChartStyle) -> Words:
+    name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
+    parts = [(9, [Piece("emtui", "accent", True)]), (4, [Piece(name, bold=True)])]
+    if display.scene is not None:
+        parts += _run_parts(display.scene)
+        which, count = display.starts
+        parts.append((6 if count > 1 else 10, _pair("start", f"{which}/{count}")))
+    if display.notices:
+        warnings = Piece(f"! {counted(len(display.notices), 'warning')}", "bound", True)
+        parts.append((3, [warnings._replace(action="warnings")]))
+    stop = display.scene.frame.stop if display.scene else None
+    state = "running" if display.playing else _STOPS.get(stop or "", "paused")
+    if display.busy:
+        parts.append((0, [Piece(f"{display.busy}…", "accent", True)]))
+    elif display.scene is not None:
+        parts.append((5, [Piece(state, "faint" if state == "paused" else "accent")]))
+        if display.scene.frame.step == "M":
+            parts.append((7, _gain(display.scene)))
+    return fitted(parts, width, style)
+
+
+def _run_parts(scene: Scene) -> list[tuple[int, Words]]:
+    problem, frame = scene.problem, scene.frame
+    score = as_shown(problem, frame.score)
+    steps = [
+        Piece(f"[{half}]", "accent", True) if frame.step == half else Piece(f" {half} ", "faint")
+        for half in "EM"
+    ]
+    return [
+        (8, [Piece(problem.kind.title, "faint")]),
+        (1, _pair("round", f"{frame.round:,}")),
+        (2, [steps[0], Piece("▸", "faint"), steps[1]]),
+        (1, _pair(problem.model.score_name, score_text(score))),
+    ]
+
+
+def _gain(scene: Scene) -> Words:
+    options, change = scene.problem.options, scene.frame.change
+    what = "change" if options.stop_on == "params" else "gain"
+    against = f" {'<' if change < options.tol else '≥'} tol {spelled(options.tol)}"
+    return [*_pair(what, number(change)), Piece(against, "faint")]
+
+
+def _pair(name: str, value: str) -> Words:
+    return [Piece(f"{name} ", "faint"), Piece(value, bold=True)]
