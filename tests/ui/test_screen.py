@@ -35,7 +35,7 @@ async def test_a_field_and_its_error_show_on_the_smallest_screen():
     async with exploring(size=(20, 5)) as screen:
         await screen.press(*"a12/3")
         await screen.press("enter")
-        assert "+ 12/3" in screen.within("data") and "12 heads" in screen.within("narration")
+        assert "+ 12/3" in screen.within("data") and "is 12 head" in screen.within("narration")
 
 
 async def test_rows_scroll_and_sort():
