@@ -86,7 +86,7 @@ def _lines(fit: Fit) -> tuple[list[_Line], list[str]]:
         if next(chances, None):
             count = sum(map(len, fit.levels.values()))
             notes.append(f"The first {_MOST_LINES} of {count:,} levels; {_THE_REST}")
-    elif "means" in params:
+    elif "covariances" in params or fit.inertia is not None:
         lines += _bells(fit, columns)
     elif "intercepts" in params:
         noise = np.sqrt(params["variances"])
@@ -94,9 +94,10 @@ def _lines(fit: Fit) -> tuple[list[_Line], list[str]]:
         lines += [_Line(f"slope {name}", "coefficients", (j,)) for j, name in enumerate(columns)]
         lines += [_Line("noise variance", "variances"), _Line("noise sd", values=noise)]
     else:
-        block, word = ("rates", "rate") if "rates" in params else ("probabilities", "probability")
-        for j, name in enumerate(columns):
-            lines.append(_Line(f"{word} {name}", block, (j,) * (len(fit.columns) > 1)))
+        for block in (name for name in params if name not in ("weights", "initial", "transitions")):
+            word = block.replace("ities", "ity").removesuffix("s")
+            for j, name in enumerate(columns):
+                lines.append(_Line(f"{word} {name}", block, (j,) * (params[block].ndim - 1)))
     if "transitions" in params:
         lines.append(_Line("P(first)", "initial", decimals=4))
         for j, name in enumerate(fit.groups[:_MOST_GROUPS]):

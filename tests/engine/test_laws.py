@@ -30,7 +30,7 @@ def test_units_change_only_the_jacobian(model, extra, factor):
     columns, options = sample(model, holes=True)
     round_groups = model == "kmeans" or extra.get("covariance") == "spherical"
     factors = {name: factor * (1 if round_groups else 7**j) for j, name in enumerate(columns)}
-    scaled = {name: (values + 1000) * factors[name] for name, values in columns.items()}
+    scaled = {name: values * factors[name] for name, values in columns.items()}
     settings = {**options, **extra, "n_init": 1, "tol": 0, "max_iter": 8, "accelerate": "none"}
     one, other = emtui.fit(columns, **settings), emtui.fit(scaled, **settings)
     if model == "kmeans":

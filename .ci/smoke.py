@@ -1,0 +1,46 @@
+"""Imports every module of an installed emtui, then runs a fit, the explorer and a lesson."""
+
+import importlib
+import json
+import os
+import pty
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import emtui
+
+checkout = Path(sys.argv[1])
+command = str(Path(sys.executable).with_name("emtui"))
+assert checkout not in Path(emtui.__file__).parents
+
+for path in checkout.glob("emtui/**/[!_]*.py"):
+    importlib.import_module(".".join(path.relative_to(checkout).with_suffix("").parts))
+
+for example in ("two-coins", "austen"):
+    printed = subprocess.check_output([command, "fit", example, "--json", "--report", "fit.html"])
+    assert json.loads(printed)["converged"]
+
+
+def explore(arguments, awaited):
+    ours, theirs = pty.openpty()
+    size = {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    process = subprocess.Popen([command, *arguments], env=os.environ | size, **streams)
+    screen = b""
+    while awaited.encode() not in screen:
+        assert select.select([ours], [], [], 60)[0], f"'{awaited}' never showed: {screen[-2000:]!r}"
+        screen += os.read(ours, 65536)
+    os.write(ours, b"q")
+    while process.poll() is None:
+        if select.select([ours], [], [], 0.1)[0]:
+            os.read(ours, 65536)
+    assert process.returncode == 0
+
+
+explore([], "-11.32")
+entries = json.loads(subprocess.check_output([command, "examples", "--json"]))
+lesson = next(entry for entry in entries if entry["kind"] == "lesson")
+explore([lesson["name"]], lesson["title"])
+print("The installed package runs a fit, the explorer and a lesson.")

@@ -1,0 +1,1 @@
+"""Times emtui beside its peers: `python -m benchmarks [WORD ...]`."""

@@ -1,0 +1,159 @@
+"""Whole fits through the Python API."""
+
+import tempfile
+import tracemalloc
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import girth
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import digamma
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.mixture import GaussianMixture
+
+import emtui
+from benchmarks import made_up
+from benchmarks.timing import Row, a_round, agree, cpu_ms, wall_ms
+from emtui.catalog import MODELS
+from emtui.engine.history import History
+from emtui.io.export import write_rows
+from emtui.io.report import write_report
+
+
+def _timed(work, repeats=1):
+    """(milliseconds, result)."""
+    results = []
+    return cpu_ms(lambda: results.append(work()), repeats), results[-1]
+
+
+def _no_worse(ours, theirs):
+    if ours < theirs:
+        raise AssertionError(f"emtui scored {ours!r}, under its peer's {theirs!r}")
+
+
+def irt():
+    for rows, items, goal in [(500, 8, None), (20_000, 30, 10)]:
+        x = made_up.answers(rows, items)
+        ours = partial(emtui.fit, x, model="irt-2pl")
+        (time, fit), (peer, found) = _timed(ours, 3), _timed(partial(girth.twopl_mml, x.T))
+        start = {"difficulties": found["Difficulty"], "discriminations": found["Discrimination"]}
+        _no_worse(fit.log_likelihood, ours(start=start, max_iter=0, tol=0).log_likelihood)
+        yield Row(
+            f"IRT 2PL fit, {rows:,} x {items}", time, "ms", "girth", peer, goal, wall_ms(ours)
+        )
+
+
+def lda():
+    for documents, words, k, goal in [(200, 400, 4, None), (3000, 3000, 10, 3)]:
+        counts = made_up.documents(documents, words, k)
+        sparse = csr_array(counts)
+        peer, model = _timed(partial(LatentDirichletAllocation(k, random_state=0).fit, sparse))
+        ours = partial(emtui.fit, counts, model="lda", k=k, n_init=1, tol=0)
+        agree(
+            ours(max_iter=0).perplexity, _perplexity_by_peer(model, ours(max_iter=0), sparse), 1e-3
+        )
+        bar = model.perplexity(sparse)
+        rounds = next(count for count in range(50) if ours(max_iter=count).perplexity <= bar)
+        work = partial(ours, max_iter=rounds)
+        name = f"LDA to the peer's perplexity, {documents:,} documents, k = {k}"
+        yield Row(name, cpu_ms(work), "ms", "scikit-learn", peer, goal, wall_ms(work))
+
+
+def _perplexity_by_peer(model, fit, counts):
+    twin = LatentDirichletAllocation(**model.get_params())
+    vars(twin).update(vars(model), components_=fit.recipe.state["topics"])
+
+    logs = digamma(twin.components_) - digamma(twin.components_.sum(1, keepdims=True))
+    twin.exp_dirichlet_component_ = np.exp(logs)
+    return twin.perplexity(counts)
+
+
+def time_to_the_peak():
+    rng = made_up.generator()
+    x = (
+        rng.normal(size=(100_000, 2))
+        + np.array([[0, 0], [1.8, 0], [0.5, 2]])[rng.choice(3, 100_000, p=[0.5, 0.3, 0.2])]
+    )
+    ours = partial(emtui.fit, x, k=3)
+    time, fit = _timed(ours, 2)
+    settings = {"tol": 1e-11, "max_iter": 20_000, "random_state": 0}
+    peer, model = _timed(partial(GaussianMixture(3, **settings).fit, x))
+    near = np.array(model.lower_bounds_) * len(x) > fit.log_likelihood - 0.01
+    agree(fit.log_likelihood, model.score(x) * len(x))
+    # The peer is charged only for the rounds it took to get that near.
+    peer *= (near.argmax() + 1) / len(near)
+    work = "To within 0.01 of the peak, overlapping groups, 100,000 x 2"
+    yield Row(work + ", defaults", time, "ms", "scikit-learn", peer, 30, wall_ms(ours))
+    yield Row(work + ", one start", cpu_ms(partial(ours, n_init=1)), "ms", "scikit-learn", peer, 30)
+
+
+def default_fits():
+    for model in MODELS:
+        for rows in (500, 10**6 if model != "lda" else 200_000):
+            data, options = made_up.table(model, rows)
+            work = partial(emtui.fit, data, **options)
+            goal = 10_000 if (model, rows) == ("gaussian", 10**6) else None
+            yield Row(
+                f"Default {model} fit, {len(data):,} x {data.shape[1]}", cpu_ms(work, 1), goal=goal
+            )
+
+
+def after_the_fit():
+    for rows in (1000, 10**6):
+        x, size = made_up.blobs(rows, 2, 3)[0], f"{rows:,} x 2"
+        fit = emtui.fit(x, k=3)
+        yield Row(
+            f"Default fit with standard errors, {size}",
+            cpu_ms(partial(emtui.fit, x, k=3, errors=True), 1),
+        )
+        yield Row(
+            f"Sweep of k = 1 to 6 and four shapes, {size}",
+            cpu_ms(partial(emtui.fit, x, k=range(1, 7)), 1),
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            for name, write in [
+                ("Export", write_rows),
+                ("Report", write_report),
+                ("Save", type(fit).save),
+            ]:
+                yield Row(f"{name}, {size}", cpu_ms(partial(write, fit, Path(folder, name)), 2))
+
+
+def _peak_mb(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    return peak
+
+
+def growth():
+    for rows in (10**6, 10**7):
+        x, means = made_up.blobs(rows, 2, 5)
+        rounds = partial(emtui.fit, x, k=5, start={"means": means}, tol=0, accelerate="none")
+        size = f"{rows:,} x 2, k = 5"
+        yield Row(
+            f"Gaussian round, {size}",
+            a_round(lambda count, fit=rounds: fit(max_iter=count), 10, repeats=2),
+        )
+        yield Row(f"Default fit, {size}", cpu_ms(partial(emtui.fit, x, k=5), 1))
+        extra = _peak_mb(partial(rounds, max_iter=2)) - x.nbytes / 1e6
+        yield Row(
+            f"Memory for rounds beyond the data and its copy, {size}",
+            extra,
+            "MB",
+            goal=50 if rows == 10**6 else None,
+        )
+    recipe = emtui.fit(made_up.blobs(1000, 10, 8)[0], k=8, n_init=1).recipe
+    history = History(recipe.problem.model, recipe.start, replace(recipe.options, tol=0))
+    yield Row(
+        "10,000 rounds of history, 10 columns, k = 8",
+        _peak_mb(partial(all, history)),
+        "MB",
+        goal=100,
+    )
+
+
+BENCHMARKS = [irt, lda, time_to_the_peak, default_fits, after_the_fit, growth]

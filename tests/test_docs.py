@@ -1,0 +1,84 @@
+"""The manual's commands and examples run, and its tables match the code."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import emtui
+from emtui.catalog import MODELS, examples
+from emtui.io import saved_source
+from emtui.options import OPTIONS, Options, flag, spelled
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def table_rows(name, heading):
+    text = (ROOT / "docs" / name).read_text("utf-8")
+    lines = text[text.index(f"| {heading} |") :].split("\n\n")[0].splitlines()[2:]
+    return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
+
+
+def having(language):
+    pages = [page for page in PAGES if blocks(page, language) and page.name != "extending.md"]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def run(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@having("sh")
+def test_commands_run(page, tmp_path):
+    """`sh` blocks run as they stand. Commands that install or open the screen are `console`."""
+    run(["bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh"))], tmp_path)
+
+
+@having("python")
+def test_python_examples_run(page, tmp_path):
+    run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_option_table():
+    documented = {row[0].strip("`"): row[1] for row in table_rows("options.md", "Flag")}
+    assert list(documented) == [flag(name) for name in OPTIONS]
+    for name in OPTIONS:
+        if default := spelled(getattr(Options, name)):
+            assert documented[flag(name)] == default
+
+
+def test_the_model_table():
+    rows = table_rows("models.md", "`--model`")
+    assert [row[0].strip("`") for row in rows] == list(MODELS)
+    for model, _, names, shown in rows:
+        for example in re.findall("`(.+?)`", shown):
+            assert examples()[example].options["model"] == model.strip("`")
+        assert list(emtui.fit(example, max_iter=0).params) == re.findall("`(.+?)`", names)
+
+
+def test_the_warning_table():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("emtui/**/*.py"))
+    documented = {row[0].strip("`") for row in table_rows("options.md", "`kind`")}
+    assert documented == {*re.findall(r'Notice\(\s*"([a-z-]+)"', source), *saved_source.KINDS}
