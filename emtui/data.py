@@ -50,7 +50,7 @@ class Data:
     def take(self, rows: Ints) -> "Data":
         return replace(
             self,
-            values=self.values.take(rows, 1),
+            values=np.ascontiguousarray(self.values[:, rows]),
             weights=None if self.weights is None else self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
             sequence=None if self.sequence is None else self.sequence[rows],

@@ -92,7 +92,8 @@ class Climb:
             per = self.model.weight if options.stop_on == "mean" else 1.0
             self.change = gain / self.model.unit(new.score) / per
         self._quiet = self._quiet + 1 if self.change < options.tol else 0
-        if self._quiet >= (_QUIET_ROUNDS if accelerate and gain > 0 else 1):
+        moving = gain > 1e-15 * abs(new.score)
+        if self._quiet >= (_QUIET_ROUNDS if accelerate and moving else 1):
             self.stop = "converged"
         elif self.rounds >= options.max_iter:
             self.stop = "max_iter"

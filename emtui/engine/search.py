@@ -183,8 +183,8 @@ class _Scout:
             level = leader.climb.score - _sampling_noise(leader.climb)
             near = [peak for peak in peaks if peak is peaks[0] or peak[0].rank > (True, level)]
             finds = sum(not each.borrowed for peak in near for each in peak)
-            sampled = self._model.scale > 1
-            thorough = spent > _EASY_BUDGET or (len(peaks) == len(near) and (sampled or wave > 1))
+            unanimous = len(peaks) == 1 and wave > 1
+            thorough = unanimous or spent > _EASY_BUDGET or self._model.scale > 1
             settled = finds >= _ENOUGH_FINDS and wave > 0 and thorough
             if settled or spent * (wave + 2) / (wave + 1) > _HARD_BUDGET or self._watcher.halted():
                 return

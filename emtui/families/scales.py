@@ -48,7 +48,15 @@ def _measure(line: Floats, repeated: bool, relative_floor: float | None) -> tupl
     if not len(seen):
         seen = np.zeros(1)
     low, centre, high = seen[len(seen) * np.array([1, 2, 3]) // 4].tolist()
-    gaps = np.diff(seen)
+    count, mean = len(seen), float(seen.mean())
+    variance = (
+        sum(
+            float(np.square(part - mean).sum())
+            for part in np.array_split(seen, 1 + count // 100_000)
+        )
+        / count
+    )
+    gaps = np.subtract(seen[1:], seen[:-1], out=seen[:-1])
     gaps.sort()
     # Smaller gaps are arithmetic's leftovers: 0.1 + 0.2 is the value 0.3.
     gaps = gaps[np.searchsorted(gaps, 1e-15 * max(-low, high), "right") :]
@@ -57,10 +65,9 @@ def _measure(line: Floats, repeated: bool, relative_floor: float | None) -> tupl
         return centre, floor**0.5, 0.0, floor
     extent = float(gaps[(len(gaps) - 1) // 2]) * len(gaps)
     floor = (relative_floor or _RELATIVE_FLOOR) * extent**2
-    if relative_floor is None and (repeated or len(gaps) + 1 < len(seen)):
+    if relative_floor is None and (repeated or len(gaps) + 1 < count):
         floor = max(floor, float(gaps[0]) ** 2 / 12)
-    seen -= seen.mean()
-    return centre, max(float(np.einsum("i,i", seen, seen)) / len(seen), floor) ** 0.5, extent, floor
+    return centre, max(variance, floor) ** 0.5, extent, floor
 
 
 def collapsed(

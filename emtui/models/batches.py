@@ -12,7 +12,8 @@ from emtui.families.family import Family
 
 _NUMBERS_IN_CACHE = 280_000
 _SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS skips repacking its operands
-_SPARE_BYTES = 24 << 20  # kept packed, beyond one working copy; other blocks are packed each pass
+# Packed rows are kept if they are about the data's size or take no more bytes than this.
+_KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
 _RULED_OUT = -1e300
 
 
@@ -36,11 +37,13 @@ def cost(family: Family, data: Data, k: int) -> float:
     return (8e-5 + len(data) * a_row) * (2.5 if data.has_holes and not family.discrete else 1)
 
 
-def cut(family: Family, values: Floats, k: int) -> list[Batch]:
-    kept_rows = (values.nbytes + _SPARE_BYTES) // (8 * family.width)
+def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
+    """`dear` says that packing the rows again on each pass would cost much."""
+    most = _KEPT_IF_DEAR if dear or family.discrete else _KEPT_IF_CHEAP
+    kept = family.width <= len(values) + 2 or 8 * family.width * values.shape[1] <= most
 
     def batch(rows: slice) -> Batch:
-        if rows.start > kept_rows:
+        if not kept:
             return Batch(rows, lambda: family.pack(values[:, rows]))
         packed = family.pack(values[:, rows])
         return Batch(rows, lambda: packed)

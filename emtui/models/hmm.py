@@ -53,7 +53,7 @@ class HiddenMarkov(Grouped):
         )
         self.lanes = lanes = lay_out(data.sequence, data.weights, len(data), k)
         cells = lanes.rows.ravel()
-        self._batches = batches.cut(family, data.values.take(cells, 1), k)
+        self._batches = batches.cut(family, data.values.take(cells, 1), k, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]
         counted = lanes.weights * (np.ones(lanes.rows.shape) if lanes.real is None else lanes.real)
         self._counted = None if (counted == 1).all() else counted.ravel()

@@ -1,7 +1,6 @@
 """Each row comes from one of k groups: p(row) = Σ weight x p(row | group)."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +15,7 @@ from emtui.engine.spaces import Params, Simplex, log
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.grouped import Grouped
+from emtui.models.sampling import weighted_sample
 from emtui.models.starts import Random, Starter
 
 Sharing = Callable[[Floats, Floats | None], Floats]
@@ -37,7 +37,7 @@ class Mixture(Grouped):
         if data.has_holes and not family.discrete:  # rows with as many holes take the same steps
             rows = rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
         self._rows = rows
-        self._batches = batches.cut(family, rows.values, k)
+        self._batches = batches.cut(family, rows.values, k, data.has_holes)
         self._constant = batches.constant_total(family, rows)
         self.cost = batches.cost(family, rows, k)
 
@@ -129,30 +129,11 @@ class Mixture(Grouped):
         return sample
 
     def _few_rows(self, rng: Random, worthwhile: int) -> Data:
-        """A weighted sample that favours far-out and labelled rows, so that small groups stay."""
         rows = self._rows
         size = max(_LEAST_SAMPLE, min(20 * sum(block.count for block in self.blocks), 30_000))
         if len(rows) <= worthwhile * size:
             return rows
-        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-        chances = weights / weights.sum()
-        if not self.family.discrete:
-            chances = 0.8 * chances + 0.2 * _remoteness(rows.values, chances)
-        if rows.labels is not None and (known := rows.labels >= 0).any():
-            chances = 0.8 * chances + 0.2 * known / known.sum()
-        chances = np.minimum(size * chances, 1)
-        kept = np.flatnonzero(rng.random(len(rows)) < chances)
-        return replace(rows.take(kept), weights=weights[kept] / chances[kept])
-
-
-def _remoteness(values: Floats, chances: Floats) -> Floats:
-    """Each row's part of the columns' variance."""
-    remoteness = 1e-9 * chances
-    for line in values:
-        squares = np.nan_to_num(line - np.nanmean(line), copy=False)
-        squares *= squares * chances
-        remoteness += squares / (squares.sum() or 1.0)
-    return remoteness / remoteness.sum()
+        return weighted_sample(rows, size, not self.family.discrete, rng)
 
 
 class KMeans(Mixture):

@@ -139,6 +139,16 @@ def informative(values: Floats, kind: Kind) -> Flags:
     return np.logical_or.reduce(seen[:-1] & seen[-1] if kind.needs else seen)
 
 
+def _stacked(lines: Sequence[Floats]) -> Floats:
+    """Without a copy, where the lines already lie evenly spaced in one array, as a file's do."""
+    first, gaps = lines[0], set(np.diff([line.ctypes.data for line in lines]).tolist())
+    alike = all(line.base is first.base and line.strides == (8,) for line in lines)
+    if alike and first.base is not None and first.dtype == float and len(gaps) == 1:
+        shape, strides = (len(lines), len(first)), (gaps.pop(), 8)
+        return np.lib.stride_tricks.as_strided(first, shape, strides, writeable=False)
+    return np.array(lines, float)
+
+
 def select(table: Table, kind: Kind, options: Options, known: Levels) -> Data:
     """`known` holds, by column, the levels and labels of a fit that is being applied."""
     columns = find(table, options.columns or (), "columns")
@@ -150,7 +160,7 @@ def select(table: Table, kind: Kind, options: Options, known: Levels) -> Data:
             line = numbers(table, column, "columns")
         lines.append(line)
     extra, last_line = _extra(table, kind, options)
-    values, weights = np.array([*lines, *last_line], float), row_weights(table, options)
+    values, weights = _stacked([*lines, *last_line]), row_weights(table, options)
     sequence = labels = None
     label_names: tuple[str, ...] = ()
     if kind.structure == "hmm":  # an empty row is still a step in time
