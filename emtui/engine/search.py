@@ -100,28 +100,26 @@ def search(
             scout.explore(effort)
         else:
             scout.run_each(count)
-        peaks = by_peak(scout.attempts)
         if trial is model:
-            best = peaks[0][0].climb
+            best, peaks = _finish_best(scout.attempts, watcher), by_peak(scout.attempts)
+            for attempt in scout.attempts:
+                attempt.score = attempt.climb.score
         else:
-            best, peaks = _promote(model, options, peaks, watcher)
-        _finish(best, watcher)
-    if trial is model:
-        peaks[0][0].review()
-        for attempt in scout.attempts:
-            attempt.score = attempt.climb.score
-    else:
-        for attempt in peaks[0]:
-            attempt.score = best.score
-    return Search(best, scout.attempts, peaks, trial is not model, watcher.stop.is_set())
+            best, peaks = _promote(model, options, by_peak(scout.attempts), watcher)
+    return Search(best.climb, scout.attempts, peaks, trial is not model, watcher.stop.is_set())
 
 
-def _finish(climb: Climb, watcher: Watcher) -> None:
+def _finish_best(attempts: Sequence[Attempt], watcher: Watcher) -> Attempt:
+    """Take the leader to its stop; and the next, should it collapse on the way."""
+
     def halted() -> bool:
-        watcher.doing = f"round {climb.rounds + 1:,}"
+        watcher.doing = f"round {leader.climb.rounds + 1:,}"
         return watcher.halted()
 
-    climb.run(halted=halted)
+    while (leader := by_peak(attempts)[0][0]).climb.stop is None and not halted():
+        leader.climb.run(halted=halted)
+        leader.review()
+    return leader
 
 
 class _Scout:
@@ -213,7 +211,7 @@ def _sampling_noise(climb: Climb) -> float:
 
 def _promote(
     model: Model, options: Options, peaks: list[list[Attempt]], watcher: Watcher
-) -> tuple[Climb, list[list[Attempt]]]:
+) -> tuple[Attempt, list[list[Attempt]]]:
     """Score the sample's peaks on all the data, and let the few that are close race a little."""
     watcher.doing = "comparing peaks on all the rows"
     entrants = []
@@ -224,7 +222,7 @@ def _promote(
         # The sample may lack a level or a move altogether, and EM never leaves a zero.
         opened = {block.name: block.space.inward(reached[block.name]) for block in model.blocks}
         opened = dict(holding(opened, reached, options))
-        entrant = Attempt(opened, Climb(model, opened, options, near_peak=True))
+        entrant = Attempt(opened, Climb(model, opened, options, near_peak=True), finished=True)
         entrant.review()
         entrants.append((entrant, peak))
         if watcher.halted():
@@ -235,8 +233,9 @@ def _promote(
     for entrant in close if len(close) > 1 else ():
         entrant.climb.run(6, watcher.halted)
         entrant.review()
+    best = _finish_best([entrant for entrant, _ in entrants], watcher)
     entrants.sort(key=lambda pair: pair[0].rank, reverse=True)
     for entrant, peak in entrants:
         for attempt in peak:
-            attempt.score = entrant.climb.score
-    return entrants[0][0].climb, [peak for _, peak in entrants] + peaks[len(entrants) :]
+            attempt.score, attempt.collapsed = entrant.climb.score, entrant.collapsed
+    return best, [peak for _, peak in entrants] + peaks[len(entrants) :]

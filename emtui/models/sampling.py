@@ -20,7 +20,7 @@ def weighted_sample(data: Data, size: int, favour_far: bool, rng: np.random.Gene
         block = slice(first, first + _BLOCK)
         values = data.values[:, block]
         counts = np.ones(values.shape[1]) if data.weights is None else data.weights[block]
-        odds = counts / data.weight
+        odds = 0.8 * counts / data.weight + 0.2 / len(data)  # a few heavy rows must not take all
         if favour_far:
             squares = np.square((values - centre) / np.where(spread > 0, spread, np.inf))
             odds *= 1 - _FAVOUR + _FAVOUR * np.fmax(squares, 0, out=squares).mean(0)
