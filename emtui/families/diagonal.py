@@ -25,7 +25,8 @@ class Centres(Family):
         self.k, self.d, self._columns = k, len(data.columns), data.columns
         self.scales = scales.measure(data, options.variance_floor)
         self._holes, self._round = data.has_holes, round
-        self.width = self.work = feature_count(self.d, self._holes, round)
+        self.width = feature_count(self.d, self._holes, round)
+        self.work = self.width + 2 * k  # hard shares go over their scores several times
         space = Real(self.scales.centre, self.scales.spread)
         self.blocks: tuple[Block, ...] = (
             Block("means", "μ", space, (GROUPS, data.columns), k * self.d),
@@ -81,6 +82,7 @@ class Diagonal(Centres):
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k, options, round=options.covariance == "spherical")
+        self.work = self.width
         self._varying, self._floor = self.scales.extent > 0, self.scales.floor
         if self._round:
             floors = self._floor[self._varying] if self._varying.any() else self._floor

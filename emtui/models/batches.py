@@ -25,7 +25,7 @@ class Batch:
 
 def spans(family: Family, n: int, k: int) -> list[slice]:
     size = max(256, _NUMBERS_IN_CACHE // (family.work + k + 2))
-    if (quick := _SMALL_PRODUCT // (k * family.work)) > 4000:
+    if (quick := _SMALL_PRODUCT // (k * family.width)) > 4000:
         size = min(size, quick)
     size = -(-n // (1 + n // size)) or 1  # evened out
     return [slice(first, first + size) for first in range(0, n, size)]
