@@ -68,7 +68,10 @@ def open_source(source: object, given: Mapping[str, Any]) -> Source:
     elif not isinstance(source, str | os.PathLike):
         opened = _passed(source, Options().changed(**given))
     elif (origin := origin_of(os.fspath(source))).kind == "example":
-        opened = Source(example_table(origin.name), example_options(origin.name, given), origin)
+        asked = {name: value for name, value in given.items() if value is not None}
+        lesson = catalog.lessons().get(os.fspath(source), {}) if source != origin.name else {}
+        options = example_options(origin.name, {**lesson.get("set", {}), **asked})
+        opened = Source(example_table(origin.name), options, origin)
     else:
         options = Options().changed(**given)
         opened = Source(file_table(os.fspath(source), options), options, origin)

@@ -9,6 +9,7 @@ from emtui.ui.grid import MOVES
 from emtui.ui.keys import KEYS
 from emtui.ui.sheets import pages, paths
 from emtui.ui.sheets.comparison import compare
+from emtui.ui.sheets.lessons import choose_lesson
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.preview import preview_open_data
 from emtui.ui.sheets.quitting import Quitting
@@ -61,6 +62,7 @@ def actions(ui: "ExplorerApp") -> dict[str, Callable[[], object]]:
         "warnings": partial(pages.show_warnings, ui),
         "open": lambda: ui.dialog.open(paths.Open(ui)),
         "examples": partial(paths.choose_example, ui),
+        "lessons": partial(choose_lesson, ui),
         "new": partial(_new_table, ui),
         "preview": partial(preview_open_data, ui),
         "save": lambda: ui.dialog.open(paths.Save(ui)),

@@ -6,11 +6,10 @@ from typing import Any
 
 from textual import events, on
 from textual.app import App, ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal
 from textual.message import Message
 
 from emtui.io.lettering import ChartStyle
-from emtui.pictures.scene import Scene
 from emtui.ui import routing, wording
 from emtui.ui.actions import actions
 from emtui.ui.bars import Bars
@@ -20,11 +19,11 @@ from emtui.ui.lines import ActionClicked, Words
 from emtui.ui.panes.board import Board
 from emtui.ui.panes.pane import Pane
 from emtui.ui.sheets.dialog import Dialog
-from emtui.ui.state import files
 from emtui.ui.state.display import Display, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 from emtui.ui.state.worker import PATIENCE, Job, Manner, Worker
 from emtui.ui.themes import THEMES
+from emtui.ui.tutor import Tutor
 
 
 @dataclass
@@ -53,18 +52,17 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.latest = self._newest = self.worker.first_display()
         self._aside: Remark | None = None  # said by the screen itself, until the next key
         self.board, self.dialog = Board(self), Dialog(self)
-        self.caption = Vertical(id="caption")  # takes no room until something is mounted in it
+        self.tutor = Tutor(self)
         self.bars = Bars(self)
         self.actions = actions(self)
         self.when_ready: list[Callable[[], object]] = []
-        self.scene_listeners: list[Callable[[Scene | None], object]] = []
-        self.action_listeners: list[Callable[[str], object]] = []
 
     def compose(self) -> ComposeResult:
-        bars = self.bars
-        yield from (bars.status, self.board, self.caption, bars.narration, bars.footer, self.dialog)
+        bars, middle = self.bars, Horizontal(self.tutor.stage, self.board, id="middle")
+        yield from (bars.status, middle, self.tutor.panel, bars.narration, bars.footer, self.dialog)
 
     def on_mount(self) -> None:
+        self.tutor.resume()
         self.restyle()
         self.worker.start()
         for call in self.when_ready:
@@ -89,9 +87,8 @@ class ExplorerApp(App[None], inherit_bindings=False):
             self._safely(lambda: self.perform(message.action))
 
     def perform(self, action: str) -> None:
-        self.actions[action]()
-        for listener in self.action_listeners:
-            listener(action)
+        if not self.tutor.takes(action):
+            self.actions[action]()
 
     def work(
         self,
@@ -126,11 +123,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
             pane.refuse(field, wording.reworded(error))
 
         self.work(job, *arguments, done=done, failed=failed, manner="overtakes")
-
-    def load(self, data: object, **options: object) -> None:
-        """Open anything that `explore` takes, with no preview. `start` is one of the options."""
-        self.board.close_fields()
-        self.work(files.load, data, options, done=lambda _: self.opened(), manner="overtakes")
 
     def opened(self) -> None:
         """Other data has been opened, so nothing that pointed into the old may stay."""
@@ -169,6 +161,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.screen.set_class(height < 10, "-tiny")
         self.screen.set_class(height >= 20 and width < 180, "-two-lines")
         self.board.lay_out()
+        self.tutor.redraw()
         self.dialog.redraw()
         self.bars.write()
 
@@ -198,7 +191,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
         before, self.latest = self.latest, self._newest
         if before is self.latest:
             return
-        self.board.redraw()
-        if self.latest.scene is not before.scene:
-            for listener in self.scene_listeners:
-                listener(self.latest.scene)
+        if self.board.display:
+            self.board.redraw()
+        self.tutor.redraw()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from emtui.ui import wording
+from emtui.ui import lesson_wording, wording
 from emtui.ui.lines import Lines, Words
 from emtui.ui.state.explorer import Remark
 
@@ -22,6 +22,7 @@ class Bars:
 
     def write(self) -> None:
         self.status.show(self._status)
+        self.narration.display = self.ui.tutor.lesson is None or bool(self.ui.remark.text)
         self.narration.show(self._narration)
         self.footer.show(self._footer)
 
@@ -29,6 +30,8 @@ class Bars:
         latest = self.ui.latest
         if self.ui.worker.toiling and not latest.busy:
             latest = replace(latest, busy="working")
+        if showing := self.ui.tutor.showing:
+            return [lesson_wording.status(showing.study, latest, width, self.ui.chart_style)]
         return [wording.status(latest, width, self.ui.chart_style)]
 
     def _narration(self, width: int) -> list[Words]:
@@ -49,4 +52,7 @@ class Bars:
             return [wording.hints(_FIELD_HINTS, width, ui.chart_style)]
         if sheet:
             return [wording.hints(sheet.hints, width, ui.chart_style)]
+        if showing := ui.tutor.showing:
+            shown = showing.study, ui.latest, ui.keymap, ui.tutor.beside
+            return [lesson_wording.footer(*shown, width, ui.chart_style)]
         return [wording.footer(ui.keymap, ui.latest, width, ui.chart_style)]

@@ -14,6 +14,7 @@ from emtui.ui.field import Field
 from emtui.ui.grid import GridView
 from emtui.ui.ground import palette_of
 from emtui.ui.lines import Lines, Piece
+from emtui.views import Chart, View
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
@@ -40,6 +41,13 @@ class Box(Container):
 
     def on_mount(self) -> None:
         self.grid.vertical_scrollbar.renderer = _WholeCells  # type: ignore[misc]
+
+    def present(self, view: View) -> None:
+        self.chart.display, self.grid.display = isinstance(view, Chart), not isinstance(view, Chart)
+        if isinstance(view, Chart):
+            self.chart.show(view)
+        else:
+            self.grid.show(view)
 
     def ask(self, field: Field | None) -> None:
         """Open a field, show what has changed in it, or with None close it."""

@@ -68,6 +68,7 @@ GROUPS = {
     "Files": _keys(
         ("open", "o", "open", "Open a file or a saved fit"),
         ("examples", "e", "examples", "Open an example"),
+        ("lessons", "t", "lessons", "List the lessons"),
         ("new", "N", "new table", "Start an empty table"),
         ("preview", "p", "columns", "See how the data was read, and choose its columns"),
         ("save", "w", "save", "Save the fit, the labelled rows or a report"),

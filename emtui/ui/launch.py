@@ -8,17 +8,19 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, get_args
 
 from emtui.engine.watch import Watcher
 from emtui.errors import InputError
 from emtui.io.lettering import ChartStyle
+from emtui.lessons.script import course
 from emtui.result import Fit
 from emtui.ui.app import ExplorerApp
 from emtui.ui.keymap import load_keymap
 from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.preview import Preview
-from emtui.ui.state import files
+from emtui.ui.state import files, studying
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import saved_fit
 from emtui.ui.themes import THEMES
@@ -27,13 +29,19 @@ from emtui.ui.themes import THEMES
 _SWITCH_SECONDS = 0.0005
 _CLOSING_SECONDS = 2.0
 _TERMINATED = 128 + signal.SIGTERM
+_FIRST_EXAMPLE = "two-coins"
+_INVITATION = (
+    "Press space to take a step of EM. New to maximum likelihood or EM? "
+    "The lessons start from nothing and take ten minutes."
+)
 
 
 def explore(data: object = None, **options: Any) -> Fit | None:
     """Open the explorer, and return the fit that it holds on quitting.
 
-    `data` is anything that `fit` takes, a Fit or a saved fit's path; None is the two coins.
-    Besides the options there are `style` (braille, blocks or ascii) and `theme` (dark or light).
+    `data` is anything that `fit` takes, a Fit, a saved fit's path or a lesson's name; None is the
+    two coins. Besides the options there are `style` (braille, blocks or ascii) and `theme`
+    (dark or light).
     """
     explorer = Explorer()
     app = prepare(explorer, data, options)
@@ -59,8 +67,12 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     keymap = load_keymap()
     if fit := saved_fit(data):
         files.open_fit(explorer, fit, given)
+    elif isinstance(data, str) and data in course() and not Path(data).is_file():
+        _open_lesson(explorer, data, given)
     else:
-        files.load(explorer, "two-coins" if data is None else data, given)
+        files.load(explorer, _FIRST_EXAMPLE if data is None else data, given)
+        if data is None and not explorer.remark.text:
+            explorer.say(_INVITATION, "lessons", "step")
     if explorer.fault is not None and explorer.fault.option in given:
         raise explorer.fault
     app = ExplorerApp(explorer, keymap, style, theme)
@@ -73,6 +85,14 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     elif explorer.run and isinstance(counts := explorer.setup.options.k, range):
         app.when_ready.append(lambda: compare(app, counts))
     return app
+
+
+def _open_lesson(explorer: Explorer, name: str, given: Mapping[str, Any]) -> None:
+    lesson = course()[name]
+    if given and not lesson.pages[0].example:
+        raise InputError(f"the lesson {name} fits no table, so it takes no options for one")
+    files.load(explorer, _FIRST_EXAMPLE, {})
+    studying.visit(explorer, lesson, 0, given)
 
 
 @contextmanager

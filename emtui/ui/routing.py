@@ -28,7 +28,7 @@ def _press(ui: "ExplorerApp", key: str) -> None:
     if ui.dialog.sheet:
         ui.dialog.press(key)
     elif pane.field is None:
-        if action := ui.keymap.actions.get(key):
+        if action := ui.tutor.action_for(key) or ui.keymap.actions.get(key):
             ui.perform(action)
     elif key == "enter":
         pane.keep_field()
@@ -51,6 +51,7 @@ def _paste(ui: "ExplorerApp", text: str) -> None:
     elif lines:
         while dialog.sheet:
             dialog.sheet.cancel()
+        ui.tutor.make_way()
         # Dropping a file on a terminal pastes its path.
         if len(lines) == 1 and os.path.isfile(path := lines[0].strip("'\"")):  # noqa: PTH113
             open_named(ui, path)

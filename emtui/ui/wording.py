@@ -19,7 +19,7 @@ Hints = Sequence[tuple[str, str]]
 # In the order shown, each with its rank: the highest go first on a narrow screen.
 _FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
 _FOOTER |= {"compare": 12, "intervals": 13, "view": 15, "zoom": 11, "examples": 14, "open": 7}
-_FOOTER |= {"save": 9, "palette": 11, "help": 0, "quit": 6}
+_FOOTER |= {"save": 9, "lessons": 3, "palette": 11, "help": 0, "quit": 6}
 _STOPS = {"converged": "converged", "max_iter": "at max_iter"}
 
 
@@ -73,7 +73,7 @@ def status(display: Display, width: int, style: ChartStyle) -> Words:
     name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
     parts = [(9, [Piece("emtui", "accent", True)]), (4, [Piece(name, bold=True)])]
     if display.scene is not None:
-        parts += _run_parts(display.scene)
+        parts += run_parts(display.scene)
         which, count = display.starts
         parts.append((6 if count > 1 else 10, _pair("start", f"{which}/{count}")))
     if display.notices:
@@ -90,7 +90,7 @@ def status(display: Display, width: int, style: ChartStyle) -> Words:
     return fitted(parts, width, style)
 
 
-def _run_parts(scene: Scene) -> list[tuple[int, Words]]:
+def run_parts(scene: Scene) -> list[tuple[int, Words]]:
     problem, frame = scene.problem, scene.frame
     score = as_shown(problem, frame.score)
     steps = [

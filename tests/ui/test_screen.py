@@ -3,12 +3,10 @@ from pathlib import Path
 
 import pytest
 from driving import exploring
-from textual.widgets import Static
 
 from emtui.errors import InputError
 from emtui.ui.keymap import keymap_path, load_keymap
 from emtui.ui.keys import GROUPS, KEYS
-from emtui.views import Chart
 
 PANES = ["data", "start", "settings", "bound", "score", "rows", "model"]
 
@@ -105,23 +103,6 @@ async def test_the_palette_has_every_action():
         assert screen.app.actions.keys() == KEYS.keys()
         await screen.press(*":round", "enter")
         assert "round 1" in screen.status
-
-
-async def test_code_can_load_listen_hide_pin_and_add_a_caption():
-    async with exploring() as screen:
-        app, scenes, actions = screen.app, [], []
-        app.scene_listeners.append(lambda scene: scenes.append(scene.frame.step))
-        app.action_listeners.append(actions.append)
-        app.load("two-coins", start={"probabilities": [0.3, 0.4]})
-        app.board.hide(["data", "settings", "rows", "score"])
-        app.board.pin("model", Chart("Mine", note="a pinned view"))
-        await app.caption.mount(Static("A caption"))
-        await screen.settle()
-        await screen.press("space")
-        assert (scenes, actions) == (["start", "E"], ["step"])
-        assert in_sight(screen) == ["start", "bound", "model"]
-        assert "θA 0.300" in screen.within("start") and "a pinned view" in screen.within("model")
-        assert "A caption" in screen.lines[-4]
 
 
 def write_keys(text):

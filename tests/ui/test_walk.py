@@ -8,6 +8,7 @@ from driving import exploring
 from textual import events
 
 from emtui.catalog import examples
+from emtui.lessons.script import course
 from emtui.ui.keys import KEYS
 from emtui.ui.sheets.paths import Open, Save, open_named
 
@@ -59,8 +60,14 @@ async def move(screen, rng):
         open_named(app, rng.choice(list(examples())))
 
 
-@pytest.mark.parametrize("seed", [SEED, SEED + 1])
-async def test_nothing_breaks_the_screen(seed, monkeypatch):
+def join_a_lesson(app, rng):
+    lesson = rng.choice(list(course().values()))
+    if not app.dialog.sheet:
+        app.tutor.visit(lesson, rng.randrange(len(lesson.pages)))
+
+
+@pytest.mark.parametrize(("seed", "in_lessons"), [(SEED, 0), (SEED + 1, 0), (SEED + 2, 1)])
+async def test_nothing_breaks_the_screen(seed, in_lessons, monkeypatch):
     surprises = []
 
     def surprise(error):
@@ -72,6 +79,8 @@ async def test_nothing_breaks_the_screen(seed, monkeypatch):
     rng = random.Random(seed)
     async with exploring(size=(80, 24)) as screen:
         for count in range(1, MOVES + 1):
+            if in_lessons and (screen.app.tutor.lesson is None or count % 12 == 0):
+                join_a_lesson(screen.app, rng)
             await move(screen, rng)
             await screen.flush()
             if surprises:
@@ -85,4 +94,7 @@ async def test_nothing_breaks_the_screen(seed, monkeypatch):
                 assert latest.setup is screen.explorer.setup
                 assert latest.scene is (run and run.scene)
                 assert run is None or run.problem.table is latest.setup.table
+                assert (
+                    screen.explorer.study and screen.explorer.study.page
+                ) is screen.app.tutor.page
         assert screen.app.is_running

@@ -1,6 +1,5 @@
 """Which panes are in sight at this size, and which one takes the keys."""
 
-from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from textual.containers import Container, Vertical
@@ -10,7 +9,6 @@ from emtui.ui.panes.pane import Pane
 from emtui.ui.panes.pictures import BoundPane, ModelPane, RowsPane, ScorePane
 from emtui.ui.panes.settings import SettingsPane
 from emtui.ui.panes.start import StartPane
-from emtui.views import View
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
@@ -36,7 +34,6 @@ class Board(Container):
         }
         super().__init__(*self._columns)
         self.zoomed = False
-        self._hidden: Collection[str] = ()
         self._recent = ["bound", "model", "start", "rows", "score", "data", "settings"]
 
     @property
@@ -44,27 +41,16 @@ class Board(Container):
         return self.panes[self._recent[0]]
 
     def bring(self, key: str) -> None:
-        """Put a pane in sight, even one that was hidden, and give it the keys."""
+        """Put a pane in sight and give it the keys."""
         field = self.current.field
         if key != self.current.key and field and (field.selected or not field.text):
             self.current.ask(None)  # one with typing in it waits for the user to come back
-        self._hidden = {*self._hidden} - {key}
         self._recent.sort(key=lambda each: each != key)
         self.lay_out()
 
     def bring_next(self, direction: int) -> None:
-        keys = [key for key in self.panes if key not in self._hidden]
+        keys = list(self.panes)
         self.bring(keys[(keys.index(self.current.key) + direction) % len(keys)])
-
-    def hide(self, keys: Collection[str]) -> None:
-        """Exactly these panes, whose room goes to the rest. One pane always stays."""
-        self._hidden = keys
-        self.bring(min(self._recent, key=keys.__contains__))
-
-    def pin(self, key: str, view: View | None) -> None:
-        """Show a view of the caller's in a pane; None gives the pane back to the run."""
-        self.panes[key].pinned = view
-        self.panes[key].redraw()
 
     def close_fields(self) -> None:
         for pane in self.panes.values():
@@ -82,7 +68,7 @@ class Board(Container):
     def lay_out(self) -> None:
         width, height = self.app.size
         wide, narrow = (width >= least[0] and height >= least[1] for least in (_WIDE, _NARROW))
-        shown = [key for key in self._recent if key not in self._hidden]
+        shown = self._recent
         for key, pane in self.panes.items():
             place = next((keys for keys in _SHARED if key in keys and not wide), (key,))
             rivals = shown if self.zoomed or not narrow else [k for k in shown if k in place]

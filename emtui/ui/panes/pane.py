@@ -27,7 +27,6 @@ class Pane(Box):
     def __init__(self, ui: "ExplorerApp") -> None:
         super().__init__(ui, self.key, self.has_cursor)
         self.view: View = Chart("")
-        self.pinned: View | None = None  # shown in place of the run's view
         self.tabs: Sequence[Pane] = (self,)  # the panes that share its place
         self._title: Words = []
         self._borders: object = None
@@ -36,15 +35,10 @@ class Pane(Box):
         return display.views.get(self.key, Chart(self.label))
 
     def redraw(self) -> None:
-        view = self.pinned or self.view_of(self.ui.latest)
+        view = self.view_of(self.ui.latest)
         if view is not self.view:
             self.view = view
-            is_chart = isinstance(view, Chart)
-            self.chart.display, self.grid.display = is_chart, not is_chart
-            if isinstance(view, Chart):
-                self.chart.show(view)
-            else:
-                self.grid.show(view)
+            self.present(view)
         self._write_borders()
 
     def on_resize(self) -> None:
@@ -95,11 +89,7 @@ class Pane(Box):
         count = self.ui.latest.counts.get(self.key, 1)
         which = self.ui.worker.picks.get(self.key, 0) % max(count, 1) + 1
         key = self.ui.keymap.first("view")
-        pages = (
-            f" ({key} {which}/{count})"
-            if count > 1 and not (self.pinned or self.has_cursor)
-            else ""
-        )
+        pages = f" ({key} {which}/{count})" if count > 1 and not self.has_cursor else ""
         full = self.view.title or self.label
         short = full.partition(":")[0]
         for title, tail in (full, pages), (full, ""), (short, pages), (self.label, pages):

@@ -29,7 +29,7 @@ class _Draggable(Pane):
 
     def on_chart_view_dragged(self, event: ChartView.Dragged) -> None:
         first, scene = self._held is None, self.ui.latest.scene
-        if scene is None or self.pinned or self.ui.dialog.sheet:
+        if scene is None or self.ui.dialog.sheet:
             self._held = None
             return
         if first:
@@ -76,7 +76,7 @@ class ModelPane(_Draggable):
             sorted_rows = picks.get("rows", 0) % 2
             return int(np.argmax(row_order(scene) == row)) if sorted_rows else row
 
-        if self.ui.latest.scene and not (self.pinned or self.ui.dialog.sheet):
+        if self.ui.latest.scene and not self.ui.dialog.sheet:
             self.ui.work(find, done=self._show_row)
 
     def _show_row(self, row: int | None) -> None:
@@ -89,7 +89,7 @@ class ScorePane(Pane):
     key, label = "score", "Score"
 
     def on_chart_view_clicked(self, event: ChartView.Clicked) -> None:
-        if self.ui.latest.scene and not (self.pinned or self.ui.dialog.sheet):
+        if self.ui.latest.scene and not self.ui.dialog.sheet:
             self.ui.work(stepping.go_to_round, max(round(event.x), 0))
 
 

@@ -129,7 +129,8 @@ class Dialog(Box):
         sheet = self.sheet
         self.display, self._height = sheet is not None, 0
         if sheet is None or self.ui.worker.idle:  # dimming repaints all, which is slow beside work
-            self.ui.board.styles.opacity = _DIMMED if sheet else 1.0
+            for under in (self.ui.board, self.ui.tutor.stage, self.ui.tutor.panel):
+                under.styles.opacity = _DIMMED if sheet else 1.0
         self.ask(sheet.field if sheet else None)
         self.grid.show(Grid.of("", (), ()))
         self.grid.go_to(0)

@@ -58,6 +58,11 @@ class Help(Sheet):
             rows += [[Cell(self.ui.keymap.spelled(k.action), "accent"), k.help] for k in keys]
             rows.append([])
         rows += [
+            [
+                Cell("In a lesson", "faint"),
+                "enter: next page; backspace: previous page; esc: leave",
+            ],
+            [],
             [Cell("Mouse", "faint"), "Drag ● or a group's letter to restart from there"],
             ["", "Click a round to go to it, or a point to find its row"],
             [],

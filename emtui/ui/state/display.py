@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from emtui.engine.diagnose import agreement
 from emtui.errors import InputError, Notice
+from emtui.lessons.bench import Bench
+from emtui.lessons.study import Showing, showing
 from emtui.pictures.bound import bound_view, bound_view_count
 from emtui.pictures.model import model_view, model_view_count
 from emtui.pictures.narration import narration
@@ -23,6 +25,7 @@ _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "mode
 _QUICK_PASS = 0.0005
 
 Picks = Mapping[str, int]  # which view each pane shows; for the rows, 1 is least sure first
+PANES_IN_SIGHT = "beside"  # a pick that is 1 while a lesson shares the screen with a pane
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,7 @@ class Display:
     unsaved: bool = False
     draft: Draft | None = None
     comparison: Comparison | None = None
+    lesson: Showing | None = None
 
 
 class Composer:
@@ -48,6 +52,7 @@ class Composer:
     def __init__(self) -> None:
         self._made: dict[str, tuple[object, View]] = {}
         self._bound_is_fine = False
+        self._lesson: tuple[object, Showing] | None = None
 
     def display(self, explorer: Explorer, picks: Picks, busy: str = "") -> Display:
         display = Display(
@@ -59,7 +64,10 @@ class Composer:
             unsaved=explorer.unsaved,
             draft=explorer.draft,
             comparison=current_comparison(explorer),
+            lesson=self._showing(explorer),
         )
+        if _panes_hidden(explorer, picks):
+            return replace(display, scene=explorer.scene)
         if (run := explorer.run) is None:
             self._made.clear()
             why = f"Nothing to fit yet: {explorer.fault}."
@@ -77,13 +85,13 @@ class Composer:
             starts=(run.attempt + 1, len(run.search.attempts) if run.search else 1),
             views=drawn,
             counts=counts,
-            remark=explorer.remark if explorer.remark.text else _narrated(run),
+            remark=explorer.remark if explorer.remark.text or explorer.study else _narrated(run),
             notices=run.notices,
         )
 
     def refine(self, explorer: Explorer, picks: Picks, halted: Callable[[], bool]) -> bool:
         """Take a slow bound one stage further: coarse, then fine. False if nothing came of it."""
-        if (run := explorer.run) is None:
+        if (run := explorer.run) is None or _panes_hidden(explorer, picks):
             return False
         key = run.scene, picks.get("bound", 0) % max(bound_view_count(run.scene), 1)
         coarse = self._made.get("bound", (None,))[0] != key
@@ -94,6 +102,18 @@ class Composer:
             return False
         self._made["bound"], self._bound_is_fine = (key, view), not coarse
         return True
+
+    def _showing(self, explorer: Explorer) -> Showing | None:
+        if (study := explorer.study) is None:
+            return None
+        run = explorer.run if study.page.example else None
+        key = study, run and run.scene
+        if self._lesson is None or self._lesson[0] != key:
+            bench = Bench(study.values)
+            if run is not None:
+                bench = Bench(study.values, run.scene, run.search, run.notices)
+            self._lesson = key, showing(study, bench)
+        return self._lesson[1]
 
     def _views(self, run: Run, which: Picks) -> dict[str, View]:
         scene = run.scene
@@ -114,6 +134,10 @@ class Composer:
                     self._made[pane] = key, view
             views[pane] = view or Chart(title, note="Working it out…")
         return views
+
+
+def _panes_hidden(explorer: Explorer, picks: Picks) -> bool:
+    return explorer.study is not None and not picks.get(PANES_IN_SIGHT)
 
 
 def _counts(run: Run) -> dict[str, int]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from emtui.engine.starting import first_start
 from emtui.engine.watch import Watcher
 from emtui.errors import InputError
+from emtui.lessons.study import Study
 from emtui.models.problem import Problem
 from emtui.models.sweep import Candidate
+from emtui.pictures.scene import Scene
 from emtui.result import Fit
 from emtui.table import Table
 from emtui.ui.state.opening import Draft
@@ -38,6 +40,15 @@ class Comparison:
     complete: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Parked:
+    """What was open before a lesson."""
+
+    setup: Setup
+    run: Run | None
+    unsaved: bool
+
+
 class Explorer:
     def __init__(self) -> None:
         self.setup = Setup.empty()
@@ -47,6 +58,8 @@ class Explorer:
         self.comparison: Comparison | None = None
         self.rowless_fit: Fit | None = None  # a saved fit whose source is gone
         self.saved_table: Table | None = None
+        self.study: Study | None = None
+        self.parked: Parked | None = None
         self.playing = False
         self.remark = Remark()
         self.watcher = Watcher()  # of the job in hand
@@ -65,6 +78,10 @@ class Explorer:
         if self.run is None:
             raise InputError(f"Nothing to fit yet: {self.fault}")
         return self.run
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.run.scene if self.run else None
 
     def say(self, text: str, *actions: str, warns: bool = False) -> None:
         self.remark = Remark(text, actions, warns)
@@ -97,7 +114,8 @@ class Explorer:
         run, fault = None, draft.error
         if draft.problem is not None:
             try:
-                run = _run(draft.problem, draft.setup)
+                problem = self.study.restricted(draft.problem) if self.study else draft.problem
+                run = _run(problem, draft.setup)
             except InputError as error:
                 if error.option in ("start", "fix") and field != "start" and self.run:
                     # The start was made for other data, as when a typed row brings a new level.

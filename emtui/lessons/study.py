@@ -1,0 +1,102 @@
+"""Where a student is in a lesson, and all that the lesson shows there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+
+from emtui.lessons.bench import Bench, Facts, Findings
+from emtui.lessons.captions import Caption, caption
+from emtui.lessons.knobs import Knob, Value
+from emtui.lessons.script import Lesson, Page
+from emtui.lessons.subjects import run
+from emtui.models.problem import Problem
+from emtui.pictures.parameters import value_of
+from emtui.pictures.scene import Scene
+from emtui.views import Chart, View
+
+_MOST_ROWS = 2000  # a lesson's extra fits cannot be interrupted, so they must stay small
+_ASTRAY = Caption(
+    "This page was written for another model or another kind of table, so its words would not "
+    "be true here. Turning the page brings the lesson's own back.",
+    "undo your last change",
+    "undo",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    lesson: Lesson
+    index: int
+    values: Mapping[str, float]  # of the knobs that keep their own
+    shape: object = None  # of the problem that the page was written for
+    chosen: int = 0  # among the page's knobs
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.index]
+
+    @property
+    def knob(self) -> Knob | None:
+        return self.page.knobs[self.chosen] if self.page.knobs else None
+
+    def suits(self, problem: Problem | None) -> bool:
+        page = self.page
+        if not page.example or problem is None:
+            return not page.example
+        stranger = page.named and problem.table.name != page.example
+        return not stranger and shape_of(problem) == self.shape
+
+    def restricted(self, problem: Problem) -> Problem:
+        if not (self.page.restricts and self.suits(problem)):
+            return problem
+        from emtui.lessons.subjects.bound import with_one_mean
+
+        return with_one_mean(problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    study: Study
+    caption: Caption
+    views: tuple[View, ...]
+    dials: tuple[tuple[Knob, str], ...]  # each knob with its value
+    facts: Facts
+
+
+def shape_of(problem: Problem) -> object:
+    options = problem.options
+    roles = options.labels, options.row_weights, options.target, options.covariance
+    columns = options.columns if options.target else len(options.columns or ())
+    return options.model, problem.k, columns, roles, len(problem.table) <= _MOST_ROWS
+
+
+def value_now(study: Study, knob: Knob, scene: Scene | None) -> Value:
+    if scene is not None:
+        problem = scene.problem
+        if knob.option:
+            return getattr(problem.options, knob.option) or 0
+        if knob.start is not None:
+            return value_of(problem, scene.history.params(0), run.first_entry(problem, knob.start))
+        if knob.column is not None:
+            return float(problem.table.columns[knob.column].values[-1])
+    return study.values[knob.name]
+
+
+def showing(study: Study, bench: Bench) -> Showing:
+    page, scene = study.page, bench.run
+    if not study.suits(scene.problem if scene else None):
+        view = run.findings(bench).figures["model"]() if scene else Chart("", note="No fit.")
+        return Showing(study, _ASTRAY, (view,), (), {})
+    found = [run.findings(bench)] if page.example else []
+    if page.subject:
+        found.append(_findings(page.subject, bench))
+    facts = {name: value_now(study, knob, scene) for name, knob in study.lesson.knobs.items()}
+    facts |= {name: fact for each in found for name, fact in each.facts.items()}
+    figures = {name: draw for each in found for name, draw in each.figures.items()}
+    dials = tuple((knob, knob.spelled(facts[knob.name])) for knob in page.knobs)
+    views = tuple(figures[name]() for name in page.show)
+    return Showing(study, caption(page, facts), views, dials, facts)
+
+
+def _findings(subject: str, bench: Bench) -> Findings:
+    return import_module(f"emtui.lessons.subjects.{subject}").findings(bench)

@@ -1,0 +1,60 @@
+"""Bayes' rule on one set of flips, and the M step's expected counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.engine.spaces import Params
+from emtui.lessons.bench import Bench, Findings
+from emtui.pictures.survey import data_of, grouped
+from emtui.pictures.working import sums
+from emtui.views import Cell, Grid, Heading, Row
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenSet:
+    row: int
+    heads: float
+    flips: float
+    joint: Floats  # a = weight x P(flips | coin), for each coin
+
+
+def chosen_set(bench: Bench, params: Params) -> ChosenSet:
+    model, data = grouped(bench.scene.problem), data_of(bench.scene.problem)
+    row = min(int(bench.knobs["set"]), len(data)) - 1
+    values = data.values[:, [row]]
+    logs = model.log_densities(params, values, np.log(params["weights"]))
+    orders = np.asarray(model.family.constant(values))  # log C(flips, heads)
+    heads, flips = values[:, 0].tolist()
+    return ChosenSet(row, heads, flips, np.exp(logs + orders)[:, 0])
+
+
+def findings(bench: Bench) -> Findings:
+    scene = bench.scene
+    params = scene.frame.q_params or scene.frame.params
+    chosen = chosen_set(bench, params)
+    joint, shares = chosen.joint, chosen.joint / chosen.joint.sum()
+    facts = {"set": chosen.row + 1, "heads": chosen.heads, "flips": chosen.flips}
+    facts |= {"a_a": joint[0], "a_b": joint[1], "r_a": shares[0], "r_b": shares[1]}
+    if scene.frame.step == "M":
+        totals = sums(scene)
+        facts |= {"a_heads": totals.top[0], "a_flips": totals.bottom[0]}
+
+    def worked() -> Grid:
+        lines = {
+            "bias θ": params["probabilities"],
+            "picked, w": params["weights"],
+            "P(flips | θ)": joint / params["weights"],
+            "a = w × P": joint,
+            "r = a / (aA+aB)": shares,
+        }
+        rows: list[Row] = [
+            (name, *(Cell(f"{value:.3f}", coin) for coin, value in enumerate(values)))
+            for name, values in lines.items()
+        ]
+        title = f"Bayes' rule: set {chosen.row + 1}, {chosen.heads:g} of {chosen.flips:g}"
+        headings = Heading("", "left"), Heading("coin A", tone=0), Heading("coin B", tone=1)
+        return Grid.of(title, headings, rows, [f"aA + aB = {joint.sum():.3f}"])
+
+    return Findings(facts, {"bayes": worked})

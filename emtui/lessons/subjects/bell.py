@@ -1,0 +1,96 @@
+"""One Gaussian: its likelihood is the product of its heights at the points."""
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.lessons.bench import Bench, Figures, Findings, knob_grip, row_grip
+from emtui.pictures.survey import data_of
+from emtui.views import Chart, Grid, Heading, Mark, Series
+
+_MOST_DRAWN = 200
+
+
+def log_height(x: Floats | float, mean: Floats | float, spread: Floats | float) -> Floats:
+    return -0.5 * ((x - mean) / spread) ** 2 - np.log(spread * np.sqrt(2 * np.pi))
+
+
+def findings(bench: Bench) -> Findings:
+    data = data_of(bench.scene.problem)
+    rows = np.flatnonzero(~np.isnan(data.values[0]))
+    x, mu, sigma = data.values[0, rows], bench.knobs["mu"], bench.knobs["sigma"]
+    mean, variance, gap = float(x.mean()), float(x.var()), float(np.sqrt(np.mean((x - mu) ** 2)))
+    others = x[:-1] if len(x) > 1 else x
+    facts = {
+        "n": len(x),
+        "mean": mean,
+        "variance": variance,
+        "spread": variance**0.5,
+        "unbiased": _unbiased(x),
+        "shrink": (len(x) - 1) / len(x),
+        "log_l": float(log_height(x, mu, sigma).sum()),
+        "mu_off": abs(mu - mean),
+        "best_sigma": gap,
+        "best_variance": gap**2,
+        "sigma_off": abs(sigma - gap),
+        "other_mean": float(others.mean()),
+        "other_variance": float(others.var()),
+        "remoteness": float(abs(x[-1] - others.mean()) / (others.std() or np.nan)),
+    }
+
+    def sticks(centre: float, spread: float, handle: str) -> Chart:
+        low, high = min(x.min(), centre - spread), max(x.max(), centre + spread)
+        at = np.linspace(low - 0.1 * (high - low), high + 0.1 * (high - low), 200)
+        top = float(np.exp(log_height(0, 0, spread)))
+        series = (
+            Series("sticks", x, np.exp(log_height(x, centre, spread)), 0, "heights"),
+            Series("line", at, np.exp(log_height(at, centre, spread))),
+        )
+        marks = [
+            Mark(point, 0, "○", 0, "a point", row_grip(row, data.columns[0]))
+            for row, point in zip(rows[-_MOST_DRAWN:].tolist(), x[-_MOST_DRAWN:], strict=True)
+        ]
+        marks.append(Mark(centre, top, "μ", "accent", handle=handle))
+        title = f"The bell at μ {centre:.2f}, σ {spread:.2f}"
+        return Chart(title, series, tuple(marks), (at[0], at[-1]), (0, max(1.1 * top, 0.3)), "x")
+
+    def profile(knob: str, symbol: str, best: float, at: Floats) -> Chart:
+        now = bench.knobs[knob]
+        at = np.linspace(min(at[0], now), max(at[-1], now), 120)
+        moved: dict[str, Floats | float] = {
+            "mu": mu,
+            "sigma": sigma,
+            knob: np.append(at, best)[:, None],
+        }
+        scores = log_height(x, moved["mu"], moved["sigma"]).sum(1)
+        marks = (
+            Mark(best, scores[-1], "▲", "bound", "peak"),
+            Mark(now, facts["log_l"], "●", "accent", f"{facts['log_l']:.2f}", knob_grip(knob)),
+        )
+        curve = Series("line", at, scores[:-1])
+        return Chart(f"log L as {symbol} moves", (curve,), marks, x_label=symbol)
+
+    spread = variance**0.5 or 1.0
+    figures: Figures = {
+        "bell": lambda: sticks(mu, sigma, knob_grip("mu")),
+        "best": lambda: sticks(mean, spread, ""),
+        "by_mu": lambda: profile("mu", "μ", mean, mean + spread * np.array([-1, 1])),
+        "by_sigma": lambda: profile("sigma", "σ", gap or 1, (gap or 1) * np.array([0.55, 2])),
+        "answers": lambda: _answers(x, bool(bench.knobs["scipy"])),
+    }
+    return Findings(facts, figures)
+
+
+def _unbiased(x: Floats) -> float:
+    return float(x.var(ddof=1)) if len(x) > 1 else np.nan
+
+
+def _answers(x: Floats, with_scipy: bool) -> Grid:
+    answers = {"divide by N": (x.mean(), x.var()), "divide by N − 1": (x.mean(), _unbiased(x))}
+    if with_scipy:
+        from scipy.stats import norm  # slow to import, so only on request
+
+        centre, spread = norm.fit(x)
+        answers["scipy norm.fit"] = centre, spread**2
+    rows = [(name, f"{mean:.4f}", f"{variance:.4f}") for name, (mean, variance) in answers.items()]
+    headings = Heading("", "left"), Heading("mean"), Heading("variance")
+    return Grid.of(f"From N = {len(x):,} points", headings, rows)

@@ -1,0 +1,90 @@
+"""A bell that slides over a fixed background: one free number, and a peak at each clump."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from emtui.engine.bound import bound_along, curve_along
+from emtui.engine.spaces import Params
+from emtui.lessons.bench import Bench, Findings
+from emtui.models.mixture import Mixture
+from emtui.models.problem import Problem
+from emtui.pictures.bound_terms import gap_bar, gap_of, height
+from emtui.pictures.curves import through
+from emtui.pictures.memo import remembered
+from emtui.pictures.scene import point_at
+from emtui.pictures.survey import data_of, extent, grouped, padded
+from emtui.views import Chart, Mark, Series
+
+_EARLIER = 5  # bounds kept
+
+
+class _OneMean(Mixture):
+    def __init__(self, problem: Problem) -> None:
+        hard = problem.options.e_step == "hard"
+        super().__init__(grouped(problem).family, data_of(problem), problem.k, hard)
+        self.blocks = tuple(replace(each, count=int(each.name == "means")) for each in self.blocks)
+
+    def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
+        moved = super().m_step(statistics, params, {*fixed, "weights", "covariances"})
+        return _at(params, moved["means"][0, 0])
+
+
+def with_one_mean(problem: Problem) -> Problem:
+    return replace(problem, model=_OneMean(problem))
+
+
+def _at(params: Params, mean: float) -> Params:
+    return {**params, "means": np.vstack([[mean], params["means"][1:]])}
+
+
+def findings(bench: Bench) -> Findings:
+    problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
+    span = padded(extent(problem, 0), 0.05)
+    at = np.linspace(*span, 400)
+
+    def path(mean: float) -> Params:
+        return _at(history.params(0), mean)
+
+    def mean_at(round: int) -> float:
+        return float(history.params(round)["means"][0, 0])
+
+    def measured() -> dict[float, float]:
+        places = np.linspace(*span, 45)
+        return dict(zip(places.tolist(), curve_along(problem.model, path, places), strict=True))
+
+    curve = through(remembered(history, "whole curve", measured), at)
+    now, y, top = mean_at(bench.scene.moves), height(frame), float(np.nanmax(curve))
+    facts = {
+        "best": float(at[np.nanargmax(curve)]),
+        "top": top,
+        "short": top - y,
+        "hills": int((np.diff(np.sign(np.diff(curve))) < 0).sum()),
+        "lift": (frame.elbo or 0.0) - history[max(frame.index - 1, 0)].score,
+    }
+
+    def bound(round: int) -> Series:
+        places = np.linspace(*span, 3)  # each bound is a parabola
+        heights = bound_along(problem.model, point_at(history, round), path, places)
+        y = np.polyval(np.polyfit(places, heights, 2), at)
+        newest = round == frame.round - 1
+        return Series("dashed", at, y, "bound" if newest else "faint", "bound" * newest)
+
+    def chart() -> Chart:
+        rounds = range(max(frame.round - 1 - _EARLIER, 0), frame.round)
+        bounds = [bound(round) for round in rounds]
+        series = [*bounds[:-1], Series("line", at, curve, "main", "log L"), *bounds[-1:]]
+        marks = [Mark(mean_at(each), height(history[2 * each]), "○", "faint") for each in rounds]
+        marks = marks[: len(marks) - (frame.step == "E")]  # after E, ● stands on the last
+        if frame.step == "M" and not frame.jumped:
+            series.append(gap_bar(now, y - gap_of(frame), y))
+            marks.append(Mark(now, y - gap_of(frame), "▲", "bound", "its peak"))
+        marks.append(Mark(now, y, "●", "accent", "now", "slice"))
+        low = min(float(np.nanmin(curve)), y)
+        y_range = low - 0.2 * (top - low), top + 0.05 * (top - low)
+        x_range = min(span[0], now), max(span[1], now)
+        return Chart("log L as bell A slides", tuple(series), tuple(marks), x_range, y_range, "μ")
+
+    return Findings(facts, {"hills": chart})

@@ -1,0 +1,59 @@
+"""log P(set) = ELBO + KL for one set of flips, with q set by hand or by the E step."""
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.engine.spaces import log
+from emtui.lessons.bench import Bench, Findings, knob_grip
+from emtui.lessons.subjects.bayes import chosen_set
+from emtui.pictures.bound_terms import gap_bar
+from emtui.pictures.scene import inferred
+from emtui.views import Chart, Mark, Series
+
+_QS = np.linspace(0, 1, 201)
+
+
+def _mean_log_ratio(q: Floats | float, of: Floats) -> Floats:
+    """Σ over the two coins of q log(of / q)."""
+    return q * (log(of[0]) - log(np.asarray(q))) + (1 - q) * (log(of[1]) - log(np.asarray(1 - q)))
+
+
+def findings(bench: Bench) -> Findings:
+    problem, frame = bench.scene.problem, bench.scene.frame
+    chosen, q = chosen_set(bench, frame.params), bench.knobs["q"]
+    if frame.q_params is not None:
+        q = float(inferred(problem, frame.q_params, np.array([chosen.row])).shares[0, 0])
+    joint, total = chosen.joint, chosen.joint.sum()
+    log_p, elbo = float(np.log(total)), float(_mean_log_ratio(q, joint))
+    kl = max(0.0, -float(_mean_log_ratio(q, joint / total)))
+    facts = {"set": chosen.row + 1, "q": round(q, 3), "posterior": joint[0] / total}
+    facts |= {"log_p": log_p, "set_elbo": elbo, "set_kl": kl, "ratio": total}
+
+    def by_q() -> Chart:
+        curve = _mean_log_ratio(_QS, joint)
+        series = (
+            Series("dashed", _QS, curve, "bound", "ELBO"),
+            Series("line", _QS, np.full(len(_QS), log_p), "main", "log L"),
+            gap_bar(q, elbo, log_p),
+        )
+        mark = Mark(q, elbo, "●", "accent", f"KL {kl:.3f}", knob_grip("q"))
+        low = float(curve.min())
+        y_range = low, log_p + 0.1 * (log_p - low)
+        title = f"Set {chosen.row + 1} ({chosen.heads:g} of {chosen.flips:g}): the bound by q"
+        return Chart(title, series, (mark,), (-0.02, 1.02), y_range, "q")
+
+    def chord() -> Chart:
+        ends = joint / np.array([q, 1 - q]).clip(1e-3)
+        at = np.geomspace(min(ends.min(), total / 3) * 0.8, max(ends.max(), 2 * total) * 1.1, 200)
+        series = (
+            Series("line", at, np.log(at), "main", "log"),
+            Series("dashed", ends, np.log(ends), "bound", "chord"),
+            gap_bar(total, elbo, log_p),
+        )
+        marks = (
+            *(Mark(end, np.log(end), "AB"[coin], coin) for coin, end in enumerate(ends)),
+            Mark(total, elbo, "●", "accent", "ELBO"),
+        )
+        return Chart("Jensen's chord", series, marks, x_label="a / q")
+
+    return Findings(facts, {"by_q": by_q, "chord": chord})

@@ -1,0 +1,47 @@
+"""k-means on the mixture's points, from the same centres and at the same half-step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emtui.engine.history import History
+from emtui.lessons.bench import Bench, Findings
+from emtui.models.problem import Problem, pose
+from emtui.options import Options
+from emtui.pictures.memo import remembered
+from emtui.pictures.model import model_view
+from emtui.pictures.scene import Scene, whole_inference
+
+_SURE = 0.9
+
+
+def _kmeans(scene: Scene) -> tuple[Problem, History]:
+    options = Options(model="kmeans", k=scene.problem.k, columns=scene.problem.options.columns)
+    problem = pose(scene.problem.table, options)
+    return problem, History(problem.model, {"means": scene.history.params(0)["means"]}, options)
+
+
+def findings(bench: Bench) -> Findings:
+    soft = bench.scene
+    problem, history = remembered(soft.history, "k-means", lambda: _kmeans(soft))
+    while (soft.frame.stop or len(history) <= soft.frame.index) and history.grow():
+        pass
+    index = -1 if soft.frame.stop else min(soft.frame.index, len(history) - 1)
+    hard = Scene(problem, history, history[index])
+    shared, given = (
+        whole_inference(each.problem, each.frame.q_params or each.frame.params).shares
+        for each in (soft, hard)
+    )
+    facts = {
+        "sure": _SURE,
+        "split": int((shared.max(1) < _SURE).sum()),
+        "hard_split": int((given.max(1) < _SURE).sum()),
+        "closest": float(np.nanmin(shared.max(1))),
+        "disputed": int((shared.argmax(1) != given.argmax(1)).sum()),
+        "hard_rounds": hard.frame.round,
+    }
+    figures = {
+        "soft": lambda: replace(model_view(soft), title="Soft: Gaussian mixture"),
+        "hard": lambda: replace(model_view(hard), title="Hard: k-means"),
+    }
+    return Findings(facts, figures)

@@ -1,0 +1,146 @@
+"""Squared error and cross-entropy, each beside the likelihood that it is minus the log of."""
+
+import numpy as np
+
+from emtui.arrays import Floats
+from emtui.lessons.bench import Bench, Findings, knob_grip, row_grip, segment
+from emtui.lessons.subjects.bell import log_height
+from emtui.pictures.survey import data_of, padded
+from emtui.views import Chart, Mark, Series
+
+_ERRORS = np.linspace(-4, 4, 161)
+_SLOPES = np.linspace(0, 2, 201)
+_STEEPNESSES = np.linspace(0, 3, 301)
+_CLASSES = "passed"
+_MOST_DRAWN = 60
+
+
+def findings(bench: Bench) -> Findings:
+    parts = _one_error(bench), _line(bench), _classes(bench)
+    return Findings(
+        {name: fact for part in parts for name, fact in part.facts.items()},
+        {name: draw for part in parts for name, draw in part.figures.items()},
+    )
+
+
+def _one_error(bench: Bench) -> Findings:
+    error, sigma = bench.knobs["error"], bench.knobs["sigma"]
+    logs, now = log_height(_ERRORS, 0, sigma), float(log_height(error, 0, sigma))
+
+    def chart(title: str, curve: Floats, y: float, top: float) -> Chart:
+        series = segment((error, 0), (error, y), "accent"), Series("line", _ERRORS, curve)
+        mark = Mark(error, y, "●", "accent", f"{y:.3f}", knob_grip("error"))
+        return Chart(title, series, (mark,), (-4, 4), (0, max(top, y)), "error")
+
+    facts = {
+        "height": float(np.exp(now)),
+        "loss": -now,
+        "squared": error**2 / (2 * sigma**2),
+        "constant": -float(log_height(0, 0, sigma)),
+    }
+    figures = {
+        "bump": lambda: chart("The bell's height", np.exp(logs), np.exp(now), np.exp(logs.max())),
+        "penalty": lambda: chart("Minus its log", -logs, -now, 9),
+    }
+    return Findings(facts, figures)
+
+
+def _line(bench: Bench) -> Findings:
+    """Lines through the points' centre, where the best one of any slope passes."""
+    data, slope = data_of(bench.scene.problem), bench.knobs["slope"]
+    rows = np.flatnonzero(~np.isnan(data.values).any(0))
+    x, y = data.values[:, rows]
+    guesses = y.mean() + _SLOPES[:, None] * (x - x.mean())
+    squares, logs = ((y - guesses) ** 2).sum(1), log_height(y, guesses, 2).sum(1)
+    least, guess = float(_SLOPES[squares.argmin()]), y.mean() + slope * (x - x.mean())
+    facts = {
+        "squares": float(((y - guess) ** 2).sum()),
+        "least_squares": least,
+        "likeliest_slope": float(_SLOPES[logs.argmax()]),
+        "slope_off": abs(slope - least),
+        "slope_inside": 0 < least < _SLOPES[-1],
+    }
+
+    def points() -> Chart:
+        drawn = list(zip(rows.tolist(), x, y, guess, strict=True))[:_MOST_DRAWN]
+        misses = [segment((at, seen), (at, told), "bound", "error") for _, at, seen, told in drawn]
+        marks = [
+            Mark(at, up, "○", 0, handle=row_grip(row, *data.names)) for row, at, up, _ in drawn
+        ]
+        line = Series("line", np.sort(x), guess[x.argsort()], "main", "prediction")
+        spans = padded((x.min(), x.max())), padded((y.min(), y.max()), 0.2)
+        title = " against ".join(data.names[::-1]).capitalize()
+        return Chart(title, (*misses, line), tuple(marks), *spans, data.names[0])
+
+    def scores() -> Chart:
+        return _rivals("slope", slope, _SLOPES, logs, squares, "squared error")
+
+    return Findings(facts, {"line": points, "line_scores": scores})
+
+
+def _classes(bench: Bench) -> Findings:
+    problem, steepness, middle = (
+        bench.scene.problem,
+        bench.knobs["steepness"],
+        bench.knobs["middle"],
+    )
+    data = data_of(problem)
+    columns = {column.name: column.values for column in problem.table.columns}
+    classes = columns.get(_CLASSES, np.full(len(data), np.nan))
+    rows = np.flatnonzero(~np.isnan(data.values[0] + classes))
+    x, passed = data.values[0, rows], (classes[rows] > 0) * 1.0
+
+    def chance(at: Floats, steep: Floats | float) -> Floats:
+        return 0.5 + 0.5 * np.tanh(steep * (at - middle) / 2)
+
+    def of_truth(steep: Floats | float) -> Floats:
+        return np.where(passed, chance(x, steep), 1 - chance(x, steep)).clip(1e-300)
+
+    chances, now = of_truth(_STEEPNESSES[:, None]), of_truth(steepness)
+    entropies, logs = -np.log(chances).sum(1), np.log(chances.prod(1).clip(1e-300))
+    least, worst = float(_STEEPNESSES[entropies.argmin()]), float(now.min(initial=1))
+    facts = {
+        "entropy": float(-np.log(now).sum()),
+        "least_entropy": least,
+        "likeliest_steepness": float(_STEEPNESSES[logs.argmax()]),
+        "steepness_off": abs(steepness - least),
+        "steepness_inside": 0 < least < _STEEPNESSES[-1],
+        "worst_chance": worst,
+        "worst_loss": float(-np.log(worst)),
+    }
+
+    def curve() -> Chart:
+        at = np.linspace(*padded((x.min(initial=middle), x.max(initial=middle))), 100)
+        marks = [
+            Mark(across, up, "○", int(up), handle=row_grip(row, data.names[0]))
+            for row, across, up in list(zip(rows.tolist(), x, passed, strict=True))[:_MOST_DRAWN]
+        ]
+        series = (Series("line", at, chance(at, steepness), "main", "chance of a pass"),)
+        title = "Passed (1) or failed (0)"
+        return Chart(title, series, tuple(marks), (at[0], at[-1]), (0, 1), data.names[0])
+
+    def losses() -> Chart:
+        at = np.linspace(0.002, 1, 200)
+        marks = [Mark(p, -np.log(p), "○", "accent", "a student") for p in now[:_MOST_DRAWN]]
+        series, top = (Series("line", at, -np.log(at)),), max(6, facts["worst_loss"])
+        return Chart("−log of the true class's chance", series, tuple(marks), (0, 1), (0, top))
+
+    def scores() -> Chart:
+        return _rivals("steepness", steepness, _STEEPNESSES, logs, entropies, "cross-entropy")
+
+    return Findings(facts, {"logistic": curve, "class_losses": losses, "class_scores": scores})
+
+
+def _rivals(knob: str, now: float, at: Floats, logs: Floats, losses: Floats, loss: str) -> Chart:
+    """Each on a scale of its own, so that the hilltop stands over the valley floor."""
+    hill, valley = np.exp(logs - logs.max()), (losses - losses.min()) / (np.ptp(losses) or 1)
+    series = (
+        segment((now, 0), (now, 1), "accent"),
+        Series("line", at, hill, "main", "L"),
+        Series("dashed", at, valley, "bound", loss),
+    )
+    marks = tuple(
+        Mark(now, float(np.interp(now, at, curve)), "●", "accent", handle=knob_grip(knob))
+        for curve in (hill, valley)
+    )
+    return Chart(f"Both scores, by {knob}", series, marks, x_label=knob, y_ticks=())

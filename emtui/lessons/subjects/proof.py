@@ -1,0 +1,43 @@
+"""Why a round cannot lower log L: three steps, in the numbers of the round on show."""
+
+import numpy as np
+
+from emtui.lessons.bench import Bench, Findings
+from emtui.pictures.bound_terms import height
+from emtui.pictures.words import amount
+from emtui.views import Cell, Grid, Heading, Row
+
+
+def findings(bench: Bench) -> Findings:
+    history, frame = bench.scene.history, bench.scene.frame
+    round = max(frame.round, 1)
+    old = height(history[2 * round - 2])
+    touch = history[2 * round - 1].score if frame.round else np.nan
+    moved = frame.step == "M" and frame.elbo is not None
+    lifted, new = (frame.elbo or 0.0, height(frame)) if moved else (np.nan, np.nan)
+    gains = np.diff(history.scores()[: bench.scene.moves + 1])
+    facts = {"old": old, "touch": touch, "lifted": lifted, "new": new, "jumped": frame.jumped}
+    facts |= {"lift": lifted - touch, "least_gain": float(gains.min()) if len(gains) else 0.0}
+
+    def chain() -> Grid:
+        terms = (
+            ("log L(new)", new),
+            ("ELBO(q, new)", lifted),
+            ("ELBO(q, old)", touch),
+            ("log L(old)", old),
+        )
+        reasons = "3. a bound lies below", "2. M climbs the bound", "1. E makes it touch", ""
+        rows: list[Row] = []
+        for place, (name, value) in enumerate(terms):
+            rows.append((name, "?" if np.isnan(value) else f"{value:.3f}"))
+            if reasons[place]:
+                step = value - terms[place + 1][1]
+                sign = "=" if abs(step) < 1e-9 else "≥" if step > 0 else "<"
+                words = "" if np.isnan(step) else f"  {sign} {reasons[place]}"
+                size = f"by {amount(abs(step))}" if abs(step) >= 1e-9 else ""
+                rows.append((Cell(words, "bound"), Cell(size, "faint")))
+        return Grid.of(
+            f"Round {round:,}, from the bottom up", (Heading("", "left"), Heading("")), rows
+        )
+
+    return Findings(facts, {"chain": chain})

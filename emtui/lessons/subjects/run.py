@@ -1,0 +1,121 @@
+"""What every lesson with a table can say and show about its run."""
+
+import math
+from dataclasses import replace
+
+from emtui.engine.spaces import Params
+from emtui.lessons.bench import Bench, Facts, Figures, Findings
+from emtui.models.problem import Problem
+from emtui.options import spelled
+from emtui.pictures.bound import bound_view
+from emtui.pictures.bound_terms import gap_of
+from emtui.pictures.model import model_view
+from emtui.pictures.parameters import Entry, entry_at, value_of
+from emtui.pictures.progress import score_view, starts_chart
+from emtui.pictures.rows import rows_view
+from emtui.pictures.survey import grouped
+from emtui.views import Chart, Grid, View
+
+
+def first_entry(problem: Problem, group: int) -> Entry:
+    """The number that tells a group apart: its bias, its mean or its rate."""
+    block = grouped(problem).family.blocks[0]
+    return entry_at(block, (group, *[0] * (len(block.axes) - 1)))
+
+
+def pair(problem: Problem, params: Params) -> tuple[float, float]:
+    """That number for groups A and B."""
+    a, b = (value_of(problem, params, first_entry(problem, group)) for group in (0, 1))
+    return a, b
+
+
+def findings(bench: Bench) -> Findings:
+    scene = bench.scene
+
+    def titled(view: View) -> View:
+        title = view.title.removeprefix("Model: ")
+        return replace(
+            view, title=title if title.startswith("log") else title[0].upper() + title[1:]
+        )
+
+    def starts() -> Chart:
+        if bench.search is None:
+            return score_view(scene)
+        chart = starts_chart(scene.problem, bench.search.attempts, 0)
+        marks = (replace(each, label=each.label and "the first start") for each in chart.marks)
+        return replace(chart, marks=tuple(marks))
+
+    def sums() -> Grid:
+        grid = rows_view(scene)
+        if scene.problem.kind.needs != "trials":
+            return replace(grid, title=grid.title.partition(" (")[0])
+        headings = replace(grid.headings[0], text="set"), *grid.headings[1:]
+        return replace(grid, title="Each set's shares", headings=headings)
+
+    figures: Figures = {
+        "model": lambda: titled(model_view(scene)),
+        "second": lambda: titled(model_view(scene, 1)),
+        "map": lambda: titled(model_view(scene, -1)),
+        "bound": lambda: bound_view(scene),
+        "score": lambda: score_view(scene),
+        "gains": lambda: score_view(scene, 1),
+        "rows": lambda: replace(sums(), notes=()),
+        "sums": sums,
+        "starts": starts,
+    }
+    return Findings({**_progress(bench), **_groups(bench), **_starts(bench)}, figures)
+
+
+def _progress(bench: Bench) -> Facts:
+    problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
+    notices = bench.notices if frame.stop else ()
+    return {
+        "rows": problem.rows_used,
+        "k": problem.k,
+        "round": frame.round,
+        "moves": bench.scene.moves,
+        "after_e": frame.step == "E",
+        "after_m": frame.step == "M",
+        "stopped": frame.stop is not None,
+        "converged": frame.stop == "converged",
+        "score": frame.score,
+        "start_score": history[0].score,
+        "rise": frame.score - history[0].score,
+        "log_l": math.nan if frame.log_likelihood is None else frame.log_likelihood,
+        "elbo": math.nan if frame.elbo is None else frame.elbo,
+        "kl": gap_of(frame),
+        "gain": frame.gain,
+        "change": frame.change,
+        "tolerance": spelled(problem.options.tol),
+        "e_step": problem.options.e_step,
+        "notices": " ".join(notice.kind for notice in notices),
+        "warning": notices[0].message if notices else "",
+    }
+
+
+def _groups(bench: Bench) -> Facts:
+    scene = bench.scene
+    if scene.problem.k < 2 or scene.problem.kind.structure == "lda":
+        return {}
+    a, b = pair(scene.problem, scene.frame.params)
+    a_start, b_start = pair(scene.problem, scene.history.params(0))
+    return {
+        "a": a,
+        "b": b,
+        "apart": abs(a - b),
+        "a_start": a_start,
+        "b_start": b_start,
+        "start_apart": abs(a_start - b_start),
+    }
+
+
+def _starts(bench: Bench) -> Facts:
+    search, score = bench.search, bench.scene.frame.score
+    first = search.attempts[0].climb.score if search else score
+    return {
+        "tried": len(search.attempts) if search else 1,
+        "peaks": len(search.peaks) if search else 1,
+        "finds": len(search.peaks[0]) if search else 1,
+        "first_score": first,
+        "bettered": score - first,
+    }

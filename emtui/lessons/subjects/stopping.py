@@ -1,0 +1,49 @@
+"""Where a run stopped, against the peak that it was climbing towards."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emtui.engine.climb import Climb
+from emtui.lessons.bench import Bench, Facts, Findings, segment
+from emtui.pictures.curves import rounds_span, thinned
+from emtui.pictures.memo import remembered
+from emtui.views import Chart, Mark, Series
+
+_MOST_ROUNDS = 300
+
+
+def findings(bench: Bench) -> Findings:
+    history, frame, moves = bench.scene.history, bench.scene.frame, bench.scene.moves
+    model, start = history.model, history.params(0)
+    tight = replace(
+        history.climb.options,
+        tol=1e-9,
+        stop_on="total",
+        accelerate="squarem",
+        max_iter=_MOST_ROUNDS,
+    )
+    peak = remembered(history, "peak", lambda: Climb(model, start, tight).run())
+    weight, best = float(frame.params["weights"][0]), float(peak.point.params["weights"][0])
+    facts: Facts = {
+        "short": max(peak.score - frame.score, 0.0),
+        "weight": weight,
+        "best_weight": best,
+        "weight_off": abs(weight - best),
+        "passes": history.climb.point.passes,
+        "stop_on": history.climb.options.stop_on,
+        "accelerated": history.climb.accelerated,
+        "total": round(model.weight),
+    }
+
+    def weights() -> Chart:
+        rounds, span = thinned(moves + 1, 150), rounds_span(max(moves, 10))
+        path = np.array([history.params(each)["weights"][0] for each in rounds.tolist()])
+        series = (
+            segment((span[0], best), (span[1], best), "bound", "at the peak"),
+            Series("line", rounds * 1.0, path),
+        )
+        mark = Mark(moves, weight, "●", "accent", "now")
+        return Chart("A's weight by round", series, (mark,), span, x_label="round", whole_x=True)
+
+    return Findings(facts, {"weights": weights})

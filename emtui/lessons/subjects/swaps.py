@@ -1,0 +1,33 @@
+"""Every way to rename the groups of one fit, each scored afresh."""
+
+from itertools import permutations
+
+import numpy as np
+
+from emtui.engine.params import reordered
+from emtui.lessons.bench import Bench, Findings
+from emtui.lessons.subjects.run import first_entry
+from emtui.pictures.parameters import value_of
+from emtui.text import number
+from emtui.views import Cell, Grid, Heading, Row
+
+
+def findings(bench: Bench) -> Findings:
+    problem, model = bench.scene.problem, bench.scene.problem.model
+    orders = permutations(range(problem.k))
+    twins = [reordered(model.blocks, bench.scene.frame.params, np.array(each)) for each in orders]
+    scores = np.array([model.log_likelihood(twin) for twin in twins], float)
+    entries = [first_entry(problem, group) for group in range(problem.k)]
+
+    def table() -> Grid:
+        rows: list[Row] = [
+            (
+                *(number(value_of(problem, twin, entry), 3) for entry in entries),
+                Cell(f"{score:.3f}", "accent"),
+            )
+            for twin, score in zip(twins, scores, strict=True)
+        ]
+        headings = [Heading(entry.label, tone=group) for group, entry in enumerate(entries)]
+        return Grid.of("Every naming of this fit", (*headings, Heading("log L")), rows)
+
+    return Findings({"namings": len(twins), "unlike": float(np.ptp(scores))}, {"namings": table})

@@ -1,0 +1,94 @@
+"""The words of a lesson's status line, knobs, caption and footer."""
+
+from emtui.io.lettering import ChartStyle
+from emtui.lessons.script import course
+from emtui.lessons.study import Showing, Study
+from emtui.ui import wording
+from emtui.ui.keymap import Keymap
+from emtui.ui.lines import Piece, Words, fitted, paragraph
+from emtui.ui.state.display import Display
+
+# Like a dialog's keys, these are not in the table.
+PAGE_KEYS = {"enter": "next_page", "backspace": "previous_page"}
+
+_WIDEST = 100  # cells; longer lines are hard to read
+_ARROWS = {"left": "←", "right": "→"}
+_RUN_KEYS = {"step": 4, "round": 7, "back": 7, "finish": 8, "restart": 10, "draw": 12}
+
+
+def status(study: Study, display: Display, width: int, style: ChartStyle) -> Words:
+    lesson = study.lesson
+    parts = [
+        (6, [Piece(f"Lesson {lesson.number} of {len(course())}", "faint", action="lessons")]),
+        (0, [Piece(lesson.title.partition(":")[0], "accent", True)]),
+        (0, [Piece(f"page {study.index + 1}/{len(lesson.pages)}", "faint")]),
+    ]
+    if lesson.steps and display.scene is not None:
+        parts += wording.run_parts(display.scene)[1 if display.scene.frame.round else -1 :]
+    if display.busy:
+        parts.append((0, [Piece(f"{display.busy}…", "accent", True)]))
+    return fitted(parts, width, style)
+
+
+def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Words:
+    parts = []
+    for knob, value in showing.dials:
+        chosen = knob is showing.study.knob
+        words = [Piece(f"{knob.label} ", "main" if chosen else "faint")]
+        words.append(Piece(f" {value} ", "accent", True, True) if chosen else Piece(value))
+        parts.append((0 if chosen else 2, words))
+    offers: list[tuple[int, tuple[str, ...], str]] = (
+        [(1, ("left", "right"), "change")] if parts else []
+    )
+    offers += [(2, ("down", "up"), "choose")] * (len(parts) > 1)
+    offers += [(3, ("edit",), "type")] * bool(parts)
+    for rank, actions, label in offers:
+        keys = " ".join(map(keymap.first, actions))
+        parts.append((rank, _hint(keys, label, actions[-1])))
+    return fitted(parts, width, style)
+
+
+def caption(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> list[Words]:
+    """What the page says, what it makes of the student's run, and always last, the next key."""
+    words, width = showing.caption, min(width, _WIDEST)
+    lines = paragraph(words.say, width, style)
+    lines += paragraph(wording.reworded(words.comment), width, style, "bound")
+    if words.done:
+        key, action, purpose = "enter", "next_page", _onward(showing.study)
+    else:
+        action, purpose = words.press, f"to {words.ask}."
+        key = keymap.first(action) or f"{keymap.first('palette')} and choose {action}"
+        key += (
+            f" or {_ARROWS[action]}" if action in _ARROWS and action in keymap.keys[action] else ""
+        )
+    prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
+    return lines + [[line[0]._replace(bold=True, action=action)] for line in prompt]
+
+
+def _onward(study: Study) -> str:
+    if study.index + 1 < len(study.lesson.pages):
+        return "to go on."
+    following = study.lesson.following
+    return f"for the next lesson: {following.title}." if following else "for the list of lessons."
+
+
+def footer(
+    study: Study, display: Display, keymap: Keymap, beside: bool, width: int, style: ChartStyle
+) -> Words:
+    working = display.busy or display.playing
+    parts = [
+        (0, _hint("enter", "next", "next_page")),
+        (1, _hint("backspace", "previous", "previous_page")),
+        (0, wording.offer(keymap, "stop", "stop" if working else "close" if beside else "leave")),
+    ]
+    if study.lesson.steps:
+        parts += [(rank, wording.offer(keymap, name)) for name, rank in _RUN_KEYS.items()]
+    if study.page.example:
+        parts.append((9, wording.offer(keymap, "pane_data")))
+    ranks = {"zoom": 13, "style": 11, "lessons": 3, "help": 5, "quit": 8}
+    parts += [(rank, wording.offer(keymap, name)) for name, rank in ranks.items()]
+    return fitted([part for part in parts if part[1]], width, style)
+
+
+def _hint(keys: str, label: str, action: str) -> Words:
+    return [Piece(keys, "accent", True, action=action), Piece(f" {label}", "faint", action=action)]

@@ -1,0 +1,165 @@
+"""A lesson on screen: which page is open, and what the keys mean while it is."""
+
+from typing import TYPE_CHECKING
+
+from emtui.lessons.script import Lesson, Page, course
+from emtui.lessons.study import Showing
+from emtui.ui import lesson_wording
+from emtui.ui.keys import GROUPS
+from emtui.ui.lines import Lines, Words
+from emtui.ui.sheets.lessons import KnobValue, choose_lesson
+from emtui.ui.stage import Stage
+from emtui.ui.state import studying
+from emtui.ui.state.display import PANES_IN_SIGHT
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
+_ROOMY = 70, 20  # columns for two figures, and rows to spare
+
+_ANYWHERE = {"lessons", *(key.action for key in GROUPS["Screen"])}
+_STEPPING = {key.action for key in GROUPS["Step"]} - {"stop"}
+_OPENING = {"open", "examples", "new"}
+_REFITTING = {"save", "compare", "intervals"}
+_NEEDING_A_PANE = {"add", "delete", "lock", "model", "new", "view", "sort"}
+_DIRECTIONS = {"left": -1, "right": 1, "up": -1, "down": 1}
+
+
+class Tutor:
+    """It turns pages at once, so a quick key is read against the page that it was meant for."""
+
+    def __init__(self, ui: "ExplorerApp") -> None:
+        self.ui = ui
+        self.stage, self.panel = Stage(ui), Lines(id="lesson")
+        self.panel.display = False
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self._chosen = 0  # among the page's knobs
+        self.beside = False  # one of the explorer's panes is open next to the first figure
+        self._alone: int | None = None  # the figure that has the whole stage
+
+    @property
+    def page(self) -> Page | None:
+        return self.lesson.pages[self.index] if self.lesson else None
+
+    @property
+    def showing(self) -> Showing | None:
+        return self.ui.latest.lesson if self.lesson else None
+
+    def visit(self, lesson: Lesson, index: int) -> None:
+        self.lesson, self.index, self._chosen = lesson, index, 0
+        self.ui.work(studying.visit, lesson, index, manner="overtakes")
+        self.arrange()
+
+    def resume(self) -> None:
+        """At the page that the explorer was opened on, if any."""
+        if showing := self.ui.latest.lesson:
+            self.lesson, self.index = showing.study.lesson, showing.study.index
+            self.arrange()
+
+    def leave(self) -> None:
+        self.lesson = None
+        self.ui.work(studying.leave, manner="overtakes")
+        self.arrange()
+
+    def make_way(self) -> None:
+        """Other data is about to open, and a lesson with no table would hide it."""
+        if self.page and not self.page.example:
+            self.leave()
+
+    def arrange(self, beside: bool = False) -> None:
+        ui, is_open = self.ui, self.lesson is not None
+        self.beside, self._alone = beside, None
+        if not beside:
+            ui.board.close_fields()
+        self.stage.display = self.panel.display = is_open
+        ui.board.display = beside or not is_open
+        ui.worker.pick(PANES_IN_SIGHT, beside)
+        ui.board.zoom(beside)
+        self.redraw()
+
+    def redraw(self) -> None:
+        if showing := self.showing:
+            cramped = self.beside or self.ui.size.width < _ROOMY[0]
+            alone = self._alone if self._alone is not None else 0 if cramped else None
+            views = showing.views if alone is None else showing.views[alone:][:1]
+            self.stage.show(views, self.ui.size.width // (1 + self.beside))
+        self.panel.show(self._caption)
+
+    def action_for(self, key: str) -> str | None:
+        return lesson_wording.PAGE_KEYS.get(key) if self.lesson else None
+
+    def takes(self, action: str) -> bool:
+        """Do what an action means in a lesson. False leaves it to the explorer."""
+        if self.lesson is None or (page := self.page) is None:
+            return action in lesson_wording.PAGE_KEYS.values()
+        if action in ("next_page", "previous_page"):
+            self._turn_page(self.lesson, 1 if action == "next_page" else -1)
+        elif action == "quit":
+            self.leave()  # so that rows waiting behind the lesson are asked about
+            return False
+        elif action == "stop":
+            if self.ui.worker.toiling or self.ui.latest.playing:
+                return False
+            self.arrange() if self.beside else self.leave()
+        elif action == "zoom":
+            turns = [None, *range(len(page.show))]
+            self._alone = turns[(turns.index(self._alone) + 1) % len(turns)]
+            self.redraw()
+        elif self.beside or not self._steers(action, page):
+            return self._refuses(action, self.lesson, page)
+        return True
+
+    def _turn_page(self, lesson: Lesson, direction: int) -> None:
+        if 0 <= self.index + direction < len(lesson.pages):
+            self.visit(lesson, self.index + direction)
+        elif direction > 0:
+            self.visit(lesson.following, 0) if lesson.following else choose_lesson(self.ui)
+        elif lesson.number > 1:
+            earlier = list(course().values())[lesson.number - 2]
+            self.visit(earlier, len(earlier.pages) - 1)
+
+    def _steers(self, action: str, page: Page) -> bool:
+        """The keys that would go to a pane go to the knobs, or scroll a table."""
+        if action in ("left", "right") and page.knobs:
+            self.ui.work(studying.turn, _DIRECTIONS[action])
+        elif action == "edit" and page.knobs:
+            knob, dials = page.knobs[self._chosen], dict(self.showing.dials if self.showing else ())
+            self.ui.dialog.open(KnobValue(self.ui, knob, dials.get(knob, "")))
+        elif action in ("left", "right", "edit"):
+            self.ui.say("This page has no value to change.")
+        elif action in ("up", "down") and len(page.knobs) > 1:
+            self._chosen = (self._chosen + _DIRECTIONS[action]) % len(page.knobs)
+            self.ui.work(studying.choose, self._chosen)
+        elif action in ("up", "down", "page_up", "page_down", "first", "last"):
+            for figure in self.stage.figures:
+                figure.grid.move(action)
+        else:
+            return False
+        return True
+
+    def _refuses(self, action: str, lesson: Lesson, page: Page) -> bool:
+        if action in _OPENING and not page.example:
+            self.make_way()
+            return False
+        if action in _ANYWHERE:
+            return False
+        unused = not page.example or (action in _STEPPING and not lesson.steps)
+        if unused or (action in _REFITTING and page.restricts):
+            self.ui.say("That key has no use in this lesson.")
+            return True
+        if not self.beside and (action in _NEEDING_A_PANE or "pane" in action):
+            self.arrange(beside=True)
+        return False
+
+    def _caption(self, width: int) -> list[Words]:
+        if (showing := self.showing) is None:
+            return []
+        keymap, style = self.ui.keymap, self.ui.chart_style
+        knobs = [] if self.beside else lesson_wording.knobs(showing, keymap, width, style)
+        lines = [knobs, *lesson_wording.caption(showing, keymap, width, style)]
+        height = self.ui.size.height
+        if height >= _ROOMY[1]:
+            lines += [[]] * (_CAPTION_LINES - len(lines))
+        return lines[-max(height - 2, 1) :]  # on the smallest screens, the next key matters most

@@ -1,0 +1,177 @@
+"""What each lesson teaches. A check gets each page's facts once its task is done."""
+
+import math
+
+import numpy as np
+from pytest import approx
+from scipy import optimize, stats
+
+from emtui.io.sources import example_table
+
+HEADS = np.array([5, 9, 8, 4, 7])
+
+
+def columns(example):
+    return [column.values for column in example_table(example).columns]
+
+
+def coins_score(a, b):
+    return np.log(stats.binom.pmf(HEADS[:, None], 10, [a, b]).mean(1)).sum()
+
+
+def likelihood(results, thetas, both):
+    assert results["chance"] == approx(stats.binom.pmf(results["heads"], 10, 0.5))
+    assert results["total"] == approx(1)
+    assert thetas["likelihood"] == approx(thetas["theta"] ** 7 * (1 - thetas["theta"]) ** 3)
+    assert both["chance"] == approx(both["likelihood"] * both["orders"])
+    assert both["area"] == approx(1 / 1320, rel=1e-3)
+
+
+def peak(walked, more, edited):
+    assert (walked["theta"], walked["peak"]) == approx((0.7, 0.7))
+    assert (more["all_heads"], more["all_flips"], more["peak"]) == (70, 100, approx(0.7))
+    assert more["width"] / more["first_width"] == approx(10**-0.5, rel=0.1)
+    assert edited["peak"] == approx(0.6)
+
+
+def logs(toggled, hundred, many):
+    assert toggled["peak"] == toggled["log_peak"] == approx(0.7)
+    assert hundred["all_flips"] == 100 and 1e-27 < hundred["top"] < 1e-26
+    assert many["top"] == 0 and many["log_peak"] == approx(0.7)
+    assert many["log_top"] == approx(hundred["log_top"] * many["all_flips"] / 100)
+
+
+def bell(centred, widened, compared, outlier):
+    (x,) = columns("one-bell")
+    mean, spread = stats.norm.fit(x)
+    assert centred["log_l"] == approx(stats.norm.logpdf(x, centred["mu"], centred["sigma"]).sum())
+    assert (widened["mu"], widened["sigma"]) == approx((mean, spread), abs=0.1)
+    assert (compared["variance"], compared["unbiased"]) == approx((spread**2, stats.tvar(x)))
+    assert outlier["variance"] > 2 * compared["variance"]
+
+
+def losses(error, line, curve, sure):
+    hours, marks, passed = columns("study-hours")
+    assert error["loss"] == approx(error["squared"] + error["constant"])
+    assert error["loss"] == approx(-stats.norm.logpdf(error["error"]))
+    slope = stats.linregress(hours, marks).slope
+    assert line["least_squares"] == line["likeliest_slope"] == approx(slope, abs=0.006)
+    margins = (2 * passed - 1) * (hours - curve["middle"])
+    best = optimize.minimize_scalar(lambda steep: np.logaddexp(0, -steep * margins).sum()).x
+    assert curve["least_entropy"] == curve["likeliest_steepness"] == approx(best, abs=0.006)
+    assert sure["entropy"] > curve["entropy"]
+
+
+def hidden_labels(seen, hidden):
+    assert (seen["a"], seen["b"]) == approx((0.80, 0.45))
+    assert hidden["hidden"]
+
+
+def em(shared, worked, counted, settled):
+    joint = stats.binom.pmf(9, 10, [0.6, 0.5]) / 2
+    assert shared["r_a"] == approx(0.449, abs=1e-3)
+    assert (worked["a_a"], worked["a_b"], worked["r_a"]) == approx((*joint, joint[0] / sum(joint)))
+    assert counted["a_heads"] == approx(21.3, abs=0.01)
+    assert counted["a"] == approx(counted["a_heads"] / counted["a_flips"])
+    assert (settled["a"], settled["b"]) == approx((0.80, 0.52), abs=0.005)
+    assert settled["score"] == approx(coins_score(settled["a"], settled["b"]))
+
+
+def bound(touched, climbed, low, high):
+    (x,) = columns("two-clumps")
+
+    def score(mean):
+        return np.log((stats.norm.pdf(x, mean, 1.5**0.5) + stats.norm.pdf(x, 0, 4)) / 2).sum()
+
+    assert touched["hills"] == 2 and touched["elbo"] == approx(score(touched["a"]))
+    assert 0 < climbed["lift"] < climbed["gain"]
+    for end in (low, high):
+        assert score(end["a"] - 0.1) < score(end["a"]) > score(end["a"] + 0.1)
+    assert low["a"] < 0 < high["a"] and score(high["a"]) > score(low["a"]) + 10
+
+
+def gap(by_hand, nearer, closed, reopened):
+    joint = stats.binom.pmf(9, 10, [0.6, 0.5])
+    assert by_hand["set_kl"] == approx(stats.entropy([by_hand["q"], 1 - by_hand["q"]], joint))
+    for facts in (by_hand, nearer, closed, reopened):
+        assert facts["log_p"] == approx(facts["set_elbo"] + facts["set_kl"])
+    assert by_hand["set_kl"] > nearer["set_kl"] > closed["set_kl"] == approx(0, abs=1e-12)
+    assert reopened["set_kl"] > 0.01
+
+
+def never_worse(touched, moved, ended):
+    assert touched["touch"] == approx(touched["old"])
+    assert moved["new"] > moved["lifted"] > moved["touch"]
+    assert ended["least_gain"] > 0 and (ended["a"], ended["b"]) == approx((2, 8), abs=0.2)
+
+
+def settings(total, mean, capped, restarted):
+    assert total["short"] < 0.01 and total["gain"] < total["tol"]
+    assert mean["converged"] and mean["gain"] > mean["tol"] > mean["gain"] / 300
+    assert mean["short"] > 50
+    assert capped["round"] == capped["max_iter"] and "Raise max_iter" in capped["warning"]
+    assert restarted["tried"] == restarted["n_init"] > 1
+
+
+def equal_starts(equal, nearly, apart):
+    assert equal["a"] == equal["b"] == approx(0.66) and "equal-groups" in equal["notices"]
+    assert nearly["converged"] and nearly["round"] == 2 and 0 < nearly["apart"] < 1e-3
+    assert (equal["score"], apart["score"]) == approx((-10.278, -9.797), abs=1e-3)
+
+
+def swapped_labels(coins, bells):
+    assert (coins["a"], coins["b"]) == approx((0.52, 0.80), abs=0.005)
+    assert bells["namings"] == math.factorial(3) and bells["unlike"] < 1e-9
+
+
+def collapse(shrunk, lower, floored):
+    assert "collapse" in shrunk["notices"]
+    assert (shrunk["members"], shrunk["centre"]) == approx((1, 6))
+    assert lower["score"] - shrunk["score"] == approx(math.log(1e6) / 2, abs=1e-3)
+    assert floored["variance"] > 0.05 and floored["score"] < shrunk["score"] - 10
+
+
+def poor_peak(one, several):
+    assert one["converged"] and several["first_score"] == approx(one["score"])
+    assert several["score"] == approx(-769.615, abs=1e-2) and several["bettered"] > 5
+
+
+def little_data(few, many):
+    assert few["miss"] > 3 * many["miss"] > 0
+
+
+def plateau(plain, misled, quick):
+    assert plain["round"] > 500
+    assert misled["converged"] and misled["weight_off"] > 50 * misled["change"]
+    assert quick["passes"] < plain["passes"] / 5 and quick["weight"] == approx(0.360, abs=2e-3)
+
+
+def soft_and_hard(shared, ended):
+    assert shared["split"] > 0 == shared["hard_split"]
+    assert 0 < ended["disputed"] < 20
+
+
+def variational(restricted, settled, free):
+    assert restricted["q"] == 1 and restricted["set_kl"] == approx(-np.log(restricted["posterior"]))
+    assert settled["kl"] > 0.1 and settled["log_l"] < coins_score(0.80, 0.52)
+    assert free["kl"] < 1e-4
+
+
+def baum_welch(first, last):
+    assert (last["a"], last["b"], last["score"]) == approx((15.42, 26.02, -341.88), abs=0.01)
+    assert last["switches"] < first["switches"]
+
+
+def imputation(filled, last):
+    assert filled["holes"] == 44
+    assert (last["mean"], last["dropped_mean"]) == approx((41.87, 42.10), abs=0.01)
+
+
+def topics(first, last):
+    assert last["score"] > first["score"] and last["a_words"] != last["b_words"]
+
+
+def item_response(first, last):
+    assert first["weakest"] < 0 < first["ablest"]
+    assert (last["easiest"], last["hardest"]) == ("q1", "q3")
+    assert (last["least"], last["most"]) == approx((-3.36, -0.28), abs=0.01)

@@ -1,0 +1,111 @@
+"""The lesson files and their subjects, without a screen."""
+
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import emtui
+from emtui.catalog import examples
+from emtui.errors import InputError
+from emtui.lessons.captions import filled
+from emtui.lessons.script import course
+from emtui.ui.state import editing, stepping, studying
+from emtui.ui.state.display import Composer
+from emtui.ui.state.explorer import Explorer
+
+# Each term, and the lesson that explains it.
+TERMS = {
+    r"log L": "logs",
+    r"σ|variance|Gaussian": "bell",
+    r"loss|cross-entropy|logistic": "losses",
+    r"label|bias": "hidden-labels",
+    r"\bEM\b|\b[EM] step|responsibilit|Bayes": "em",
+    r"\bbound\b": "bound",
+    r"ELBO|\bKL\b|posterior|Jensen": "gap",
+    r"\btol\b|converge|n_init|max_iter": "settings",
+    r"mixture|k-means": "soft-and-hard",
+    r"[Vv]ariational": "variational",
+}
+
+
+def words_of(page):
+    return page.say, page.ask, page.meanwhile, page.then, page.otherwise
+
+
+def prose_of(lesson):
+    return re.sub(r"\{.*?\}", "", " ".join(text for p in lesson.pages for text in words_of(p)))
+
+
+@pytest.mark.parametrize(("term", "home"), TERMS.items())
+def test_no_term_comes_before_its_lesson(term, home):
+    assert next(name for name, each in course().items() if re.search(term, prose_of(each))) == home
+
+
+def test_captions_spell_out_no_result():
+    numbers = re.findall(r"[0-9]+(?:\.[0-9]+)?", " ".join(map(prose_of, course().values())))
+    assert set(numbers) == {"0", "1"}
+
+
+def test_names_are_not_those_of_examples():
+    assert not set(course()) & set(examples())
+
+
+def test_the_table_in_the_docs():
+    text = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
+    rows = re.findall(r"^\| .+ \| (\d+) (.+) \| (\d) \| `emtui ([\w-]+)` \|$", text, re.M)
+    named = list(dict.fromkeys((int(number), title, name) for number, title, _, name in rows))
+    assert named == [(each.number, each.title, each.name) for each in course().values()]
+    assert all(int(page) <= len(course()[name].pages) for _, _, page, name in rows)
+
+
+def test_fitting_a_lesson_uses_its_preset():
+    assert emtui.fit("equal-starts").params["probabilities"] == pytest.approx([0.66, 0.66])
+    assert "equal-groups" not in str(emtui.fit("equal-starts", start={"probabilities": [1, 0.1]}))
+
+
+def test_scipy_stats_waits_until_it_is_asked_for():
+    code = """
+import sys
+from emtui.ui.launch import Explorer, prepare
+prepare(Explorer(), "bell", {})
+sys.exit("scipy.stats" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def meddle(explorer, page):
+    """Yields after each thing that a student might do instead of the task."""
+    for knob in page.knobs:
+        for value in (knob.choices[0], knob.choices[-1]) if knob.choices else (knob.low, knob.high):
+            studying.put(explorer, knob, value)
+            yield
+    if not page.example or page.example == "austen":
+        return
+    width = len(explorer.setup.table.columns)
+    edits = [(editing.put_row, None, ",".join([cell] * width)) for cell in ("NA", "0", "900")]
+    edits += [(editing.set_options, {"e_step": "hard"}), (editing.set_options, {"max_iter": 0})]
+    for job, *arguments in (*edits, (editing.draw_start,), (editing.new_table,)):
+        with suppress(InputError):
+            job(explorer, *arguments)
+            yield
+            stepping.move(explorer, 2)
+        yield
+        explorer.undo()
+
+
+@pytest.mark.parametrize("lesson", course().values(), ids=course())
+def test_every_caption_can_be_filled_whatever_the_student_changes(lesson):
+    for index, page in enumerate(lesson.pages):
+        explorer, composer = Explorer(), Composer()
+        with np.errstate(all="ignore"):
+            studying.visit(explorer, lesson, index)
+            for _ in meddle(explorer, page):
+                showing = composer.display(explorer, {}).lesson
+                assert not re.search(r"\bnan\b|[{}]", str(showing.caption))
+                if showing.caption.done:  # it may never be shown here, so try its blanks too
+                    assert "{" not in filled(page.otherwise, showing.facts)
