@@ -32,7 +32,7 @@ _TERMINATED = 128 + signal.SIGTERM
 _FIRST_EXAMPLE = "two-coins"
 _INVITATION = (
     "Press space to take a step of EM. New to maximum likelihood or EM? "
-    "The lessons start from nothing and take ten minutes."
+    "The lessons open with a ten-minute course."
 )
 
 

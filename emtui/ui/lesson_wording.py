@@ -48,7 +48,9 @@ def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Wo
     return fitted(parts, width, style)
 
 
-def caption(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> list[Words]:
+def caption(
+    showing: Showing, keymap: Keymap, beside: bool, width: int, style: ChartStyle
+) -> list[Words]:
     """What the page says, what it makes of the student's run, and always last, the next key."""
     words, width = showing.caption, min(width, _WIDEST)
     lines = paragraph(words.say, width, style)
@@ -61,6 +63,8 @@ def caption(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> 
         key += (
             f" or {_ARROWS[action]}" if action in _ARROWS and action in keymap.keys[action] else ""
         )
+        if beside and action in _ARROWS:  # the pane would take that key
+            key, action = f"{keymap.first('stop')}, then {key},", "stop"
     prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
     return lines + [[line[0]._replace(bold=True, action=action)] for line in prompt]
 

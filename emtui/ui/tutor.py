@@ -158,7 +158,7 @@ class Tutor:
             return []
         keymap, style = self.ui.keymap, self.ui.chart_style
         knobs = [] if self.beside else lesson_wording.knobs(showing, keymap, width, style)
-        lines = [knobs, *lesson_wording.caption(showing, keymap, width, style)]
+        lines = [knobs, *lesson_wording.caption(showing, keymap, self.beside, width, style)]
         height = self.ui.size.height
         if height >= _ROOMY[1]:
             lines += [[]] * (_CAPTION_LINES - len(lines))

@@ -53,6 +53,7 @@ async def test_the_caption_follows_a_row_typed_beside_the_figure():
     async with exploring("hidden-labels", SMALL) as screen:
         await screen.press(*"a10,10,B", "enter", "escape")
         assert "Counting" in screen.lines[1] and "Data" in screen.lines[1]
+        assert "Press esc, then l" in screen.text
         await screen.press("escape", *"llllll")
         assert "θB = 19 / 30 = 0.63" in screen.within("lesson")
 

@@ -1,12 +1,13 @@
 """Bayes' rule on one set of flips, and the M step's expected counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from emtui.arrays import Floats
 from emtui.engine.spaces import Params
 from emtui.lessons.bench import Bench, Findings
+from emtui.lessons.subjects.run import shares_grid
 from emtui.pictures.survey import data_of, grouped
 from emtui.pictures.working import sums
 from emtui.views import Cell, Grid, Heading, Row
@@ -57,4 +58,15 @@ def findings(bench: Bench) -> Findings:
         headings = Heading("", "left"), Heading("coin A", tone=0), Heading("coin B", tone=1)
         return Grid.of(title, headings, rows, [f"aA + aB = {joint.sum():.3f}"])
 
-    return Findings(facts, {"bayes": worked})
+    def marked() -> Grid:
+        grid = shares_grid(scene)
+
+        def rows(first: int, stop: int) -> list[Row]:
+            return [
+                (Cell(f"▸{at + 1}", "accent"), *row[1:]) if at == chosen.row else row
+                for at, row in enumerate(grid.rows(first, stop), first)
+            ]
+
+        return replace(grid, rows=rows, notes=())
+
+    return Findings(facts, {"bayes": worked, "marked": marked})

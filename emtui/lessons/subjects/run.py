@@ -13,6 +13,7 @@ from emtui.pictures.model import model_view
 from emtui.pictures.parameters import Entry, entry_at, value_of
 from emtui.pictures.progress import score_view, starts_chart
 from emtui.pictures.rows import rows_view
+from emtui.pictures.scene import Scene
 from emtui.pictures.survey import grouped
 from emtui.views import Chart, Grid, View
 
@@ -27,6 +28,14 @@ def pair(problem: Problem, params: Params) -> tuple[float, float]:
     """That number for groups A and B."""
     a, b = (value_of(problem, params, first_entry(problem, group)) for group in (0, 1))
     return a, b
+
+
+def shares_grid(scene: Scene) -> Grid:
+    grid = rows_view(scene)
+    if scene.problem.kind.needs != "trials":
+        return replace(grid, title=grid.title.partition(" (")[0])
+    headings = replace(grid.headings[0], text="set"), *grid.headings[1:]
+    return replace(grid, title="Each set's shares", headings=headings)
 
 
 def findings(bench: Bench) -> Findings:
@@ -45,13 +54,6 @@ def findings(bench: Bench) -> Findings:
         marks = (replace(each, label=each.label and "the first start") for each in chart.marks)
         return replace(chart, marks=tuple(marks))
 
-    def sums() -> Grid:
-        grid = rows_view(scene)
-        if scene.problem.kind.needs != "trials":
-            return replace(grid, title=grid.title.partition(" (")[0])
-        headings = replace(grid.headings[0], text="set"), *grid.headings[1:]
-        return replace(grid, title="Each set's shares", headings=headings)
-
     figures: Figures = {
         "model": lambda: titled(model_view(scene)),
         "second": lambda: titled(model_view(scene, 1)),
@@ -59,8 +61,8 @@ def findings(bench: Bench) -> Findings:
         "bound": lambda: bound_view(scene),
         "score": lambda: score_view(scene),
         "gains": lambda: score_view(scene, 1),
-        "rows": lambda: replace(sums(), notes=()),
-        "sums": sums,
+        "rows": lambda: replace(shares_grid(scene), notes=()),
+        "sums": lambda: shares_grid(scene),
         "starts": starts,
     }
     return Findings({**_progress(bench), **_groups(bench), **_starts(bench)}, figures)
