@@ -18,8 +18,8 @@ from benchmarks import made_up
 from benchmarks.timing import Row, a_round, agree, cpu_ms, wall_ms
 from emtui.catalog import MODELS
 from emtui.engine.history import History
-from emtui.io.export import write_rows
-from emtui.io.report import write_report
+from emtui.io.write.export import write_rows
+from emtui.io.write.report import write_report
 
 
 def _timed(work, repeats=1):
@@ -121,10 +121,10 @@ def after_the_fit():
                 yield Row(f"{name}, {size}", cpu_ms(partial(write, fit, Path(folder, name)), 2))
 
 
-def _peak_mb(work):
+def _megabytes(work, kept=False):
     tracemalloc.start()
     work()
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    peak = tracemalloc.get_traced_memory()[0 if kept else 1] / 1e6
     tracemalloc.stop()
     return peak
 
@@ -139,21 +139,20 @@ def growth():
             a_round(lambda count, fit=rounds: fit(max_iter=count), 10, repeats=2),
         )
         yield Row(f"Default fit, {size}", cpu_ms(partial(emtui.fit, x, k=5), 1))
-        extra = _peak_mb(partial(rounds, max_iter=2)) - x.nbytes / 1e6
+        extra = _megabytes(partial(rounds, max_iter=2)) - x.nbytes / 1e6
         yield Row(
             f"Memory for rounds beyond the data and its copy, {size}",
             extra,
             "MB",
             goal=50 if rows == 10**6 else None,
         )
-    recipe = emtui.fit(made_up.blobs(1000, 10, 8)[0], k=8, n_init=1).recipe
-    history = History(recipe.problem.model, recipe.start, replace(recipe.options, tol=0))
-    yield Row(
-        "10,000 rounds of history, 10 columns, k = 8",
-        _peak_mb(partial(all, history)),
-        "MB",
-        goal=100,
+    # One cloud, so that every round still moves, and none shares its arrays with the one before.
+    recipe = emtui.fit(made_up.generator().normal(size=(5000, 10)), k=8, max_iter=0).recipe
+    history = History(
+        recipe.problem.model, recipe.start, replace(recipe.options, tol=0, max_iter=500)
     )
+    work = "History, 10 columns, k = 8: 500 rounds, times 20"
+    yield Row(work, 20 * _megabytes(partial(all, history), kept=True), "MB", goal=100)
 
 
 BENCHMARKS = [irt, lda, time_to_the_peak, default_fits, after_the_fit, growth]

@@ -64,6 +64,6 @@ def _step(problem: Problem, frame: Frame) -> Step:
 
 def load(path: str | os.PathLike[str]) -> Fit:
     """A fit that `save` wrote."""
-    from emtui.io.fit_file import load
+    from emtui.io.saved.fit_file import load
 
     return load(path)

@@ -56,6 +56,8 @@ def conclude(
     notes = list(problem.notes)
     if (lead := diagnose.spike_lead(found)) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
+    if len(counts := {each.k for each in candidates}) > 1 and problem.k == max(counts):
+        notes.append(f"BIC is best at the largest k tried, {problem.k}; try a wider range.")
     if found.sampled:
         notes.append("Starts were tried on a sample, and the best was finished on every row.")
     spread: dict[str, Any] = {}

@@ -15,7 +15,7 @@ from emtui.engine.model import Inference
 from emtui.engine.spaces import Params
 from emtui.errors import InputError
 from emtui.io.sources import Origin, origin_of
-from emtui.io.writing import check_output
+from emtui.io.write.writing import check_output
 from emtui.models.problem import Problem
 from emtui.options import Options
 from emtui.text import printable
@@ -124,27 +124,27 @@ class Fit:
 
     def summary(self) -> str:
         """What `emtui fit` prints, followed by any warnings."""
-        from emtui.io.summary import summary_lines
+        from emtui.io.write.summary import summary_lines
 
         alerts = [printable(f"warning: {warning['message']}") for warning in self.warnings]
         return "\n".join([*summary_lines(self), *alerts])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        from emtui.io.fit_file import save
+        from emtui.io.saved.fit_file import save
 
         for notice in save(self, path):
             warn(notice.message, stacklevel=2)
 
     def write_rows(self, path: str | os.PathLike[str], data: object = None, **reading: Any) -> None:
         """Every row with its label, responsibilities and filled-in cells, as CSV."""
-        from emtui.io.export import write_rows
+        from emtui.io.write.export import write_rows
 
         if isinstance(data, str | os.PathLike):
             check_output(path, origin_of(os.fspath(data)))
         write_rows(self, path, self.posed(data, **reading))
 
     def write_report(self, path: str | os.PathLike[str]) -> None:
-        from emtui.io.report import write_report
+        from emtui.io.write.report import write_report
 
         write_report(self, path)
 

@@ -13,13 +13,13 @@ def printable(text: str) -> str:
 
 
 def number(value: float, digits: int = 4) -> str:
-    """About `digits` significant digits, with an exponent only when it is shorter."""
+    """At least `digits` significant digits, with an exponent only for extreme values."""
     if not math.isfinite(value) or value == 0:
         return f"{value + 0.0:g}"
     power = math.floor(math.log10(abs(value)))
     if -4 <= power < max(digits, 9):
-        return f"{value:.{max(digits - 1 - max(power, 0 if power == -1 else power), 0)}f}"
-    mantissa, exponent = f"{value:.{max(digits - 2, 0)}e}".split("e")
+        return f"{value:.{max(digits - 1 - power, 0)}f}"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     return f"{mantissa.rstrip('0').rstrip('.') if '.' in mantissa else mantissa}e{int(exponent)}"
 
 

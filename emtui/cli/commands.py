@@ -12,13 +12,13 @@ from emtui.options import flag
 from emtui.text import counted, listed
 
 if TYPE_CHECKING:
-    from emtui.io.lettering import ChartStyle
+    from emtui.io.draw.lettering import ChartStyle
     from emtui.io.sources import Origin
     from emtui.result import Fit
 
 
 def explore(request: Request) -> bool:
-    from emtui.io.fit_file import is_saved_fit, load
+    from emtui.io.saved.fit_file import is_saved_fit, load
     from emtui.io.sources import origin_of
     from emtui.ui.launch import explore
 
@@ -41,7 +41,7 @@ def explore(request: Request) -> bool:
 
 def fit(request: Request) -> bool:
     from emtui.fitting import fit_source
-    from emtui.io.fit_file import is_saved_fit, load
+    from emtui.io.saved.fit_file import is_saved_fit, load
     from emtui.io.sources import open_source, origin_of
 
     if is_saved_fit(request.source):
@@ -70,11 +70,11 @@ def fit(request: Request) -> bool:
 
 def apply(request: Request) -> bool:
     from emtui.io.applying import scored
-    from emtui.io.export import write_rows
-    from emtui.io.fit_file import load
+    from emtui.io.saved.fit_file import load
     from emtui.io.sources import origin_of
-    from emtui.io.summary import applied_lines
-    from emtui.io.writing import check_output
+    from emtui.io.write.export import write_rows
+    from emtui.io.write.summary import applied_lines
+    from emtui.io.write.writing import check_output
     from emtui.result import plain
 
     result = load(request.saved, with_rows=False)
@@ -95,9 +95,9 @@ def apply(request: Request) -> bool:
 
 
 def describe(request: Request) -> bool:
-    from emtui.io.describe import describe
+    from emtui.io.read.describe import describe
     from emtui.io.sources import open_source
-    from emtui.io.table_summary import table_lines
+    from emtui.io.write.table_summary import table_lines
 
     source = open_source(request.source, request.options)
     if request.json:
@@ -142,7 +142,7 @@ COMMANDS: dict[str, Callable[[Request], bool]] = {
 
 
 def _summary(result: "Fit", request: Request) -> list[str]:
-    from emtui.io.summary import chart_section, summary_lines
+    from emtui.io.write.summary import chart_section, summary_lines
 
     width, style = console.width(), cast("ChartStyle", request.looks.get("style", console.style()))
     lines = summary_lines(result, width, style)
@@ -157,14 +157,14 @@ def _warn(warnings: Iterable[Mapping[str, str]]) -> None:
 
 
 def _prints_a_file(request: Request) -> bool:
-    from emtui.io.writing import is_standard_output
+    from emtui.io.write.writing import is_standard_output
 
     return any(map(is_standard_output, request.outputs.values()))
 
 
 def _check_outputs(request: Request, origin: "Origin | None", saved: bool = False) -> None:
     """With `saved`, the source is a saved fit, which only --save may replace."""
-    from emtui.io.writing import check_output
+    from emtui.io.write.writing import check_output
 
     taken = ["-"] if request.json else []
     for name, path in request.outputs.items():
@@ -173,7 +173,7 @@ def _check_outputs(request: Request, origin: "Origin | None", saved: bool = Fals
 
 
 def _write_outputs(result: "Fit", outputs: Mapping[str, str]) -> bool:
-    from emtui.io.fit_file import save
+    from emtui.io.saved.fit_file import save
 
     done = True
     for name, path in outputs.items():

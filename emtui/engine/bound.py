@@ -6,6 +6,7 @@ import numpy as np
 
 from emtui.arrays import Floats
 from emtui.engine.model import Model
+from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Coordinates
 from emtui.engine.rounds import Point
 from emtui.engine.spaces import Params
@@ -34,7 +35,7 @@ def curve_along(model: Model, path: Path, at: Floats) -> Floats:
 
 def _along(measure: Callable[[Params], float | None], path: Path, at: Floats) -> Floats:
     values = np.full(len(at), np.nan)
-    with np.errstate(all="ignore"):
+    with arithmetic():
         for index, t in enumerate(at):
             try:
                 values[index] = measure(path(float(t)))

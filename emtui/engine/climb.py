@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Literal
 
-import numpy as np
-
 from emtui.engine.anderson import anderson
 from emtui.engine.model import Model
+from emtui.engine.parallel import arithmetic
 from emtui.engine.params import largest_change
 from emtui.engine.rounds import Point, plain, squarem, visit
 from emtui.engine.spaces import Params
@@ -27,7 +26,7 @@ class Climb:
     ) -> None:
         self._accelerator = anderson if near_peak else squarem
         self.model, self.start, self.options = model, start, options
-        with np.errstate(all="ignore"):
+        with arithmetic():
             self.point = visit(model, start)
         if not math.isfinite(self.point.score):
             raise InputError(
@@ -54,13 +53,13 @@ class Climb:
     def run(self, most: float = math.inf, halted: Callable[[], bool] = bool) -> "Climb":
         """Go on to the stop, or for at most some further rounds."""
         last = self.rounds + most
-        with np.errstate(all="ignore"):
+        with arithmetic():
             while self.stop is None and self.rounds < last and not halted():
                 self._advance(self.accelerated)
         return self
 
     def step(self, accelerate: bool = False) -> None:
-        with np.errstate(all="ignore"):
+        with arithmetic():
             self._advance(accelerate and self.accelerated)
 
     def arranged(self) -> "Climb":
@@ -68,7 +67,7 @@ class Climb:
         model, params, twin = self.model, self.point.params, copy(self)
         twin.start, moved = (model.arranged(each, params) for each in (self.start, params))
         if any((moved[name] != params[name]).any() for name in params):
-            with np.errstate(all="ignore"):
+            with arithmetic():
                 statistics = model.e_step(moved).statistics
             twin.point, twin._rounds = self.point._replace(params=moved, statistics=statistics), {}
         return twin

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from emtui.engine.attempts import SAME_PEAK
 from emtui.engine.climb import Climb
-from emtui.engine.search import SAME_PEAK, Search
+from emtui.engine.parallel import arithmetic
+from emtui.engine.search import Search
 from emtui.errors import Notice
 from emtui.options import DEFAULT_TOL
 from emtui.text import counted, number
@@ -82,7 +84,8 @@ def search_notices(search: Search) -> list[Notice]:
         gap = number(abs(regular[0][0].climb.score - regular[1][0].climb.score), 2)
         message = (
             f"Only 1 of {sum(map(len, search.peaks))} finished starts found this peak (the next is "
-            f"{gap} away), so a better one may exist. Raise n_init, or lower k."
+            f"{gap} away), so a better one may exist. Compare another --seed, or fit fewer "
+            "columns or groups."
         )
         notices.append(Notice("starts-disagree", message))
     # A few rows can always make a spike; one that gains this much is a value that many rows share.
@@ -105,5 +108,5 @@ def spike_lead(search: Search) -> float:
 def run_notices(climb: Climb) -> list[Notice]:
     """Everything to say about one run, where it now stands."""
     params, _, statistics, *_ = climb.point
-    with np.errstate(all="ignore"):
+    with arithmetic():
         return [*climb.model.notices(params, statistics, climb.options.fix), *stop_notices(climb)]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from emtui.engine.model import Model
+from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params
 from emtui.errors import InputError
 from emtui.options import Options
@@ -26,8 +27,10 @@ def first_start(model: Model, options: Options, rough: bool = False) -> Params:
     params = {**defaults, **given}
     if len(params) < len(blocks):
         rng = np.random.default_rng(options.seed)
-        with np.errstate(all="ignore"):
+        with arithmetic():
             drawn = model.sketch(rng) if rough else model.start(rng, 0)
+        if rough and not model.labelled:  # so that the letters watched are most likely the last
+            drawn = model.arranged(drawn, drawn)
         params = {
             **drawn,
             **{name: defaults[name] for name in options.fix if name in defaults},

@@ -11,6 +11,7 @@ import numpy as np
 
 from emtui.arrays import Flags, Floats, Ints
 from emtui.engine.climb import Climb
+from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Block, Coordinates, shown
 from emtui.engine.spaces import SHARED
 from emtui.engine.watch import Watcher
@@ -45,7 +46,7 @@ def uncertainty(climb: Climb, watcher: Watcher | None = None, at_peak: bool = Tr
             f"No standard errors: {count:,} parameters, over the limit of {MOST_PARAMETERS:,}."
         ]
     else:
-        with np.errstate(all="ignore"):
+        with arithmetic():
             reasons = _fill_in(errors, climb, watcher)
     ends = {
         each.name: _interval(each, values[each.name], errors[each.name]) for each in model.blocks
@@ -176,7 +177,7 @@ def _delta_method(gradient: Floats, curvature: Floats, information: Floats) -> t
 
 def _interval(block: Block, value: Floats, error: Floats) -> tuple[Floats, Floats]:
     """95%, made on the logit or log scale where the value is bounded, so that it stays in range."""
-    with np.errstate(all="ignore"):
+    with arithmetic():
         reach = np.array([-_Z * error, _Z * error])
         if block.space.limits == (0, 1):
             ends = 1 / (1 + (1 / value - 1) * np.exp(-reach / (value * (1 - value))))

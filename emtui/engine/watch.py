@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from emtui.engine.search import Attempt
+    from emtui.engine.attempts import Attempt
 
 
 @dataclass

@@ -35,6 +35,7 @@ class Family(Protocol):
     blocks: tuple[Block, ...]
     width: int  # numbers in a packed row
     work: int  # numbers that a pass keeps in cache for each row
+    overhead: float = 0.0  # rough seconds a round that do not grow with the rows
     discrete: bool = False  # rows repeat, and chances can be zero
     least_rows: float = 1.5  # a group with fewer has too little data
 

@@ -37,6 +37,8 @@ class Gaussian(Family):
         self._expand = not data.has_holes and d <= 5 * k and len(data) * k > 1500
         self.width = (d + 1) * (d + 2) // 2 if self._expand else d + 2
         self.work = self.width if self._expand else 2 * k * (d + 1)
+        # Factorising, which takes far longer when few rows put the groups on the floor.
+        self.overhead = k * d * d * (1e-8 + 1e-10 * d) * (8 if len(data) < 3 * k * d else 1)
         self.least_rows = 1.5 if self._tied else 2 * d + 0.5
         means = Real(self.scales.centre, self.scales.spread)
         entries = (1 if self._tied else k) * d * (d + 1) // 2

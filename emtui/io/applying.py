@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from emtui.engine.parallel import arithmetic
 from emtui.engine.rounds import visit
 from emtui.errors import InputError
 from emtui.io.sources import open_source
@@ -29,7 +30,7 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
         if name in OPTIONS and name not in ROLES and OPTIONS[name].group != "reading":
             raise InputError(f"{name} is settled by the fit; leave it out", option=name)
     options = fit.recipe.options
-    given = {"missing": options.missing, **reading}
+    given = {"missing": options.missing, "header": options.header or None, **reading}
     if options.text is not None and isinstance(data, str | os.PathLike):
         given["model"] = options.model  # so that a .txt file is one document a line
     source = open_source(data, given)
@@ -72,7 +73,7 @@ def scored(fit: Fit, problem: Problem) -> dict[str, Any]:
     """What `emtui apply --json` prints."""
     found: dict[str, Any] = {"model": fit.model, "k": fit.k, "n": problem.rows_used}
     if problem.rows_used:
-        with np.errstate(all="ignore"):
+        with arithmetic():
             point = visit(problem.model, fit.recipe.state)
         found |= scores(problem, point)
         if fit.groups:

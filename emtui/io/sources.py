@@ -11,7 +11,7 @@ import numpy as np
 
 from emtui import catalog
 from emtui.errors import InputError
-from emtui.io.read import Reading, read_bytes, read_clean, read_documents, read_table
+from emtui.io.read.tables import Reading, read_bytes, read_clean, read_documents, read_table
 from emtui.options import OPTIONS, Options
 from emtui.table import Column, Table
 
@@ -83,7 +83,7 @@ def _is_column(value: object) -> bool:
 
 
 def _widened(source: Source, beside: Mapping[str, object]) -> Source:
-    from emtui.io.frames import as_table
+    from emtui.io.read.frames import as_table
 
     table, added = source.table, as_table(beside)
     if len(added) != len(table):
@@ -95,7 +95,7 @@ def _widened(source: Source, beside: Mapping[str, object]) -> Source:
 
 
 def _passed(data: object, options: Options) -> Source:
-    from emtui.io.frames import as_table
+    from emtui.io.read.frames import as_table
 
     table = as_table(data)
     if options.missing:

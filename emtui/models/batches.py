@@ -15,6 +15,8 @@ _SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS skips repack
 # Packed rows are kept if they are about the data's size or take no more bytes than this.
 _KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
 _RULED_OUT = -1e300
+_NEGLIGIBLE = -650.0
+_EXP_NEGLIGIBLE = np.exp(_NEGLIGIBLE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,9 @@ def spans(family: Family, n: int, k: int) -> list[slice]:
 def cost(family: Family, data: Data, k: int) -> float:
     """Rough seconds for a pass."""
     a_row = 1e-9 * (2 + 1.5 * k + family.work * (0.3 + 0.03 * k))
-    return (8e-5 + len(data) * a_row) * (2.5 if data.has_holes and not family.discrete else 1)
+    return (8e-5 + family.overhead + len(data) * a_row) * (
+        2.5 if data.has_holes and not family.discrete else 1
+    )
 
 
 def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
@@ -63,11 +67,20 @@ def obey(scores: Floats, labels: Ints) -> None:
     scores[(labels >= 0) & (labels != np.arange(len(scores))[:, None])] = _RULED_OUT
 
 
+def exponentiate(logs: Floats, out: Floats) -> None:
+    """exp, which takes eight times as long wherever it underflows, as for groups far apart."""
+    if logs.size > 2000 and logs.min() < _NEGLIGIBLE:
+        np.exp(logs.clip(_NEGLIGIBLE, 0, out=logs), out=out)
+        out -= _EXP_NEGLIGIBLE  # so that what is ruled out is exactly zero
+    else:
+        np.exp(logs, out=out)
+
+
 def soft_shares(scores: Floats, weights: Floats | None) -> Floats:
     """Bayes' rule, in place: log joint densities become weighted shares. Returns log p(row)."""
     top = np.maximum.reduce(scores)
     scores -= top
-    np.exp(scores, out=scores)
+    exponentiate(scores, scores)
     totals = np.add.reduce(scores)
     scores *= (1.0 if weights is None else weights) / totals
     top += np.log(totals, out=totals)

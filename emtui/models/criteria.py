@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-import numpy as np
-
+from emtui.engine.parallel import arithmetic
 from emtui.engine.rounds import Point
 from emtui.models.problem import Problem
 
@@ -21,7 +20,7 @@ def scores(problem: Problem, point: Point) -> dict[str, float]:
         return {"inertia": abs(point.score)}
     if model.exact:
         return {"log_likelihood": point.score}
-    with np.errstate(all="ignore"):
+    with arithmetic():
         if (log_likelihood := model.log_likelihood(point.params)) is not None:
             return {"log_likelihood": log_likelihood, "bound": point.score}
     return {"bound": point.score, "perplexity": math.exp(min(-point.score / model.tokens, 700))}

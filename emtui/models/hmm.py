@@ -11,6 +11,7 @@ from emtui.arrays import Flags, Floats, Ints
 from emtui.data import Data
 from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
+from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
 from emtui.errors import Notice
@@ -73,7 +74,7 @@ class HiddenMarkov(Grouped):
                 scores[:, ~real.ravel()[batch.rows]] = 0
             top = np.maximum.reduce(scores)
             if as_chances:
-                np.exp(np.subtract(scores, top, out=scores), out=emissions[:, batch.rows])
+                batches.exponentiate(np.subtract(scores, top, out=scores), emissions[:, batch.rows])
             else:
                 np.subtract(scores, top, out=emissions[:, batch.rows])
             return (top.sum() if self._counted is None else top @ self._counted[batch.rows],)
@@ -166,7 +167,7 @@ class HiddenMarkov(Grouped):
         """Labels follow the Viterbi path. A few rows cost as much as all."""
         kernel, lanes = self.family.kernel(params, np.zeros(self.k)), self._unweighted
         shares, path = np.empty((self.k, len(self.data))), np.empty(len(self.data), np.intp)
-        with np.errstate(all="ignore"):
+        with arithmetic():
             shares[:, self.order] = lanes.in_order(self._posterior(params, kernel, lanes)[1])
             path[self.order] = lanes.in_order(
                 viterbi(*_logs(params), self._emissions(kernel)[0], lanes)

@@ -10,6 +10,7 @@ from emtui.arrays import Floats, Ints
 from emtui.data import Data
 from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
+from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
 from emtui.families.family import Family
@@ -86,7 +87,7 @@ class Mixture(Grouped):
         shares = self.log_densities(params, data.values, self.log_weights(params))
         if data.labels is not None:
             batches.obey(shares, data.labels)
-        with np.errstate(all="ignore"):
+        with arithmetic():
             self._share(shares, None)
         return self._inference(params, data.values, shares, shares.argmax(0))
 

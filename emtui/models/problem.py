@@ -9,12 +9,20 @@ import numpy as np
 from emtui.catalog import MODELS, Kind
 from emtui.data import Data
 from emtui.engine.model import Model
+from emtui.engine.parallel import arithmetic
 from emtui.errors import InputError, Notice
 from emtui.models import checks
 from emtui.models.irt import ItemResponse
 from emtui.models.mixture import KMeans, Mixture
 from emtui.models.select import Levels, find, numbers, row_weights, select
-from emtui.models.suggest import is_prose, suggest_columns, suggest_model, trials_column
+from emtui.models.suggest import (
+    is_prose,
+    suggest_columns,
+    suggest_model,
+    time_notes,
+    too_coarse,
+    trials_column,
+)
 from emtui.options import DEFAULT_K, Options
 from emtui.table import Table
 from emtui.text import listed
@@ -77,11 +85,14 @@ def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
     if options.columns is not None:
         candidates = find(table, options.columns, "columns")
         checks.separate_roles([column.name for column in candidates], taken)
-    if options.model is None:
+    suggested = options.model is None
+    if suggested:
         name, reason = suggest_model(table, candidates, options)
         options = replace(options, model=name)
         notes.append(f"Chose {name} because {reason}; --model picks another.")
     kind = MODELS[str(options.model)]
+    if suggested or kind.structure == "hmm":
+        notes += time_notes(table, str(options.model))
     if kind.needs == "trials" and options.trials is None:
         options = replace(options, trials=trials_column(table))
         candidates = [column for column in candidates if column.name != options.trials]
@@ -94,9 +105,12 @@ def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
         return replace(options, columns=None), notes
     if options.columns is None:
         candidates, passed_over = suggest_columns(candidates, kind.cells)
+        if kind.shaped:
+            passed_over |= too_coarse(candidates)
+            candidates = [column for column in candidates if column.name not in passed_over]
         for reason in dict.fromkeys(passed_over.values()):
             names = [name for name, why in passed_over.items() if why == reason]
-            notes.append(f"Passed over {listed(names)}: {reason}.")
+            notes.append(f"Passed over {listed(names)} ({reason}).")
     if not candidates:
         raise InputError(
             f"{table.name} has no column for {options.model} to model; "
@@ -155,7 +169,7 @@ def _model(data: "Data | Corpus", kind: Kind, options: Options) -> Model:
 
         return Topics(data, k, options)
     module, _, name = kind.family.partition(":")
-    with np.errstate(all="ignore"):
+    with arithmetic():
         family = getattr(import_module(module), name)(data, k, options)
         if kind.structure == "hmm":
             from emtui.models.hmm import HiddenMarkov

@@ -11,6 +11,8 @@ from emtui.options import Options
 from emtui.table import Column, Table
 
 _ID = re.compile(r"(.*[_ .-])?(id|idx|index|key)|row([_ ]?(num|number|names?))?|unnamed: \d+", re.I)
+_DATE = re.compile(r"\d{4}[-/Q]\d")
+_TIME = re.compile(r"year|month|week|day|date|time|timestamp", re.I)
 _TRIALS = ("flips", "trials", "tosses", "attempts")
 _MOST_LEVELS = 20
 _SURVEYED_ROWS = 20_000
@@ -48,21 +50,21 @@ def unsuited(column: Column, cells: str) -> str:
         return ""  # so that the fault is raised, and the column never dropped in silence
     seen = _seen(column)
     if not len(seen):
-        return "it is empty"
+        return "empty"
     if column.levels is not None and cells != "level":
-        return "it is text"
+        return "text"
     if cells not in ("answer", "words") and np.nanmin(column.values) == np.nanmax(column.values):
-        return "it is constant"
+        return "constant"
     if column.levels is None and _is_id(column):
-        return "it numbers the rows"
+        return "row numbers"
     if cells == "level" and len(np.unique(seen)) > _MOST_LEVELS:
-        return f"it has over {_MOST_LEVELS} different values"
+        return f"over {_MOST_LEVELS} different values"
     if cells == "level" and column.levels and len(column.levels) == len(column.values) > 4:
-        return "it names the rows"
+        return "row names"
     if cells in ("count", "words") and _share_of_counts(column) <= 0.5:
-        return "it does not hold counts"
+        return "not counts"
     if cells == "answer" and np.isin(seen, (0, 1)).mean() <= 0.5:
-        return "it does not hold 0 and 1"
+        return "not 0 and 1"
     return ""
 
 
@@ -81,6 +83,27 @@ def suggest_columns(
     return chosen, {name: why for name, why in reasons.items() if name not in names}
 
 
+def too_coarse(columns: Sequence[Column]) -> dict[str, str]:
+    """Codes among measurements. A bell would collapse onto each of their values."""
+    counts = {column.name: len(np.unique(_seen(column))) for column in columns if not column.fault}
+    if max(counts.values(), default=0) <= _MOST_LEVELS:
+        return {}
+    return {name: "codes with 2 or 3 values" for name, count in counts.items() if count <= 3}
+
+
+def time_notes(table: Table, model: str) -> list[str]:
+    """What a column of dates or years says about the order of the rows."""
+    for column in table.columns:
+        dated = column.levels and all(map(_DATE.match, column.levels[:50]))
+        if len(table) > 20 and (dated or (_TIME.fullmatch(column.name) and not column.levels)):
+            steps = np.diff(column.values)  # levels are sorted, so such dates are in order too
+            if model.startswith("hmm") and (steps < 0).all():
+                return [f"{column.name} runs backwards, and so do the transitions; sort the rows."]
+            if f"hmm-{model}" in MODELS and ((steps > 0).all() or (steps < 0).all()):
+                return [f"The rows are in order of {column.name}; --model hmm-{model} uses that."]
+    return []
+
+
 def trials_column(table: Table) -> str | None:
     return next((name for name in table.names if name.lower() in _TRIALS), None)
 
@@ -88,15 +111,15 @@ def trials_column(table: Table) -> str | None:
 def suggest_model(table: Table, candidates: Sequence[Column], options: Options) -> tuple[str, str]:
     """A model's name, and the reason for it."""
     numbers = suggest_columns(candidates, "number")[0]
+    has_text = any(column.levels is not None for column in candidates)
+    if options.columns is None and has_text and all(map(_is_id, numbers)):
+        numbers = []
     if options.text or (not numbers and any(map(is_prose, candidates))):
         return "lda", "the rows are documents"
     if options.target:
         return "regression", "a target is given"
     if options.trials or (trials_column(table) and len(table.columns) > 1 and _all_counts(numbers)):
         return "binomial", "the rows count successes in trials"
-    has_text = any(column.levels is not None for column in candidates)
-    if options.columns is None and has_text and all(map(_is_id, numbers)):
-        numbers = []
     name, reason = _by_cells(numbers, has_text and options.columns is not None, options)
     if options.sequence or options.e_step == "mean-field":
         chained = f"hmm-{name}" if f"hmm-{name}" in MODELS else "hmm-poisson"

@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 
 from emtui.arrays import Floats
+from emtui.engine.attempts import Attempt
 from emtui.engine.rounds import plain, squarem
-from emtui.engine.search import Attempt, Search
+from emtui.engine.search import Search
 from emtui.options import spelled
 from emtui.pictures.curves import by_round, rounds_span, thinned
 from emtui.pictures.memo import remembered

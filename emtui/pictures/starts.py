@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emtui.engine.search import Attempt, by_peak
+from emtui.engine.attempts import Attempt, by_peak
 from emtui.models.problem import Problem
 from emtui.pictures.bound_terms import is_inertia
 from emtui.pictures.curves import by_round, rounds_span

@@ -24,7 +24,7 @@ def signed(value: float) -> str:
 
 
 def score_text(score: float) -> str:
-    return f"{score:.3f}" if 0.1 <= abs(score) < 1e9 else number(score, 5)
+    return f"{score:.3f}" if 0.1 <= abs(score) < 1e12 else number(score)
 
 
 def tally(value: float) -> str:
@@ -41,10 +41,7 @@ def digits_to_show(value: float, step: float) -> int:
 
 def figure(value: float, step: float = 0.0) -> str:
     """Three significant digits, or as many as show a change of `step`."""
-    digits = digits_to_show(value, step)
-    # `number` spends a digit on the 0 of 0.745, and on an exponent.
-    short = 0.1 <= abs(value) < 1 or "e" in number(value, digits)
-    return number(value, digits + short)
+    return number(value, digits_to_show(value, step))
 
 
 def moved(old: float, new: float) -> str:

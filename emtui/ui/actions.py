@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, get_args
 
-from emtui.io.lettering import ChartStyle
+from emtui.io.draw.lettering import ChartStyle
 from emtui.ui.grid import MOVES
 from emtui.ui.keys import KEYS
 from emtui.ui.sheets import pages, paths

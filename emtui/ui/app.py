@@ -9,7 +9,7 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 
-from emtui.io.lettering import ChartStyle
+from emtui.io.draw.lettering import ChartStyle
 from emtui.ui import routing, wording
 from emtui.ui.actions import actions
 from emtui.ui.bars import Bars

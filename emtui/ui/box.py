@@ -8,7 +8,7 @@ from textual.containers import Container
 from textual.scrollbar import ScrollBarRender
 
 from emtui.errors import InputError
-from emtui.io.lettering import cut, shown
+from emtui.io.draw.lettering import cut, shown
 from emtui.ui.chart import BORDER_ENDS, ChartView
 from emtui.ui.field import Field
 from emtui.ui.grid import GridView

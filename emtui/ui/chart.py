@@ -10,8 +10,8 @@ from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
-from emtui.io.lettering import ChartStyle
-from emtui.io.terminal_chart import Drawing, chart_legend, draw_chart
+from emtui.io.draw.lettering import ChartStyle
+from emtui.io.draw.terminal_chart import Drawing, chart_legend, draw_chart
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Chart
 

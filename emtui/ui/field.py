@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len
 
-from emtui.io.lettering import ChartStyle, cut, shown
+from emtui.io.draw.lettering import ChartStyle, cut, shown
 from emtui.text import printable
 from emtui.ui.lines import Piece, Words, paragraph
 

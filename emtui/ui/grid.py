@@ -12,8 +12,8 @@ from textual.reactive import reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from emtui.io.grid_text import fit, has_headings, heading_row, measure, row_line
-from emtui.io.lettering import ChartStyle, Line, ink, wrapped
+from emtui.io.draw.grid_text import fit, has_headings, heading_row, measure, row_line
+from emtui.io.draw.lettering import ChartStyle, Line, ink, wrapped
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Grid, Row
 

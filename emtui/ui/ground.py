@@ -6,8 +6,8 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from emtui.io.lettering import Line
-from emtui.io.palette import DARK, LIGHT, Palette
+from emtui.io.draw.lettering import Line
+from emtui.io.draw.palette import DARK, LIGHT, Palette
 
 
 def palette_of(widget: Widget) -> Palette:

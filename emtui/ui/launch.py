@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,8 @@ from typing import Any, get_args
 
 from emtui.engine.watch import Watcher
 from emtui.errors import InputError
-from emtui.io.lettering import ChartStyle
+from emtui.io.draw.lettering import ChartStyle
+from emtui.io.write.export import write_table
 from emtui.lessons.script import course
 from emtui.result import Fit
 from emtui.ui.app import ExplorerApp
@@ -50,11 +52,20 @@ def explore(data: object = None, **options: Any) -> Fit | None:
     if app.return_code == _TERMINATED:
         raise SystemExit(_TERMINATED)
     if app.return_code:
-        raise RuntimeError("the screen closed on an unexpected error, which is shown above")
+        raise RuntimeError(f"the screen closed on an unexpected error{_rescue(explorer)}")
     if not app.worker.close(_CLOSING_SECONDS):
         return None
     explorer.watcher = Watcher()
     return files.current_fit(explorer)
+
+
+def _rescue(explorer: Explorer) -> str:
+    """Keeps typed rows that would go down with the screen, and says where."""
+    if not explorer.unsaved:
+        return ""
+    path = Path(tempfile.mkdtemp(prefix="emtui-"), "typed.csv")
+    write_table(explorer.setup.table, path, explorer.setup.origin)
+    return f"; your typed rows are in {path}"
 
 
 def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> ExplorerApp:

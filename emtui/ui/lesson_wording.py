@@ -1,6 +1,6 @@
 """The words of a lesson's status line, knobs, caption and footer."""
 
-from emtui.io.lettering import ChartStyle
+from emtui.io.draw.lettering import ChartStyle
 from emtui.lessons.script import course
 from emtui.lessons.study import Showing, Study
 from emtui.ui import wording

@@ -14,8 +14,8 @@ from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
-from emtui.io.lettering import ChartStyle, ink, shown, wrapped
-from emtui.io.palette import Palette
+from emtui.io.draw.lettering import ChartStyle, ink, shown, wrapped
+from emtui.io.draw.palette import Palette
 from emtui.ui.ground import palette_of, strip_on
 from emtui.views import Tone
 

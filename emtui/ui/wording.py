@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from emtui.io.lettering import ChartStyle, cut
+from emtui.io.draw.lettering import ChartStyle, cut
 from emtui.models.criteria import as_shown
 from emtui.options import spelled
 from emtui.pictures.scene import Scene
@@ -109,7 +109,7 @@ def _gain(scene: Scene) -> Words:
     options, change = scene.problem.options, scene.frame.change
     what = "change" if options.stop_on == "params" else "gain"
     against = f" {'<' if change < options.tol else '≥'} tol {spelled(options.tol)}"
-    return [*_pair(what, number(change)), Piece(against, "faint")]
+    return [*_pair(what, number(change, 3)), Piece(against, "faint")]
 
 
 def _pair(name: str, value: str) -> Words:

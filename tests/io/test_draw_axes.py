@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from emtui.io.axes import chart_axes
+from emtui.io.draw.axes import chart_axes
 from emtui.views import Chart, Series
 
 

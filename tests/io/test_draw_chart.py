@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from emtui.io.svg import chart_svg
-from emtui.io.terminal_chart import chart_lines, draw_chart
+from emtui.io.draw.svg import chart_svg
+from emtui.io.draw.terminal_chart import chart_lines, draw_chart
 from emtui.views import Chart, Mark, Series
 
 STYLES = ("braille", "blocks", "ascii")
@@ -123,7 +123,7 @@ def test_svg_shows_users_text_as_text():
 
 
 def test_printing_needs_no_textual():
-    code = "import sys, emtui.io.terminal_chart, emtui.io.svg; sys.exit('textual' in sys.modules)"
+    code = "import sys, emtui.io.draw.terminal_chart, emtui.io.draw.svg; sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -3,8 +3,8 @@ import math
 import pytest
 from rich.cells import cell_len
 
-from emtui.io.grid_text import grid_lines, share_bar
-from emtui.io.svg import grid_html
+from emtui.io.draw.grid_text import grid_lines, share_bar
+from emtui.io.draw.svg import grid_html
 from emtui.views import Grid, Heading, Shares
 
 GRID = Grid.of(

@@ -8,9 +8,9 @@ from samples import sample
 
 import emtui
 from emtui.catalog import MODELS
-from emtui.io import export
-from emtui.io.read import read_table
-from emtui.io.writing import writing
+from emtui.io.read.tables import read_table
+from emtui.io.write import export
+from emtui.io.write.writing import writing
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 

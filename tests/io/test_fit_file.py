@@ -9,10 +9,10 @@ from samples import sample, variants
 
 import emtui
 from emtui.catalog import MODELS
-from emtui.io import saved_source
-from emtui.io.fit_file import is_saved_fit
-from emtui.io.read import read_text
-from emtui.io.report import report_html
+from emtui.io.read.tables import read_text
+from emtui.io.saved import saved_source
+from emtui.io.saved.fit_file import is_saved_fit
+from emtui.io.write.report import report_html
 
 QUICK = {"n_init": 1, "max_iter": 8}
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 
 from emtui.errors import InputError
-from emtui.io.describe import describe
-from emtui.io.frames import as_table
+from emtui.io.read.describe import describe
+from emtui.io.read.frames import as_table
 
 C1, C2 = "column 1", "column 2"
 COLUMNS = {"x": [1.5, None], "n": [None, 2], "ok": [True, None], "kind": [None, "b"]}

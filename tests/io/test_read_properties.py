@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from emtui.errors import InputError
-from emtui.io import body, scan, source
-from emtui.io.describe import describe
-from emtui.io.read import Reading, read_bytes, read_table, read_text
+from emtui.io.read import body, scan, source
+from emtui.io.read.describe import describe
+from emtui.io.read.tables import Reading, read_bytes, read_table, read_text
 
 FORMS = Path(__file__).parents[1] / "forms"
 

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from emtui.errors import InputError
-from emtui.io.read import Reading, read_bytes, read_text
+from emtui.io.read.tables import Reading, read_bytes, read_text
 
 C1, C2, C3 = "column 1", "column 2", "column 3"
 
@@ -171,3 +171,14 @@ def test_notes_spellings_and_digest():
 def test_control_characters_reach_neither_names_nor_messages():
     table = read_text("x\x1b[2J,y\n1.5,2\n\x1b[31m,3\n2.5,4", reading=Reading(sep=","))
     assert "\x1b" not in table.names[0] + str(table.columns[0].fault.args[0])
+
+
+def test_names_beside_a_blank_over_a_pandas_index_are_the_header():
+    table = read_text(",kids,college\n0,yes,no\n1,no,no\n2,yes,yes\n", "survey")
+    assert (table.names, len(table)) == (["column 1", "kids", "college"], 3)
+
+
+def test_lines_inside_a_quoted_cell_do_not_decide_the_separator():
+    cell = "\n".join(f"Alcohol: {number}.0 14.8 13.0" for number in range(30))
+    table = read_text(f'kind,text\nwine,"{cell}"\nbeer,"one\ntwo"\n', "notes")
+    assert (table.names, len(table)) == (["kind", "text"], 2)

@@ -8,8 +8,8 @@ from samples import sample
 import emtui
 from emtui.catalog import MODELS
 from emtui.cli import main
-from emtui.io.command import repeat_command
-from emtui.io.report import report_html
+from emtui.io.write.command import repeat_command
+from emtui.io.write.report import report_html
 
 
 class Page(HTMLParser):

@@ -4,7 +4,7 @@ from samples import sample
 
 import emtui
 from emtui.catalog import MODELS
-from emtui.io.summary import chart_section, summary_lines
+from emtui.io.write.summary import chart_section, summary_lines
 
 
 def numbers(fit, name):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from emtui.errors import InputError
-from emtui.io.frames import as_table
-from emtui.io.typed import parse_row, row_text, with_row, without_row
+from emtui.io.read.frames import as_table
+from emtui.io.read.typed import parse_row, row_text, with_row, without_row
 
 BIRDS = as_table({"mass": [0.1 + 0.2, None, 1e22], "kind": ['tern, "arctic"', "gull", None]})
 

@@ -6,7 +6,7 @@ import claims
 import pytest
 from driving import exploring
 
-from emtui.io.lettering import shown
+from emtui.io.draw.lettering import shown
 from emtui.lessons.script import course
 
 SMALL = (80, 24)

@@ -17,6 +17,7 @@ WORDS = ["Über die Brücke fährt der Zug", "पानी नदी में �
     [
         ({"id": np.arange(40), "x": REAL, "same": np.ones(40)}, {}, "gaussian", ("x",)),
         ({"year": np.arange(1900, 1940), "n": RNG.poisson(2, 40)}, {}, "poisson", ("n",)),
+        ({"x": REAL, "sex": np.arange(40) % 2}, {}, "gaussian", ("x",)),
         ({"heads": [5, 9, 8], "flips": [10, 10, 10]}, {}, "binomial", ("heads",)),
         ({"a": list("xyxy"), "b": list("ppqq")}, {}, "categorical", ("a", "b")),
         ({"a": [0, 1, 1, 0], "b": [1, 1, 0, 0]}, {}, "categorical", ("a", "b")),
@@ -88,3 +89,16 @@ def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     for name, value in shown(refit.problem.model.blocks, refit.state).items():
         if name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
             assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max()
+
+
+def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():
+    dates = [f"2020-{1 + day // 20:02}-{1 + day % 20:02}" for day in range(40)]
+    assert any("--model hmm-gaussian" in note for note in posed({"on": dates, "x": REAL}).notes)
+    backwards = posed({"on": dates[::-1], "x": REAL}, model="hmm-gaussian")
+    assert any("on runs backwards" in note for note in backwards.notes)
+
+
+def test_a_collapse_names_the_column_that_caused_it():
+    columns = {"x": REAL + 9 * (np.arange(40) % 2), "code": np.arange(40) % 2}
+    result = emtui.fit(columns, columns=["x", "code"], n_init=1)
+    assert "all have code = 0" in result.warnings[0]["message"]

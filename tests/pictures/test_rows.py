@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenes import column, every_variant, sampled, scenes
 
-from emtui.io.grid_text import grid_lines
+from emtui.io.draw.grid_text import grid_lines
 from emtui.pictures.narration import narration
 from emtui.pictures.rows import row_order, rows_view
 

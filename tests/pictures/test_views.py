@@ -13,8 +13,8 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.search import search
 from emtui.engine.spaces import Positive, log
 from emtui.families.family import Linear, blend
-from emtui.io.grid_text import grid_lines
-from emtui.io.terminal_chart import chart_lines
+from emtui.io.draw.grid_text import grid_lines
+from emtui.io.draw.terminal_chart import chart_lines
 from emtui.pictures.bound import bound_view, bound_view_count
 from emtui.pictures.handles import dragged
 from emtui.pictures.model import fitted_views, model_view, model_view_count

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from emtui.io.typed import parse_row, row_text
+from emtui.io.read.typed import parse_row, row_text
 from emtui.table import Column, Table
 from emtui.text import counted, listed
 from emtui.ui.field import Field

@@ -68,7 +68,7 @@ def _short(value: float) -> str:
     """About six characters, so that the labels keep their room."""
     if 0 < abs(value) < 0.1:
         return f"{value:.3f}" if abs(value) >= 0.01 else scientific(value)
-    return number(value)
+    return number(value, 4 if 1 <= abs(value) < 1e9 else 3)
 
 
 @lru_cache(1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from emtui.io.grid_text import has_headings
+from emtui.io.draw.grid_text import has_headings
 from emtui.ui.box import Box
 from emtui.ui.chart import ChartView
 from emtui.ui.grid import MOVES, GridView

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from emtui.io.grid_text import grid_lines
-from emtui.io.lettering import wrapped
+from emtui.io.draw.grid_text import grid_lines
+from emtui.io.draw.lettering import wrapped
 from emtui.result import Fit
 from emtui.ui.keymap import keymap_path
 from emtui.ui.keys import GROUPS
@@ -104,7 +104,7 @@ def show_intervals(ui: "ExplorerApp") -> None:
 
 
 def _with_errors(explorer: Explorer) -> list[Part]:
-    from emtui.io.estimates import parameter_grids
+    from emtui.io.write.estimates import parameter_grids
 
     fit: Fit = files.finished_fit(explorer, errors=True)
     warnings = [Cell(warning["message"], "bound") for warning in fit.warnings]

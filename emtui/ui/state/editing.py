@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from emtui.engine.spaces import Params
 from emtui.errors import InputError
-from emtui.io.typed import with_row, without_row
+from emtui.io.read.typed import with_row, without_row
 from emtui.options import choices
 from emtui.pictures.handles import dragged
 from emtui.pictures.parameters import Entry, nudged, with_value

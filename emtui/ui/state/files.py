@@ -1,6 +1,5 @@
 """Jobs that bring data in and write results out."""
 
-import csv
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -11,9 +10,9 @@ from emtui.engine.climb import Climb
 from emtui.engine.spaces import Params
 from emtui.errors import InputError, Notice
 from emtui.fitting import conclude
-from emtui.io.writing import check_output, writing
+from emtui.io.write.export import write_table
+from emtui.io.write.writing import check_output
 from emtui.result import Fit
-from emtui.table import Table
 from emtui.ui.state.comparing import current_comparison
 from emtui.ui.state.explorer import LEFT_BEHIND, Explorer
 from emtui.ui.state.opening import Draft, draft_fit, draft_paste, draft_source, saved_fit
@@ -30,9 +29,13 @@ class Output(NamedTuple):
 
 
 OUTPUTS = {
-    ".json": Output(".json", "The fit, to reopen or apply to new rows", "fit_file:save", True),
-    ".csv": Output("-labelled.csv", "Every row with its group", "export:write_rows", True),
-    ".html": Output(".html", "A report with charts, in one page", "report:write_report", False),
+    ".json": Output(
+        ".json", "The fit, to reopen or apply to new rows", "saved.fit_file:save", True
+    ),
+    ".csv": Output("-labelled.csv", "Every row with its group", "write.export:write_rows", True),
+    ".html": Output(
+        ".html", "A report with charts, in one page", "write.report:write_report", False
+    ),
 }
 
 
@@ -142,7 +145,7 @@ def write(explorer: Explorer, name: str, overwrite: bool) -> bool:
         return False
     notices: Sequence[Notice] = ()
     if explorer.run is None and len(table) and output is OUTPUTS[".csv"]:
-        _write_bare_rows(table, path)
+        write_table(table, path, explorer.setup.origin)  # typed rows that cannot be fitted yet
     else:
         module, _, function = output.writer.partition(":")
         fit = finished_fit(explorer)
@@ -153,9 +156,3 @@ def write(explorer: Explorer, name: str, overwrite: bool) -> bool:
         explorer.saved_table = table
     explorer.say(" ".join([f"Wrote {path}.", *(each.message for each in notices)]))
     return True
-
-
-def _write_bare_rows(table: Table, path: Path) -> None:
-    """So that typed rows can be kept before they can be fitted."""
-    with writing(path) as file:
-        csv.writer(file).writerows([table.names, *map(table.cells, range(len(table)))])

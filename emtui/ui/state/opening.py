@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from emtui.errors import InputError
-from emtui.io import source as sources
-from emtui.io.read import read_bytes, read_text
+from emtui.io.read import source as sources
+from emtui.io.read.tables import read_bytes, read_text
 from emtui.io.sources import PIPED, Origin, open_source, reading
 from emtui.models.problem import ROLES, Problem, pose
 from emtui.options import Options
@@ -109,7 +109,7 @@ def draft_fit(fit: Fit) -> Draft:
 
 def saved_fit(data: object) -> Fit | None:
     if isinstance(data, str | os.PathLike) and Path(data).is_file():
-        from emtui.io.fit_file import is_saved_fit, load
+        from emtui.io.saved.fit_file import is_saved_fit, load
 
         return load(data) if is_saved_fit(data) else None
     return data if isinstance(data, Fit) else None

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from emtui.engine import diagnose
+from emtui.engine.attempts import SAME_PEAK
 from emtui.engine.climb import Climb
 from emtui.engine.history import History
-from emtui.engine.search import SAME_PEAK, Search, search
+from emtui.engine.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.watch import Watcher
 from emtui.errors import Notice
@@ -104,16 +105,18 @@ class Run:
         self.climb(watcher)
 
     def _adopt(self, found: Search, watcher: Watcher) -> None:
-        """The run that was being watched stays if it is as good as any, so no letter changes."""
-        best, model = found.best, self.problem.model
+        """The run that was being watched stays, if it is as good as any and in the usual order."""
+        model, options, best = self.problem.model, self.problem.options, found.best
         watched = found.attempts[0] in found.peaks[0] and not found.sampled
         if watched:
             self.climb(watcher)
-        shortfall = (best.score - self.history.climb.score) / model.unit(best.score)
-        if not watched or shortfall > SAME_PEAK / 10:
-            named = model.labelled or self.problem.options.fix
-            self._begin((best if named else best.arranged()).start)
-            winner = found.peaks[0][0]
+            if best.score - self.history.climb.score <= SAME_PEAK / 10 * model.unit(best.score):
+                best = self.history.climb
+        if not (model.labelled or options.start or options.fix):
+            best = best.arranged()
+        if not watched or any((best.start[name] != self.start[name]).any() for name in best.start):
+            self._begin(best.start)
+            winner = found.attempts[0] if watched else found.peaks[0][0]
             winner.start = self.start
             self.winner = self.attempt = found.attempts.index(winner)
         self.search, self._scene, self._notices = found, None, None

@@ -1,0 +1,1 @@
+"""Tables from files, pasted or typed text, arrays and frames."""

@@ -1,0 +1,1 @@
+"""Fits saved as JSON."""
