@@ -123,7 +123,8 @@ def test_svg_shows_users_text_as_text():
 
 
 def test_printing_needs_no_textual():
-    code = "import sys, emtui.io.draw.terminal_chart, emtui.io.draw.svg; sys.exit('textual' in sys.modules)"
+    modules = "emtui.io.draw.terminal_chart, emtui.io.draw.svg"
+    code = f"import sys, {modules}; sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

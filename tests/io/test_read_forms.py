@@ -113,7 +113,8 @@ def test_prose_is_one_document_a_line(tmp_path):
 
 def test_a_bundled_example_needs_no_detection():
     script = (
-        "import sys; from emtui.io.read.tables import read_clean; read_clean(b'a,b\\n1,2\\n3,4', 'x');"
+        "import sys; from emtui.io.read.tables import read_clean;"
+        "read_clean(b'a,b\\n1,2\\n3,4', 'x');"
         "print({'chardet', 'clevercsv', 'python_calamine', 'pandas', 'polars'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -34,7 +34,7 @@ def test_a_page_stands_alone(model):
     assert "svg" in page.tags and "table" in page.tags
     assert not {"script", "link", "img", "iframe"} & {*page.tags}
     assert not {"src", "href"} & page.attributes and "url(" not in page.text
-    assert f"{fit.bic:.3f}" in page.text
+    assert f"{fit.perplexity or fit.bic:.3f}" in page.text
     assert all(warning["message"] in page.text for warning in fit.warnings)
 
 

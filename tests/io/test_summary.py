@@ -19,7 +19,8 @@ def test_every_model_names_its_columns_within_a_narrow_ascii_terminal(model):
     lines = summary_lines(fit, 60, "ascii") + chart_section(fit, 60, "ascii", colour=False)
     assert all(line.isascii() and len(line) <= 60 for line in lines)
     assert fit.columns[-1] in "\n".join(lines[8:])
-    assert numbers(fit, "BIC") == [pytest.approx(fit.bic, abs=1e-3)]
+    name, value = ("perplexity", fit.perplexity) if model == "lda" else ("BIC", fit.bic)
+    assert numbers(fit, name) == [pytest.approx(value, abs=1e-3)]
 
 
 def test_one_bell_shows_the_textbook_estimates():

@@ -6,10 +6,10 @@ from importlib.resources import files
 
 from emtui.io.draw.svg import chart_svg, grid_html
 from emtui.io.write.command import STAND_IN, repeat_command
+from emtui.io.write.estimates import parameter_grids
 from emtui.io.write.summary import (
     facts,
     headline,
-    parameter_grids,
     score_facts,
     source_name,
     sweep_grids,
