@@ -7,6 +7,7 @@ import numpy as np
 from emtui.pictures.bound_slice import lone_entry, slice_chart
 from emtui.pictures.bound_stairs import stairs_chart
 from emtui.pictures.bound_step import step_chart, step_of
+from emtui.pictures.bound_summit import summit_chart
 from emtui.pictures.bound_terms import gap_words
 from emtui.pictures.scene import Scene
 from emtui.views import Chart
@@ -27,13 +28,15 @@ def bound_view(
         if which == bound_view_count(scene) - 1:
             return stairs_chart(scene)
         step = step_of(scene)
-        return _converged(scene) if step.is_noise else step_chart(scene, step, coarse, halted)
+        if step.is_noise:
+            return _converged(scene, coarse, halted)
+        return step_chart(scene, step, coarse, halted)
 
 
-def _converged(scene: Scene) -> Chart:
-    """A step that small is all rounding, so the climb that led here takes its place."""
+def _converged(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
+    """A step that small is all rounding, so the line from the start takes its place."""
     if scene.frame.round > 1:
-        return stairs_chart(scene, "Bound: converged; the whole climb")
+        return summit_chart(scene, coarse, halted)
     gap = "" if scene.frame.step == "start" else f" ({gap_words(scene)})"
     note = f"Already converged{gap}: a round gains nothing from this start."
     return Chart("Bound: converged", note=note)

@@ -11,7 +11,7 @@ _MOST_STAIRS = 60
 _U = np.linspace(0, 1, 9)
 
 
-def stairs_chart(scene: Scene, title: str = "Bound: the climb through all rounds") -> Chart:
+def stairs_chart(scene: Scene) -> Chart:
     """It reads no data. Both ends of a stair are exact; between them the bound is the parabola
     that peaks where M lands, and the gap grows as the square of the distance moved.
     """
@@ -37,4 +37,5 @@ def stairs_chart(scene: Scene, title: str = "Bound: the climb through all rounds
         Mark(scene.moves, terms.height(frame), "●", "accent", "now"),
         Mark(last, low, terms.gap_words(scene), "accent"),
     )
+    title = "Bound: the climb through all rounds"
     return Chart(title, tuple(series), marks, rounds_span(last), x_label="round", whole_x=True)

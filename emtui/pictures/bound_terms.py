@@ -1,4 +1,4 @@
-"""What the three bound charts have in common: their names, marks and budget."""
+"""What the bound charts have in common: their names, marks and budget."""
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def gap_of(frame: Frame) -> float:
 def gap_words(scene: Scene) -> str:
     frame = scene.frame
     if frame.step == "start":
-        return "no bound yet: space builds one"
+        return "no bound until the E step"
     if frame.log_likelihood is None:
         return "KL unknown: no exact log L"
     name, now = "gap" if is_inertia(scene.problem.model) else "KL", amount(gap_of(frame))

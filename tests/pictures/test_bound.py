@@ -84,6 +84,26 @@ def test_a_step_that_is_only_rounding_says_converged():
     assert "converged" in bound_view(scenes("two-coins-labelled", rounds=5)[-1]).title
 
 
+def test_a_converged_run_stands_on_the_peak_of_both_curves():
+    start, *_, end = scenes("faithful", rounds=40, tol=0)
+    chart = bound_view(end)
+    bound, curve = labelled(chart, "bound"), labelled(chart, "log L")
+    assert chart.x_label != "round"  # which the score's pane already shows
+    assert [each.x[np.nanargmax(each.y)] for each in (bound, curve)] == [1, 1]
+    assert at(curve, [0, 1]) == pytest.approx([start.frame.score, end.frame.score])
+    assert at(bound, 1) == pytest.approx(end.frame.score) and at(bound, 0) < at(curve, 0) - 1
+
+
+def test_a_collapsed_run_draws_no_false_peak():
+    end = scenes("stray-point", rounds=150, tol=0)[-1]
+    assert np.nanmax(labelled(bound_view(end), "bound").y) == pytest.approx(end.frame.score, abs=1)
+
+
+def test_the_note_at_the_start_names_no_key():
+    note = words(bound_view(scenes("two-coins", rounds=0)[0]))
+    assert "E step" in note and "space" not in note
+
+
 def test_a_jump_lands_beyond_the_peak():
     (start,) = scenes("london-deaths", rounds=0)
     history = start.history
