@@ -108,25 +108,29 @@ def _open_lesson(explorer: Explorer, name: str, given: Mapping[str, Any]) -> Non
 
 @contextmanager
 def _terminal() -> Iterator[None]:
-    """Keys come from the terminal even when the data came down a pipe."""
+    """The screen has the terminal even when the data comes down a pipe, or the result goes on."""
     refusal = InputError("the explorer needs a terminal; `emtui fit` does the same without one")
-    if not (os.isatty(1) and os.isatty(2)):
+    if not os.isatty(2):
         raise refusal
-    piped = None
+    piped: dict[int, int] = {}
     if not os.isatty(0):
         try:
             keyboard = os.open(os.ttyname(2) if os.name == "posix" else "CONIN$", os.O_RDWR)
         except OSError:
             raise refusal from None
-        piped = os.dup(0)
+        piped[0] = os.dup(0)
         os.dup2(keyboard, 0)
         os.close(keyboard)
+    if not os.isatty(1):  # Textual draws on 2, but asks 1 for the size
+        sys.stdout.flush()
+        piped[1] = os.dup(1)
+        os.dup2(2, 1)
     try:
         yield
     finally:
-        if piped is not None:
-            os.dup2(piped, 0)
-            os.close(piped)
+        for stream, kept in piped.items():
+            os.dup2(kept, stream)
+            os.close(kept)
 
 
 @contextmanager

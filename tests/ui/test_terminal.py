@@ -1,5 +1,6 @@
 """The installed command, in a real pseudo-terminal."""
 
+import json
 import os
 import select
 import signal
@@ -46,7 +47,7 @@ class Terminal:
 
 
 @contextmanager
-def running(*arguments, piped=None):
+def running(*arguments, piped=None, output=None):
     """Checks on the way out that the terminal is as it was found."""
     terminal = Terminal()
     modes = termios.tcgetattr(terminal.slave)
@@ -56,7 +57,7 @@ def running(*arguments, piped=None):
     process = subprocess.Popen(
         [COMMAND, *arguments],
         stdin=subprocess.PIPE if piped else terminal.slave,
-        stdout=terminal.slave,
+        stdout=output or terminal.slave,
         stderr=terminal.slave,
         env={**unsized, "TERM": "xterm-256color"},
         start_new_session=True,
@@ -97,6 +98,23 @@ def test_piped_rows_leave_the_keys_to_the_terminal():
         terminal.wait_for("converged")
         process.send_signal(signal.SIGTERM)
     assert process.returncode == 128 + signal.SIGTERM
+
+
+def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal():
+    arguments = "faithful", "--json", "--out", "rows.csv"
+    with (
+        Path("result.json").open("w") as output,
+        running(*arguments, output=output) as (terminal, process),
+    ):
+        terminal.wait_for("q quit")
+        fcntl.ioctl(terminal.slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 40, 0, 0))
+        process.send_signal(signal.SIGWINCH)
+        terminal.wait(
+            lambda: not any("Responsibilities" in line[:40] for line in terminal.screen.display)
+        )
+        terminal.type("q")
+    assert json.loads(Path("result.json").read_text())["n"] == 272
+    assert len(Path("rows.csv").read_text().splitlines()) == 273
 
 
 def test_without_a_terminal_the_command_points_to_fit():
