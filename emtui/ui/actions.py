@@ -13,6 +13,7 @@ from emtui.ui.sheets.lessons import choose_lesson
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.preview import preview_open_data
 from emtui.ui.sheets.quitting import Quitting
+from emtui.ui.sheets.unsaved import replacing_rows
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.explorer import Explorer
 
@@ -28,6 +29,9 @@ def actions(ui: "ExplorerApp") -> dict[str, Callable[[], object]]:
 
     def edit(work: Callable[[Explorer], object]) -> Callable[[], object]:
         return partial(ui.work, work, manner="overtakes")
+
+    def replacing(go: Callable[[], object]) -> Callable[[], object]:
+        return partial(replacing_rows, ui, go)
 
     return {
         "step": job(stepping.move, 1),
@@ -54,16 +58,16 @@ def actions(ui: "ExplorerApp") -> dict[str, Callable[[], object]]:
         "delete": lambda: board.current.delete(),
         "lock": lambda: board.current.toggle_lock(),
         "model": partial(board.settings.ask_for, "model"),
-        "sample": edit(editing.draw_sample),
+        "sample": replacing(edit(editing.draw_sample)),
         "undo": edit(Explorer.undo),
         "redo": edit(Explorer.redo),
         "compare": partial(compare, ui),
         "intervals": partial(pages.show_intervals, ui),
         "warnings": partial(pages.show_warnings, ui),
-        "open": lambda: ui.dialog.open(paths.Open(ui)),
-        "examples": partial(paths.choose_example, ui),
+        "open": replacing(lambda: ui.dialog.open(paths.Open(ui))),
+        "examples": replacing(partial(paths.choose_example, ui)),
         "lessons": partial(choose_lesson, ui),
-        "new": partial(_new_table, ui),
+        "new": replacing(partial(_new_table, ui)),
         "preview": partial(preview_open_data, ui),
         "save": lambda: ui.dialog.open(paths.Save(ui)),
         "style": partial(_next_style, ui),

@@ -7,6 +7,7 @@ from textual import events
 
 from emtui.ui.sheets.paths import open_named
 from emtui.ui.sheets.preview import preview
+from emtui.ui.sheets.unsaved import replacing_rows
 from emtui.ui.state import files
 
 if TYPE_CHECKING:
@@ -54,6 +55,6 @@ def _paste(ui: "ExplorerApp", text: str) -> None:
         ui.tutor.make_way()
         # Dropping a file on a terminal pastes its path.
         if len(lines) == 1 and os.path.isfile(path := lines[0].strip("'\"")):  # noqa: PTH113
-            open_named(ui, path)
+            replacing_rows(ui, lambda: open_named(ui, path))
         else:
-            preview(ui, files.preview_paste, text)
+            replacing_rows(ui, lambda: preview(ui, files.preview_paste, text))

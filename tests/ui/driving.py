@@ -12,6 +12,13 @@ from emtui.ui.state.explorer import Explorer
 class Driver:
     def __init__(self, app, pilot, explorer):
         self.app, self.pilot, self.explorer = app, pilot, explorer
+        self._submitted, submit = 0, app.worker.submit
+
+        def counting(job):
+            self._submitted += 1
+            submit(job)
+
+        app.worker.submit = counting
 
     async def settle(self):
         """Until the worker is idle, and the screen has drawn all that it was sent."""
@@ -20,8 +27,9 @@ class Driver:
                 await self.flush()
                 while not self.app.worker.idle and self.app.is_running:
                     await asyncio.sleep(0.002)
-                await self.flush()
-                if self.app.worker.idle or not self.app.is_running:
+                before = self._submitted
+                await self.flush()  # a job's reply may start another, which may be over already
+                if (self.app.worker.idle and self._submitted == before) or not self.app.is_running:
                     break
         assert "Unexpected error" not in self.app.remark.text
 

@@ -143,3 +143,39 @@ async def test_rows_that_cannot_be_fitted_yet_can_still_be_saved():
 def test_bad_input_is_refused_before_the_screen_opens(data, options, words):
     with pytest.raises(InputError, match=words):
         prepare(Explorer(), data, options)
+
+
+@pytest.mark.parametrize("key", ["N", "D", "e", "o", "paste"])
+async def test_other_data_asks_before_it_replaces_typed_rows(key):
+    async with exploring() as screen:
+        await screen.press(*"a7/10", "enter", "escape")
+        typed = screen.explorer.setup.table
+        for answer in "ny":
+            await (screen.paste(TABLE) if key == "paste" else screen.press(key))
+            assert "have not been saved" in screen.within("dialog")
+            assert screen.explorer.setup.table is typed
+            await screen.press(answer)
+        if key in ("e", "o", "paste"):
+            await screen.enter("" if key == "paste" else "nile")
+        assert screen.explorer.setup.table is not typed
+
+
+async def test_rows_can_be_saved_on_the_way_to_other_data_but_not_by_a_report():
+    async with exploring() as screen:
+        await screen.press(*"a7/10", "enter", "escape")
+        await screen.press("N", "w", "down", "down", "enter")
+        assert "have not been saved" in screen.within("dialog")
+        await screen.press("w", "enter")
+        assert emtui.load("two-coins.json").n == 6 and len(screen.explorer.setup.table) == 0
+
+
+async def test_all_three_outputs_are_saved_at_once_or_none_is(people):
+    Path("people.html").write_text("mine")
+    async with exploring(people) as screen:
+        await screen.press("w", "up", "enter")
+        assert "people.html exists" in screen.within("dialog")
+        assert not Path("people.json").exists()
+        await screen.press("y")
+        assert "people.json, people-labelled.csv, people.html" in screen.within("narration")
+    assert emtui.load("people.json").converged and "<svg" in Path("people.html").read_text()
+    assert len(Path("people-labelled.csv").read_text().splitlines()) == 31

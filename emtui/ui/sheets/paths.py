@@ -1,7 +1,7 @@
 """Opening and saving: a path to type, with completion."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.preview import Preview
 from emtui.ui.sheets.sheet import Sheet
 from emtui.ui.state import files
-from emtui.ui.state.files import OUTPUTS
+from emtui.ui.state.files import EVERY, OUTPUTS
 from emtui.views import Cell, Grid, Heading
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 _MOST_LISTED = 2000
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
+# Each suffix with the ending that is offered. All three come first, one key up from the usual.
+_SAVED = {EVERY: (EVERY, "All three of these")} | {
+    suffix: (output.ending, output.what) for suffix, output in OUTPUTS.items()
+}
 
 
 def completions(typed: str) -> list[str]:
@@ -117,29 +121,30 @@ class Save(Sheet):
     hints = (("enter", "save"), ("↑↓", "what to save"), ("tab", "complete"), ("esc", "cancel"))
     field: Field
 
-    def __init__(self, ui: "ExplorerApp", then_quit: bool = False) -> None:
+    def __init__(self, ui: "ExplorerApp", then: Callable[[], object] | None = None) -> None:
         super().__init__(ui)
         stem = ui.latest.setup.table.name.partition(".")[0].replace(" ", "-") or "fit"
         self.field = Field("path", f"{stem}.json", selected=True)
-        self._then_quit = then_quit
+        self._then = then
+        self.typed()
         if ui.latest.scene is None and len(ui.latest.setup.table):
-            self.cursor = list(OUTPUTS).index(".csv")  # rows can be kept without a fit
+            self.cursor = list(_SAVED).index(".csv")  # rows can be kept without a fit
             self.moved()
 
     def grid(self, width: int) -> Grid:
-        rows = [(Cell(suffix, "accent"), output.what) for suffix, output in OUTPUTS.items()]
+        rows = [(Cell(suffix, "accent"), what) for suffix, (_, what) in _SAVED.items()]
         return Grid.of("", _COLUMNS, rows)
 
     def moved(self) -> None:
         stem, selected = self.field.text, self.field.selected
-        for suffix, output in OUTPUTS.items():
-            stem = stem.removesuffix(output.ending).removesuffix(suffix)
-        self.field.put(stem + list(OUTPUTS.values())[self.cursor].ending)
+        for suffix, (ending, _) in _SAVED.items():
+            stem = stem.removesuffix(ending).removesuffix(suffix)
+        self.field.put(stem + list(_SAVED.values())[self.cursor][0])
         self.field.selected = selected
 
     def typed(self) -> None:
-        if (suffix := Path(self.field.text).suffix.lower()) in OUTPUTS:
-            self.cursor = list(OUTPUTS).index(suffix)
+        if (suffix := Path(self.field.text).suffix.lower()) in _SAVED:
+            self.cursor = list(_SAVED).index(suffix)
 
     def press(self, key: str) -> bool:
         if key == "tab":
@@ -150,17 +155,19 @@ class Save(Sheet):
         if not (name := self.field.text.strip()):
             return
         self.ui.dialog.close(self)
-        self._write(name if Path(name).suffix else name + list(OUTPUTS)[index], overwrite=False)
+        self._write(name if Path(name).suffix else name + list(_SAVED)[index], overwrite=False)
 
     def _write(self, name: str, overwrite: bool) -> None:
-        def done(written: bool) -> None:
-            if not written:
-                replace = Item("Replace it", "", partial(self._write, name, True), "y")
+        def done(taken: list[Path]) -> None:
+            if taken:
+                them, exist = ("them", "exist") if len(taken) > 1 else ("it", "exists")
+                question = f"{', '.join(map(str, taken))} {exist}."
+                replace = Item(f"Replace {them}", "", partial(self._write, name, True), "y")
                 rename = Item("Choose another name", "", partial(self.ui.dialog.open, self), "n")
-                menu = Menu(self.ui, "Replace?", [rename, replace], question=f"{name} exists.")
+                menu = Menu(self.ui, "Replace?", [rename, replace], question=question)
                 self.ui.dialog.open(menu)
-            elif self._then_quit:
-                self.ui.perform("quit")
+            elif self._then:
+                self._then()
 
         def failed(error: str) -> None:
             self.field.error, self.field.selected = error, False

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from emtui.ui.sheets.menu import Item, Menu
 from emtui.ui.sheets.paths import Save
+from emtui.ui.sheets.unsaved import NOT_SAVED
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
@@ -26,9 +27,8 @@ class Quitting:
     def _leave(self, unsaved: bool) -> None:
         ui, self._waiting = self.ui, False
         if unsaved:
-            save = partial(ui.dialog.open, Save(ui, then_quit=True))
-            question = "The rows that you typed or pasted have not been saved."
-            self._confirm(question, Item("Save them, then quit", "", save, "w"))
+            save = partial(ui.dialog.open, Save(ui, then=partial(ui.perform, "quit")))
+            self._confirm(NOT_SAVED, Item("Save them, then quit", "", save, "w"))
         elif not ui.dialog.sheet:  # else a save just before has a question or an error to show
             ui.exit()
 

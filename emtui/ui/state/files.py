@@ -28,6 +28,7 @@ class Output(NamedTuple):
     keeps_rows: bool
 
 
+EVERY = ".*"  # the ending that stands for all the outputs
 OUTPUTS = {
     ".json": Output(
         ".json", "The fit, to reopen or apply to new rows", "saved.fit_file:save", True
@@ -135,14 +136,25 @@ def finished_fit(explorer: Explorer, errors: bool = False) -> Fit:
     return fit
 
 
-def write(explorer: Explorer, name: str, overwrite: bool) -> bool:
-    """False if the file exists and may not be replaced."""
-    if (output := OUTPUTS.get(Path(name).suffix.lower())) is None:
-        raise InputError(f"end the name with one of {', '.join(OUTPUTS)}")
-    path, table = Path(name).expanduser(), explorer.setup.table
-    check_output(path, explorer.setup.origin)
-    if path.exists() and not overwrite:
-        return False
+def write(explorer: Explorer, name: str, overwrite: bool) -> list[Path]:
+    """Writes nothing if some files exist and may not be replaced, and returns those."""
+    names = [name]
+    if name.endswith(EVERY):
+        names = [name.removesuffix(EVERY) + output.ending for output in OUTPUTS.values()]
+    elif Path(name).suffix.lower() not in OUTPUTS:
+        raise InputError(f"end the name with one of {', '.join([*OUTPUTS, EVERY])}")
+    paths = [Path(each).expanduser() for each in names]
+    for path in paths:
+        check_output(path, explorer.setup.origin)
+    if not overwrite and (taken := [path for path in paths if path.exists()]):
+        return taken
+    notes = [notice.message for path in paths for notice in _write_one(explorer, path)]
+    explorer.say(" ".join([f"Wrote {', '.join(map(str, paths))}.", *notes]))
+    return []
+
+
+def _write_one(explorer: Explorer, path: Path) -> Sequence[Notice]:
+    output, table = OUTPUTS[path.suffix.lower()], explorer.setup.table
     notices: Sequence[Notice] = ()
     if explorer.run is None and len(table) and output is OUTPUTS[".csv"]:
         write_table(table, path, explorer.setup.origin)  # typed rows that cannot be fitted yet
@@ -154,5 +166,4 @@ def write(explorer: Explorer, name: str, overwrite: bool) -> bool:
         notices = getattr(import_module(f"emtui.io.{module}"), function)(fit, path) or ()
     if output.keeps_rows and not notices:
         explorer.saved_table = table
-    explorer.say(" ".join([f"Wrote {path}.", *(each.message for each in notices)]))
-    return True
+    return notices
