@@ -53,6 +53,6 @@ class Bars:
         if sheet:
             return [wording.hints(sheet.hints, width, ui.chart_style)]
         if showing := ui.tutor.showing:
-            shown = showing.study, ui.latest, ui.keymap, ui.tutor.beside
+            shown = showing.study, ui.latest, ui.keymap, ui.tutor.beside, ui.tutor.cramped
             return [lesson_wording.footer(*shown, width, ui.chart_style)]
         return [wording.footer(ui.keymap, ui.latest, width, ui.chart_style)]

@@ -49,12 +49,15 @@ def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Wo
 
 
 def caption(
-    showing: Showing, keymap: Keymap, beside: bool, width: int, style: ChartStyle
+    showing: Showing, keymap: Keymap, beside: bool, size: tuple[int, int], style: ChartStyle
 ) -> list[Words]:
-    """What the page says, what it makes of the student's run, and always last, the next key."""
-    words, width = showing.caption, min(width, _WIDEST)
-    lines = paragraph(words.say, width, style)
-    lines += paragraph(wording.reworded(words.comment), width, style, "bound")
+    """What the page says, what it makes of the student's run, and always last, the next key.
+
+    Without rows for all three, the first shows until the task is done, and then the second.
+    """
+    words, width = showing.caption, min(size[0], _WIDEST)
+    said = paragraph(words.say, width, style)
+    comment = paragraph(wording.reworded(words.comment), width, style, "bound")
     if words.done:
         key, action, purpose = "enter", "next_page", _onward(showing.study)
     else:
@@ -66,6 +69,9 @@ def caption(
         if beside and action in _ARROWS:  # the pane would take that key
             key, action = f"{keymap.first('stop')}, then {key},", "stop"
     prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
+    lines = said + comment
+    if len(lines) + len(prompt) > size[1]:
+        lines = comment if words.done else said
     return lines + [[line[0]._replace(bold=True, action=action)] for line in prompt]
 
 
@@ -77,7 +83,13 @@ def _onward(study: Study) -> str:
 
 
 def footer(
-    study: Study, display: Display, keymap: Keymap, beside: bool, width: int, style: ChartStyle
+    study: Study,
+    display: Display,
+    keymap: Keymap,
+    beside: bool,
+    cramped: bool,
+    width: int,
+    style: ChartStyle,
 ) -> Words:
     working = display.busy or display.playing
     parts = [
@@ -90,6 +102,9 @@ def footer(
     if study.page.example:
         parts.append((9, wording.offer(keymap, "pane_data")))
     ranks = {"zoom": 13, "style": 11, "lessons": 3, "help": 5, "quit": 8}
+    if cramped:
+        del ranks["zoom"]
+        parts.append((0, wording.offer(keymap, "zoom", "other figure")))
     parts += [(rank, wording.offer(keymap, name)) for name, rank in ranks.items()]
     return fitted([part for part in parts if part[1]], width, style)
 

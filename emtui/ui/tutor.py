@@ -11,12 +11,15 @@ from emtui.ui.sheets.lessons import KnobValue, choose_lesson
 from emtui.ui.stage import Stage
 from emtui.ui.state import studying
 from emtui.ui.state.display import PANES_IN_SIGHT
+from emtui.views import Chart
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
 
 _CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
-_ROOMY = 70, 20  # columns for two figures, and rows to spare
+_TWO_FIGURES = 70  # columns
+_TWO_CHARTS = 60  # columns; a chart narrows better than a table
+_FIGURE_ROWS = 11  # with fewer, the caption gives up some of its words
 
 _ANYWHERE = {"lessons", *(key.action for key in GROUPS["Screen"])}
 _STEPPING = {key.action for key in GROUPS["Step"]} - {"stop"}
@@ -79,10 +82,16 @@ class Tutor:
         ui.board.zoom(beside)
         self.redraw()
 
+    @property
+    def cramped(self) -> bool:
+        """Whether the page has two figures, and room for only one."""
+        views = self.showing.views if self.showing else ()
+        needed = _TWO_CHARTS if all(isinstance(view, Chart) for view in views) else _TWO_FIGURES
+        return len(views) > 1 and (self.beside or self.ui.size.width < needed)
+
     def redraw(self) -> None:
         if showing := self.showing:
-            cramped = self.beside or self.ui.size.width < _ROOMY[0]
-            alone = self._alone if self._alone is not None else 0 if cramped else None
+            alone = self._alone if self._alone is not None else 0 if self.cramped else None
             views = showing.views if alone is None else showing.views[alone:][:1]
             self.stage.show(views, self.ui.size.width // (1 + self.beside))
         self.panel.show(self._caption)
@@ -104,8 +113,9 @@ class Tutor:
                 return False
             self.arrange() if self.beside else self.leave()
         elif action == "zoom":
-            turns = [None, *range(len(page.show))]
-            self._alone = turns[(turns.index(self._alone) + 1) % len(turns)]
+            turns = [None, *range(len(page.show))][self.cramped :]
+            now = turns.index(self._alone) if self._alone in turns else 0
+            self._alone = turns[(now + 1) % len(turns)]
             self.redraw()
         elif self.beside or not self._steers(action, page):
             return self._refuses(action, self.lesson, page)
@@ -158,8 +168,10 @@ class Tutor:
             return []
         keymap, style = self.ui.keymap, self.ui.chart_style
         knobs = [] if self.beside else lesson_wording.knobs(showing, keymap, width, style)
-        lines = [knobs, *lesson_wording.caption(showing, keymap, self.beside, width, style)]
         height = self.ui.size.height
-        if height >= _ROOMY[1]:
-            lines += [[]] * (_CAPTION_LINES - len(lines))
+        room = height - 2 - _FIGURE_ROWS
+        above = [knobs] if knobs or room >= _CAPTION_LINES else []
+        fit = width, room - len(above)
+        lines = [*above, *lesson_wording.caption(showing, keymap, self.beside, fit, style)]
+        lines += [[]] * (min(_CAPTION_LINES, room) - len(lines))
         return lines[-max(height - 2, 1) :]  # on the smallest screens, the next key matters most

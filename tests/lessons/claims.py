@@ -34,11 +34,10 @@ def peak(walked, more, edited):
     assert edited["peak"] == approx(0.6)
 
 
-def logs(toggled, hundred, many):
+def logs(toggled, many):
     assert toggled["peak"] == toggled["log_peak"] == approx(0.7)
-    assert hundred["all_flips"] == 100 and 1e-27 < hundred["top"] < 1e-26
     assert many["top"] == 0 and many["log_peak"] == approx(0.7)
-    assert many["log_top"] == approx(hundred["log_top"] * many["all_flips"] / 100)
+    assert many["log_top"] == approx(math.log(0.7**7 * 0.3**3) * many["all_flips"] / 10)
 
 
 def bell(centred, widened, compared, outlier):
@@ -50,7 +49,7 @@ def bell(centred, widened, compared, outlier):
     assert outlier["variance"] > 2 * compared["variance"]
 
 
-def losses(error, line, curve, sure):
+def losses(error, line, curve):
     hours, marks, passed = columns("study-hours")
     assert error["loss"] == approx(error["squared"] + error["constant"])
     assert error["loss"] == approx(-stats.norm.logpdf(error["error"]))
@@ -59,7 +58,6 @@ def losses(error, line, curve, sure):
     margins = (2 * passed - 1) * (hours - curve["middle"])
     best = optimize.minimize_scalar(lambda steep: np.logaddexp(0, -steep * margins).sum()).x
     assert curve["least_entropy"] == curve["likeliest_steepness"] == approx(best, abs=0.006)
-    assert sure["entropy"] > curve["entropy"]
 
 
 def hidden_labels(seen, hidden):

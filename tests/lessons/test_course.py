@@ -81,3 +81,15 @@ async def test_one_key_passes_every_page_with_no_task_done(style, key):
             assert not re.search("[^ -~\n]" if style == "ascii" else "[⠁-⣿]", screen.text)
             await screen.press(key)
         assert ("Lessons" in screen.within("dialog")) == (key == "enter")
+
+
+@pytest.mark.parametrize(("size", "rows"), [((64, 18), 11), ((50, 16), 8)])
+async def test_a_projector_leaves_room_for_the_figure(size, rows):
+    async with exploring("likelihood", size, style="blocks") as screen:
+        while screen.app.tutor.lesson.part == "Ten-minute course":
+            await screen.flush()
+            caption = screen.app.latest.lesson.caption
+            words = caption.comment if caption.done else caption.say
+            assert words in screen.within("lesson")
+            assert screen.app.tutor.stage.outer_size.height >= rows, words
+            await screen.press(asked_key(screen))

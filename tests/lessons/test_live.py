@@ -120,3 +120,40 @@ async def test_a_lesson_with_no_table_refuses_options_and_steps():
     async with exploring("logs", SMALL) as screen:
         await screen.press("space")
         assert "no use" in screen.text and screen.explorer.run.cursor == 0
+
+
+async def test_underflow_starts_from_a_hundred_flips():
+    async with exploring("logs", SMALL) as screen:
+        await screen.press("l", "enter")
+        assert "100 flips: L peaks at 2.95e-27" in screen.within("lesson")
+
+
+async def test_equal_coins_are_not_called_a_success():
+    async with exploring("em", SMALL) as screen:
+        await screen.press("h", "h", "enter", "enter", "enter", *"nnn")
+        assert "has not told them apart" in screen.within("lesson")
+
+
+async def test_resamples_keep_their_axes_as_the_cloud_shrinks():
+    async with exploring("little-data", SMALL) as screen:
+        (few,) = screen.app.latest.lesson.views
+        await screen.press("enter", "l", "l")
+        (many,) = screen.app.latest.lesson.views
+        assert (few.x_range, few.y_range) == (many.x_range, many.y_range)
+
+
+async def test_one_key_reaches_the_figure_that_does_not_fit():
+    async with exploring("em", (50, 16)) as screen:
+        assert "z other figure" in screen.lines[-1]
+        for title in ("Each set's shares", "Chance of heads"):
+            await screen.press("z")
+            assert title in screen.lines[1]
+
+
+async def test_the_list_after_the_last_page_says_how_to_leave():
+    async with exploring("item-response", SMALL) as screen:
+        await screen.press("enter", "enter")
+        assert "esc twice" in screen.within("dialog") and "New to this" not in screen.text
+        await screen.press("escape")
+        await screen.press("escape")
+        assert screen.app.tutor.lesson is None

@@ -51,6 +51,12 @@ def test_captions_spell_out_no_result():
     assert set(numbers) == {"0", "1"}
 
 
+def test_the_ten_minute_course_can_be_read_in_the_time():
+    lessons = [each for each in course().values() if each.part == "Ten-minute course"]
+    pages = [page for lesson in lessons for page in lesson.pages]
+    assert sum(len(" ".join(words_of(page)[:-1]).split()) for page in pages) <= 1100
+
+
 def test_names_are_not_those_of_examples():
     assert not set(course()) & set(examples())
 

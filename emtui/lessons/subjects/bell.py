@@ -26,7 +26,6 @@ def findings(bench: Bench) -> Findings:
         "variance": variance,
         "spread": variance**0.5,
         "unbiased": _unbiased(x),
-        "shrink": (len(x) - 1) / len(x),
         "log_l": float(log_height(x, mu, sigma).sum()),
         "mu_off": abs(mu - mean),
         "best_sigma": gap,

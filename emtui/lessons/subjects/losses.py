@@ -54,7 +54,6 @@ def _line(bench: Bench) -> Findings:
     squares, logs = ((y - guesses) ** 2).sum(1), log_height(y, guesses, 2).sum(1)
     least, guess = float(_SLOPES[squares.argmin()]), y.mean() + slope * (x - x.mean())
     facts = {
-        "squares": float(((y - guess) ** 2).sum()),
         "least_squares": least,
         "likeliest_slope": float(_SLOPES[logs.argmax()]),
         "slope_off": abs(slope - least),
@@ -93,20 +92,15 @@ def _classes(bench: Bench) -> Findings:
     def chance(at: Floats, steep: Floats | float) -> Floats:
         return 0.5 + 0.5 * np.tanh(steep * (at - middle) / 2)
 
-    def of_truth(steep: Floats | float) -> Floats:
-        return np.where(passed, chance(x, steep), 1 - chance(x, steep)).clip(1e-300)
-
-    chances, now = of_truth(_STEEPNESSES[:, None]), of_truth(steepness)
+    of_passing = chance(x, _STEEPNESSES[:, None])
+    chances = np.where(passed, of_passing, 1 - of_passing).clip(1e-300)
     entropies, logs = -np.log(chances).sum(1), np.log(chances.prod(1).clip(1e-300))
-    least, worst = float(_STEEPNESSES[entropies.argmin()]), float(now.min(initial=1))
+    least = float(_STEEPNESSES[entropies.argmin()])
     facts = {
-        "entropy": float(-np.log(now).sum()),
         "least_entropy": least,
         "likeliest_steepness": float(_STEEPNESSES[logs.argmax()]),
         "steepness_off": abs(steepness - least),
         "steepness_inside": 0 < least < _STEEPNESSES[-1],
-        "worst_chance": worst,
-        "worst_loss": float(-np.log(worst)),
     }
 
     def curve() -> Chart:
@@ -119,16 +113,10 @@ def _classes(bench: Bench) -> Findings:
         title = "Passed (1) or failed (0)"
         return Chart(title, series, tuple(marks), (at[0], at[-1]), (0, 1), data.names[0])
 
-    def losses() -> Chart:
-        at = np.linspace(0.002, 1, 200)
-        marks = [Mark(p, -np.log(p), "○", "accent", "a student") for p in now[:_MOST_DRAWN]]
-        series, top = (Series("line", at, -np.log(at)),), max(6, facts["worst_loss"])
-        return Chart("−log of the true class's chance", series, tuple(marks), (0, 1), (0, top))
-
     def scores() -> Chart:
         return _rivals("steepness", steepness, _STEEPNESSES, logs, entropies, "cross-entropy")
 
-    return Findings(facts, {"logistic": curve, "class_losses": losses, "class_scores": scores})
+    return Findings(facts, {"logistic": curve, "class_scores": scores})
 
 
 def _rivals(knob: str, now: float, at: Floats, logs: Floats, losses: Floats, loss: str) -> Chart:

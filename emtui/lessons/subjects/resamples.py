@@ -40,13 +40,10 @@ def findings(bench: Bench) -> Findings:
     }
 
     def scatter() -> Chart:
-        points = Series("points", fits[:, 0], fits[:, 1], 0, "one repeat's fit", "○")
+        points = Series("points", fits[:, 0], fits[:, 1], 0, "one resample's fit", "○")
         marks = (Mark(*truth, "●", "accent", "the truth"),)
-        title = f"{_REPEATS} repeats of {sets:,} sets: θA across, θB up"
-        spans = [
-            (min(centre - 0.2, fitted.min()), max(centre + 0.2, fitted.max()))
-            for centre, fitted in zip(truth, fits.T, strict=True)
-        ]
-        return Chart(title, (points,), marks, spans[0], spans[1], "θA")
+        title = f"{_REPEATS} resamples of {sets:,} sets: θA across, θB up"
+        # Axes that followed the fits would hide how the cloud shrinks.
+        return Chart(title, (points,), marks, (0, 1), (0, 1), "θA")
 
     return Findings(facts, {"scatter": scatter})

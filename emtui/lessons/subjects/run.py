@@ -79,6 +79,7 @@ def _progress(bench: Bench) -> Facts:
         "after_e": frame.step == "E",
         "after_m": frame.step == "M",
         "stopped": frame.stop is not None,
+        "tried_out": frame.round >= 3 or frame.stop is not None,  # a slow start is no ending
         "converged": frame.stop == "converged",
         "score": frame.score,
         "start_score": history[0].score,

@@ -26,6 +26,8 @@ def choose_lesson(ui: "ExplorerApp") -> None:
     ]
     current = items[ui.tutor.lesson.number - 1].name if ui.tutor.lesson else None
     question = "New to this? Press enter to begin. Each lesson leads on to the next."
+    if ui.tutor.lesson:
+        question = "Choose a lesson. To explore on your own, press esc twice."
     menu = Menu(ui, "Lessons", items, question=question, searched=True, current=current)
     menu.width = 80
     ui.dialog.open(menu)
