@@ -80,8 +80,11 @@ class Model(Protocol):
         """A start that keeps most of a good fit and moves one group."""
         return self.start(rng, int(rng.integers(1000)))
 
-    def sample(self, rng: np.random.Generator) -> "Model":
-        """The same model on few enough rows to try many starts, with scores on the same scale."""
+    def sample(self, rng: np.random.Generator, times: int = 1) -> "Model":
+        """The same model on few enough rows to try many starts, with scores on the same scale.
+
+        `times` asks for that many times the usual number.
+        """
         return self
 
     def collapsed(self, params: Params, statistics: Any) -> Collection[int]:

@@ -1,5 +1,7 @@
 """Launches starts, and decides when there have been enough."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from emtui.engine.attempts import Attempt, by_peak, sampling_noise
@@ -16,6 +18,7 @@ _FINALIST_ROUNDS = 200
 _ENOUGH_FINDS = 3
 # In the seconds of `Model.cost`: while peaks differ, and while the best is still seldom found.
 _EASY_BUDGET, _HARD_BUDGET = 0.3, 3.0
+_THIN = 100  # rows of a sample
 _MOST_WAVES = 24
 
 
@@ -29,7 +32,8 @@ class Scout:
         watcher: Watcher,
     ) -> None:
         self._model, self._first, self._rng, self._watcher = model, first, rng, watcher
-        self._options = options
+        # A sample's peak is only a start for the whole data, so it need not be exact.
+        self._options = replace(options, tol=max(options.tol, 1e-4)) if model.scale > 1 else options
         self.attempts: list[Attempt] = []
         watcher.attempts = self.attempts
 
@@ -86,6 +90,13 @@ class Scout:
             settled = finds >= _ENOUGH_FINDS and wave > 0 and thorough
             if settled or spent * (wave + 2) / (wave + 1) > _HARD_BUDGET or self._watcher.halted():
                 return
+
+    def doubtful_lead(self) -> Params | None:
+        """The best fit to a sample, if it is seldom found or has a group too thin to judge."""
+        peak, model = by_peak(self.attempts)[0], self._model
+        point = peak[0].climb.point
+        thin = model.sizes(point.statistics).min() < _THIN * model.scale
+        return point.params if model.scale > 1 and (thin or len(peak) < _ENOUGH_FINDS) else None
 
     def _follow(self, wave: list[Attempt], count: int) -> None:
         """Finish the most promising. One that collapses on the way gives its place to the next."""

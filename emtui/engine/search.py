@@ -1,7 +1,7 @@
 """Many starts, and the best regular peak among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.scout import Scout
 from emtui.engine.spaces import Params
-from emtui.engine.starting import first_start, holding
+from emtui.engine.starting import first_start, holding, is_own_start
 from emtui.engine.watch import Watcher
 from emtui.options import Options
+
+_SECOND_SAMPLE = 6  # times the first
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +45,20 @@ def search(
     watcher = watcher or Watcher()
     first = first or first_start(model, options)
     count = options.n_init
-    if count is None and (options.start or model.one_peak or options.max_iter == 0):
+    if count is None and (is_own_start(model, options) or model.one_peak or options.max_iter == 0):
         count = 1
     rng = np.random.default_rng([options.seed, 1])
     with arithmetic():
         trial = model if count == 1 else model.sample(rng)
-        # A sample's peak is only a start for the whole data, so it need not be exact.
-        rough = replace(options, tol=max(options.tol, 1e-4))
-        scout = Scout(trial, options if trial is model else rough, first, rng, watcher)
-        if count is None:
-            scout.explore(effort)
-        else:
+        scout = Scout(trial, options, first, rng, watcher)
+        if count is not None:
             scout.run_each(count)
+        else:
+            scout.explore(effort)
+            if effort == 1 and not watcher.halted() and (lead := scout.doubtful_lead()):
+                trial = model.sample(rng, _SECOND_SAMPLE)
+                scout = Scout(trial, options, _opened(model, lead, options), rng, watcher)
+                scout.explore(effort)
         if trial is model:
             best, peaks = _finish_best(scout.attempts, watcher), by_peak(scout.attempts)
             for attempt in scout.attempts:
@@ -77,6 +81,12 @@ def _finish_best(attempts: Sequence[Attempt], watcher: Watcher) -> Attempt:
     return leader
 
 
+def _opened(model: Model, params: Params, options: Options) -> Params:
+    """A sample may lack a level or a move altogether, and EM never leaves a zero."""
+    inward = {block.name: block.space.inward(params[block.name]) for block in model.blocks}
+    return holding(inward, params, options)
+
+
 def _promote(
     model: Model, options: Options, peaks: list[list[Attempt]], watcher: Watcher
 ) -> tuple[Attempt, list[list[Attempt]]]:
@@ -86,10 +96,7 @@ def _promote(
     if not options.n_init:  # the highest few, then the most often found
         peaks = peaks[:5] + sorted(peaks[5:], key=lambda peak: (peak[0].collapsed, -len(peak)))
     for peak in peaks if options.n_init else peaks[:8]:
-        reached = peak[0].climb.point.params
-        # The sample may lack a level or a move altogether, and EM never leaves a zero.
-        opened = {block.name: block.space.inward(reached[block.name]) for block in model.blocks}
-        opened = dict(holding(opened, reached, options))
+        opened = _opened(model, peak[0].climb.point.params, options)
         entrant = Attempt(opened, Climb(model, opened, options, near_peak=True), finished=True)
         entrant.review()
         entrants.append((entrant, peak))

@@ -39,6 +39,12 @@ def first_start(model: Model, options: Options, rough: bool = False) -> Params:
     return {name: params[name] for name in blocks}
 
 
+def is_own_start(model: Model, options: Options) -> bool:
+    """Whether the user said where to begin. Holding the weights somewhere does not say that."""
+    placing = {block.name for block in model.blocks} - set(model.defaults())
+    return any(name in placing or name not in options.fix for name in options.start or ())
+
+
 def holding(params: Params, first: Params, options: Options) -> Params:
     """Another start, with the fixed blocks where the first start had them."""
     return {**params, **{name: first[name] for name in options.fix}}

@@ -1,5 +1,6 @@
 """Columns of levels, independent within a group."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -35,6 +36,7 @@ class Categorical(Linear):
         self.k, self._levels = k, sum(lengths)
         one_table = self.name == "emissions" and len(lengths) == 1
         self._simplex = (Simplex if one_table else _ByColumn)(lengths)
+        self.outcomes = math.prod(lengths[:60])
         self._firsts = np.cumsum([0, *lengths])
         self._sparse = self._levels >= _SPARSE_FROM * len(lengths)
         self.width = self.work = 2 * len(lengths) + 2 if self._sparse else 1 + self._levels

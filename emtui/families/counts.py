@@ -50,6 +50,7 @@ class Binomial(_Counts):
             data.values[:-1] > data.values[-1],
             f"is more than the row's trials ({data.extra}); fix it or check --trials",
         )
+        self.outcomes = (float(np.fmax.reduce(data.values[-1])) + 1) ** min(self.d, 20)
         self.blocks = (Block("probabilities", "θ", Chance(), self._axes, k * self.d),)
 
     def features(self, values: Floats) -> list[Floats]:

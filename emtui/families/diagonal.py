@@ -78,6 +78,7 @@ class Centres(Family):
 class Diagonal(Centres):
     """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""
 
+    measured = True
     least_rows = 2.5
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
@@ -125,8 +126,12 @@ class Diagonal(Centres):
             own = variances[group]
             return (own / whole).min(initial=1), (own / (others @ variances)).min(initial=1)
 
+        def distances(group: int) -> Floats:
+            gaps = params["means"] - params["means"][group]
+            return np.sqrt((gaps**2 / params["covariances"]).max(1))
+
         floored = (variances / self._floor[self._varying]).min(1, initial=2) <= 1 + 1e-9
-        return scales.collapsed(floored, sizes, 1, narrowness)
+        return scales.collapsed(floored, sizes, 1, narrowness, distances)
 
     def notices(self, params: Params) -> list[Notice]:
         return scales.constant_notices(self._columns, self.scales.extent)

@@ -37,6 +37,8 @@ class Family(Protocol):
     work: int  # numbers that a pass keeps in cache for each row
     overhead: float = 0.0  # rough seconds a round that do not grow with the rows
     discrete: bool = False  # rows repeat, and chances can be zero
+    measured: bool = False  # a row can lie any distance from a group, and drag it along
+    outcomes: float = np.inf  # how many different rows there can be
     least_rows: float = 1.5  # a group with fewer has too little data
 
     def pack(self, values: Floats) -> Any:

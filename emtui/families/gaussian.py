@@ -28,6 +28,8 @@ def gaussian(data: Data, k: int, options: Options) -> Family:
 
 
 class Gaussian(Family):
+    measured = True
+
     def __init__(self, data: Data, k: int, options: Options) -> None:
         d = len(data.columns)
         self.k, self.d, self._data = k, d, data
@@ -142,13 +144,18 @@ class Gaussian(Family):
             least = np.linalg.svd(inverse(wider) @ factors[group], compute_uv=False).min(1) ** 2
             return least[0], least[1]
 
+        def distances(group: int) -> Floats:
+            gaps = params["means"] - params["means"][group]
+            return np.linalg.norm(inverse(factors) @ gaps[:, :, None], axis=(1, 2))
+
         beyond = floored > (self._whole[2] if floored.any() else 0)
-        return scales.collapsed(beyond, sizes, self.d, narrowness)
+        return scales.collapsed(beyond, sizes, self.d, narrowness, distances)
 
     def notices(self, params: Params) -> list[Notice]:
         names = np.array(self._data.columns)
         notices = scales.constant_notices(self._data.columns, self.scales.extent)
-        if (collinear := self._whole[1]).any():
+        floored = self._factors.widths(params["covariances"]).min() < 1 + 1e-6
+        if floored and (collinear := self._whole[1]).any():
             message = (
                 f"Columns {listed(names[collinear])} are collinear: one follows from the others, "
                 "so the variance floor sets log L. Leave one out with --columns."

@@ -171,8 +171,10 @@ class Items(Linear):
         names, values = np.array(self._data.columns), self._data.used.values
         constant = np.fmin.reduce(values, 1) == np.fmax.reduce(values, 1)
         steep = ~constant & (np.abs(params["discriminations"]) > _RUNAWAY)
+        flat = ~constant & (np.abs(params["difficulties"]) > 50)
         causes = [
             (constant, "everyone gave the same answer, so there is no finite difficulty"),
+            (flat, "the answers do not follow ability, so there is no finite difficulty"),
             (steep, "the answers split people perfectly, so there is no finite discrimination"),
         ]
         remedy = "Leave it out with --columns, or add more people."

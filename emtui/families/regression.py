@@ -37,6 +37,8 @@ class _Intercepts(Real):
 
 
 class Regression(Family):
+    measured = True
+
     def __init__(self, data: Data, k: int, options: Options) -> None:
         p = len(data.columns)
         self.k, self._data = k, data

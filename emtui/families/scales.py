@@ -75,11 +75,13 @@ def collapsed(
     sizes: Floats,
     dimensions: int,
     narrowness: Callable[[int, Floats], tuple[float, float]],
+    distances: Callable[[int], Floats] | None = None,
 ) -> list[int]:
     """Groups on the floor, or too small and too narrow to believe.
 
     `narrowness(group, weights)` is the group's least variance over that of the whole data, and
-    over that of the groups averaged with those weights.
+    over that of the groups averaged with those weights. `distances(group)` is how far its mean
+    lies from each group, in that group's standard deviations.
     """
     few, found = 2 * (dimensions + 1), floored & (sizes > 1e-3)
     for group in np.flatnonzero(~floored & (sizes > 1e-3) & (sizes < max(few, 20))):
@@ -87,7 +89,12 @@ def collapsed(
         if others.sum() > 1:
             of_data, of_others = narrowness(int(group), others / others.sum())
             tiny = sizes[group] < few and of_others < 0.01
-            found[group] = tiny or (of_data < 1e-3 and of_others < 0.1)
+            # Chance lines a few rows up inside a wider group, not out on their own.
+            alone = (
+                distances is not None
+                and distances(int(group))[others > 1].min(initial=np.inf) > 4 + dimensions**0.5
+            )
+            found[group] = tiny or (of_data < 1e-3 and of_others < 0.1 and not alone)
     return np.flatnonzero(found).tolist()
 
 

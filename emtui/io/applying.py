@@ -13,7 +13,7 @@ from emtui.engine.rounds import visit
 from emtui.errors import InputError
 from emtui.io.sources import open_source
 from emtui.models.criteria import scores
-from emtui.models.problem import ROLES, Problem, pose
+from emtui.models.problem import PASSED_OVER, ROLES, Problem, pose
 from emtui.models.select import Levels, find
 from emtui.options import OPTIONS, Options
 from emtui.result import Fit
@@ -38,7 +38,7 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
     options = replace(options, **roles)
     if not fit.recipe.label_names:
         options = replace(options, labels=None)
-    whole = fit.recipe.asked.columns is None and not any("Passed over" in x for x in fit.notes)
+    whole = fit.recipe.asked.columns is None and not any(PASSED_OVER in x for x in fit.notes)
     table, notes = _by_position(source.table, options, whole)
     for role in _OPTIONAL_ROLES:
         if (name := getattr(options, role)) and role not in roles and not _has(table, name):
@@ -53,6 +53,9 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
             f"it has {listed(source.table.names, 12)}",
             option="columns",
         )
+    if fit.k > 1 and (initial := fit.params.get("initial")) is not None and initial.max() > 0.999:
+        state = fit.groups[int(initial.argmax())]
+        notes.append(f"Each series is taken to begin in state {state}, as the fitted rows did.")
     problem = pose_known(table, options, fit.levels or {}, fit.recipe.label_names)
     return replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
 

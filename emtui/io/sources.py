@@ -98,6 +98,9 @@ def _passed(data: object, options: Options) -> Source:
     from emtui.io.read.frames import as_table
 
     table = as_table(data)
+    # Our own copy, so that the caller's later edits cannot reach the fit.
+    copied = zip(table.columns, np.array([each.values for each in table.columns]), strict=True)
+    table = replace(table, columns=tuple(replace(each, values=line) for each, line in copied))
     if options.missing:
         columns = tuple(_without(column, options.missing) for column in table.columns)
         table = replace(table, columns=columns)

@@ -151,3 +151,16 @@ def unused_rows(table: Table, data: "Data | Corpus", kind: Kind) -> list[Notice]
         which = f"{count:,} rows (first {listed(sorted(rows)[:5])}): each"
     message = f"Left out {which} lacks {lack.get(kind.needs, 'every value')}. Fill it in to use it."
     return [Notice("empty-rows", message)]
+
+
+def small_weights(data: "Data | Corpus", options: Options) -> list[Notice]:
+    """Weights scaled to sum to 1 would pass for a single row of data."""
+    if data.weights is None or (total := data.weights.sum()) >= 0.25 * np.count_nonzero(
+        data.weights
+    ):
+        return []
+    message = (
+        f"The weights in {options.row_weights} sum to only {total:.3g}, and they count as rows, so "
+        "BIC and standard errors see that little data; scale them to sum to the number observed."
+    )
+    return [Notice("small-weights", message)]

@@ -29,7 +29,9 @@ def scores(problem: Problem, point: Point) -> dict[str, float]:
 def criteria(problem: Problem, point: Point) -> dict[str, Any]:
     """The scores with `n_parameters`, `bic` and `aic`."""
     model, found = problem.model, scores(problem, point)
-    count = sum(block.count for block in model.blocks if block.name not in problem.options.fix)
+    # A block held where emtui drew it still came from the data.
+    given = {*(problem.options.start or ()), *model.defaults()} & set(problem.options.fix)
+    count = sum(block.count for block in model.blocks if block.name not in given)
     if "inertia" in found:
         # The classification likelihood of equal round bells with one shared variance.
         cells = model.weight * len(problem.options.columns or ())

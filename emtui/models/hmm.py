@@ -18,6 +18,7 @@ from emtui.errors import Notice
 from emtui.families.family import Family, Kernel
 from emtui.models import batches, restricted
 from emtui.models.forward_backward import Chain, smooth, viterbi
+from emtui.models.group_notices import EMPTY
 from emtui.models.grouped import Grouped
 from emtui.models.lanes import Lanes, lay_out, seconds
 from emtui.models.semirings import CHANCES, LOGS
@@ -47,6 +48,7 @@ class HiddenMarkov(Grouped):
         if e_step != "exact":
             self.exact = self.smooth = False
             self.score_name = "bound"
+            self.starts_can_agree = e_step == "hard"  # mean-field's own E step has many peaks
         self.blocks = (
             Block("initial", "π", self._simplex, (GROUPS,), k - 1),
             Block("transitions", "T", self._simplex, (GROUPS, GROUPS), k * (k - 1)),
@@ -191,7 +193,7 @@ class HiddenMarkov(Grouped):
 
     @cached_property
     def _starter(self) -> Starter:
-        return Starter(self.family, self._windows(np.random.default_rng(0), 1), self.k)
+        return Starter(self.family, self._windows(np.random.default_rng(0), _WINDOWS), self.k)
 
     def _from_shares(self, shares: Floats, stickiness: float) -> Params:
         """Transitions as the shares follow one another, blended with staying put."""
@@ -218,20 +220,22 @@ class HiddenMarkov(Grouped):
         shares = self._starter.moved(rng, params, np.full(self.k, -np.log(self.k)))
         return self._from_shares(shares, rng.choice([0, 0.7]))
 
-    def sample(self, rng: Random) -> "HiddenMarkov":
-        if len(self.data) <= 3 * _WINDOWS * _WINDOW:
+    def sample(self, rng: Random, times: int = 1) -> "HiddenMarkov":
+        if len(self.data) <= (times + 2) * _WINDOWS * _WINDOW:
             return self
-        sample = HiddenMarkov(self.family, self._windows(rng, 3), self.k, self._e_step)
+        sample = HiddenMarkov(
+            self.family, self._windows(rng, times * _WINDOWS), self.k, self._e_step
+        )
         sample.scale = len(self.data) / len(sample.data)
         return sample
 
-    def _windows(self, rng: Random, worthwhile: int) -> Data:
+    def _windows(self, rng: Random, count: int) -> Data:
         """Stretches from all along the series, in order, weighted to stand for the whole."""
         weights = np.ones(len(self.data)) if self.data.weights is None else self.data.weights
         places = np.flatnonzero(weights[self.order])
-        if len(places) > worthwhile * _WINDOWS * _WINDOW:
-            gap = len(places) // _WINDOWS
-            firsts = gap * np.arange(_WINDOWS) + rng.integers(gap - _WINDOW + 1, size=_WINDOWS)
+        if len(places) > count * _WINDOW:
+            gap = len(places) // count
+            firsts = gap * np.arange(count) + rng.integers(gap - _WINDOW + 1, size=count)
             places = places[(firsts[:, None] + np.arange(_WINDOW)).ravel()]
         rows = self.order[places]
         sequence = np.cumsum(
@@ -243,7 +247,7 @@ class HiddenMarkov(Grouped):
     def notices(self, params: Params, statistics: Counts, fixed: Collection[str]) -> list[Notice]:
         notices = super().notices(params, statistics, fixed)
         left = statistics.moves.sum(1) / self.row_weight
-        unknown = np.flatnonzero((left < 0.01) & (self.sizes(statistics) > 0.1 * self.row_weight))
+        unknown = np.flatnonzero((left < 0.01) & (self.sizes(statistics) > EMPTY * self.row_weight))
         if len(unknown) and self.k > 1 and "transitions" not in fixed:
             message = (
                 f"No step follows state {listed(map(letter, unknown.tolist()))}, so its "
@@ -252,7 +256,7 @@ class HiddenMarkov(Grouped):
             notices.append(Notice("no-finite-estimate", message))
         return notices
 
-    def _interchangeable(self, params: Params, group: int) -> Flags:
+    def interchangeable(self, params: Params, group: int) -> Flags:
         return np.abs(params["transitions"] - params["transitions"][group]).max(1) < 0.02
 
 

@@ -37,7 +37,7 @@ class ItemResponse(Mixture):
 
     def start(self, rng: Random, turn: int) -> Params:
         """Difficulties from the share of right answers, and signs from the first factor."""
-        values = self._surveyed.values
+        values = self.surveyed.values
         right = (np.nansum(values, 1) + 0.5) / ((~np.isnan(values)).sum(1) + 1)
         slopes = np.ones(len(values))
         if not self.items.common:

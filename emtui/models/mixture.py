@@ -13,6 +13,7 @@ from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
+from emtui.errors import Notice
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.grouped import Grouped
@@ -91,13 +92,27 @@ class Mixture(Grouped):
             self._share(shares, None)
         return self._inference(params, data.values, shares, shares.argmax(0))
 
+    def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
+        notices = super().notices(params, statistics, fixed)
+        count = sum(block.count for block in self.blocks if block.name not in fixed)
+        if count >= self.family.outcomes and not self.labelled:
+            message = (
+                f"The model has {count} parameters, but rows of {self.family.outcomes:.0f} kinds "
+                "can settle fewer, so very different fits score the same. Lower k, or add columns."
+            )
+            notices.append(Notice("not-identified", message))
+        return notices
+
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
         weights = np.exp(self.log_weights(params))
         return rng.choice(self.k, count, p=weights / weights.sum())
 
     @cached_property
     def _starter(self) -> Starter:
-        return Starter(self.family, self._few_rows(np.random.default_rng(0), 1), self.k)
+        rows = self._rows
+        if len(rows) > 2 * self._sample_size:
+            rows = weighted_sample(rows, self._sample_size, np.random.default_rng(0))
+        return Starter(self.family, rows, self.k)
 
     def _from_shares(self, shares: Floats) -> Params:
         params, used = self._starter.fit(shares)
@@ -121,20 +136,24 @@ class Mixture(Grouped):
     def vary(self, rng: Random, params: Params) -> Params:
         return self._from_shares(self._starter.moved(rng, params, self.log_weights(params)))
 
-    def sample(self, rng: Random) -> "Mixture":
-        rows = self._few_rows(rng, 3)
-        if rows is self._rows:
+    @property
+    def _sample_size(self) -> int:
+        return max(_LEAST_SAMPLE, min(20 * sum(block.count for block in self.blocks), 30_000))
+
+    def sample(self, rng: Random, times: int = 1) -> "Mixture":
+        if len(self._rows) <= (times + 2) * self._sample_size:
             return self
+        rough = self.start(rng, 0)
+
+        def log_density(values: Floats) -> Floats:
+            best = np.maximum.reduce(self.log_densities(rough, values, self.log_weights(rough)))
+            constant = self.family.constant(values)
+            return best if constant is None else best + constant
+
+        rows = weighted_sample(self._rows, times * self._sample_size, rng, log_density)
         sample = type(self)(self.family, rows, self.k, self._hard)
         sample.scale = len(self._rows) / len(rows)
         return sample
-
-    def _few_rows(self, rng: Random, worthwhile: int) -> Data:
-        rows = self._rows
-        size = max(_LEAST_SAMPLE, min(20 * sum(block.count for block in self.blocks), 30_000))
-        if len(rows) <= worthwhile * size:
-            return rows
-        return weighted_sample(rows, size, not self.family.discrete, rng)
 
 
 class KMeans(Mixture):
@@ -154,5 +173,5 @@ class KMeans(Mixture):
         """Twice the variance of a cell about its centre, so that `tol` ignores the data's units."""
         return 2 * self.scale * abs(score) / (self.weight * len(self.data.columns)) + 1e-300
 
-    def _interchangeable(self, params: Params, group: int) -> bool:
+    def interchangeable(self, params: Params, group: int) -> bool:
         return False  # of two equal centres one is empty, and is reported as that

@@ -30,6 +30,7 @@ from emtui.text import listed
 if TYPE_CHECKING:
     from emtui.models.words import Corpus
 
+PASSED_OVER = "Passed over"
 ROLES = ("trials", "target", "sequence", "row_weights", "labels", "text")
 
 
@@ -104,13 +105,15 @@ def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
     if options.text is not None:
         return replace(options, columns=None), notes
     if options.columns is None:
-        candidates, passed_over = suggest_columns(candidates, kind.cells)
+        candidates, passed_over = suggest_columns(
+            candidates, "predictor" if kind.needs == "target" else kind.cells
+        )
         if kind.shaped:
             passed_over |= too_coarse(candidates)
             candidates = [column for column in candidates if column.name not in passed_over]
         for reason in dict.fromkeys(passed_over.values()):
             names = [name for name, why in passed_over.items() if why == reason]
-            notes.append(f"Passed over {listed(names)} ({reason}).")
+            notes.append(f"{PASSED_OVER} {listed(names)} ({reason}).")
     if not candidates:
         raise InputError(
             f"{table.name} has no column for {options.model} to model; "
@@ -131,15 +134,17 @@ def pose(table: Table, options: Options, known: Levels | None = None) -> Problem
         if kind.cells == "words"
         else select(table, kind, options, known or {})
     )
-    k = options.k[0] if isinstance(options.k, range) else options.k
+    k, named = options.k, len(data.label_names) if isinstance(data, Data) else 0
     if kind.structure == "irt":
         k = 1
+    elif isinstance(k, range):
+        k = min(max(k[0], named), k[-1])
     elif k is None:
-        k = max(DEFAULT_K, len(data.label_names) if isinstance(data, Data) else 0)
+        k = max(DEFAULT_K, named)
     options = replace(options, k=k)
     if known is None:
         checks.enough_data(data, kind, k)
-    notices = checks.unused_rows(table, data, kind)
+    notices = checks.unused_rows(table, data, kind) + checks.small_weights(data, options)
     return Problem(table, options, data, _model(data, kind, options), tuple(notes), tuple(notices))
 
 

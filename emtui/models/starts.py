@@ -40,7 +40,7 @@ class Starter:
     def fit(self, shares: Floats) -> tuple[Params, Floats]:
         """The family's parameters for these shares, and the shares as they were used."""
         if self._family.discrete:  # a chance that starts at zero stays there
-            shares = shares + 0.02 * shares.mean(1, keepdims=True)
+            shares = shares + 0.02 * np.average(shares, 1, self._weights, keepdims=True)
         if (labels := self._data.labels) is not None:
             shares = np.where(labels >= 0, labels == np.arange(self._k)[:, None], shares)
         shares = shares * self._weights
@@ -66,7 +66,9 @@ class Starter:
         sizes = np.exp(log_weights)
         mover = int(rng.integers(k)) if rng.random() < 0.7 else int(sizes.argmin())
         shares, _ = self.posterior(params, np.where(np.arange(k) == mover, -1e250, log_weights))
-        if rng.random() < 0.3:
+        if (draw := rng.random()) < 0.25:
+            taken = self._strays(rng, params, log_weights)
+        elif draw < 0.5:
             taken = self._patch(rng, int(rng.choice([self._few, len(self._data) // (4 * k)])))
         else:
             host = shares[self._pick(rng, np.sqrt(shares @ self._weights))]
@@ -76,6 +78,16 @@ class Starter:
         shares *= 1 - taken
         shares[mover] = taken
         return shares
+
+    def _strays(self, rng: Random, params: Params, log_weights: Floats) -> Floats:
+        """One of the rows that a fit explains worst, and its neighbours."""
+        fitness, constant = (
+            self.posterior(params, log_weights)[1],
+            self._family.constant(self._data.values),
+        )
+        worst = np.argsort(fitness if constant is None else fitness + constant)
+        stray = worst[int((1 + len(worst) / 10) ** rng.random()) - 1]
+        return self._closest(self._distances(self._points[:, [stray]])[0], 2 * self._few)
 
     def blurred(self, rng: Random, turn: int) -> Floats:
         """Groups that overlap widely and only lean towards their own rows."""
@@ -136,6 +148,9 @@ class Starter:
         else:
             kernel = self._family.kernel(self.fit(self._handfuls(rng))[0], np.zeros(self._k))
             distances = -kernel.log_density(kernel.prepare(self._packed))[0]
+        return self._closest(distances, size)
+
+    def _closest(self, distances: Floats, size: int) -> Floats:
         size = min(max(size, self._few), len(distances) // 2)
         return (distances <= np.partition(distances, size)[size]) * 1.0
 

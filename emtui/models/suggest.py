@@ -10,7 +10,10 @@ from emtui.catalog import MODELS
 from emtui.options import Options
 from emtui.table import Column, Table
 
-_ID = re.compile(r"(.*[_ .-])?(id|idx|index|key)|row([_ ]?(num|number|names?))?|unnamed: \d+", re.I)
+_ID = re.compile(
+    r"(?i:(.*[_ .-])?id|idx|index|row([_ ]?(num|number|names?))?|unnamed: \d+)|.*[a-z]I[Dd]"
+)
+_COUNT = re.compile(r"(?<![a-z])counts?(?![a-z])", re.I)
 _DATE = re.compile(r"\d{4}[-/Q]\d")
 _TIME = re.compile(r"year|month|week|day|date|time|timestamp", re.I)
 _TRIALS = ("flips", "trials", "tosses", "attempts")
@@ -30,13 +33,16 @@ def _share_of_counts(column: Column) -> float:
     return float(((seen >= 0) & (seen == np.floor(seen))).mean()) if len(seen) else 0.0
 
 
-def _is_id(column: Column) -> bool:
+def _is_id(column: Column, predicting: bool = False) -> bool:
+    """Whole numbers under such a name, or rising by one. As a predictor, a year is no mere id."""
     values = column.values
     if len(values) < 3 or _share_of_counts(column) < 1:
         return False
-    if values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all():
-        return True
-    return bool(_ID.fullmatch(column.name)) and len(np.unique(values)) == len(values)
+    if _ID.fullmatch(column.name):
+        return column.name.lower() != "index" or len(np.unique(values)) == len(values)
+    if predicting and not column.name.startswith("column "):
+        return False
+    return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())
 
 
 def is_prose(column: Column) -> bool:
@@ -55,8 +61,8 @@ def unsuited(column: Column, cells: str) -> str:
         return "text"
     if cells not in ("answer", "words") and np.nanmin(column.values) == np.nanmax(column.values):
         return "constant"
-    if column.levels is None and _is_id(column):
-        return "row numbers"
+    if column.levels is None and _is_id(column, cells == "predictor"):
+        return "identifiers" if _ID.fullmatch(column.name) else "row numbers"
     if cells == "level" and len(np.unique(seen)) > _MOST_LEVELS:
         return f"over {_MOST_LEVELS} different values"
     if cells == "level" and column.levels and len(column.levels) == len(column.values) > 4:
@@ -143,7 +149,7 @@ def _by_cells(numbers: Sequence[Column], text: bool, options: Options) -> tuple[
         if len(numbers) > 2 and all(len(np.unique(each)) <= 7 < len(each) / 2 for each in seen):
             return "categorical", "the columns hold a few whole values each, as ratings do"
         if all(
-            (values.min() == 0 and values.max() < 100) or "count" in column.name.lower()
+            ((values == 0).mean() > 0.03 and values.max() < 100) or _COUNT.search(column.name)
             for column, values in zip(numbers, seen, strict=True)
         ):
             return "poisson", "the columns hold counts"

@@ -44,6 +44,8 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[Candida
         raise InputError(
             "a start fits one k only; leave out --start, or give one k", option="start"
         )
+    for notice in checks.small_weights(problem.data, problem.options):
+        raise InputError(notice.message, option="row_weights")
     checks.fits_in_memory(problem.data, problem.kind, counts[-1])
     tol = max(problem.options.tol, _TOL_A_ROW * problem.model.weight)
     for k in counts:

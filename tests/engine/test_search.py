@@ -124,3 +124,46 @@ def test_a_sweep_tries_every_shape_unless_one_is_named():
     result = emtui.fit("faithful", k=range(2, 4))
     assert {row["covariance"] for row in result.sweep} == {"full", "diag", "tied", "spherical"}
     assert (result.k, result.recipe.options.covariance) == (3, "tied")
+
+
+def test_a_rare_latent_class_survives_screening_on_a_sample():
+    rng = np.random.default_rng(2)
+    chances = np.array([[0.2] * 20, [0.8] * 10 + [0.2] * 10, [0.98] * 20])
+    x = rng.random((100_000, 20)) < chances[rng.choice(3, 100_000, p=[0.5, 0.4995, 0.0005])]
+    result = emtui.fit(x, k=3)
+    assert result.params["probabilities"][np.argmin(result.sizes), :, 1].mean() > 0.9
+
+
+def test_a_small_tight_group_on_its_own_is_no_collapse():
+    x = np.random.default_rng(0).normal(*np.repeat([[0, 30, 60], [1, 1, 0.25]], [300, 300, 15], 1))
+    result = emtui.fit(x, k=3)
+    np.testing.assert_allclose(result.params["means"][:, 0], [0, 30, 60], atol=0.3)
+    assert result.warnings == []
+
+
+def test_one_wild_row_is_named():
+    x = np.append(np.random.default_rng(0).normal(np.repeat([0, 6], 500)), 60)
+    (warning,) = emtui.fit(x).warnings
+    assert (warning["kind"], "row 1001" in warning["message"]) == ("outlier", True)
+
+
+def test_held_weights_reach_the_same_peak_in_either_order():
+    one, other = (
+        emtui.fit("faithful", start={"weights": weights}, fix="weights").log_likelihood
+        for weights in ([0.2, 0.8], [0.8, 0.2])
+    )
+    assert one == pytest.approx(other, abs=1e-3)
+
+
+def test_more_parameters_than_the_rows_can_settle():
+    assert "not-identified" in kinds(emtui.fit("carcinoma", columns=["A", "C"], k=2))
+
+
+def test_a_sweep_begins_at_the_number_of_labels():
+    result = emtui.fit("iris", labels="species", k=range(1, 4), covariance="full")
+    assert [row["k"] for row in result.sweep] == [3]
+
+
+def test_a_sweep_refuses_weights_that_sum_to_one():
+    with pytest.raises(emtui.InputError, match="sum to only 1"):
+        emtui.fit("faithful", row_weights=np.full(272, 1 / 272), k=range(1, 4))

@@ -123,8 +123,8 @@ def test_a_bundled_example_needs_no_detection():
 
 def written(rows, sep=",", end="\n", **options):
     text = io.StringIO()
-    csv.writer(text, delimiter=sep, lineterminator=end, **options).writerows(rows)
-    return text.getvalue()
+    csv.writer(text, delimiter=sep, lineterminator="\x1e", **options).writerows(rows)
+    return text.getvalue().replace("\x1e", end)  # csv refuses an ending that holds the separator
 
 
 def commas(rows):

@@ -102,3 +102,23 @@ def test_a_collapse_names_the_column_that_caused_it():
     columns = {"x": REAL + 9 * (np.arange(40) % 2), "code": np.arange(40) % 2}
     result = emtui.fit(columns, columns=["x", "code"], n_init=1)
     assert "all have code = 0" in result.warnings[0]["message"]
+
+
+def test_names_that_only_look_like_counts_or_measurements():
+    ages = np.append(RNG.integers(18, 80, 99), 0)
+    columns = {"CustomerID": RNG.integers(9, size=100), "account": ages + 1, "age": ages}
+    options = posed(columns).options
+    assert (options.model, options.columns) == ("gaussian", ("account", "age"))
+
+
+def test_a_year_stays_a_predictor():
+    columns = {"year": np.arange(1900, 1940), "x": REAL, "y": REAL**2}
+    assert posed(columns, target="y").options.columns == ("year", "x")
+
+
+def test_editing_the_data_afterwards_leaves_the_fit_alone():
+    x = REAL.reshape(2, 20).T.copy(order="F")
+    result = emtui.fit(x, n_init=1)
+    shares = result.responsibilities()
+    x[:] = 0
+    np.testing.assert_array_equal(result.responsibilities(), shares)
