@@ -18,7 +18,7 @@ def _ours(data, **options):
 
 
 def _row(work, ours, rounds, peer, theirs, their_rounds, goal):
-    times = a_round(ours, rounds), a_round(theirs, their_rounds, repeats=2)
+    times = a_round(ours, rounds), a_round(theirs, their_rounds, repeats=3)
     return Row(work, times[0], "ms", peer, times[1], goal, a_round(ours, rounds, wall_ms))
 
 
@@ -105,7 +105,7 @@ def _chain(model, rows, k, goals, length=None):
     size = f"{rows // length:,} sequences of {length}" if length else f"{rows:,} steps"
     time, both = a_round(ours, rounds[0]), a_round(ours, rounds[0], wall_ms)
     for implementation, goal in goals.items():
-        peer = a_round(lambda count, way=implementation: theirs(count, way), rounds[1], repeats=2)
+        peer = a_round(lambda count, way=implementation: theirs(count, way), rounds[1], repeats=3)
         yield Row(
             f"{model} round, {size}, k = {k}",
             time,

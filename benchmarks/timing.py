@@ -45,7 +45,7 @@ def _least(work: Callable[[], object], repeats: int, clock: Callable[[], float])
     return 1000 * min(times)
 
 
-def a_round(fit: Callable[[int], object], rounds: int, timer=cpu_ms, repeats: int = 3) -> float:
+def a_round(fit: Callable[[int], object], rounds: int, timer=cpu_ms, repeats: int = 5) -> float:
     """A long fit less a short one, over the rounds between them."""
     short = timer(lambda: fit(1), repeats)
     return (timer(lambda: fit(1 + rounds), repeats) - short) / rounds

@@ -1,4 +1,4 @@
-"""Regenerates the README's picture: `uv run --group screenshot docs/screenshot.py`.
+"""Regenerates the README's picture: `pip install --group screenshot`, then run this file.
 
 It needs the DejaVu fonts, for their braille dots.
 """

@@ -148,7 +148,10 @@ def test_the_explorers_fit_is_written_on_quitting(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "emtui.ui.launch", SimpleNamespace(explore=explore))
     assert run("") == (0, "", "")
     out = run("x.csv --theme light -k 3 --save fit.json --json")[1]
-    assert calls == [(None, {}), ("x.csv", {"theme": "light", "k": "3"})]
+    assert calls == [
+        (None, {"finish": False}),
+        ("x.csv", {"finish": True, "theme": "light", "k": "3"}),
+    ]
     assert json.loads(out) == emtui.load("fit.json").to_dict()
 
 

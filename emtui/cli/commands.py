@@ -28,9 +28,10 @@ def explore(request: Request) -> bool:
         if saved:
             origin = load(request.source, with_rows=False).recipe.origin
         _check_outputs(request, origin, saved)
-    result = explore(request.source or None, **request.looks, **request.options)
+    wanted = bool(request.outputs or request.json)
+    result = explore(request.source or None, finish=wanted, **request.looks, **request.options)
     if result is None:
-        if request.outputs or request.json:
+        if wanted:
             raise InputError("there was no fit on screen, so nothing was written")
         return True
     done = _write_outputs(result, request.outputs)

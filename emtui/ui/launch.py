@@ -38,8 +38,8 @@ _INVITATION = (
 )
 
 
-def explore(data: object = None, **options: Any) -> Fit | None:
-    """Open the explorer, and return the fit that it holds on quitting.
+def explore(data: object = None, *, finish: bool = False, **options: Any) -> Fit | None:
+    """Open the explorer, and return the fit that it holds on quitting; with `finish`, run to its end.
 
     `data` is anything that `fit` takes, a Fit, a saved fit's path or a lesson's name; None is the
     two coins. Besides the options there are `style` (braille, blocks or ascii) and `theme`
@@ -56,7 +56,7 @@ def explore(data: object = None, **options: Any) -> Fit | None:
     if not app.worker.close(_CLOSING_SECONDS):
         return None
     explorer.watcher = Watcher()
-    return files.current_fit(explorer)
+    return (files.finished_fit if finish and explorer.run else files.current_fit)(explorer)
 
 
 def _rescue(explorer: Explorer) -> str:

@@ -113,7 +113,8 @@ def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal():
             lambda: not any("Responsibilities" in line[:40] for line in terminal.screen.display)
         )
         terminal.type("q")
-    assert json.loads(Path("result.json").read_text())["n"] == 272
+    result = json.loads(Path("result.json").read_text())
+    assert (result["n"], result["converged"]) == (272, True)  # finished, though no step was taken
     assert len(Path("rows.csv").read_text().splitlines()) == 273
 
 

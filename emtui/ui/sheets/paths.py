@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,7 +49,8 @@ def _likeliest_first(path: str) -> tuple[bool, bool, str]:
 
 
 def _complete(field: Field, paths: Sequence[str]) -> None:
-    field.put(os.path.commonprefix(paths) or field.text)  # noqa: RUF071
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*paths, strict=False))
+    field.put("".join(letters[0] for letters in shared) or field.text)
 
 
 class Open(Sheet):

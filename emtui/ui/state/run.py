@@ -9,6 +9,7 @@ from emtui.engine.climb import Climb
 from emtui.engine.history import History
 from emtui.engine.search import Search, search
 from emtui.engine.spaces import Params
+from emtui.engine.starting import is_own_start
 from emtui.engine.watch import Watcher
 from emtui.errors import Notice
 from emtui.models.problem import Problem
@@ -76,7 +77,7 @@ class Run:
     def finish(self, watcher: Watcher) -> bool:
         """Try the other starts if any are called for, and land at the end of the best."""
         options = self.problem.options
-        own_start = set(options.start or ()) - set(options.fix)
+        own_start = is_own_start(self.problem.model, options)
         wanted = options.n_init != 1 and bool(options.n_init or not own_start)
         if wanted and self.search is None:
             found = search(self.problem.model, replace(options, start=None), watcher, self.start)
