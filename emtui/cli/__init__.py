@@ -1,5 +1,6 @@
 """The `emtui` command. See docs/command.md."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ BAD_INPUT, OWN_FAULT, INTERRUPTED = 2, 1, 130
 def main(argv: Sequence[str] | None = None) -> int:
     # OpenBLAS's idle threads otherwise spin for a tenth of a second after NumPy loads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # Imports and repaints make many objects and few cycles, so collecting them can wait.
+    gc.set_threshold(50_000)
     try:
         return _run(sys.argv[1:] if argv is None else argv)
     except KeyboardInterrupt:

@@ -62,6 +62,7 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         self._fetched: tuple[object, Sequence[Row]] = None, ()
         self._strips: list[Strip] = []
         self._drawn_for: object = None
+        self._most_hidden: tuple[object, int] = None, 0
 
     @property
     def cursor(self) -> int | None:
@@ -146,7 +147,11 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         self.scroll_to(y=index, animate=False, immediate=True, force=True)
 
     def _fit_scrolling(self) -> None:
-        hidden = self.grid.length - self._parts().rows
+        hidden, key = self.grid.length - self._parts().rows, (self.grid.length, self.size.height)
+        if hidden and key == self._most_hidden[0]:
+            # Notes come and go with each half-step, and any new size lays the whole screen out.
+            hidden = max(hidden, self._most_hidden[1])
+        self._most_hidden = key, hidden
         self.virtual_size = Size(0, self.content_size.height + hidden if hidden else 0)
 
     def _draw(self) -> list[Strip]:

@@ -39,7 +39,7 @@ _INVITATION = (
 
 
 def explore(data: object = None, *, finish: bool = False, **options: Any) -> Fit | None:
-    """Open the explorer, and return the fit that it holds on quitting; with `finish`, run to its end.
+    """Open the explorer, and return its fit on quitting: with `finish`, run to its end.
 
     `data` is anything that `fit` takes, a Fit, a saved fit's path or a lesson's name; None is the
     two coins. Besides the options there are `style` (braille, blocks or ascii) and `theme`

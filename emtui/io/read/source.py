@@ -81,8 +81,8 @@ def unpack(data: bytes, name: str) -> bytes:
         raise not_a_table(name, "a damaged gzip file") from None
 
 
-def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
-    """The text, as `tidy` gives it, and a note on its encoding."""
+def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    """The text, and a note on its encoding."""
     for mark, kind in _OTHER_FORMATS.items():
         if data.startswith(mark):
             raise not_a_table(name, kind)
@@ -100,7 +100,7 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     note = f"Encoding: {'ASCII' if text.isascii() and len(text) == len(data) else encoding}."
     if "\ufffd" in text:
         note += " Some bytes did not fit it and show as \ufffd; --encoding names another."
-    return tidy(text, name), note
+    return text, note
 
 
 def tidy(text: str, name: str) -> bytes:

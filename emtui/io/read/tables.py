@@ -32,7 +32,10 @@ def read_bytes(data: bytes, name: str = "data", reading: Reading = _DECIDE) -> T
         return replace(read_workbook(data, name, reading), digest=digest)
     if reading.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets", option="sheet")
-    data, encoding = sources.decode(data, name, reading.encoding)
+    text, encoding = sources.decode(data, name, reading.encoding)
+    del data  # so that a large file is never held three times over
+    data = sources.tidy(text, name)
+    del text
     table = _read(data, name, reading)
     return replace(table, notes=(encoding, *table.notes), digest=digest)
 
@@ -52,7 +55,7 @@ def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
     """Read one document a line, as a single text column named `text`."""
     data, name = sources.load(source), sources.name_of(source)
     text, encoding = sources.decode(sources.unpack(data, name), name, reading.encoding)
-    table = lists.documents(text, name)
+    table = lists.documents(sources.tidy(text, name), name)
     return replace(table, notes=(encoding, *table.notes), digest=_digest(data))
 
 
