@@ -39,8 +39,8 @@ def series(model, rows, k):
         return rng.normal(2.0 * hidden)[:, None], start
     if model == "hmm-poisson":
         return rng.poisson(2 + 5 * hidden)[:, None], start | {"rates": 3 + 4.5 * np.arange(k)}
-    symbols = (2 * hidden + rng.poisson(1.5, rows)) % 10
-    return symbols[:, None], start | {"emissions": rng.dirichlet(np.full(10, 5.0), k)}
+    seen, symbols = np.unique((2 * hidden + rng.poisson(1.5, rows)) % 10, return_inverse=True)
+    return symbols[:, None], start | {"emissions": rng.dirichlet(np.full(len(seen), 5.0), k)}
 
 
 def classes(rows, d, k, levels=3):
