@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from emtui.arrays import Floats
 from emtui.engine.history import Frame, History
-from emtui.engine.params import shown
+from emtui.engine.params import published, shown
 from emtui.engine.starting import first_start
 from emtui.errors import InputError
 from emtui.fitting import fit_source
@@ -54,8 +54,7 @@ def steps(data: object, **options: Any) -> Iterator[Step]:
 
 def _step(problem: Problem, frame: Frame) -> Step:
     blocks = problem.model.blocks
-    values = shown(blocks, frame.params)
-    params = {block.name: block.space.published(values[block.name]) for block in blocks}
+    params = published(blocks, shown(blocks, frame.params))
     scores = (frame.log_likelihood, frame.elbo, frame.kl)
     return Step(
         frame.round, frame.step, params, as_shown(problem, frame.score), *scores, problem, frame

@@ -1,13 +1,12 @@
 """From a source to a Fit: the search, the choice of k, the standard errors and the warnings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from emtui.arrays import Floats
 from emtui.engine import diagnose
 from emtui.engine.climb import Climb
-from emtui.engine.params import shown
+from emtui.engine.params import published, shown
 from emtui.engine.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
@@ -65,8 +64,11 @@ def conclude(
         at_peak = not any(notice.kind in ("max-iter", "stopped-early") for notice in notices)
         errors = uncertainty(climb, watcher, at_peak)
         notes += errors.reasons
-        ends = {"low": _published(problem, errors.low), "high": _published(problem, errors.high)}
-        spread = {"standard_errors": _published(problem, errors.errors), "intervals": ends}
+        ends = {
+            "low": published(model.blocks, errors.low),
+            "high": published(model.blocks, errors.high),
+        }
+        spread = {"standard_errors": published(model.blocks, errors.errors), "intervals": ends}
     params, names = climb.point.params, problem.label_names
     recipe = Recipe(options, source.options, source.origin, climb.start, params, names, problem)
     grouped = problem.kind.structure != "irt"
@@ -81,7 +83,7 @@ def conclude(
         rounds=climb.rounds,
         passes=climb.point.passes,
         trace=[as_shown(problem, score) for score in climb.trace],
-        params=_published(problem, shown(model.blocks, params)),
+        params=published(model.blocks, shown(model.blocks, params)),
         levels={name: list(levels) for name, levels in problem.levels.items()} or None,
         groups=[*names, *map(letter, range(len(names), problem.k))] if grouped else [],
         sizes=model.sizes(climb.point.statistics).tolist() if grouped else [],
@@ -92,10 +94,6 @@ def conclude(
         notes=notes,
         recipe=recipe,
     )
-
-
-def _published(problem: Problem, values: Mapping[str, Floats]) -> dict[str, Any]:
-    return {each.name: each.space.published(values[each.name]) for each in problem.model.blocks}
 
 
 def _starts(problem: Problem, found: Search) -> dict[str, Any]:

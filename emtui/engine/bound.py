@@ -22,10 +22,14 @@ def line(model: Model, fixed: Collection[str], old: Params, new: Params) -> Path
     return lambda t: old if t == 0 else new if t == 1 else coordinates.decode(origin + t * step)
 
 
-def bound_along(model: Model, point: Point, path: Path, at: Floats) -> Floats:
-    """The ELBO of the q made at `point`. It reads no data."""
+def elbo(model: Model, point: Point) -> Callable[[Params], float]:
+    """The bound made at `point`, anywhere: ELBO(q, θ) = Q(θ) + entropy, with no pass over data."""
     entropy = point.score - model.expected(point.statistics, point.params)
-    return entropy + _along(lambda params: model.expected(point.statistics, params), path, at)
+    return lambda params: model.expected(point.statistics, params) + entropy
+
+
+def bound_along(model: Model, point: Point, path: Path, at: Floats) -> Floats:
+    return _along(elbo(model, point), path, at)
 
 
 def curve_along(model: Model, path: Path, at: Floats) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
+from emtui.engine.bound import elbo
 from emtui.engine.climb import Climb, Stop
 from emtui.engine.model import Model
-from emtui.engine.rounds import Point
 from emtui.engine.spaces import Params
 from emtui.options import Options
 
@@ -47,12 +47,6 @@ class _Round(NamedTuple):
     stop: Stop | None
 
 
-def elbo(model: Model, point: Point, params: Params) -> float:
-    """The bound made at `point`, anywhere: ELBO(q, θ) = Q(θ) + entropy, with no pass over data."""
-    entropy = point.score - model.expected(point.statistics, point.params)
-    return model.expected(point.statistics, params) + entropy
-
-
 class History:
     """Frame 0 is the start, 2r − 1 the E step of round r and 2r its M step.
 
@@ -85,7 +79,7 @@ class History:
             return False
         before = self.climb.point
         self.climb.step(accelerate)
-        self._record(elbo(self.model, before, self.climb.point.params))
+        self._record(elbo(self.model, before)(self.climb.point.params))
         return True
 
     def __getitem__(self, index: int) -> Frame:

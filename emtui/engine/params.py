@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,11 @@ class Block:
 def shown(blocks: Sequence[Block], params: Params) -> dict[str, Floats]:
     """Parameters as users know them."""
     return {block.name: block.space.show(params[block.name]) for block in blocks}
+
+
+def published(blocks: Sequence[Block], values: Mapping[str, Floats]) -> dict[str, Any]:
+    """Shown parameters, or anything shaped like them, as they stand in a result."""
+    return {block.name: block.space.published(values[block.name]) for block in blocks}
 
 
 def reordered(blocks: Sequence[Block], params: Params, order: Ints) -> Params:

@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from emtui.arrays import Floats
-from emtui.engine.bound import Path, bound_along, curve_along, line
-from emtui.engine.history import elbo
+from emtui.engine.bound import Path, bound_along, curve_along, elbo, line
 from emtui.pictures import bound_terms as terms
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.memo import remembered
@@ -49,7 +48,7 @@ def _step(scene: Scene, round: int) -> Step:
     after = history[2 * round] if 2 * round < len(history) else None
     new = after.params if after else model.m_step(point.statistics, point.params, fixed)
     path = line(model, fixed, point.params, new)
-    ends = {0.0: point.score, 1.0: elbo(model, point, new)}
+    ends = {0.0: point.score, 1.0: elbo(model, point)(new)}
     curve = {
         at: frame.log_likelihood
         for at, frame in ((0.0, before), (1.0, after))
