@@ -10,29 +10,30 @@ from emtui.models.problem import Problem
 from emtui.pictures import survey
 from emtui.pictures.grips import centre_grip
 from emtui.pictures.groups import Subject, moments
+from emtui.pictures.thinning import series_places
 from emtui.text import number
 from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, Tone, letter
 
 SHORT_SERIES = 120  # steps that can be read at once
 
-_OPENING, _MOST_STEPS = 32, 1200
+_OPENING = 32
 _PASSAGES, _PASSAGE = 6, 28
 
 
-def steps_shown(problem: Problem, whole: bool) -> tuple[Ints, Ints]:
+def steps_shown(problem: Problem, line: int, whole: bool) -> tuple[Ints, Ints]:
     """Steps along the series, from 1, and their rows. A long series shows its opening, or thins."""
     order = cast(HiddenMarkov, problem.model).order
-    places = np.arange(0, len(order), 1 + len(order) // _MOST_STEPS)
-    if not whole and len(order) > SHORT_SERIES:
-        places = np.arange(_OPENING)
+    opening = not whole and len(order) > SHORT_SERIES
+    places = np.arange(_OPENING) if opening else series_places(problem, line, order)
     return places + 1, order[places]
 
 
 def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
     problem, data = subject.problem, survey.data_of(subject.problem)
-    steps, rows = steps_shown(problem, whole)
+    steps, rows = steps_shown(problem, line, whole)
     x, y, states = steps * 1.0, survey.plotted(problem, line, rows), subject.labels(rows)
-    low, high = survey.padded(survey.extent(problem, line), 0.04)
+    heights = np.append(survey.seen(y), survey.extent(problem, line))
+    low, high = survey.padded((heights.min(), heights.max()), 0.04)
     floor, left = low - 0.16 * (high - low), 1 - 0.06 * x[-1]
     series, marks = [], []
     if len(x) <= _OPENING:
@@ -47,8 +48,9 @@ def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
         marks.append(Mark(left, mean, letter(state), state, handle=centre_grip(state, y=line)))
     # Read off at even places, so that a few steps still make an unbroken ribbon.
     along = np.linspace(0.5, x[-1] + 0.5, 400)
-    ribbon = states[np.interp(along, x, np.arange(len(x))).round().astype(int)]
-    for state in np.unique(states).tolist():
+    order = cast(HiddenMarkov, problem.model).order
+    ribbon = subject.labels(order[along.round().clip(1, x[-1]).astype(int) - 1])
+    for state in np.union1d(states, ribbon).tolist():
         tone: Tone = "faint" if state < 0 else state
         own, stretch = states == state, along[ribbon == state]
         series.append(Series("points", x[own], y[own], tone, marker="•" * (len(x) <= SHORT_SERIES)))

@@ -63,9 +63,9 @@ def thinned(count: int, most: int) -> Ints:
     return np.unique(np.append(np.arange(most // 4), np.linspace(0, count - 1, most).astype(int)))
 
 
-def by_round(trace: Sequence[float] | Floats, most: int = 600) -> tuple[Floats, Floats]:
-    rounds = thinned(len(trace), most)
-    return rounds * 1.0, np.asarray(trace, float)[rounds]
+def by_round(trace: Sequence[float] | Floats) -> tuple[Floats, Floats]:
+    """Every round: drawing thins a line, and keeps its spikes."""
+    return np.arange(len(trace), dtype=float), np.asarray(trace, float)
 
 
 def rounds_span(last: int) -> Span:

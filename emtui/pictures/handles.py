@@ -13,6 +13,7 @@ from emtui.pictures.model import picture_at
 from emtui.pictures.parameters import Entry, block_named, placed, value_of
 from emtui.pictures.scatter import line_heights
 from emtui.pictures.scene import Scene, inferred
+from emtui.pictures.thinning import scatter_rows
 
 _INSIDE = 1e-3  # EM never leaves a chance of exactly 0 or 1
 
@@ -78,14 +79,16 @@ def _swung(
 def row_near(scene: Scene, which: int, x: float, y: float) -> int | None:
     """The index of the drawn row nearest a point of the model's picture, if it draws rows."""
     problem, picture = scene.problem, picture_at(scene.problem, which)
-    if picture.whole_series is not None:
+    if picture.whole_series is not None and picture.up is not None:
         from emtui.pictures.chains import steps_shown
 
-        steps, rows = steps_shown(problem, picture.whole_series)
+        steps, rows = steps_shown(problem, picture.up, picture.whole_series)
         return int(rows[np.abs(steps - x).argmin()])
     if picture.across is None:
         return None
     rows, q_params = survey.sampled_rows(problem), scene.frame.q_params
+    if picture.up is not None:
+        rows = scatter_rows(problem, picture.across, picture.up)
     filled = None
     if q_params and picture.up is not None and not survey.as_rates(problem):
         filled = inferred(problem, q_params, rows).filled

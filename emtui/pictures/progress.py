@@ -12,7 +12,7 @@ from emtui.engine.attempts import Attempt
 from emtui.engine.rounds import plain, squarem
 from emtui.engine.search import Search
 from emtui.options import spelled
-from emtui.pictures.curves import by_round, rounds_span, thinned
+from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
 from emtui.pictures.starts import starts_chart
@@ -112,8 +112,10 @@ def _gains(scene: Scene) -> Chart:
     title = f"{what} by round, against tol"
     if not scene.moves:
         return Chart(title, note="No gain yet: the first M step makes one.")
-    rounds = thinned(scene.moves, 200) + 1
-    changes = np.array([history[2 * round].change for round in rounds.tolist()])
+    rounds = np.arange(scene.moves) + 1
+    known: dict[int, float] = remembered(history, "changes", dict)
+    known |= {round: history[2 * round].change for round in rounds[len(known) :].tolist()}
+    changes = np.fromiter(known.values(), float, len(rounds))
     least = min(changes[changes > 0].min(initial=1), options.tol or 1)
     logs = np.log10(np.where(changes > 0, changes, least / 10).clip(1e-300, 1e300))
     span, line = rounds_span(scene.moves), [math.log10(options.tol)] if options.tol else []
@@ -149,7 +151,7 @@ def _race(scene: Scene) -> Chart:
     for (passes, scores), tone, name in ((slow, 0, "plain EM"), (fast, 1, "SQUAREM")):
         left = np.log10(np.fmax(top - scores, 1e-6))
         arrived = np.flatnonzero(left <= -6)
-        shown = thinned(arrived[0] + 1 if len(arrived) else len(left), 300)
+        shown = np.arange(arrived[0] + 1 if len(arrived) else len(left))
         label = f"{name} {passes[shown[-1]]:,.0f}{'' if len(arrived) else '+'}"
         series.append(Series("line" if tone else "dashed", passes[shown], left[shown], tone, label))
     y_range, ticks = _powers(np.concatenate([each.y for each in series]))

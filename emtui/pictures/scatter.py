@@ -9,14 +9,19 @@ from emtui.pictures import survey
 from emtui.pictures.grips import centre_grip, line_grip
 from emtui.pictures.groups import Subject, covariances, moments
 from emtui.pictures.scene import inferred
-from emtui.views import Chart, Mark, Series, letter
+from emtui.pictures.thinning import scatter_rows
+from emtui.views import Chart, Mark, Series, Span, letter
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _MOST_FILLED = 60
 
 
+def _span(problem: Problem, line: int) -> Span:
+    return survey.padded(survey.extent(problem, line), 0.1)
+
+
 def _points(subject: Subject, across: int, up: int) -> list[Series]:
-    problem, rows = subject.problem, survey.sampled_rows(subject.problem)
+    problem, rows = subject.problem, scatter_rows(subject.problem, across, up)
     x, y = (survey.plotted(problem, line, rows) for line in (across, up))
     labels = subject.labels(rows)
     series = [
@@ -28,6 +33,9 @@ def _points(subject: Subject, across: int, up: int) -> list[Series]:
         )
         for group in np.unique(labels).tolist()
     ]
+    edge_x, edge_y = x.clip(*_span(problem, across)), y.clip(*_span(problem, up))
+    if (wild := np.abs(x - edge_x) + np.abs(y - edge_y) > 0).any():
+        series.append(Series("points", edge_x[wild], edge_y[wild], "accent", "off the chart", "!"))
     holes = np.flatnonzero(np.isnan(x) | np.isnan(y))[:_MOST_FILLED]
     if len(holes) and subject.q_params is not None and not survey.as_rates(problem):
         filled = inferred(problem, subject.q_params, rows[holes]).filled
@@ -45,7 +53,7 @@ def _chart(
 ) -> Chart:
     problem = subject.problem
     names = [survey.axis_name(problem, line) for line in (across, up)]
-    x_range, y_range = (survey.padded(survey.extent(problem, line), 0.1) for line in (across, up))
+    x_range, y_range = _span(problem, across), _span(problem, up)
     return Chart(
         f"Model: {names[1]} by {names[0]}", tuple(series), tuple(marks), x_range, y_range, names[0]
     )

@@ -48,7 +48,7 @@ def starts_chart(
 
     series = []
     for attempt, tone in tones.items():
-        x, y = by_round(traces[attempt][: 2 * last], 60)
+        x, y = by_round(traces[attempt][: 2 * last])
         if attempt in at_peaks:  # on to its label
             x, y = np.append(x, max(x[-1], last)), np.append(y, y[-1])
         series.append(Series("dotted" if tone == "faint" else "line", x, sign * y, tone))

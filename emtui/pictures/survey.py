@@ -32,12 +32,16 @@ def data_of(problem: Problem) -> Data:
     return grouped(problem).data
 
 
+def used_rows(problem: Problem) -> Ints:
+    data = data_of(problem)
+    return np.arange(len(data)) if data.weights is None else np.flatnonzero(data.weights)
+
+
 def sampled_rows(problem: Problem, most: int = _MOST_POINTS) -> Ints:
     """Used rows in order, drawn at random since every nth may follow a pattern in the file."""
 
     def drawn() -> Ints:
-        data = data_of(problem)
-        rows = np.arange(len(data)) if data.weights is None else np.flatnonzero(data.weights)
+        rows = used_rows(problem)
         if len(rows) <= most:
             return rows
         return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
@@ -89,8 +93,9 @@ def extent(problem: Problem, line: int) -> Span:
             return 0.0, 1.0
         low, high = values[len(values) // 50], values[-1 - len(values) // 50]
         reach = 3 * (high - low) or np.inf
+        values = plotted(problem, line, used_rows(problem))
         values = values[(values >= low - reach) & (values <= high + reach)]
-        return float(values[0]), float(values[-1])
+        return float(values.min()), float(values.max())
 
     return remembered(problem, "extent", measured, line, keep=16)
 

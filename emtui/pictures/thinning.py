@@ -1,0 +1,52 @@
+"""Which rows to draw when there are too many: some for the bulk, and the extremes."""
+
+import numpy as np
+
+from emtui.arrays import Floats, Ints
+from emtui.models.problem import Problem
+from emtui.pictures import survey
+from emtui.pictures.memo import remembered
+
+_MOST_STEPS = 5000
+_SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
+_OUTERMOST = 10
+
+
+def series_places(problem: Problem, line: int, order: Ints) -> Ints:
+    """Places from 0 along the series whose rows are `order`."""
+
+    def chosen() -> Ints:
+        values = survey.plotted(problem, line, order)
+        places = np.arange(len(values))
+        even = np.append(places[:: 1 + len(places) // _MOST_STEPS], places[-1])
+        return np.union1d(even, _extremes(places * 1.0, values, _SERIES_STRETCHES))
+
+    return remembered(problem, "places", chosen, line, keep=4)
+
+
+def scatter_rows(problem: Problem, across: int, up: int) -> Ints:
+    def chosen() -> Ints:
+        rows = survey.used_rows(problem)
+        x, y = (survey.plotted(problem, line, rows) for line in (across, up))
+        edge = np.append(_extremes(x, y, _SCATTER_STRETCHES), _extremes(y, x, _SCATTER_STRETCHES))
+        return np.union1d(survey.sampled_rows(problem), rows[edge])
+
+    return remembered(problem, f"scatter {across} {up}", chosen)
+
+
+def _extremes(along: Floats, values: Floats, stretches: int) -> Ints:
+    """Indices of the least and greatest of `values` in each equal stretch of `along`."""
+    known = np.flatnonzero(~np.isnan(along) & ~np.isnan(values))
+    if len(known) <= 2 * _OUTERMOST:
+        return known
+    along, values = along[known], values[known]
+    stretch = np.digitize(along, np.linspace(along.min(), along.max(), stretches + 1)[1:-1])
+    found = []
+    for signed in (values, -values):
+        least = np.full(stretches, np.inf)
+        np.minimum.at(least, stretch, signed)
+        tied = np.flatnonzero(signed == least[stretch])
+        found.append(tied[np.unique(stretch[tied], return_index=True)[1]])
+        # The worst days come together, so one stretch may hold several of them.
+        found.append(np.argpartition(signed, _OUTERMOST)[:_OUTERMOST])
+    return known[np.concatenate(found)]
