@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice, zip_longest
 
 from emtui.errors import Choice, InputError
 from emtui.io.read.cells import FITS, Kind, is_number, kind_of
@@ -11,6 +12,7 @@ from emtui.io.read.rows import Row, reason_to_skip
 
 SEPARATORS = ["\t", ";", "|", ",", " "]
 _SAMPLE_CHARACTERS = 20_000
+_MOST_LEVELS = 50
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+(?:"(?=[\t;|,]|$)|\Z)', re.M)
 _DIGIT = re.compile(r"\d")
@@ -78,7 +80,10 @@ def is_prose(lines: Sequence[str]) -> bool:
     """Whether lines are running text: several words each, few numbers and no steady columns."""
     words = [line[:2000].split() for line in lines]
     every = [word for line in words for word in line]
-    if len(every) < 3 * len(lines) or 8 * sum(bool(_DIGIT.search(w)) for w in every) > len(every):
+    if len(every) < 3 * len(lines):
+        return False
+    unaligned = _have_no_columns(words)
+    if not unaligned and 8 * sum(bool(_DIGIT.search(word)) for word in every) > len(every):
         return False
     bare = [_QUOTED.sub("", line) for line in lines]
     for sep in SEPARATORS[:-1]:
@@ -87,7 +92,7 @@ def is_prose(lines: Sequence[str]) -> bool:
         counts = [x.count(sep) - as_punctuation * x.count(f"{sep} ") for x in bare]
         if _steady(counts):
             return False
-    if not _steady([len(_QUOTED.sub("_", line).split()) - 1 for line in lines]):
+    if unaligned or not _steady([len(_QUOTED.sub("_", line).split()) - 1 for line in lines]):
         return True
     later = {word for line in words[1:] for word in line}
     sentences = sum(line.rstrip().endswith((".", "!", "?")) for line in lines)
@@ -108,6 +113,26 @@ def _steady(counts: Sequence[int]) -> bool:
     """Whether most lines hold the same number of separators, and that is not none."""
     count, times = Counter(counts).most_common(1)[0]
     return count > 0 and times >= 0.7 * len(counts)
+
+
+def _have_no_columns(words: Sequence[Sequence[str]]) -> bool:
+    """Whether any word may stand anywhere in a line, as in documents cut to one length.
+
+    A table's column repeats a few levels, or holds values of its own, such as surnames.
+    """
+    places = [Counter(filter(None, place)) for place in islice(zip_longest(*words), 50)]
+    varied = [
+        place
+        for place in places
+        if len(place) > max(_MOST_LEVELS, len(words) / 2)
+        and 2 * sum(word[0].isalpha() for word in place) > len(place)
+    ]
+    if len(places) < 5 or 4 * len(varied) < 3 * len(places):
+        return False
+    spread = Counter(word for place in varied for word in place)
+    shared = sum(count > 1 for count in spread.values())
+    own = sum(times > 1 and spread[word] == 1 for place in varied for word, times in place.items())
+    return shared > own or len(varied) >= 20
 
 
 def _are_phrases(lines: Sequence[str]) -> bool:
