@@ -5,17 +5,19 @@ import io
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from emtui.errors import Choice, InputError
-from emtui.io.read import source
+from emtui.errors import InputError
+from emtui.io.read import formulas, source
 from emtui.io.read.cells import Kind, kind_of
 from emtui.io.read.delimited import read_delimited
 from emtui.io.read.reading import Reading, quoted
 from emtui.table import Table
 from emtui.text import listed
 
-Grid = Sequence[Sequence[object]]
-_MOST_CELLS = 50_000_000  # from A1 to the last cell in use, which one stray value can put far out
+Grid = list[list[Any]]
+Range = tuple[tuple[int, int], tuple[int, int]]
+_DAMAGE = (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, KeyError, SyntaxError)
 
 
 def is_workbook(data: bytes, name: str) -> bool:
@@ -26,7 +28,7 @@ def is_workbook(data: bytes, name: str) -> bool:
 
 def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
     source.check_count(len(data), source.MAX_WORKBOOK_BYTES, "bytes of workbook", name)
-    sheet, others, grid = _open(data, name, reading.sheet)
+    grid, notes, uncalculated = _open(data, name, reading.sheet)
     mark = reading.decimal or _mark(grid)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
@@ -38,53 +40,78 @@ def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
     table = read_delimited(
         source.tidy(text.getvalue(), name), name, "\t", replace(reading, sep="\t", decimal=mark)
     )
-    rest = f"; --sheet reads {listed(map(quoted, others))}" if others else ""
-    return replace(table, notes=(f"Sheet: {quoted(sheet)}{rest}.", *table.notes))
+    table = formulas.with_faults(table, reading) if uncalculated else table
+    return replace(table, notes=(*notes, *table.notes))
 
 
-def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[str, list[str], Grid]:
-    """The name of the sheet to read, the other names, and its cells."""
-    from python_calamine import CalamineError, CalamineWorkbook
+def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[Grid, list[str], bool]:
+    """A sheet's cells, notes on how they were read, and whether any is `NO_VALUE`."""
+    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+
+    from emtui.io.read import sheet_choice
 
     try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                size = sum(member.file_size for member in archive.infolist())
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            size = sum(member.file_size for member in archive.infolist())
             source.check_size(size, f"{name}, unpacked,")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
-        best: tuple[int, str, Grid] = (-1, "", [])
-        for title in names if wanted is None else [_named(names, wanted, name)]:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            last_row, last_column = sheet.end or (0, 0)
-            source.check_count((last_row + 1) * (last_column + 1), _MOST_CELLS, "cells", name)
-            grid = sheet.to_python(skip_empty_area=False)
-            # A cover sheet may hold a year or a version, so one number is not enough.
-            numbers = sum(any(type(cell) in (int, float) for cell in row) for row in grid)
-            if (size := numbers + len(grid)) > best[0]:
-                best = size, title, grid
-            if numbers > 1 and 2 * numbers >= sum(any(c != "" for c in row) for row in grid):
-                best = size, title, grid
-                break
+        if wanted is None:
+            title = sheet_choice.data_sheet(book, name)
+        else:
+            title = sheet_choice.named_sheet(book.sheet_names, wanted, name)
+        try:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:  # OpenDocument
+            sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
+        blanks = formulas.uncalculated(archive, title) if archive else []
+        corners = [sheet.end or (0, 0), *blanks]
+        height, width = (max(places) + 1 for places in zip(*corners, strict=True))
+        source.check_count(height * width, sheet_choice.MOST_CELLS, "cells", name)
+        grid: Grid = sheet.to_python(skip_empty_area=False)
     except InputError:
         raise
-    except (CalamineError, zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+    except (CalamineError, *_DAMAGE):
         raise source.not_a_table(
             name, "a damaged workbook, or an archive of another kind"
         ) from None
-    return best[1], [title for title in names if title != best[1]], best[2]
+    grid += [[] for _ in range(height - len(grid))]
+    for cells in grid:
+        cells += [""] * (width - len(cells))
+    for row, column in blanks:
+        grid[row][column] = formulas.NO_VALUE
+    others = [quoted(other) for other in book.sheet_names if other != title]
+    rest = f"; --sheet reads {listed(others)}" if others else ""
+    return grid, [f"Sheet: {quoted(title)}{rest}.", *_fill_merged(grid, merged)], bool(blanks)
 
 
-def _named(names: list[str], wanted: str | int, name: str) -> str:
-    known = {str(position): title for position, title in enumerate(names, 1)}
-    known |= {title.casefold(): title for title in names}
-    if (found := known.get(str(wanted).casefold())) is None:
-        raise InputError(
-            f"{name} has no sheet {quoted(str(wanted))}; it has {listed(map(quoted, names), 12)}",
-            option="sheet",
-            choices=tuple(Choice(f"Sheet {quoted(title)}", {"sheet": title}) for title in names),
-        )
-    return found
+def _fill_merged(grid: Grid, merged: Sequence[Range]) -> list[str]:
+    """A value merged down holds for each of its rows. Merged across, it may suit only the first."""
+    down, across = [], []
+    for (top, left), (bottom, right) in sorted(merged):
+        if top >= len(grid) or left >= len(grid[top]) or grid[top][left] == "":
+            continue
+        place = f"{_letters(left)}{top + 1}:{_letters(right)}{bottom + 1}"
+        if right > left:
+            if sum(cell != "" for cell in grid[top]) == 1:
+                continue  # a title
+            across.append(place)
+        # An empty row only makes the row above it taller.
+        below = [cells for cells in grid[top + 1 : bottom + 1] if any(x != "" for x in cells)]
+        for cells in below:
+            cells[left] = grid[top][left]
+        if below:
+            down.append(place)
+    said = (
+        (down, "each row takes the value"),
+        (across, "only the first column takes the value, and the others count as missing"),
+    )
+    return [f"In the merged cells {listed(places, 3)}, {what}." for places, what in said if places]
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
 def _mark(grid: Grid) -> str | None:
