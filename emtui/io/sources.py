@@ -75,17 +75,20 @@ def open_source(source: object, given: Mapping[str, Any]) -> Source:
     else:
         options = Options().changed(**given)
         opened = Source(file_table(os.fspath(source), options), options, origin)
-    return _widened(opened, beside) if beside else opened
+    return _widened(opened, beside, source) if beside else opened
 
 
 def _is_column(value: object) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str)
 
 
-def _widened(source: Source, beside: Mapping[str, object]) -> Source:
+def _widened(source: Source, beside: Mapping[str, object], data: object) -> Source:
+    from emtui.io.read.aligning import aligned, aligned_together, index_of
     from emtui.io.read.frames import as_table
 
-    table, added = source.table, as_table(beside)
+    index, named = index_of(data), list(beside.items())
+    matched = aligned_together(named, others=True) if index is None else aligned(named, index)
+    table, added = source.table, as_table(dict(matched))
     if len(added) != len(table):
         names = " and ".join(beside)
         raise InputError(f"{names}: {len(added):,} values for {len(table):,} rows; give one a row")

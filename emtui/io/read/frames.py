@@ -1,7 +1,7 @@
-"""Arrays, lists, dicts and data frames as tables, without importing pandas or polars."""
+"""Arrays, lists, dicts and data frames as tables, without importing their libraries."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -11,8 +11,10 @@ import numpy as np
 from emtui.arrays import Floats
 from emtui.errors import InputError
 from emtui.io.read import source
+from emtui.io.read.aligning import Named, aligned_together
 from emtui.io.read.layout import unique_names
 from emtui.io.read.reading import column_label, quoted
+from emtui.io.read.series import contents
 from emtui.table import Column, Table
 from emtui.text import counted
 
@@ -40,12 +42,12 @@ def as_table(data: object, name: str = "data") -> Table:
     return table
 
 
-def _named_columns(data: Any, name: str) -> list[tuple[object, Any]]:
+def _named_columns(data: Any, name: str) -> Named:
     if hasattr(data, "toarray"):  # sparse; before mappings, because one sparse format is a dict
         source.check_count(math.prod(data.shape), _MOST_DENSE_CELLS, "cells", name)
         data = data.astype(float).toarray()
     if isinstance(data, Mapping):
-        return list(data.items())
+        return aligned_together(list(data.items()))
     if hasattr(data, "get_columns"):  # polars
         return [(series.name, series) for series in data.get_columns()]
     if hasattr(data, "iloc") and data.ndim == 2:  # pandas, whose default labels are 0, 1, 2
@@ -53,6 +55,16 @@ def _named_columns(data: Any, name: str) -> list[tuple[object, Any]]:
         return [(None if unnamed else label, series) for label, series in data.items()]
     if hasattr(data, "to_numpy") and hasattr(data, "name"):
         return [(data.name, data)]
+    if hasattr(data, "read_all"):  # a stream of Arrow batches
+        data = data.read_all()
+    if hasattr(data, "column_names") and hasattr(data, "columns"):  # Arrow
+        return list(zip(data.column_names, data.columns, strict=True))
+    if hasattr(data, "to_pylist"):  # one Arrow column, which may hold records
+        if str(data.type).startswith("struct"):
+            return list(zip(data.type.names, data.flatten(), strict=True))
+        return [(None, data)]
+    if hasattr(data, "categories"):  # a pandas Categorical, which as an array loses its order
+        return [(None, data)]
     if isinstance(data, Sequence) and not isinstance(data, str | bytes):
         return _from_rows(data)
     if not hasattr(data, "__array__"):
@@ -61,6 +73,8 @@ def _named_columns(data: Any, name: str) -> list[tuple[object, Any]]:
             "a dict of columns or a data frame",
             cause="not_a_table",
         )
+    if hasattr(data, "columns") and hasattr(data, "__getitem__"):  # any other frame
+        return [(label, data[label]) for label in data.columns]
     array = data if np.ma.isMaskedArray(data) else np.asarray(data)
     if array.dtype.names:
         return [(field, array[field]) for field in array.dtype.names]
@@ -79,7 +93,7 @@ def _is_nested(cell: object) -> bool:
     return isinstance(cell, list | tuple | range | dict | set) or getattr(cell, "ndim", 0) > 0
 
 
-def _from_rows(rows: Sequence[Any]) -> list[tuple[object, Any]]:
+def _from_rows(rows: Sequence[Any]) -> Named:
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = dict.fromkeys(key for row in rows for key in row)
         return [(key, [row.get(key) for row in rows]) for key in keys]
@@ -92,26 +106,22 @@ def _from_rows(rows: Sequence[Any]) -> list[tuple[object, Any]]:
                 f"{len(rows[0]):,}; fill the gaps with None",
                 cause="ragged",
             )
+    if hasattr(rows[0], "iloc"):
+        rows = [
+            row for _, row in aligned_together([(f"row {n}", r) for n, r in enumerate(rows, 1)])
+        ]
     return [(None, cells) for cells in zip(*rows, strict=True)]
 
 
 def _column(name: str, cells: Any) -> Column:
     if isinstance(cells, Sequence) and not isinstance(cells, str | bytes):
         return _from_objects(name, cells)
-    array = cells if np.ma.isMaskedArray(cells) else np.asarray(cells)
-    if array.ndim != 1 or array.dtype.kind in "cV":
-        raise InputError(
-            f"column {name} must hold one real number or word a row", cause="not_a_table"
-        )
-    if array.dtype.kind in "biuf":
-        return _from_numbers(name, np.ma.filled(array.astype(float, copy=False), np.nan))
-    if array.dtype.kind == "m":
-        return _from_numbers(name, np.ma.filled(array / np.timedelta64(1, "s"), np.nan))
-    if array.dtype.kind == "M":
-        array = np.ma.masked_where(np.isnat(array), array.astype(str))
-    # NumPy spells a polars null as "None", so a series lists its own cells.
-    listing = hasattr(cells, "to_list") and not np.ma.isMaskedArray(array)
-    return _from_objects(name, cells.to_list() if listing else array.tolist())
+    found, order = contents(name, cells)
+    if order is not None:
+        return _from_words(name, found, order)
+    if isinstance(found, list):
+        return _from_objects(name, found)
+    return _from_numbers(name, np.ma.filled(found.astype(float, copy=False), np.nan))
 
 
 def _from_numbers(name: str, values: Floats) -> Column:
@@ -143,8 +153,15 @@ def _from_objects(name: str, cells: Sequence[Any]) -> Column:
     if len(measured) > len(words) and (len(set(measured)) > 12 or any(x % 1 for x in measured)):
         values = _from_numbers(name, _floats(name, numbers)).values
         return Column(name, values, fault=_bad(name, words[0], kept[words[0]]))
-    spelled = [None if cell is None else _word(cell) for cell in kept]
-    levels = sorted({word for word in spelled if word is not None})
+    return _from_words(name, kept)
+
+
+def _from_words(name: str, cells: Iterable[Any], order: Sequence[Any] = ()) -> Column:
+    """Levels in their own order, if they have one, and otherwise by alphabet."""
+    spelled = [None if _is_missing(cell) else _word(cell) for cell in cells]
+    ranks = {_word(level): rank for rank, level in enumerate(order)}
+    words = {word for word in spelled if word is not None}
+    levels = sorted(words, key=lambda word: (ranks.get(word, 0), word))
     index: dict[str | None, int] = {level: at for at, level in enumerate(levels)}
     return Column(name, np.array([index.get(word, np.nan) for word in spelled], float), (*levels,))
 
@@ -163,6 +180,8 @@ def _word(cell: object) -> str:
 def _is_missing(cell: Any) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
+    if isinstance(cell, Decimal):  # whose signalling NaN cannot be compared
+        return cell.is_nan()
     absent = cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType"
     return absent or bool(cell != cell)  # NaN and NaT differ from themselves
 
