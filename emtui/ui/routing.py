@@ -18,10 +18,11 @@ def route(ui: "ExplorerApp", event: events.Key | events.Paste) -> None:
     if isinstance(event, events.Paste):
         _paste(ui, event.text)
         return
-    if event.key.startswith("alt+"):  # how a terminal reports escape and a key close behind it
+    # Escape and a letter close behind it read as alt; a real Alt key comes with no character.
+    if event.key.startswith("alt+") and event.character:
         _press(ui, "escape")
     typed = event.character if event.is_printable and event.key != "space" else None
-    _press(ui, typed or event.key.removeprefix("alt+"))
+    _press(ui, typed or event.key)
 
 
 def _press(ui: "ExplorerApp", key: str) -> None:

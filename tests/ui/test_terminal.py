@@ -1,81 +1,14 @@
 """The installed command, in a real pseudo-terminal."""
 
 import json
-import os
-import select
 import signal
 import struct
 import subprocess
-import sysconfig
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
-import pyte
-import pytest
+from pseudo_terminal import COMMAND, fcntl, running, termios
 
 import emtui
-
-fcntl, termios = pytest.importorskip("fcntl"), pytest.importorskip("termios")
-COMMAND = Path(sysconfig.get_path("scripts")) / "emtui"
-
-
-class Terminal:
-    def __init__(self):
-        self.master, self.slave = os.openpty()
-        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
-        self.screen, self.received = pyte.Screen(80, 24), b""
-        self.stream = pyte.ByteStream(self.screen)
-
-    def wait(self, happened):
-        deadline = time.monotonic() + 60  # only so that a failure ends
-        while not happened():
-            assert time.monotonic() < deadline, "\n".join(self.screen.display)
-            self.read(0.02)
-        self.read(0)
-
-    def read(self, patience):
-        while select.select([self.master], [], [], patience)[0]:
-            self.received += (data := os.read(self.master, 1 << 16))
-            self.stream.feed(data)
-
-    def wait_for(self, words):
-        self.wait(lambda: any(words in " ".join(line.split()) for line in self.screen.display))
-
-    def type(self, text):
-        os.write(self.master, text.encode())
-
-
-@contextmanager
-def running(*arguments, piped=None, output=None):
-    """Checks on the way out that the terminal is as it was found."""
-    terminal = Terminal()
-    modes = termios.tcgetattr(terminal.slave)
-    unsized = {
-        name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")
-    }
-    process = subprocess.Popen(
-        [COMMAND, *arguments],
-        stdin=subprocess.PIPE if piped else terminal.slave,
-        stdout=output or terminal.slave,
-        stderr=terminal.slave,
-        env={**unsized, "TERM": "xterm-256color"},
-        start_new_session=True,
-    )
-    try:
-        if piped:
-            process.stdin.write(piped)
-            process.stdin.close()
-        yield terminal, process
-        terminal.wait(lambda: process.poll() is not None)
-        assert termios.tcgetattr(terminal.slave) == modes
-        for mode in (b"?1049", b"?1000", b"?2004"):  # the other screen, the mouse, pastes
-            assert terminal.received.rindex(mode + b"l") > terminal.received.rindex(mode + b"h")
-    finally:
-        process.kill()
-        process.wait()
-        os.close(terminal.master)
-        os.close(terminal.slave)
 
 
 def test_keys_step_the_coins_and_a_burst_of_typing_keeps_its_order():
@@ -121,3 +54,16 @@ def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal():
 def test_without_a_terminal_the_command_points_to_fit():
     done = subprocess.run([COMMAND], capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 2 and "emtui fit" in done.stderr
+
+
+def test_a_real_alt_key_leaves_a_field_alone_and_a_quick_escape_closes_it():
+    with running() as (terminal, _):
+        terminal.wait_for("log L -11.321")
+        terminal.type("2ji0.25\x1b[1;3D\x1b[3;3~\x1b[108;3u9")  # alt with left, delete and l
+        terminal.wait_for("0.259")
+        terminal.type("\x1bn")
+        terminal.wait_for("round 1")
+        assert "0.259" not in terminal.text
+        terminal.type("n")
+        terminal.wait_for("log L -9.950")  # so the start is as it was
+        terminal.type("q")
