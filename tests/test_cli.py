@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -113,6 +114,17 @@ def test_a_saved_fit_shows_writes_and_applies(run):
     assert run("apply fit.json x.csv --out fit.json")[0] == 2
 
 
+def test_notes_go_to_standard_error_when_the_rows_take_standard_output(run):
+    Path("y.csv").write_text("a;w\n1,5;1\n2,5;2\n1,0;1\n8,5;1\n9,0;2\n7,5;1\n")
+    _, out, err = run("fit y.csv --row-weights w --out - --save fit.json")
+    notes = emtui.load("fit.json").notes
+    assert notes and all(f"note: {note}\n" in err for note in notes)
+    assert "Separator: semicolon" in err and len(out.splitlines()) == 7
+    Path("z.csv").write_text("a\n2.0\n")
+    _, out, err = run("apply fit.json z.csv --out -")
+    assert "note: There is no column w" in err and len(out.splitlines()) == 2
+
+
 def test_an_unseen_level_is_named(run):
     table = TESTS / "hard" / "hmm-unseen-symbol.csv"
     run("fit --model hmm-categorical --columns symbol --n-init 1 --save fit.json", table)
@@ -141,11 +153,11 @@ def test_examples_and_lessons(run, monkeypatch):
 def test_the_explorers_fit_is_written_on_quitting(run, monkeypatch):
     calls = []
 
-    def explore(source, **options):
-        calls.append((source, options))
-        return emtui.fit("two-coins")
+    def explored(source, finish, options):
+        calls.append((source, {"finish": finish, **options}))
+        return nullcontext(emtui.fit("two-coins"))
 
-    monkeypatch.setitem(sys.modules, "emtui.ui.launch", SimpleNamespace(explore=explore))
+    monkeypatch.setitem(sys.modules, "emtui.ui.launch", SimpleNamespace(explored=explored))
     assert run("") == (0, "", "")
     out = run("x.csv --theme light -k 3 --save fit.json --json")[1]
     assert calls == [

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, cast
 
 from emtui import catalog
-from emtui.cli import console
 from emtui.cli.arguments import Request
 from emtui.errors import InputError
 from emtui.options import flag
 from emtui.text import counted, listed
+from emtui.ui import console
+from emtui.ui.signals import stopping
 
 if TYPE_CHECKING:
     from emtui.io.draw.lettering import ChartStyle
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 def explore(request: Request) -> bool:
     from emtui.io.saved.fit_file import is_saved_fit, load
     from emtui.io.sources import origin_of
-    from emtui.ui.launch import explore
+    from emtui.ui.launch import explored
 
     if request.outputs:
         saved = is_saved_fit(request.source)
@@ -29,43 +30,51 @@ def explore(request: Request) -> bool:
             origin = load(request.source, with_rows=False).recipe.origin
         _check_outputs(request, origin, saved)
     wanted = bool(request.outputs or request.json)
-    result = explore(request.source or None, finish=wanted, **request.looks, **request.options)
-    if result is None:
+    with explored(request.source or None, wanted, {**request.looks, **request.options}) as result:
+        if result is None:
+            if wanted:
+                raise InputError("there was no fit on screen, so nothing was written")
+            return True
+        done = _write_outputs(result, request.outputs)
+        if request.json:
+            console.show_json(result.to_dict())
+        elif _prints_a_file(request):
+            _note(_notes(result))
         if wanted:
-            raise InputError("there was no fit on screen, so nothing was written")
-        return True
-    done = _write_outputs(result, request.outputs)
-    if request.json:
-        console.show_json(result.to_dict())
-    return done
+            _warn(result.warnings)
+        return done
 
 
 def fit(request: Request) -> bool:
     from emtui.fitting import fit_source
     from emtui.io.saved.fit_file import is_saved_fit, load
-    from emtui.io.sources import open_source, origin_of
+    from emtui.io.sources import Source, open_source, origin_of
 
+    opened: Fit | Source
     if is_saved_fit(request.source):
         if request.options:
             raise InputError(
                 f"{request.source} is a finished fit, so {listed(map(flag, request.options))} "
                 "cannot change it; fit its table again instead"
             )
-        result = load(request.source)
-        _check_outputs(request, result.recipe.origin, saved=True)
+        opened = load(request.source)
+        _check_outputs(request, opened.recipe.origin, saved=True)
     else:
         _check_outputs(request, origin_of(request.source))
-        source = open_source(request.source, request.options)
-        with console.watching() as watcher:
-            result = fit_source(source, watcher)
-    try:
-        if request.json:
-            console.show_json(result.to_dict())
-        elif not _prints_a_file(request):
-            console.show("\n".join(_summary(result, request)))
-        _warn(result.warnings)
-    finally:  # neither a failed file nor a failed print costs the other
-        done = _write_outputs(result, request.outputs)
+        opened = open_source(request.source, request.options)
+    with stopping() as stop:
+        with console.watching(stop) as watcher:
+            result = fit_source(opened, watcher) if isinstance(opened, Source) else opened
+        try:
+            if request.json:
+                console.show_json(result.to_dict())
+            elif _prints_a_file(request):
+                _note(_notes(result))
+            else:
+                console.show("\n".join(_summary(result, request)))
+            _warn(result.warnings)
+        finally:  # neither a failed file nor a failed print costs the other
+            done = _write_outputs(result, request.outputs)
     return done
 
 
@@ -86,12 +95,15 @@ def apply(request: Request) -> bool:
     found = scored(result, problem)
     if request.json:
         console.show_json(plain(found))
-    elif not _prints_a_file(request):
+    elif _prints_a_file(request):
+        _note([*filter(None, [" ".join(problem.table.notes)]), *found["notes"]])
+    else:
         lines = applied_lines(result, problem.table.name, found, console.width(), console.style())
         console.show("\n".join(lines))
     _warn(found["warnings"])
-    for path in request.outputs.values():
-        write_rows(result, path, problem)
+    with stopping():
+        for path in request.outputs.values():
+            write_rows(result, path, problem)
     return True
 
 
@@ -150,6 +162,18 @@ def _summary(result: "Fit", request: Request) -> list[str]:
     if width is not None:
         lines += chart_section(result, width, style, colour=not os.environ.get("NO_COLOR"))
     return lines
+
+
+def _notes(result: "Fit") -> list[str]:
+    """What the summary would say of how the table was read, and of what emtui chose."""
+    from emtui.io.write.summary import facts
+
+    return [*(text for name, text in facts(result) if name == "Read"), *result.notes]
+
+
+def _note(notes: Iterable[str]) -> None:
+    for note in notes:
+        console.tell("note", note)
 
 
 def _warn(warnings: Iterable[Mapping[str, str]]) -> None:

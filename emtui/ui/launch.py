@@ -2,11 +2,9 @@
 
 import asyncio
 import gc
-import os
-import signal
 import sys
-import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +13,15 @@ from typing import Any, get_args
 from emtui.engine.watch import Watcher
 from emtui.errors import InputError
 from emtui.io.draw.lettering import ChartStyle
-from emtui.io.write.export import write_table
 from emtui.lessons.script import course
 from emtui.result import Fit
+from emtui.ui import console, signals, terminal
 from emtui.ui.app import ExplorerApp
 from emtui.ui.keymap import load_keymap
 from emtui.ui.sheets.comparison import compare
 from emtui.ui.sheets.preview import Preview
-from emtui.ui.state import files, studying
+from emtui.ui.sheets.rescued import offer_rescued, typing_of
+from emtui.ui.state import files, rescue, studying
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import saved_fit
 from emtui.ui.themes import THEMES
@@ -30,7 +29,7 @@ from emtui.ui.themes import THEMES
 # Python's own is 5 ms, which a busy worker makes the screen pay at every read and write.
 _SWITCH_SECONDS = 0.0005
 _CLOSING_SECONDS = 2.0
-_TERMINATED = 128 + signal.SIGTERM
+_POLL_SECONDS = 0.2
 _FIRST_EXAMPLE = "two-coins"
 _INVITATION = (
     "Press space to take a step of EM. New to maximum likelihood or EM? "
@@ -45,27 +44,72 @@ def explore(data: object = None, *, finish: bool = False, **options: Any) -> Fit
     two coins. Besides the options there are `style` (braille, blocks or ascii) and `theme`
     (dark or light).
     """
+    with explored(data, finish, options) as fit:
+        return fit
+
+
+@contextmanager
+def explored(data: object, finish: bool, options: Mapping[str, Any]) -> Iterator[Fit | None]:
+    """`explore`, with SIGTERM and SIGHUP held back until the fit has been used."""
+    terminal.check_caller()
     explorer = Explorer()
     app = prepare(explorer, data, options)
-    with _terminal(), _tuned(), _closing_when_terminated(app):
-        app.run()
-    if app.return_code == _TERMINATED:
-        raise SystemExit(_TERMINATED)
-    if app.return_code:
-        raise RuntimeError(f"the screen closed on an unexpected error{_rescue(explorer)}")
-    if not app.worker.close(_CLOSING_SECONDS):
-        return None
-    explorer.watcher = Watcher()
-    return (files.finished_fit if finish and explorer.run else files.current_fit)(explorer)
+    app.when_ready.append(lambda: offer_rescued(app))
+    with signals.stopping() as stop:
+        _run(app, stop)
+        app.worker.close()
+        if stop.is_set() or app.return_code:
+            _rescue(app, explorer)
+        if app.return_code and not stop.is_set():
+            raise RuntimeError("the screen closed on an unexpected error")
+        with console.watching(stop) as watcher:
+            fit = None
+            if _await_worker(app, watcher, patient=finish):
+                explorer.watcher = watcher
+                fit = files.last_fit(explorer, finish)
+        yield fit
 
 
-def _rescue(explorer: Explorer) -> str:
-    """Keeps typed rows that would go down with the screen, and says where."""
-    if not explorer.unsaved:
-        return ""
-    path = Path(tempfile.mkdtemp(prefix="emtui-"), "typed.csv")
-    write_table(explorer.setup.table, path, explorer.setup.origin)
-    return f"; your typed rows are in {path}"
+def _run(app: ExplorerApp, stop: threading.Event) -> None:
+    """Until the user quits, a signal comes or the terminal closes, which need not send one."""
+
+    def poll() -> None:
+        if stop.is_set() or not terminal.is_open():
+            app.exit()
+
+    app.when_ready += [
+        terminal.resume_only_after_suspending,
+        lambda: app.set_interval(_POLL_SECONDS, poll),
+    ]
+    # With a loop of its own, it leaves alone any that the caller has set.
+    with terminal.lent(), _tuned(), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        runner.run(app.run_async())
+    if not terminal.is_open():
+        stop.set()
+
+
+def _rescue(app: ExplorerApp, explorer: Explorer) -> None:
+    """Keeps typing that would go down with the screen, and says where."""
+    settled, typing = app.worker.ended(_POLL_SECONDS), typing_of(app)
+    folders = rescue.keep(explorer, typing)
+    if not settled:  # rows may wait behind long work, but so may SIGKILL
+        app.worker.ended(None)
+        earlier, folders = folders, rescue.keep(explorer, typing)
+        rescue.discard(earlier)
+    for folder in folders:
+        console.tell("note", f"what you typed is kept in {folder}")
+
+
+def _await_worker(app: ExplorerApp, watcher: Watcher, patient: bool) -> bool:
+    """Returns whether it has ended, and so left the explorer to this thread."""
+    deadline = time.monotonic() + _CLOSING_SECONDS
+    try:
+        while not app.worker.ended(_POLL_SECONDS) and (patient or time.monotonic() < deadline):
+            watcher.halted()
+    finally:
+        if app.worker.guarding:  # a save that died with the process would leave its .part file
+            app.worker.ended(None)
+    return app.worker.ended(0)
 
 
 def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> ExplorerApp:
@@ -107,33 +151,6 @@ def _open_lesson(explorer: Explorer, name: str, given: Mapping[str, Any]) -> Non
 
 
 @contextmanager
-def _terminal() -> Iterator[None]:
-    """The screen has the terminal even when the data comes down a pipe, or the result goes on."""
-    refusal = InputError("the explorer needs a terminal; `emtui fit` does the same without one")
-    if not os.isatty(2):
-        raise refusal
-    piped: dict[int, int] = {}
-    if not os.isatty(0):
-        try:
-            keyboard = os.open(os.ttyname(2) if os.name == "posix" else "CONIN$", os.O_RDWR)
-        except OSError:
-            raise refusal from None
-        piped[0] = os.dup(0)
-        os.dup2(keyboard, 0)
-        os.close(keyboard)
-    if not os.isatty(1):  # Textual draws on 2, but asks 1 for the size
-        sys.stdout.flush()
-        piped[1] = os.dup(1)
-        os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        for stream, kept in piped.items():
-            os.dup2(kept, stream)
-            os.close(kept)
-
-
-@contextmanager
 def _tuned() -> Iterator[None]:
     """Spares keys two of Python's pauses: for the worker's turn, and to sweep old objects."""
     interval = sys.getswitchinterval()
@@ -144,19 +161,3 @@ def _tuned() -> Iterator[None]:
     finally:
         gc.unfreeze()
         sys.setswitchinterval(interval)
-
-
-@contextmanager
-def _closing_when_terminated(app: ExplorerApp) -> Iterator[None]:
-    """So that `kill` too leaves the terminal as it was found."""
-
-    def close(*_: object) -> None:
-        asyncio.get_running_loop().call_soon_threadsafe(app.exit, None, _TERMINATED)
-
-    allowed = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, close) if allowed else None
-    try:
-        yield
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)

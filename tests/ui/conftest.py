@@ -8,7 +8,8 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """So that no test reads the user's keys or writes beside the source."""
+    """So that no test reads the user's keys or rescued rows, or writes beside the source."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -20,6 +20,7 @@ class DataPane(Pane):
     key, label = "data", "Data"
     has_cursor = True
     offers = ("add", "edit", "delete", "open")
+    typed_index: int | None = None  # of the row in the field; None for a new one
 
     def view_of(self, display: Display) -> View:
         return _listing(display.setup.table, self.size.width)
@@ -33,11 +34,10 @@ class DataPane(Pane):
         if index >= len(table):
             self.add()
             return
-        self._type(f"row {table.row_number(index):,}", row_text(table, index), index)
+        self.type_row(index, row_text(table, index))
 
     def add(self) -> None:
-        self.grid.go_to(len(self._table))
-        self._type("+", "", None)
+        self.type_row(None, "")
 
     def delete(self) -> None:
         self.ui.work(editing.delete_row, self.grid.cursor or 0, manner="overtakes")
@@ -58,17 +58,19 @@ class DataPane(Pane):
         names = self._table.names
         return _EXAMPLES if not names else "HTTHH or 7/10" if names[0] == "heads" else listed(names)
 
-    def _type(self, prompt: str, text: str, index: int | None) -> None:
+    def type_row(self, index: int | None, text: str) -> None:
         def keep(typed: str) -> None:
             if index is None and not typed.strip():
                 return
             if self.ui.up_to_date:  # else only the worker knows which table the row is for
-                parse_row(typed, self._table)
+                parse_row(typed, self._table, index)
             self.ui.work_on(self, field, editing.put_row, index, typed)
             if index is None:
                 self.add()
 
-        field = Field(prompt, text, keep, self._hint)
+        prompt = "+" if index is None else f"row {self._table.row_number(index):,}"
+        field, self.typed_index = Field(prompt, text, keep, self._hint), index
+        self.grid.go_to(len(self._table) if index is None else index)
         self.ask(field)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emtui.engine.climb import Climb
+from emtui.engine.search import single
 from emtui.engine.spaces import Params
 from emtui.errors import InputError, Notice
 from emtui.fitting import conclude
@@ -120,11 +121,22 @@ def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
     setup = explorer.setup
     if isinstance(run.outcome, Climb) and _is_short(run.start):
         setup = setup.with_start(problem, run.start, run.start.keys())  # so a command repeats it
-    return conclude(setup.source, problem, run.outcome, candidates, explorer.watcher, arrange=False)
+    found = single(run.outcome) if isinstance(run.outcome, Climb) else run.outcome
+    if explorer.watcher.stop.is_set() and not run.history.finished:
+        found = replace(found, interrupted=True)
+    return conclude(setup.source, problem, found, candidates, explorer.watcher, arrange=False)
 
 
 def _is_short(params: Params) -> bool:
     return sum(value.size for value in params.values()) <= _MOST_SPELLED
+
+
+def last_fit(explorer: Explorer, finishing: bool) -> Fit | None:
+    """On quitting. If finishing is stopped, this is the best so far, with a warning."""
+    run = explorer.run
+    if finishing and run and not (run.history.finished or explorer.watcher.stop.is_set()):
+        finish(explorer)
+    return current_fit(explorer)
 
 
 def finished_fit(explorer: Explorer, errors: bool = False) -> Fit:

@@ -65,15 +65,26 @@ class Worker:
         """Whether the job in hand has taken long enough to be noticed."""
         return bool(self._jobs) and self._began_at + PATIENCE < time.monotonic()
 
+    @property
+    def guarding(self) -> bool:
+        with self._changed:
+            return any(job.manner == "guarded" for job in self._jobs)
+
     def start(self) -> None:
         self._thread.start()
 
-    def close(self, wait: float = 0.0) -> bool:
-        """Returns whether the thread has ended, which it does once the job in hand notices."""
+    def close(self) -> None:
+        """Stop the job in hand. Of those that wait, only the edits are still done."""
         with self._changed:
             self._closed = True
             self.interrupt()
+            for job in list(self._jobs)[1:]:
+                if job.manner != "overtakes":
+                    self._jobs.remove(job)
             self._changed.notify()
+
+    def ended(self, wait: float | None) -> bool:
+        """Whether the thread ends in that many seconds, as it does once closed and out of jobs."""
         if self._thread.is_alive():
             self._thread.join(wait)
         return not self._thread.is_alive()
@@ -119,7 +130,7 @@ class Worker:
                 if not self._changed.wait_for(self._wanted, delay):
                     self._jobs.append(Job(stepping.play_on))
                 self._resting = False
-            while self._jobs and not self._closed:
+            while self._jobs:
                 self._began_at = time.monotonic()
                 self._do(self._jobs[0])
                 self._began_at = math.inf
@@ -127,7 +138,7 @@ class Worker:
                     self._jobs.popleft()
                 if self._jobs and time.monotonic() > self._shown_at + 2 * PATIENCE:
                     self._publish("catching up")
-            if self._closed:
+            if self._closed and not self._jobs:
                 return
             while self._publish() and not self._wanted():
                 if not self._composer.refine(explorer, self.picks, self._wanted):

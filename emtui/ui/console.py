@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import sys
 import threading
 import time
@@ -70,8 +69,8 @@ def _write(stream: TextIO | None, text: str) -> None:
 
 
 @contextmanager
-def watching() -> Iterator["Watcher"]:
-    """Shows the progress of long work. The first ctrl+c stops it; a second ends the command."""
+def watching(stop: threading.Event) -> Iterator["Watcher"]:
+    """Shows the progress of long work, which ends early on a `stop` from `signals.stopping`."""
     from emtui.engine.watch import Watcher
 
     began, drawn = time.monotonic(), False
@@ -84,18 +83,8 @@ def watching() -> Iterator["Watcher"]:
             _aside(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
             drawn = True
 
-    def stop(*_: object) -> None:
-        watcher.stop.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    watcher = Watcher(report if is_terminal(sys.stderr) else None)
-    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if listening := usual and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, stop)
     try:
-        yield watcher
+        yield Watcher(report if is_terminal(sys.stderr) else None, stop)
     finally:
-        if listening:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
         if drawn:
             _aside(_ERASE_LINE)
