@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from emtui.engine.climb import Climb
+from emtui.engine.model import SAME_PEAK as SAME_PEAK
 from emtui.engine.spaces import Params
-
-SAME_PEAK = 0.01  # in log L; equal heights stand for equal peaks, whatever the labels
 
 
 @dataclass(eq=False)

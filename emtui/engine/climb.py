@@ -6,6 +6,7 @@ from copy import copy
 from typing import Literal
 
 from emtui.engine.anderson import anderson
+from emtui.engine.falls import Fall, judged
 from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import largest_change
@@ -14,7 +15,7 @@ from emtui.engine.spaces import Params
 from emtui.errors import InputError
 from emtui.options import Options
 
-Stop = Literal["converged", "max_iter"]
+Stop = Literal["converged", "max_iter", "fell"]
 
 # One jump may gain little by chance, so an accelerated run needs three quiet cycles.
 _QUIET_ROUNDS = 6
@@ -35,6 +36,7 @@ class Climb:
         self.trace = [self.point.score]
         self.stop: Stop | None = None if options.max_iter else "max_iter"
         self.change = math.inf  # of the last round, in the terms of `tol`
+        self.fall: Fall | None = None  # of the last round, which was then not taken
         self._rounds: dict[bool, Iterator[Point]] = {}
         self._quiet = 0
 
@@ -56,6 +58,8 @@ class Climb:
         with arithmetic():
             while self.stop is None and self.rounds < last and not halted():
                 self._advance(self.accelerated)
+        if self.stop is not None:
+            self._rounds = {}  # an accelerator holds several copies of the parameters
         return self
 
     def step(self, accelerate: bool = False) -> None:
@@ -80,7 +84,7 @@ class Climb:
         new = next(self._rounds[accelerate])
         gain = new.score - old.score
         if not gain >= 0:
-            # Rounding, or an approximate E step that found a worse q. Neither is progress.
+            self.fall = judged(self.model, old, new, options.fix)
             new, gain = old._replace(passes=new.passes, jumped=False), 0.0
             self._rounds = {}
         self.point = new
@@ -92,7 +96,9 @@ class Climb:
             self.change = gain / self.model.unit(new.score) / per
         self._quiet = self._quiet + 1 if self.change < options.tol else 0
         moving = gain > 1e-15 * abs(new.score)
-        if self._quiet >= (_QUIET_ROUNDS if accelerate and moving else 1):
+        if self.fall:
+            self.stop = "fell"
+        elif self._quiet >= (_QUIET_ROUNDS if accelerate and moving else 1):
             self.stop = "converged"
         elif self.rounds >= options.max_iter:
             self.stop = "max_iter"

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.engine.attempts import SAME_PEAK
 from emtui.engine.climb import Climb
+from emtui.engine.falls import Fall
+from emtui.engine.model import SAME_PEAK
 from emtui.engine.parallel import arithmetic
 from emtui.engine.search import Search
 from emtui.errors import Notice
@@ -38,7 +39,23 @@ def _projected(trace: list[float]) -> float:
     return float(gains[1] * rate / (1 - rate))
 
 
+def _fell(climb: Climb, fall: Fall, run: str) -> Notice:
+    name = climb.model.score_name
+    effect = f"worsened {name} by {number(fall.size, 3)}"
+    cause = (
+        "which EM cannot do, so the model's M step or its density is wrong and this fit cannot "
+        "be trusted. Check their formulas, or report it if the model is one of emtui's"
+        if fall.is_fault
+        else "because rounding swamps the groups' widths, so the run ended short of a peak. "
+        "Leave out wild rows and columns that follow from others, or fit far-off groups separately"
+    )
+    effect = effect if fall.size < math.inf else f"left no {name}"
+    return Notice("likelihood-fell", f"Round {climb.rounds:,} of {run} {effect}, {cause}.")
+
+
 def stop_notices(climb: Climb) -> list[Notice]:
+    if climb.fall:
+        return [_fell(climb, climb.fall, "the run")]
     options, name = climb.options, climb.model.score_name
     rounds = counted(climb.rounds, "round")
     loose = options.tol > DEFAULT_TOL or options.stop_on != "total"
@@ -78,7 +95,8 @@ def search_notices(search: Search) -> list[Notice]:
         message = "Stopped on request; this is the best fit so far. Run it again to the end."
         return [Notice("interrupted", message)]
     best, regular = search.best, [peak for peak in search.peaks if not peak[0].collapsed]
-    notices = []
+    others = [] if best.fall else [each.climb for each in search.attempts]
+    notices = [_fell(x, x.fall, "another start") for x in others if x.fall and x.fall.is_fault][:1]
     # Topic models have countless near-equal peaks, so no two starts are expected to meet.
     if len(regular) > 1 and len(regular[0]) == 1 and best.model.starts_can_agree:
         gap = number(abs(regular[0][0].climb.score - regular[1][0].climb.score), 2)

@@ -11,6 +11,8 @@ from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.errors import Notice
 
+SAME_PEAK = 0.01  # in log L; equal heights stand for equal peaks, whatever the labels
+
 
 class Expectation(NamedTuple):
     """What an E step leaves: the bound that its q reaches, and q's sufficient statistics."""

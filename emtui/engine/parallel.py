@@ -18,45 +18,83 @@ Sums = tuple[Any, ...]
 _STRIPES = 8
 
 
-class _Cores:
-    """Takes BLAS's threads for our own while any work is under way.
+_BLAS = ThreadpoolController().select(user_api="blas")
+# MKL and OpenMP builds keep a limit for each thread; the others keep one for the process.
+_OWN_LIMITS = [
+    each.filepath
+    for each in _BLAS.lib_controllers
+    if each.internal_api == "mkl" or getattr(each, "threading_layer", "") == "openmp"
+]
+_PER_THREAD = _BLAS.select(filepath=_OWN_LIMITS)
+_PER_PROCESS = _BLAS.select(
+    filepath=[each.filepath for each in _BLAS.lib_controllers if each.filepath not in _OWN_LIMITS]
+)
 
-    Its thread count carries the user's wishes, but its threads only slow products this small,
-    and on a busy machine by ten times or more.
-    """
+
+class _Thread(threading.local):
+    cores = 0  # that the work under way on this thread may use; 0 if there is none
+
+
+class _ProcessLimit:
+    """Held from when the first thread begins work until the last one ends."""
 
     def __init__(self) -> None:
         self._lock, self._holders = threading.Lock(), 0
-        self._blas = ThreadpoolController().select(user_api="blas")
-        self.count = 1
 
-    def take(self) -> None:
+    def __enter__(self) -> list[int]:
+        """The thread counts that the user had set."""
         with self._lock:
             if not self._holders:
-                counts = [each.num_threads for each in self._blas.lib_controllers]
-                self.count = min(counts, default=os.cpu_count() or 1)
-                self._limit = self._blas.limit(limits=1)
+                self._counts = _thread_counts(_PER_PROCESS)
+                self._limit = _PER_PROCESS.limit(limits=1)
+                self._release_control()
             self._holders += 1
+            return self._counts
 
-    def give_back(self) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._lock:
             self._holders -= 1
             if not self._holders:
                 self._limit.restore_original_limits()
+                self._release_control()
+
+    @staticmethod
+    def _release_control() -> None:
+        """threadpoolctl ignores every other thread until the one that set a limit ends a `with`."""
+        with _PER_PROCESS.limit():
+            pass
 
 
-_CORES = _Cores()
+_THREAD, _PROCESS_LIMIT = _Thread(), _ProcessLimit()
+
+
+def _thread_counts(libraries: ThreadpoolController) -> list[int]:
+    return [each.num_threads for each in libraries.lib_controllers]
+
+
+def _cores_allowed() -> int:
+    """For a BLAS that cannot be asked, such as Apple's Accelerate."""
+    asked = (os.environ.get(name, "") for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"))
+    return min((int(each) for each in asked if each.isdecimal()), default=0) or os.cpu_count() or 1
 
 
 @contextmanager
 def arithmetic() -> Iterator[None]:
-    """Around the engine's work. Overflow is quiet here, since results are checked to be finite."""
-    _CORES.take()
-    try:
-        with np.errstate(all="ignore"):
+    """Around the engine's work. Overflow is quiet here, since results are checked to be finite.
+
+    BLAS's threads are taken for our own. Their count carries the user's wishes, but they only
+    slow products this small, and on a busy machine by ten times or more.
+    """
+    if _THREAD.cores:
+        yield
+        return
+    own = _thread_counts(_PER_THREAD)
+    with _PROCESS_LIMIT as shared, _PER_THREAD.limit(limits=1), np.errstate(all="ignore"):
+        _THREAD.cores = min(own + shared, default=0) or _cores_allowed()
+        try:
             yield
-    finally:
-        _CORES.give_back()
+        finally:
+            _THREAD.cores = 0
 
 
 def total(visit: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
@@ -65,12 +103,12 @@ def total(visit: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
         return visit(items[0])
 
     def add_stripe(stripe: Sequence[Item]) -> Sums:
-        with np.errstate(all="ignore"):  # each thread has its own setting
+        with arithmetic():  # each thread has its own settings
             return _added(map(visit, stripe))
 
     stripes = [items[first::_STRIPES] for first in range(min(_STRIPES, len(items)))]
     with arithmetic():
-        workers = min(_CORES.count, _STRIPES, len(items) // 2)
+        workers = min(_THREAD.cores, _STRIPES, len(items) // 2)
         run = _pool(workers, os.getpid()).map if workers > 1 else map
         return _added(run(add_stripe, stripes))
 
