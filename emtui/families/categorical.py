@@ -40,6 +40,7 @@ class Categorical(Linear):
         self._firsts = np.cumsum([0, *lengths])
         self._sparse = self._levels >= _SPARSE_FROM * len(lengths)
         self.width = self.work = 2 * len(lengths) + 2 if self._sparse else 1 + self._levels
+        self.overhead = 5e-8 * k * self._levels
         names = [
             f"{column}={level}" if len(lengths) > 1 else level
             for column in data.columns

@@ -1,4 +1,4 @@
-"""How covariances are kept. Users always see k whole matrices."""
+"""How covariances are kept. Users see k whole matrices, unless those would be vast."""
 
 from dataclasses import dataclass
 
@@ -18,10 +18,28 @@ def _matrices(numbers: Floats, shape: tuple[int, ...]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Diagonals(Variance):
-    """Variances, groups x columns."""
+class Variances(Variance):
+    """Groups x columns."""
 
     spherical: bool
+
+    def read(self, shown: Floats) -> Floats:
+        if self.spherical and np.ptp(shown, axis=1).any():
+            raise ValueError("must be the same in every column; or use --covariance diag")
+        return super().read(shown)
+
+    def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
+        return super().edited(shown, at[:1] if self.spherical else at, number)
+
+    def listed(self, shape: tuple[int, ...]) -> Flags:
+        return np.broadcast_to(np.arange(shape[1]) < (1 if self.spherical else shape[1]), shape)
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return super().encode(value, params)[:, : 1 if self.spherical else None]
+
+
+class Diagonals(Variances):
+    """The same, shown as whole matrices."""
 
     def show(self, value: Floats) -> Floats:
         return value[:, :, None] * np.eye(value.shape[1])
@@ -33,24 +51,13 @@ class Diagonals(Variance):
         value = shown.diagonal(axis1=1, axis2=2).copy()
         if (shown != self.show(value)).any():
             raise ValueError("must be diagonal; zero the other entries or use --covariance full")
-        if self.spherical and np.ptp(value, axis=1).any():
-            raise ValueError("must be the same in every column; or use --covariance diag")
         return super().read(value)
 
     def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
-        shown = super().edited(shown, at, number)
-        if self.spherical:
-            np.fill_diagonal(shown[at[0]], number)
-        return shown
+        return self.show(super().edited(shown.diagonal(axis1=1, axis2=2), at[:2], number))
 
     def listed(self, shape: tuple[int, ...]) -> Flags:
-        listed = np.zeros(shape, bool)
-        diagonal = np.arange(1 if self.spherical else shape[1])
-        listed[:, diagonal, diagonal] = True
-        return listed
-
-    def encode(self, value: Floats, params: Params) -> Floats:
-        return super().encode(value, params)[:, : 1 if self.spherical else None]
+        return super().listed(shape[:2])[:, :, None] & np.eye(shape[1], dtype=bool)
 
 
 class Factors(Space):

@@ -10,10 +10,12 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, ratio
 from emtui.errors import Notice
 from emtui.families import scales
-from emtui.families.covariances import Diagonals
+from emtui.families.covariances import Diagonals, Variances
 from emtui.families.distances import Direct, Expanded, Moments, Rows, Terms, feature_count
 from emtui.families.family import Family, Kernel, blend, standardised
 from emtui.options import Options
+
+_MOST_SHOWN = 20_000_000  # numbers in whole matrices; past it, users see only the diagonals
 
 
 class Centres(Family):
@@ -88,8 +90,9 @@ class Diagonal(Centres):
         if self._round:
             floors = self._floor[self._varying] if self._varying.any() else self._floor
             self._floor = np.full(self.d, floors.mean())
-        space, count = Diagonals(self._floor, self._round), k if self._round else k * self.d
-        axes = (GROUPS, data.columns, data.columns)
+        whole = k * self.d**2 <= _MOST_SHOWN
+        space = (Diagonals if whole else Variances)(self._floor, self._round)
+        axes, count = (GROUPS, *[data.columns] * (1 + whole)), k if self._round else k * self.d
         self.blocks = (*self.blocks, Block("covariances", "σ²", space, axes, count))
 
     def _terms(self, params: Params) -> tuple[Floats, Floats]:

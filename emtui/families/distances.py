@@ -7,7 +7,7 @@ import numpy as np
 
 from emtui.arrays import Floats
 from emtui.engine.spaces import ratio
-from emtui.families.family import Kernel
+from emtui.families.family import CANCELLED, Kernel
 
 
 class Moments(NamedTuple):
@@ -22,7 +22,7 @@ class Moments(NamedTuple):
     def squares(self, means: Floats) -> Floats:
         """Σ share x (x − mean)²."""
         shift = means - self.anchor
-        return self.second - shift * (2 * self.first - shift * self.seen)
+        return self.second * (1 + CANCELLED) - shift * (2 * self.first - shift * self.seen)
 
     def means(self, otherwise: Floats) -> Floats:
         return self.anchor + ratio(self.first, self.seen, otherwise - self.anchor)

@@ -13,6 +13,11 @@ from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.errors import Notice
 
+# Sums of squares taken about the old mean lose this part to rounding when moved to the new one.
+# Erring upwards, a group that leaps onto a far, narrow cluster gets there in two rounds, not
+# with a variance of 0 that lowers the likelihood.
+CANCELLED = 1e-14
+
 
 class Kernel(Protocol):
     """A family at fixed parameters, ready for one block of rows after another."""

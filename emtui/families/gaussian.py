@@ -11,9 +11,10 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, ratio
 from emtui.errors import Notice
 from emtui.families import scales
+from emtui.families.conditional import MOST_INFLATION, Conditional
 from emtui.families.covariances import Factors
 from emtui.families.diagonal import Diagonal
-from emtui.families.family import Family, Kernel, blend
+from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.families.whitening import Direct, Expanded, Moments, Rows, Whitening, inverse
 from emtui.options import Options
 from emtui.text import listed
@@ -41,6 +42,7 @@ class Gaussian(Family):
         self.work = self.width if self._expand else 2 * k * (d + 1)
         # Factorising, which takes far longer when few rows put the groups on the floor.
         self.overhead = k * d * d * (1e-8 + 1e-10 * d) * (8 if len(data) < 3 * k * d else 1)
+        self.overhead += 1.5e-5 * d * data.has_holes  # steps for each count of missing cells
         self.least_rows = 1.5 if self._tied else 2 * d + 0.5
         means = Real(self.scales.centre, self.scales.spread)
         entries = (1 if self._tied else k) * d * (d + 1) // 2
@@ -61,6 +63,8 @@ class Gaussian(Family):
             cancelling = np.abs(whitening.whiten) @ np.abs(whitening.anchor)
             if cancelling.max() ** 2 < 4 * scales.EXPANDABLE:
                 return Expanded(whitening)
+        elif self._data.has_holes and (quick := Conditional(whitening)).inflation < MOST_INFLATION:
+            return quick
         return Direct(whitening)
 
     def expected(self, statistics: Moments, params: Params) -> float:
@@ -78,7 +82,7 @@ class Gaussian(Family):
         if "means" not in fixed:
             shift = moments[:, 1:, :1]
             means = means + (factors @ shift)[:, :, 0]
-            scatter = scatter - shift * shift.mT
+            scatter = scatter * (1 + CANCELLED * self._identity[1:, 1:]) - shift * shift.mT
         if "covariances" not in fixed:
             if self._tied:
                 scatter = (scatter * (sizes / sizes.sum())).sum(0, keepdims=True)

@@ -12,7 +12,7 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, Variance, ratio
 from emtui.errors import Notice
 from emtui.families import scales
-from emtui.families.family import Family, Kernel, blend
+from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.options import Options
 from emtui.text import listed
 
@@ -73,7 +73,8 @@ class Regression(Family):
     def _squares(self, statistics: Moments, moves: Floats) -> Floats:
         """Σ share x residual², once the lines have moved."""
         residual = np.column_stack([-moves, np.ones(self.k)])
-        return np.einsum("ki,kij,kj->k", residual, statistics.products, residual)
+        squares = np.einsum("ki,kij,kj->k", residual, statistics.products, residual)
+        return squares + CANCELLED * statistics.products[:, -1, -1]
 
     def expected(self, statistics: Moments, params: Params) -> float:
         squares = self._squares(statistics, self._lines(params) - statistics.lines)

@@ -29,6 +29,18 @@ class Hole(NamedTuple):
     column: Ints  # of each pattern that misses more than j; such patterns come first
 
 
+class SameCount(NamedTuple):
+    """The rows that miss m cells each, with places in flattened arrays."""
+
+    rows: Ints
+    cells: Ints  # m x rows, in (1 + columns) x all rows
+    lines: Ints  # m x rows, in (1 + columns)
+
+    def pairs(self, size: int) -> Ints:
+        """m x m x rows, in size x size. Not kept, since it can be far larger than the data."""
+        return self.lines[:, None] * size + self.lines
+
+
 class Rows:
     def __init__(self, values: Floats, centre: Floats) -> None:
         self._values, self._centre = values, centre[:, None]
@@ -55,6 +67,16 @@ class Rows:
             )
             first += size - line
         return products
+
+    @cached_property
+    def by_count(self) -> list[SameCount]:
+        missing = np.isnan(self._values)
+        counts, found = missing.sum(0), []
+        for count in np.unique(counts[counts > 0]):
+            rows = np.flatnonzero(counts == count)
+            lines = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T.copy()
+            found.append(SameCount(rows, lines * len(counts) + rows, lines))
+        return found
 
     @cached_property
     def holes(self) -> list[Hole]:

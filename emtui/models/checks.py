@@ -114,18 +114,18 @@ def _distinct_rows(values: Floats, enough: int) -> int:
     return len(seen)
 
 
-def fits_in_memory(data: "Data | Corpus", kind: Kind, k: int) -> None:
+def fits_in_memory(data: "Data | Corpus", kind: Kind, k: int, covariance: str | None) -> None:
+    remedy = "lower k or use fewer columns"
     if isinstance(data, Data):
         rows, d = len(data), len(data.values)
-        each = (
-            d * d
-            if kind.shaped or kind.needs == "target"
-            else sum(map(len, data.levels.values())) or d
-        )
+        each = sum(map(len, data.levels.values())) or d * (1 + kind.shaped)
+        if kind.needs == "target" or (kind.shaped and covariance in (None, "full", "tied")):
+            each = d * d
+            remedy += ", or --covariance diag" * kind.shaped
     else:
         rows, each = data.counts.shape
     limits = [
-        (k * each, MOST_PARAMETERS, "parameters", "lower k or use fewer columns"),
+        (k * each, MOST_PARAMETERS, "numbers to keep for its groups", remedy),
         (k * rows, MOST_CELLS, "shares (rows x k)", "lower k or use fewer rows"),
         (k * (kind.structure == "hmm"), MOST_STATES, "states", "lower k"),
     ]

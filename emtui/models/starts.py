@@ -12,6 +12,7 @@ from emtui.families.family import Family
 from emtui.models.batches import obey, soft_shares
 
 Random = np.random.Generator
+_MOST_DECORRELATED = 500  # dimensions; the cost grows as their cube
 
 
 class Starter:
@@ -138,6 +139,8 @@ class Starter:
 
     @cached_property
     def _decorrelated(self) -> Floats:
+        if len(self._points) > _MOST_DECORRELATED:
+            return self._points
         variances, axes = np.linalg.eigh(self._points @ self._points.T)
         return (axes / np.sqrt(variances.clip(1e-6 * variances[-1] + 1e-300))).T @ self._points
 

@@ -46,7 +46,7 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[Candida
         )
     for notice in checks.small_weights(problem.data, problem.options):
         raise InputError(notice.message, option="row_weights")
-    checks.fits_in_memory(problem.data, problem.kind, counts[-1])
+    checks.fits_in_memory(problem.data, problem.kind, counts[-1], problem.options.covariance)
     tol = max(problem.options.tol, _TOL_A_ROW * problem.model.weight)
     for k in counts:
         for shape in _shapes(problem, k):

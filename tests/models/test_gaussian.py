@@ -8,6 +8,8 @@ from threadpoolctl import threadpool_limits
 import emtui
 from emtui.engine.params import shown
 from emtui.engine.starting import first_start
+from emtui.families import gaussian
+from emtui.families.conditional import Conditional
 
 
 def blobs(rows, d, seed=0, apart=3.0):
@@ -78,3 +80,16 @@ def test_some_known_labels_name_the_groups():
     assert result.groups == ["high", "low"]
     np.testing.assert_allclose(result.params["means"][:, 0], [6, 0], atol=0.3)
     assert (result.responsibilities()[:3, 0] == 1).all()
+
+
+@pytest.mark.parametrize("covariance", ["full", "tied"])
+def test_both_kernels_for_missing_cells_take_the_same_step(covariance, monkeypatch):
+    x = blobs(400, 12)
+    x[np.random.default_rng(1).random(x.shape) < 0.3] = np.nan
+    settings = {"k": 2, "covariance": covariance, "n_init": 1, "tol": 0, "max_iter": 3}
+    quick = emtui.fit(x, **settings, accelerate="none")
+    assert isinstance(quick.posed().model.family.kernel(quick.recipe.state, 0), Conditional)
+    monkeypatch.setattr(gaussian, "MOST_INFLATION", 0)
+    careful = emtui.fit(x, **settings, accelerate="none")
+    np.testing.assert_allclose(quick.trace, careful.trace, rtol=1e-10)
+    np.testing.assert_allclose(quick.params["covariances"], careful.params["covariances"], 1e-7)
