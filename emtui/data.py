@@ -2,12 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from emtui.arrays import Flags, Floats, Ints
 from emtui.errors import InputError
+
+
+def _from_one(index: int) -> int:
+    return index + 1
+
+
+def _among(row_number: Callable[[int], int], rows: Ints, index: int) -> int:
+    return row_number(rows[index])
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +30,9 @@ class Data:
     labels: Ints | None = None  # known groups; -1 is hidden
     label_names: tuple[str, ...] = ()
     sequence: Ints | None = None
-    row_number: Callable[[int], int] = lambda index: index + 1
+    row_number: Callable[[int], int] = _from_one
+    # Of new rows: each state's chance at each sequence's first step, in place of the fitted one.
+    initial: Floats | None = None
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -54,7 +64,7 @@ class Data:
             weights=None if self.weights is None else self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
             sequence=None if self.sequence is None else self.sequence[rows],
-            row_number=lambda index: self.row_number(rows[index]),
+            row_number=partial(_among, self.row_number, rows),
         )
 
     def refuse(self, bad: Flags, reason: str) -> None:

@@ -11,6 +11,7 @@ from emtui.engine.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
 from emtui.io.sources import Source
+from emtui.models.continuing import series_ends
 from emtui.models.criteria import as_shown, criteria
 from emtui.models.problem import Problem, pose
 from emtui.models.sweep import Candidate, best, sweep
@@ -61,7 +62,8 @@ def conclude(
         notes.append("Starts were tried on a sample, and the best was finished on every row.")
     spread: dict[str, Any] = {}
     if options.errors:
-        at_peak = not any(notice.kind in ("max-iter", "stopped-early") for notice in notices)
+        short = ("max-iter", "stopped-early", "likelihood-fell")
+        at_peak = not any(notice.kind in short for notice in notices)
         errors = uncertainty(climb, watcher, at_peak)
         notes += errors.reasons
         ends = {
@@ -70,7 +72,16 @@ def conclude(
         }
         spread = {"standard_errors": published(model.blocks, errors.errors), "intervals": ends}
     params, names = climb.point.params, problem.label_names
-    recipe = Recipe(options, source.options, source.origin, climb.start, params, names, problem)
+    recipe = Recipe(
+        options,
+        source.options,
+        source.origin,
+        climb.start,
+        params,
+        names,
+        problem,
+        series_ends(problem, params) if "transitions" in params else None,
+    )
     grouped = problem.kind.structure != "irt"
     return Fit(
         model=str(options.model),

@@ -16,6 +16,7 @@ from emtui.engine.spaces import Params
 from emtui.errors import InputError
 from emtui.io.sources import Origin, origin_of
 from emtui.io.write.writing import check_output
+from emtui.models.continuing import SeriesEnds
 from emtui.models.problem import Problem
 from emtui.options import Options
 from emtui.text import printable
@@ -41,6 +42,7 @@ class Recipe:
     state: Params
     label_names: tuple[str, ...]
     problem: Problem | None  # None once a saved fit's source has moved or changed
+    ends: SeriesEnds | None = None  # of a hidden Markov model's series
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -1,5 +1,6 @@
 """A finished fit on rows that it has not seen."""
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from emtui.engine.parallel import arithmetic
 from emtui.engine.rounds import visit
 from emtui.errors import InputError
 from emtui.io.sources import open_source
+from emtui.models.continuing import SeriesEnds, begun
 from emtui.models.criteria import scores
 from emtui.models.problem import PASSED_OVER, ROLES, Problem, pose
 from emtui.models.select import Levels, find
@@ -53,11 +55,22 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
             f"it has {listed(source.table.names, 12)}",
             option="columns",
         )
-    if fit.k > 1 and (initial := fit.params.get("initial")) is not None and initial.max() > 0.999:
-        state = fit.groups[int(initial.argmax())]
-        notes.append(f"Each series is taken to begin in state {state}, as the fitted rows did.")
     problem = pose_known(table, options, fit.levels or {}, fit.recipe.label_names)
-    return replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
+    problem = replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
+    if fit.k == 1 or "transitions" not in fit.params or _are_the_fitted_rows(fit, problem):
+        return problem
+    # Where a saved fit does not say how many series it had, one with a sequence column had two.
+    ends = fit.recipe.ends or SeriesEnds(1 + bool(fit.recipe.options.sequence))
+    return begun(problem, fit.recipe.state, fit.sizes, ends)
+
+
+def _are_the_fitted_rows(fit: Fit, problem: Problem) -> bool:
+    """Judged by their score, since a saved fit may not have its rows."""
+    if problem.rows_used != fit.n:
+        return False
+    with arithmetic():
+        score = problem.model.log_likelihood(fit.recipe.state)
+    return math.isclose(score or 0, fit.log_likelihood or 0, rel_tol=1e-10)
 
 
 def pose_known(

@@ -60,6 +60,7 @@ class HiddenMarkov(Grouped):
         self._labels = None if data.labels is None else data.labels[cells]
         counted = lanes.weights * (np.ones(lanes.rows.shape) if lanes.real is None else lanes.real)
         self._counted = None if (counted == 1).all() else counted.ravel()
+        self._firsts = np.flatnonzero(lanes.first)  # the cell of each sequence's first step
         self._constant = batches.constant_total(family, data)
         chain = float(seconds(len(lanes.rows), len(lanes.first), k, lanes.linked))
         self.cost = (chain + 1.3 * batches.cost(family, data, k)) * (1 if self.exact else 5)
@@ -72,6 +73,10 @@ class HiddenMarkov(Grouped):
             scores = kernel.log_density(kernel.prepare(batch.packed()))
             if self._labels is not None:
                 batches.obey(scores, self._labels[batch.rows])
+            if self.data.initial is not None:
+                own = slice(*np.searchsorted(self._firsts, [batch.rows.start, batch.rows.stop]))
+                odds = log(self.k * self.data.initial[:, own])
+                scores[:, self._firsts[own] - batch.rows.start] += odds
             if real is not None:
                 scores[:, ~real.ravel()[batch.rows]] = 0
             top = np.maximum.reduce(scores)
@@ -84,8 +89,14 @@ class HiddenMarkov(Grouped):
         (rest,) = parallel.total(visit, self._batches)
         return emissions.reshape(self.k, *self.lanes.rows.shape), float(rest) + self._constant
 
+    def _begun(self, params: Params) -> Params:
+        """Even initial chances, where `_emissions` weighs them by each sequence's own."""
+        even = np.full(self.k, 1 / self.k)
+        return params if self.data.initial is None else {**params, "initial": even}
+
     def _exact(self, params: Params, kernel: Kernel, lanes: Lanes) -> tuple[float, Floats, Floats]:
         """log L, the weighted chance of each state in each cell, and the expected moves."""
+        params = self._begun(params)
         initial, transitions = params["initial"], params["transitions"]
         raised = np.maximum(transitions, _LEAST)
         stride = int(150 / max(-np.log10(raised.min()), 1e-3))
@@ -105,7 +116,7 @@ class HiddenMarkov(Grouped):
         """The same for a hard or mean-field q, with its bound in place of log L."""
         cells, rest = self._emissions(kernel)
         weights = lanes.in_order(np.broadcast_to(lanes.weights, lanes.rows.shape))
-        logs = log(params["initial"]), log(params["transitions"])
+        logs = log(self._begun(params)["initial"]), log(params["transitions"])
         series = restricted.Series(lanes.in_order(cells).copy(), self._begins, weights, *logs)
         if self._e_step == "hard":
             q = (lanes.in_order(viterbi(*logs, cells, lanes)) == np.arange(self.k)[:, None]) * 1.0
@@ -172,7 +183,7 @@ class HiddenMarkov(Grouped):
         with arithmetic():
             shares[:, self.order] = lanes.in_order(self._posterior(params, kernel, lanes)[1])
             path[self.order] = lanes.in_order(
-                viterbi(*_logs(params), self._emissions(kernel)[0], lanes)
+                viterbi(*_logs(self._begun(params)), self._emissions(kernel)[0], lanes)
             )
         chosen = slice(None) if rows is None else rows
         return self._inference(params, self.data.values[:, chosen], shares[:, chosen], path[chosen])

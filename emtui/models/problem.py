@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -66,6 +66,10 @@ class Problem:
     def label_names(self) -> tuple[str, ...]:
         """Names that known labels give the first groups."""
         return self.data.label_names if isinstance(self.data, Data) else ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The model is left out of a pickle, since its caches can be many times the data's size."""
+        return assembled, (self.table, self.options, self.data, self.notes, self.notices)
 
     def resized(self, k: int, covariance: str | None) -> "Problem":
         options = replace(self.options, k=k, covariance=covariance)
@@ -145,7 +149,18 @@ def pose(table: Table, options: Options, known: Levels | None = None) -> Problem
     if known is None:
         checks.enough_data(data, kind, k)
     notices = checks.unused_rows(table, data, kind) + checks.small_weights(data, options)
-    return Problem(table, options, data, _model(data, kind, options), tuple(notes), tuple(notices))
+    return assembled(table, options, data, tuple(notes), tuple(notices))
+
+
+def assembled(
+    table: Table,
+    options: Options,
+    data: "Data | Corpus",
+    notes: tuple[str, ...],
+    notices: tuple[Notice, ...],
+) -> Problem:
+    model = _model(data, MODELS[str(options.model)], options)
+    return Problem(table, options, data, model, notes, notices)
 
 
 def _corpus(table: Table, options: Options, known: Levels | None) -> "Corpus":
@@ -168,7 +183,7 @@ def _corpus(table: Table, options: Options, known: Levels | None) -> "Corpus":
 def _model(data: "Data | Corpus", kind: Kind, options: Options) -> Model:
     k = options.k
     assert isinstance(k, int)
-    checks.fits_in_memory(data, kind, k)
+    checks.fits_in_memory(data, kind, k, options.covariance)
     if not isinstance(data, Data):
         from emtui.models.lda import Topics
 

@@ -13,7 +13,7 @@ from emtui.errors import InputError, Notice
 from emtui.io.read.source import load as load_bytes
 from emtui.io.read.source import name_of
 from emtui.io.saved import saved_source
-from emtui.io.saved.saved_result import expect, read_result, read_state, stand_in
+from emtui.io.saved.saved_result import expect, read_ends, read_result, read_state, stand_in
 from emtui.io.write.writing import Place, real, writing
 from emtui.options import OPTIONS, Options, spelled
 from emtui.result import Fit, Recipe, plain
@@ -36,6 +36,7 @@ def save(fit: Fit, path: Place) -> list[Notice]:
         "start": plain(recipe.start),
         "state": plain(recipe.state),
         "source": source,
+        **({"series": asdict(recipe.ends)} if recipe.ends else {}),
     }
     lines = [f'"{key}": {json.dumps(part, allow_nan=False)}' for key, part in document.items()]
     with writing(path, recipe.origin) as file:
@@ -102,6 +103,7 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Fit:
         if with_rows
         else (saved_source.origins(document["source"], folder)[0], None, [])
     )
-    recipe = Recipe(options, asked, origin, start, state, tuple(labels), problem)
+    ends = read_ends(document["series"], blank.k) if "series" in document else None
+    recipe = Recipe(options, asked, origin, start, state, tuple(labels), problem, ends)
     fit = Fit(**read_result(result, blank), recipe=recipe)
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

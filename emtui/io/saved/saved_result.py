@@ -12,6 +12,7 @@ from emtui.catalog import MODELS
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
 from emtui.io.applying import needed, pose_known
+from emtui.models.continuing import SeriesEnds
 from emtui.models.problem import Problem
 from emtui.options import SHAPES, Options
 from emtui.result import SCORES, Fit
@@ -85,12 +86,22 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
     return state
 
 
+def read_ends(saved: Any, k: int) -> SeriesEnds:
+    expect(conforms(saved, {each.name: each.type for each in fields(SeriesEnds)}), "series")
+    ends = SeriesEnds(**{each.name: saved[each.name] for each in fields(SeriesEnds)})
+    expect(ends.count > 0 and ends.usual_step > 0, "series")
+    for _, *chances in ends.last.values():
+        expect(len(chances) == k and min(chances) >= 0 and abs(sum(chances) - 1) < 1e-6, "series")
+    return ends
+
+
 def _expect_usable(values: Mapping[str, Any], part: str) -> None:
     """Places that can be squared, and spreads that can be divided by."""
     for name in {"means", "intercepts", "coefficients"} & values.keys():
         expect(np.abs(values[name]).max() < (1e290 if name == "coefficients" else 1e153), part)
     if "covariances" in values:
-        expect(values["covariances"].diagonal(axis1=1, axis2=2).min() > 0, part)
+        matrices = values["covariances"]
+        expect((matrices.diagonal(0, 1, 2) if matrices.ndim == 3 else matrices).min() > 0, part)
     expect("variances" not in values or values["variances"].min() > 0, part)
 
 
