@@ -84,26 +84,23 @@ def _is_column(value: object) -> bool:
 
 def _widened(source: Source, beside: Mapping[str, object], data: object) -> Source:
     from emtui.io.read.aligning import aligned, aligned_together, index_of
+    from emtui.io.read.exact import joined
     from emtui.io.read.frames import as_table
 
     index, named = index_of(data), list(beside.items())
     matched = aligned_together(named, others=True) if index is None else aligned(named, index)
-    table, added = source.table, as_table(dict(matched))
+    table, added = source.table, as_table(dict(matched), copy=True)
     if len(added) != len(table):
         names = " and ".join(beside)
         raise InputError(f"{names}: {len(added):,} values for {len(table):,} rows; give one a row")
-    columns = (*(each for each in table.columns if each.name not in beside), *added.columns)
-    table = replace(table, columns=columns, spelled=None, decimal=".")
-    return Source(table, source.options, Origin("memory", PASSED))
+    kept = table.with_columns([each for each in table.columns if each.name not in beside])
+    return Source(joined(kept, added), source.options, Origin("memory", PASSED))
 
 
 def _passed(data: object, options: Options) -> Source:
     from emtui.io.read.frames import as_table
 
-    table = as_table(data)
-    # Our own copy, so that the caller's later edits cannot reach the fit.
-    copied = zip(table.columns, np.array([each.values for each in table.columns]), strict=True)
-    table = replace(table, columns=tuple(replace(each, values=line) for each, line in copied))
+    table = as_table(data, copy=True)  # so that the caller's later edits cannot reach the fit
     if options.missing:
         columns = tuple(_without(column, options.missing) for column in table.columns)
         table = replace(table, columns=columns)

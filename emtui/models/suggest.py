@@ -59,7 +59,9 @@ def unsuited(column: Column, cells: str) -> str:
         return "empty"
     if column.levels is not None and cells != "level":
         return "text"
-    if cells not in ("answer", "words") and np.nanmin(column.values) == np.nanmax(column.values):
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    long_names = cells == "level" and abs(low) >= 2**53  # which differ though their floats do not
+    if cells not in ("answer", "words") and low == high and not long_names:
         return "constant"
     if column.levels is None and _is_id(column, cells == "predictor"):
         return "identifiers" if _ID.fullmatch(column.name) else "row numbers"

@@ -1,5 +1,7 @@
 """What a column knows beyond its cells: its index, its name, its order and its type."""
 
+import csv
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -126,3 +128,73 @@ def test_types_that_numpy_lacks(cells, expected):
 def test_a_type_that_cannot_be_read_names_its_column(cells):
     with pytest.raises(emtui.InputError, match="column odd"):
         as_table({"odd": cells})
+
+
+def written(fit, path):
+    fit.write_rows(path)
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+
+ANSWERS = np.random.default_rng(2).random((60, 4)) < 1 / (1 + np.exp(-X[:, None]))
+TICKS = pd.DataFrame(ANSWERS, columns=[*"abcd"])
+
+
+@pytest.mark.parametrize("frame", [TICKS, TICKS.astype("boolean"), TICKS.to_dict("list")])
+def test_booleans_are_the_levels_of_a_files_true_and_false(frame, tmp_path):
+    TICKS.map(lambda tick: str(tick).upper()).to_csv(path := tmp_path / "a.csv", index=False)
+    of_frame, of_file = emtui.fit(frame, k=1), emtui.fit(path, k=1)
+    assert of_frame.levels == of_file.levels == {name: ["FALSE", "TRUE"] for name in "abcd"}
+    assert of_frame.score(path) == pytest.approx(of_file.log_likelihood)
+    assert of_file.score(frame) == pytest.approx(of_file.log_likelihood)
+
+
+@pytest.mark.parametrize("model", ["irt-1pl", "categorical"])
+def test_booleans_still_count_as_0_and_1(model):
+    fit = emtui.fit(TICKS.astype(int), model=model)
+    assert fit.score(TICKS) == pytest.approx(fit.log_likelihood)
+    assert emtui.fit(TICKS, model=model).log_likelihood == pytest.approx(fit.log_likelihood)
+
+
+IDS = [1234567890123456789] * 30 + [1234567890123456790] * 30
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [*IDS[:-1], None],
+        np.ma.array(IDS, mask=[False] * 59 + [True]),
+        pd.Series([*IDS[:-1], None], dtype="Int64"),
+        pd.Series([*IDS[:-1], None], dtype="Int64").astype("category"),
+        pl.Series([*IDS[:-1], None]),
+        pl.Series([*IDS[:-1], None], dtype=pl.Int128),
+        pa.array([*IDS[:-1], None]),
+        pa.array([*IDS[:-1], None], pa.decimal128(20)),
+    ],
+)
+def test_long_ids_are_exact_as_levels_and_labels_and_when_written(ids, tmp_path):
+    names = [str(IDS[0]), str(IDS[-1])]
+    assert emtui.fit({"who": ids}, model="categorical", k=1).levels == {"who": names}
+    for fit in emtui.fit({"x": X, "labels": ids}, labels="labels"), emtui.fit(X, labels=ids):
+        assert fit.groups == names
+        fit.save(tmp_path / "fit.json")
+        for again in pickle.loads(pickle.dumps(fit)), emtui.load(tmp_path / "fit.json"):
+            rows = written(again, tmp_path / "rows.csv")
+            assert [row["labels"] for row in rows] == [*map(str, IDS[:-1]), ""]
+
+
+def test_long_ids_are_different_sequences():
+    long, short = (
+        emtui.fit({"x": X, "id": ids}, sequence="id") for ids in (np.array(IDS), np.array(IDS) % 10)
+    )
+    assert long.posed().data.sequence.tolist() == [0] * 30 + [1] * 30
+    assert long.log_likelihood == pytest.approx(short.log_likelihood)
+
+
+def test_long_ids_are_not_passed_over_as_constant():
+    assert emtui.fit({"who": IDS, "a": TICKS["a"]}, model="categorical").columns == ["who", "a"]
+
+
+def test_a_file_keeps_its_spellings_beside_a_column_from_python(tmp_path):
+    (path := tmp_path / "a.csv").write_text("zip;x\n00508;1,50\n00509;2,5\n00510;4\n", "utf-8")
+    emtui.fit(path, columns=["x"], row_weights=[1.5, 2, 1], k=1).write_rows(tmp_path / "rows.csv")
+    assert "\n00508;1,50;1,5;" in (tmp_path / "rows.csv").read_text("utf-8")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -12,6 +13,7 @@ from emtui.arrays import Floats
 from emtui.errors import InputError
 from emtui.io.read import source
 from emtui.io.read.aligning import Named, aligned_together
+from emtui.io.read.exact import Exact, exact_cells, spelled_exactly
 from emtui.io.read.layout import unique_names
 from emtui.io.read.reading import column_label, quoted
 from emtui.io.read.series import contents
@@ -21,14 +23,15 @@ from emtui.text import counted
 _MOST_DENSE_CELLS = 500_000_000
 
 
-def as_table(data: object, name: str = "data") -> Table:
-    """A table whose float columns are views of `data` wherever they can be."""
+def as_table(data: object, name: str = "data", copy: bool = False) -> Table:
+    """Without `copy`, float columns are views of `data` wherever they can be."""
     if isinstance(data, Table):
         return data
     named = _named_columns(data, name)
     source.check_count(len(named), source.MAX_COLUMNS, "columns", name)
     names = unique_names("" if label is None else str(label) for label, _ in named)
-    columns = tuple(_column(label, cells) for label, (_, cells) in zip(names, named, strict=True))
+    read = [_column(label, cells) for label, (_, cells) in zip(names, named, strict=True)]
+    columns = tuple(column for column, _ in read)
     for column in columns[1:]:
         if len(column.values) != len(columns[0].values):
             raise InputError(
@@ -36,10 +39,13 @@ def as_table(data: object, name: str = "data") -> Table:
                 f"{names[0]} has {len(columns[0].values):,}; fill the gaps with None",
                 cause="ragged",
             )
+    if copy:  # into one array, which a model can then use as it is
+        lines = zip(columns, np.array([each.values for each in columns]), strict=True)
+        columns = tuple(replace(each, values=line) for each, line in lines)
     table = Table(name, columns)
     if not len(table):
         raise source.empty(name)
-    return table
+    return spelled_exactly(table, [exact for _, exact in read])
 
 
 def _named_columns(data: Any, name: str) -> Named:
@@ -113,15 +119,15 @@ def _from_rows(rows: Sequence[Any]) -> Named:
     return [(None, cells) for cells in zip(*rows, strict=True)]
 
 
-def _column(name: str, cells: Any) -> Column:
-    if isinstance(cells, Sequence) and not isinstance(cells, str | bytes):
-        return _from_objects(name, cells)
-    found, order = contents(name, cells)
+def _column(name: str, given: Any) -> tuple[Column, Exact]:
+    cells, order = contents(name, given)
     if order is not None:
-        return _from_words(name, found, order)
-    if isinstance(found, list):
-        return _from_objects(name, found)
-    return _from_numbers(name, np.ma.filled(found.astype(float, copy=False), np.nan))
+        column = _from_words(name, cells, order)
+    elif isinstance(cells, np.ndarray):
+        column = _from_numbers(name, np.ma.filled(cells.astype(float, copy=False), np.nan))
+    else:
+        column = _from_objects(name, cells)
+    return column, exact_cells(column, cells)
 
 
 def _from_numbers(name: str, values: Floats) -> Column:
@@ -160,10 +166,9 @@ def _from_words(name: str, cells: Iterable[Any], order: Sequence[Any] = ()) -> C
     """Levels in their own order, if they have one, and otherwise by alphabet."""
     spelled = [None if _is_missing(cell) else _word(cell) for cell in cells]
     ranks = {_word(level): rank for rank, level in enumerate(order)}
-    words = {word for word in spelled if word is not None}
-    levels = sorted(words, key=lambda word: (ranks.get(word, 0), word))
+    levels = sorted({*filter(None, spelled)}, key=lambda level: (ranks.get(level, 0), level))
     index: dict[str | None, int] = {level: at for at, level in enumerate(levels)}
-    return Column(name, np.array([index.get(word, np.nan) for word in spelled], float), (*levels,))
+    return Column(name, np.array([index.get(each, np.nan) for each in spelled], float), (*levels,))
 
 
 def _floats(name: str, cells: Sequence[Any]) -> Floats:

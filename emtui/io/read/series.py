@@ -1,6 +1,7 @@
 """The cells of a NumPy, pandas, polars or Arrow column, without importing its library."""
 
 import re
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -8,13 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emtui.errors import InputError
+from emtui.io.read.exact import is_long
 
 # The polars and Arrow types that NumPy has too. It refuses others, or fills in their nulls.
 _SHARED = re.compile(r"u?int(8|16|32|64)$|float|double|bool|date|timestamp|duration", re.I)
 
 
-def contents(name: str, cells: Any) -> tuple[NDArray[Any] | list[Any], list[Any] | None]:
+def contents(name: str, cells: Any) -> tuple[NDArray[Any] | Sequence[Any], list[Any] | None]:
     """An array of numbers or a list of any cells, and their categories if those have an order."""
+    if isinstance(cells, Sequence) and not isinstance(cells, str | bytes):
+        return cells, None
     if hasattr(getattr(cells, "dtype", None), "pyarrow_dtype"):  # pandas, held by Arrow
         cells = getattr(cells, "array", cells).__arrow_array__()
     try:
@@ -45,7 +49,9 @@ def _cells(name: str, cells: Any) -> NDArray[Any] | list[Any]:
         return array / np.timedelta64(1, "s")
     if array.dtype.kind == "M":
         return np.ma.masked_where(np.isnat(array), array.astype(str)).tolist()
-    return array if array.dtype.kind in "biuf" else _listed(cells)
+    # Whole numbers beside a gap have become floats, which may have rounded them.
+    rounded = array.dtype.kind == "f" and not isinstance(cells, np.ndarray) and is_long(array)
+    return array if array.dtype.kind in "biuf" and not rounded else _listed(cells)
 
 
 def _dtype(cells: Any) -> Any:
