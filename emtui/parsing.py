@@ -68,14 +68,23 @@ def switch(value: object) -> bool:
 
 
 def words(value: object) -> tuple[str, ...]:
-    many = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(map(str, value)) if many else (str(value),)  # type: ignore[call-overload]
+    many = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return tuple(word if isinstance(word, Piece) else str(word) for word in many)
+
+
+class Piece(str):
+    """A name cut from a list at its commas. Only a table can tell if the `whole` is one name."""
+
+    whole: str
 
 
 def names(value: object) -> tuple[str, ...]:
-    if isinstance(value, str):
-        return tuple(name.strip() for name in value.split(",") if name.strip())
-    return words(value)
+    if not isinstance(value, str):
+        return words(value)
+    pieces = tuple(Piece(name.strip()) for name in value.split(",") if name.strip())
+    for piece in pieces:
+        piece.whole = value.strip()
+    return pieces if "," in value else tuple(map(str, pieces))
 
 
 def _flat(value: object) -> list[object]:

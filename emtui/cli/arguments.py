@@ -2,10 +2,11 @@
 
 import argparse
 import difflib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from emtui import parsing
 from emtui.errors import InputError
 from emtui.options import OPTIONS, Options, choices, flag, spelled
 
@@ -33,8 +34,19 @@ _LOOKS = {
     "style": (("braille", "blocks", "ascii"), "The characters that charts are drawn with"),
     "theme": (("dark", "light"), "The colours of the screen"),
 }
-# A repeated flag adds to its value: joined by this, or as a list.
-_REPEATABLE = {"start": " ", "fix": ",", "columns": ",", "missing": None}
+
+
+def _all_names(texts: list[str]) -> list[str]:
+    return [name for text in texts for name in parsing.names(text)]
+
+
+# A repeated flag adds to its value, in this way.
+_REPEATABLE: dict[str, Callable[[list[str]], object]] = {
+    "start": " ".join,
+    "fix": ",".join,
+    "columns": _all_names,
+    "missing": list,
+}
 
 
 @dataclass(frozen=True)
@@ -99,9 +111,7 @@ def parse(argv: Sequence[str]) -> Request | str:
     if name and len(operands) < len(wanted):
         parser.error(f"{name} needs {' and '.join(wanted)}")
     given = {key: value for key, value in vars(found).items() if value is not None}
-    for key, mark in _REPEATABLE.items():
-        if key in given and mark:
-            given[key] = mark.join(given[key])
+    given |= {key: join(given[key]) for key, join in _REPEATABLE.items() if key in given}
     options, outputs, looks = (
         {key: given[key] for key in keys if key in given} for keys in (OPTIONS, _OUTPUTS, _LOOKS)
     )

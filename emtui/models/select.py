@@ -3,6 +3,7 @@
 import difflib
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from emtui.arrays import Flags, Floats, Ints
 from emtui.catalog import Kind
 from emtui.data import Data
 from emtui.errors import InputError
+from emtui.models.names import as_names, places_among
 from emtui.options import Options, flag
-from emtui.table import Column, Table
+from emtui.parsing import Piece
+from emtui.table import Column, Table, unguarded
 from emtui.text import listed
 
 Levels = Mapping[str, tuple[str, ...]]
@@ -21,17 +24,18 @@ _MOST_WEIGHT = 1e15
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+    return unicodedata.normalize("NFKC", unguarded(name)).casefold()
 
 
 def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
     """Columns by name, forgiving case if nothing matches exactly."""
     by_name = {_plain(column.name): column for column in reversed(table.columns)}
     by_name |= {column.name: column for column in table.columns}
-    if len(names) > 1 and (whole := by_name.get(", ".join(names)) or by_name.get(",".join(names))):
-        return [whole]  # a name with a comma in it
+    wanted: list[str] = []
+    for whole, pieces in groupby(names, lambda name: name.whole if isinstance(name, Piece) else ""):
+        wanted += [whole] if whole and _plain(whole) in by_name else pieces
     found = []
-    for name in names:
+    for name in wanted:
         column = by_name.get(name) or by_name.get(_plain(name))
         if column is None:
             near = difflib.get_close_matches(name, table.names, 1)
@@ -67,23 +71,27 @@ def coded(
     table: Table, column: Column, known: Sequence[str] | None
 ) -> tuple[Floats, tuple[str, ...]]:
     """Each cell's index among the column's levels, or among those that a fit already knows."""
-    seen = ~np.isnan(column.values)
-    distinct = np.unique(column.values[seen])
+    (named,) = as_names(table, [column])
+    distinct = np.unique(named.values[~np.isnan(named.values)])
     if known is None and len(distinct) > _MOST_LEVELS:
         raise InputError(
             f"column {column.name} has {len(distinct):,} different values, over the limit of "
             f"{_MOST_LEVELS:,} levels; leave it out or group its values",
             option="columns",
         )
-    names = tuple(map(column.name_of, distinct))
-    index = {name: place for place, name in enumerate(names if known is None else known)}
-    places = np.array([*(index.get(name, -1) for name in names), np.nan])
-    codes = places[np.searchsorted(distinct, column.values)]
+    names = tuple(map(named.name_of, distinct))
+    ranks = np.searchsorted(distinct, named.values)  # a missing cell comes last
+    if known is None:
+        return np.where(ranks < len(names), ranks, np.nan), names
+    values = np.empty(len(names) + 1)
+    values[ranks] = column.values
+    places = places_among(known, names, list(map(column.name_of, values[:-1])))
+    codes = np.array([*places, np.nan])[ranks]
     reason = (
-        f"is a level that the fit never saw; it knows {listed(index, 12)}. Fix or empty the cell"
+        f"is a level that the fit never saw; it knows {listed(known, 12)}. Fix or empty the cell"
     )
-    _refuse(table, column, codes < 0, reason, "columns")
-    return codes, tuple(index)
+    _refuse(table, named, codes < 0, reason, "columns")
+    return codes, tuple(known)
 
 
 def row_weights(table: Table, options: Options) -> Floats | None:
@@ -104,7 +112,7 @@ def row_weights(table: Table, options: Options) -> Floats | None:
 def _sequences(table: Table, options: Options, weights: Floats | None) -> Ints | None:
     sequence, firsts = None, np.zeros(1, np.intp)
     if options.sequence is not None:
-        (column,) = find(table, [options.sequence], "sequence")
+        (column,) = as_names(table, find(table, [options.sequence], "sequence"))
         _refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
         _, firsts, sequence = np.unique(column.values, return_index=True, return_inverse=True)
     if weights is not None and options.row_weights is not None:
@@ -152,6 +160,8 @@ def _stacked(lines: Sequence[Floats]) -> Floats:
 def select(table: Table, kind: Kind, options: Options, known: Levels) -> Data:
     """`known` holds, by column, the levels and labels of a fit that is being applied."""
     columns = find(table, options.columns or (), "columns")
+    if kind.cells == "level":
+        as_names(table, columns)  # kept for `coded`, so that the source is gone through only once
     levels, lines = {}, []
     for name, column in zip(options.columns or (), columns, strict=True):
         if kind.cells == "level":

@@ -182,3 +182,15 @@ def test_lines_inside_a_quoted_cell_do_not_decide_the_separator():
     cell = "\n".join(f"Alcohol: {number}.0 14.8 13.0" for number in range(30))
     table = read_text(f'kind,text\nwine,"{cell}"\nbeer,"one\ntwo"\n', "notes")
     assert (table.names, len(table)) == (["kind", "text"], 2)
+
+
+def test_a_point_that_could_mark_thousands_is_said_to_be_read_as_a_decimal():
+    text = "town\tpeople\na\t6.775\nb\t12.040\n"
+    note = (
+        "In column people, '6.775' was read as a decimal; "
+        "if it means 6775, give --decimal , (a comma)."
+    )
+    assert note in read_text(text).notes
+    assert note not in read_text(text + "c\t1.5\n").notes
+    told = read_text(text, reading=Reading(decimal=","))
+    assert told.columns[1].values.tolist() == [6775, 12040] and note not in told.notes

@@ -17,6 +17,12 @@ _ROOM_FOR_FOOTNOTES = 1 << 13
 # A line with an odd number of quotes: the only kind that can leave a cell open.
 _ODD_QUOTES = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"[^"\n]*+$', re.MULTILINE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_QUOTING = re.compile(r"\A(Left out line[^(]*\([^:)]*): '.*'\)")
+
+
+def without_quote(note: str) -> str:
+    """A note for others to read: a title or footer that was left out may hold names."""
+    return _QUOTING.sub(r"\1)", note)
 
 
 @dataclass
@@ -64,7 +70,7 @@ class Body:
         while at < stop:
             end = data.find(b"\n", at + size, max(stop - _ROOM_FOR_FOOTNOTES, 0))
             end = stop if end < 0 else end
-            text = data[at:end].decode()
+            text = data[at:end].decode(errors="surrogatepass")
             if end < stop and self._ends_inside_quotes(text):
                 size *= 2
                 continue

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
+from emtui.table import legible
+
 
 class Kind(Enum):
     MISSING = auto()
@@ -69,7 +71,7 @@ def is_number(cell: str) -> bool:
 
 def composed(word: str) -> str:
     """A word trimmed, with accents in the one form that makes equal-looking words equal."""
-    return unicodedata.normalize("NFC", word.strip())
+    return unicodedata.normalize("NFC", legible(word.strip()))
 
 
 def for_float(text: str, mark: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from emtui.arrays import Floats
 from emtui.errors import Choice, InputError
 from emtui.io.read.cells import FITS, NUMBERS, PROOF, WHOLES, Kind, composed, for_float, kind_of
-from emtui.io.read.reading import Reading, quoted
+from emtui.io.read.reading import Reading, column_label, quoted
 from emtui.io.read.scan import MOST_WORDS, Cell, Tally
 from emtui.table import Column
 from emtui.text import listed
@@ -140,6 +140,16 @@ def bad_cell(
             ),
         ),
     )
+
+
+def assumed_point(name: str, tally: Tally) -> list[str]:
+    """The note on a column whose decimal mark nothing proves, where no question is asked."""
+    if (cell := tally.first.get(Kind.POINT_OR_THOUSANDS)) is None:
+        return []
+    return [
+        f"In {column_label(name)}, {quoted(cell.text)} was read as a decimal; "
+        f"if it means {for_float(cell.text, ',')}, give --decimal , (a comma)."
+    ]
 
 
 def thousands_or_decimal(tally: Tally, sep: str, place: Callable[[Cell], str]) -> InputError | None:

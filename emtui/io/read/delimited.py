@@ -21,7 +21,7 @@ _FIRST_ROWS = 200
 
 
 def lines_of(data: bytes) -> Iterator[str]:
-    return (line.decode().removesuffix("\n") for line in io.BytesIO(data))
+    return (line.decode(errors="surrogatepass").removesuffix("\n") for line in io.BytesIO(data))
 
 
 def read_delimited(data: bytes, name: str, sep: str, reading: Reading) -> Table:
@@ -79,7 +79,7 @@ def _plan(counts: Sequence[Counter[Kind]], text: Sequence[bool], reading: Readin
 
 def _settled(body: Body, plan: Plan, reading: Reading) -> tuple[Plan, Scan]:
     """Scan, and scan again if the whole of the table calls for another plan than its start did."""
-    missing = frozenset(word.casefold() for word in reading.missing)
+    missing = reading.missing_cells
     codes: set[int] = set()
     tried: list[Plan] = []
     while True:
@@ -101,7 +101,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
     spelled = layout.header.cells if layout.header else [""] * layout.width
     names = unique_names(spelled)
     numbering = Table(name, (), empty_rows=found.left_out.empty_rows(count))
-    missing = frozenset(word.casefold() for word in reading.missing)
+    missing = reading.missing_cells
     counts = [tally.counts for tally, mark in zip(found.tallies, plan, strict=True) if mark]
     decided = reading.decimal or columns.shared_mark(counts)
 
@@ -111,6 +111,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
 
     kept: dict[int, Column] = {}
     notes: list[str] = []
+    assumed: list[str] = []
     marks = set()
     for at, (tally, mark, values) in enumerate(zip(found.tallies, plan, found.values, strict=True)):
         if mark is None:
@@ -124,6 +125,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
         fault = columns.bad_cell(tally, mark, reading, partial(place, at))
         if not (fault or decided or columns.own_mark(tally.counts)):
             fault = columns.thousands_or_decimal(tally, layout.sep, partial(place, at))
+            assumed += [] if fault else columns.assumed_point(names[at], tally)
         kept[at] = columns.number_column(names[at], values, mark, reading, fault)
         if seen - WHOLES - {Kind.WORD}:
             marks.add(columns.MARK_NAMES[mark])
@@ -132,13 +134,14 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
     notes = [
         f"Decimal mark: {' in some columns, '.join(sorted(marks)) or 'none seen'}"
         f"{' in others' * (len(marks) > 1)}.",
+        *assumed[:1],  # one remedy serves every such column
         f"Header: line {layout.header.line}." if layout.header else "Header: none.",
         *found.left_out.notes(),
         *notes,
     ]
     return replace(
         numbering,
-        columns=tuple(kept.values()),
+        columns=tuple(replace(kept[at], heading=spelled[at].strip(" \t")) for at in kept),
         notes=tuple(notes),
         spelled=partial(_spelled, body, tuple(kept)),
         decimal=reading.decimal or ("," if marks == {columns.MARK_NAMES[","]} else "."),

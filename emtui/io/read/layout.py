@@ -34,7 +34,7 @@ def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     filled = [row for row in rows if not row.is_empty]
     with_numbers = [row for row in filled if any(map(is_number, row.cells))]
     width = _usual_width(with_numbers if 2 * len(with_numbers) >= len(filled) else filled)
-    missing = {word.casefold() for word in reading.missing}
+    missing = reading.missing_cells
     full = [_without(row, missing) for row in filled if len(row.cells) == width]
     numeric = _numeric_columns(full)
     if numeric:
@@ -89,7 +89,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def _without(row: Row, missing: set[str]) -> Row:
+def _without(row: Row, missing: frozenset[str]) -> Row:
     if not missing:
         return row
     return Row(row.line, ["NA" if c.strip().casefold() in missing else c for c in row.cells])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from emtui.io.read.delimited import lines_of, read_delimited
 from emtui.io.read.reading import Reading
 from emtui.io.read.separator import comma_role
 from emtui.io.read.typed import coin_counts
-from emtui.table import Column, Table
+from emtui.table import Column, Table, legible
 
 _BRACKETS = re.compile(r"\[(.*)\]|c?\((.*)\)|(?:np\.)?array\(\[(.*)\]\)")
 
@@ -38,7 +39,9 @@ def read_one_line(line: str, name: str, reading: Reading) -> Table | None:
             if "," in item:
                 raise comma_role(item, "", "," if Kind.COMMA in kinds else ".")
     text = "\n".join(item.strip() or "NA" for item in items)
-    table = read_delimited(text.encode(), name, "", replace(reading, sep="", header=False))
+    table = read_delimited(
+        text.encode(errors="surrogatepass"), name, "", replace(reading, sep="", header=False)
+    )
     return replace(table, notes=("One line of numbers, read as one column.", *table.notes))
 
 
@@ -61,25 +64,24 @@ def read_coins(data: bytes, name: str) -> Table | None:
         name,
         (Column("heads", heads), Column("flips", flips)),
         notes=("Each line is one set of coin flips.",),
-        spelled=lambda: ([str(count) for count in pair] for pair in counts),
     )
 
 
 def documents(data: bytes, name: str) -> Table:
     """One document a line. A blank line is a missing document, so rows keep the lines' numbers."""
-    lines = [line.strip() for line in lines_of(data)]
+    lines = [legible(line.strip()) for line in lines_of(data)]
     levels = sorted(set(lines) - {""})
     if not levels:
         raise source.empty(name)
     index = {level: at for at, level in enumerate(levels)}
     values = np.array([index.get(line, np.nan) for line in lines], dtype=float)
-
-    def spelled() -> Iterator[Sequence[str]]:
-        return ([line] for line in lines_of(data))
-
     return Table(
         name,
         (Column("text", values, tuple(levels)),),
         notes=("Each line is one document; --sep reads it as a table instead.",),
-        spelled=spelled,
+        spelled=partial(_spelled, data),
     )
+
+
+def _spelled(data: bytes) -> Iterator[Sequence[str]]:
+    return ([line] for line in lines_of(data))

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from emtui.errors import InputError
+from emtui.table import FORMULA_SIGNS
 from emtui.text import printable
 
 _SEPARATOR_WORDS = {
@@ -39,6 +40,12 @@ class Reading:
             )
         if self.encoding is not None:
             _check_encoding(self.encoding)
+
+    @property
+    def missing_cells(self) -> frozenset[str]:
+        """The `missing` words in folded case, also as `--out` guards them from spreadsheets."""
+        guarded = [f"'{word}" for word in self.missing if word.startswith((*FORMULA_SIGNS,))]
+        return frozenset(word.casefold() for word in (*self.missing, *guarded))
 
 
 def quoted(text: str, most: int = 60) -> str:

@@ -1,13 +1,15 @@
 """From a file or standard input to text, within the limits."""
 
+import codecs
 import gzip
 import io
 import sys
 import zlib
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from emtui.errors import InputError
+from emtui.table import legible
 from emtui.text import printable
 
 MAX_BYTES = 1_000_000_000
@@ -81,13 +83,20 @@ def unpack(data: bytes, name: str) -> bytes:
         raise not_a_table(name, "a damaged gzip file") from None
 
 
-def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    """The text, and a note on its encoding."""
+class Encoding(NamedTuple):
+    codec: str  # one that neither drops nor adds a byte-order mark
+    byte_order_mark: bool
+    note: str
+
+
+def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, Encoding]:
+    """The text, with a surrogate for each byte that does not fit, and how to write it back."""
     for mark, kind in _OTHER_FORMATS.items():
         if data.startswith(mark):
             raise not_a_table(name, kind)
     if not data:
         raise empty(name)
+    given = encoding
     if encoding is None:
         import chardet
 
@@ -96,16 +105,22 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
         ]
     if encoding is None:
         raise not_a_table(name, "not text")
-    text = data.decode(encoding, errors="replace")
-    note = f"Encoding: {'ASCII' if text.isascii() and len(text) == len(data) else encoding}."
-    if "\ufffd" in text:
+    codec = codecs.lookup(encoding).name.removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        codec += "-be" if data.startswith("\ufeff".encode(f"{codec}-be")) else "-le"
+    # Surrogates stand only for bytes past 127, so only where ASCII is written as itself.
+    stateless = not codec.startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz"))
+    text = data.decode(codec, "surrogateescape" if stateless else "replace")
+    plain = text.isascii() and len(text) == len(data)
+    note = f"Encoding: {'ASCII' if plain else encoding}."
+    if "\ufffd" in legible(text):
         note += " Some bytes did not fit it and show as \ufffd; --encoding names another."
-    return text, note
+    return text, Encoding("utf-8" if plain and not given else codec, text[:1] == "\ufeff", note)
 
 
 def tidy(text: str, name: str) -> bytes:
     """UTF-8 with plain line ends. As a str, one emoji would make a large file four times larger."""
-    data = text.lstrip("\ufeff").encode(errors="replace").removesuffix(b"\x1a")
+    data = text.lstrip("\ufeff").encode(errors="surrogatepass").removesuffix(b"\x1a")
     check_size(len(data), name)
     if b"\0" in data or b"\1" in data:
         raise not_a_table(name, "not text, or not in the encoding it was read with")

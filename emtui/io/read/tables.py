@@ -13,7 +13,7 @@ from emtui.io.read.reading import Reading, separator_name
 from emtui.io.read.rows import reason_to_skip
 from emtui.io.read.separator import find_separator, is_prose, meaningful
 from emtui.io.read.workbook import is_workbook, read_workbook
-from emtui.table import Table
+from emtui.table import Table, legible
 
 __all__ = ["Reading", "read_bytes", "read_clean", "read_documents", "read_table", "read_text"]
 
@@ -36,8 +36,7 @@ def read_bytes(data: bytes, name: str = "data", reading: Reading = _DECIDE) -> T
     del data  # so that a large file is never held three times over
     data = sources.tidy(text, name)
     del text
-    table = _read(data, name, reading)
-    return replace(table, notes=(encoding, *table.notes), digest=digest)
+    return _from_bytes(_read(data, name, reading), encoding, digest)
 
 
 def read_text(text: str, name: str = "pasted text", reading: Reading = _DECIDE) -> Table:
@@ -56,11 +55,21 @@ def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
     data, name = sources.load(source), sources.name_of(source)
     text, encoding = sources.decode(sources.unpack(data, name), name, reading.encoding)
     table = lists.documents(sources.tidy(text, name), name)
-    return replace(table, notes=(encoding, *table.notes), digest=_digest(data))
+    return _from_bytes(table, encoding, _digest(data))
+
+
+def _from_bytes(table: Table, encoding: sources.Encoding, digest: str) -> Table:
+    return replace(
+        table,
+        notes=(encoding.note, *table.notes),
+        digest=digest,
+        encoding=encoding.codec,
+        byte_order_mark=encoding.byte_order_mark,
+    )
 
 
 def _read(data: bytes, name: str, reading: Reading) -> Table:
-    written = (line for line in lines_of(data) if line.strip(" \t,;"))
+    written = (legible(line) for line in lines_of(data) if line.strip(" \t,;"))
     first_lines = list(islice((x for x in written if reason_to_skip(x) != "comment"), 200))
     lines = meaningful(first_lines)
     if not lines:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from emtui import catalog
 from emtui.errors import InputError, Notice
 from emtui.io.applying import pose_known
+from emtui.io.read.reading import Reading
 from emtui.io.saved.saved_result import conforms, expect
 from emtui.io.sources import Origin, example_table, file_table
 from emtui.models.problem import ROLES, Problem
@@ -43,16 +45,20 @@ def described(recipe: Recipe, folder: Path) -> tuple[dict[str, Any], list[Notice
         return {**source, "table": copy}, [] if copy else [_NOT_SAVED]
     if origin.kind == "file":
         path = Path(origin.name)
-        source |= {"name": path.name, "paths": list(_paths(path, folder))}
+        source |= {"name": path.name, "paths": _paths(path, folder)}
     return {**source, "sha256": origin.digest if table is None else table.digest}, []
 
 
-def _paths(path: Path, folder: Path) -> Iterator[str]:
-    with suppress(ValueError):  # on another drive
-        yield Path(os.path.relpath(path, folder)).as_posix()
-    with suppress(ValueError, RuntimeError):  # outside the home folder
-        path = "~" / path.relative_to(Path.home())
-    yield path.as_posix()
+def _paths(path: Path, folder: Path) -> list[str]:
+    """The way to `path` that names the fewest folders, unless it is in effect an absolute path."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (never raises)
+    ways = []
+    shared = next((each for each in path.parents if folder.is_relative_to(each)), None)
+    if shared and shared != shared.parent and shared not in home.parents:
+        ways.append((len(path.relative_to(shared).parts), os.path.relpath(path, folder)))
+    if path.is_relative_to(home) and home != home.parent:
+        ways.append((len(path.relative_to(home).parts), str("~" / path.relative_to(home))))
+    return [Path(way).as_posix() for _, way in sorted(ways, key=lambda way: way[0])[:1]]
 
 
 def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
@@ -63,13 +69,31 @@ def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
     used = [column for column in table.columns if column.name in names]
     for columns in [table.columns, used] if typed else [used]:
         if _size(columns) <= MOST_CELLS:
-            kept = list(map(_entry, columns))
-            return {"name": table.name, "columns": kept, "empty_rows": table.empty_rows}
+            return _written(table.with_columns(columns))
     return None
 
 
-def _entry(column: Column) -> dict[str, Any]:
+def _written(table: Table) -> dict[str, Any]:
+    spelled = table.spelled and len(table)
+    cells = zip(*table.rows(), strict=True) if spelled else [()] * len(table.columns)
+    return {
+        "name": table.name,
+        "columns": list(map(_entry, table.columns, cells)),
+        "empty_rows": table.empty_rows,
+        "decimal": table.decimal,
+        "encoding": table.encoding,
+        "byte_order_mark": table.byte_order_mark,
+    }
+
+
+def _entry(column: Column, cells: Sequence[str]) -> dict[str, Any]:
     entry = {"name": column.name, "values": plain(column.values), "levels": column.levels}
+    usual = map(column.spelling, column.values)
+    spellings = [None if cell == own else cell for cell, own in zip(cells, usual, strict=False)]
+    if any(cell is not None for cell in spellings):
+        entry["spellings"] = spellings
+    if column.heading not in ("", column.name):
+        entry["heading"] = column.heading
     return {**entry, "fault": str(column.fault)} if column.fault else entry
 
 
@@ -112,7 +136,7 @@ def reopened(
             if table.digest == origin.digest:
                 return replace(origin, digest=""), posed(table), []
     kind, event = (
-        ("source-missing", "has moved; put it beside the saved fit to use it")
+        ("source-missing", "was not found; put it beside the saved fit to use it")
         if _is_gone(first)
         else ("source-changed", "has changed since this fit was saved")
     )
@@ -123,16 +147,26 @@ def _places(source: Mapping[str, Any], folder: Path) -> list[str]:
     expect(conforms(source["paths"], list[str]), "source")
     paths = [*source["paths"], Path(source["name"]).name]
     expanded = (os.path.expanduser(path) for path in paths)  # noqa: PTH111 (never raises)
-    return list(dict.fromkeys(os.path.realpath(folder / path) for path in expanded))
+    places = [folder / path for path in expanded]
+    with suppress(OSError):  # the current folder may have been deleted
+        places.append(Path.cwd() / paths[-1])
+    return list(dict.fromkeys(map(os.path.realpath, places)))
 
 
 def _table(saved: Mapping[str, Any]) -> Table:
     expect(conforms(saved, {"name": str, "empty_rows": list[int]}), "table")
-    columns = []
+    columns, spellings = [], []
     for each in saved["columns"]:
         expect(conforms(each, {"name": str, "levels": list[str] | None}), "table")
+        cells, heading = (
+            each.get("spellings", [None] * len(each["values"])),
+            each.get("heading", ""),
+        )
+        expect(conforms(cells, list[str | None]) and len(cells) == len(each["values"]), "table")
+        expect(conforms(heading, str), "table")
+        spellings.append(cells)
         fault = InputError(str(each["fault"])) if "fault" in each else None
-        column = Column(each["name"], np.array(each["values"], float), fault=fault)
+        column = Column(each["name"], np.array(each["values"], float), fault=fault, heading=heading)
         seen = column.values[~np.isnan(column.values)]
         expect(column.values.shape == (len(saved["columns"][0]["values"]),), "table")
         expect(np.isfinite(seen).all(), "table")
@@ -140,4 +174,19 @@ def _table(saved: Mapping[str, Any]) -> Table:
             expect(np.isin(seen, np.arange(len(each["levels"]))).all(), "table")
             column = replace(column, levels=tuple(each["levels"]))
         columns.append(column)
-    return Table(saved["name"], tuple(columns), empty_rows=tuple(saved["empty_rows"]))
+    reading = Reading(decimal=saved.get("decimal"), encoding=saved.get("encoding"))  # checks them
+    table = Table(saved["name"], tuple(columns), empty_rows=tuple(saved["empty_rows"]))
+    # A whole number needs no spelling, but the columns that --out adds follow the decimal mark.
+    respelled = reading.decimal == "," or any("spellings" in each for each in saved["columns"])
+    return replace(
+        table,
+        spelled=partial(_spelled, table, spellings) if respelled else None,
+        decimal=reading.decimal or ".",
+        encoding=reading.encoding or "utf-8",
+        byte_order_mark=saved.get("byte_order_mark") is True,
+    )
+
+
+def _spelled(table: Table, spellings: Sequence[Sequence[str | None]]) -> Iterator[Sequence[str]]:
+    for row, cells in zip(table.rows(), zip(*spellings, strict=True), strict=True):
+        yield [own if cell is None else cell for own, cell in zip(row, cells, strict=True)]

@@ -23,6 +23,10 @@ def repeat_command(fit: Fit) -> str:
         source = f"./{source}" if source.startswith(("-", "~")) else source
     else:
         source = "-" if origin.name == PIPED else STAND_IN
+    # As they were settled, and a flag each where a comma could be part of a name.
+    columns, problem = fit.recipe.options.columns or (), fit.recipe.problem
+    if given.get("columns") and "," in "".join(problem.table.names if problem else columns):
+        given["columns"] = list(columns)
     flags = [word for name, value in given.items() for word in _words(name, value)]
     return shlex.join(["emtui", "fit", source, *flags])
 
@@ -42,7 +46,7 @@ def _words(name: str, value: object) -> Iterator[str]:
         return
     if isinstance(value, Mapping):
         parts = [spelled({block: numbers}) for block, numbers in value.items()]
-    elif name == "missing" and isinstance(value, tuple):
+    elif isinstance(value, list) or (name == "missing" and isinstance(value, tuple)):
         parts = list(value)
     else:
         parts = ["tab" if value == "\t" else spelled(value)]

@@ -1,10 +1,12 @@
 """Every source row, with what the fit says about it, as CSV."""
 
+import codecs
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +18,16 @@ from emtui.io.write.writing import Place, writing
 from emtui.models.problem import Problem
 from emtui.models.select import informative
 from emtui.result import Fit
-from emtui.table import Table
+from emtui.table import FORMULA_SIGNS, Table
+from emtui.text import printable
 
 _CELLS_AT_ONCE = 20_000
 _LABEL_NAMES = {"hmm": "state", "lda": "topic"}
 _SHARE, _EXACT = "%.9g", "%.15g"
-_SIGNS = "-+=@＝＋－＠"
-# A sign before digits is a number, and dashes alone mark a missing cell.
-_HARMLESS = r"[-+][\d.,' \u00a0\u202f$€£%]*(?:(?<=[\d.])[eE][-+]?\d+)?|-+"
-_FORMULA = re.compile(rf"\s*(?!(?:{_HARMLESS})\s*\Z)[{_SIGNS}]")
+# A sign before digits is a number, and dashes alone or a signed NaN mark a missing cell.
+_DIGITS = r"[\d.,'’ \u00a0\u2009\u202f$€£%]*(?:(?<=[\d.])[eE][-+−–]?\d+)?"
+_HARMLESS = rf"[-+](?:{_DIGITS}|(?i:nan))|[-–—−]+"
+_FORMULA = re.compile(rf"\s*(?!(?:{_HARMLESS})\s*\Z)[{FORMULA_SIGNS}]")
 _ALL_NINES = str.maketrans("012345678", "9" * 9)
 
 
@@ -79,16 +82,37 @@ def write_table(table: Table, path: Place, origin: Origin, added: Sequence[_Adde
     decimal = table.decimal if table.spelled else "."
     tabbed = os.fspath(path).lower().endswith((".tsv", ".tab"))
     dialect = _Dialect("\t" if tabbed else ";" if decimal == "," else ",", decimal)
-    names = [*table.names, *_unused([each.name for each in added], table.names)]
+    names = [column.heading or column.name for column in table.columns]
+    names += _unused([each.name for each in added], table.names)
     lines = _lines(table, added, dialect)
     with writing(path, origin) as file:
-        file.write(dialect.sep.join(map(dialect.cell, names)) + "\n")
+        write = _writer(file, table)
+        write(dialect.sep.join(map(dialect.cell, names)) + "\n")
         written, gaps = 0, list(reversed(table.empty_rows))
         for part in lines:
             while gaps and gaps[-1] <= written + len(part):
                 part.insert(gaps.pop() - written - 1, dialect.sep * (len(names) - 1))
-            file.write("\n".join(part) + "\n")
+            write("\n".join(part) + "\n")
             written += len(part)
+
+
+def _writer(file: Any, table: Table) -> Callable[[str], object]:
+    """Files and pipes get the source's own bytes. A terminal gets nothing that it would obey."""
+    if file.isatty():
+        return lambda text: file.write(re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text))
+    codecs.register_error("emtui", _unencodable)
+    file.reconfigure(encoding=table.encoding, errors="emtui")
+    file.write("\ufeff" * table.byte_order_mark)
+    return file.write
+
+
+def _unencodable(error: UnicodeError) -> tuple[str | bytes, int]:
+    """A byte that was never decoded is itself again. A letter of a fit's label is escaped."""
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    errors = "surrogateescape" if "\udc80" <= letter <= "\udcff" else "backslashreplace"
+    kept = letter.encode("ascii", errors)
+    return kept.decode() if kept.isascii() else kept, error.start + 1
 
 
 def _lines(table: Table, added: Sequence[_Added], dialect: _Dialect) -> Iterator[list[str]]:

@@ -58,7 +58,7 @@ def report_html(fit: Fit) -> str:
         f"<header>{_tag('h1', source_name(fit))}{_tag('p', headline(fit))}</header>",
         _pairs("scores", scores),
         _section("Warnings", _list("warnings", [each["message"] for each in fit.warnings])),
-        _section("The fit", _pairs("facts", facts(fit)) + _list("notes", fit.notes)),
+        _section("The fit", _pairs("facts", facts(fit, shared=True)) + _list("notes", fit.notes)),
         _section("Model and data", _figures(pictures)),
         _section("Parameters", _figures(parameter_grids(fit))),
         _section("How many groups", _figures(sweep)),

@@ -7,6 +7,7 @@ from typing import Any
 from emtui.catalog import MODELS
 from emtui.io.draw.grid_text import grid_lines
 from emtui.io.draw.lettering import ChartStyle, wrapped
+from emtui.io.read.body import without_quote
 from emtui.io.write.estimates import parameter_grids
 from emtui.pictures.words import score_text
 from emtui.result import SCORES, Fit
@@ -51,8 +52,8 @@ def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
 
 
-def facts(fit: Fit) -> list[tuple[str, str]]:
-    """What was fitted and how the run went."""
+def facts(fit: Fit, shared: bool = False) -> list[tuple[str, str]]:
+    """What was fitted and how the run went. If `shared`, lines left out are not quoted."""
     options, problem = fit.recipe.options, fit.recipe.problem
     rows = counted(fit.n, "row")
     if problem and (total := len(problem.table) + len(problem.table.empty_rows)) != fit.n:
@@ -65,7 +66,8 @@ def facts(fit: Fit) -> list[tuple[str, str]]:
         ("Columns", "; ".join([listed(fit.columns, 8), *roles])),
     ]
     if problem and problem.table.notes and fit.recipe.origin.kind != "example":
-        found.append(("Read", " ".join(problem.table.notes[:12])))
+        notes = problem.table.notes[:12]
+        found.append(("Read", " ".join(map(without_quote, notes) if shared else notes)))
     ending = "converged after" if fit.converged else "stopped, not converged, after"
     found.append(("Run", f"{ending} {counted(fit.rounds, 'round')}"))
     others = [score_text(peak["score"]) for peak in fit.peaks[1:] if not peak["collapsed"]]
