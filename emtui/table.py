@@ -80,6 +80,8 @@ class Table:
     # What turns `spelled` back into the source's bytes.
     encoding: str = "utf-8"
     byte_order_mark: bool = False
+    # The sheet of a workbook, by which a saved fit finds it again.
+    sheet: str = ""
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

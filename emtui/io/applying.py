@@ -141,9 +141,4 @@ def _by_position(table: Table, options: Options, whole: bool) -> tuple[Table, li
 
 
 def _with_blank(table: Table, name: str) -> Table:
-    rows = table.spelled
-    return replace(
-        table,
-        columns=(*table.columns, Column(name, np.full(len(table), np.nan))),
-        spelled=rows and (lambda: ([*cells, ""] for cells in rows())),
-    )
+    return table.with_columns([*table.columns, Column(name, np.full(len(table), np.nan))])

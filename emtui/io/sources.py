@@ -28,6 +28,7 @@ class Origin:
     # An absolute path or an example's name. In memory: PIPED, PASSED, or empty for typed rows.
     name: str = ""
     digest: str = ""  # kept only by a saved fit whose source is no longer at hand
+    sheet: str = ""  # likewise, for a workbook
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +116,13 @@ def _without(column: Column, missing: tuple[str, ...]) -> Column:
     return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
 
 
-def file_table(name: str, options: Options) -> Table:
+def file_table(name: str, options: Options, **settled: Any) -> Table:
     if name != "-" and not os.path.lexists(name) and re.fullmatch(r"[\w -]+", name):
         near = difflib.get_close_matches(name, [*catalog.examples(), *catalog.lessons()], 1)
         remedy = f"did you mean {near[0]}?" if near else "`emtui examples` lists the examples"
         raise InputError(f"there is no file or example called {name}; {remedy}")
     documents = options.model == "lda" and not options.text and name.lower().endswith(".txt")
-    return (read_documents if documents else read_table)(name, reading(options))
+    return (read_documents if documents else read_table)(name, replace(reading(options), **settled))
 
 
 def example_table(name: str) -> Table:

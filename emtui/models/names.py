@@ -12,6 +12,7 @@ import numpy as np
 from emtui.arrays import Ints
 from emtui.table import Column, Table, unguarded
 
+TRUTHS = {"false": 0, "true": 1}
 _CELLS_AT_ONCE = 2_000
 _ROUNDED_FROM = 1e15
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
@@ -84,6 +85,13 @@ def places_among(known: Sequence[str], names: Sequence[str], rounded: Sequence[s
     ]
 
 
+def is_boolean(column: Column) -> bool:
+    """Whether it is text that only says true or false, in any case."""
+    return bool(column.levels) and all(level.lower() in TRUTHS for level in column.levels or ())
+
+
 def _meaning(name: str) -> Decimal | str:
     name = unguarded(name)
+    if name.lower() in TRUTHS:
+        return Decimal(TRUTHS[name.lower()])
     return Decimal(name.replace(",", ".")) if _NUMBER.fullmatch(name) else name

@@ -11,7 +11,7 @@ from emtui.arrays import Flags, Floats, Ints
 from emtui.catalog import Kind
 from emtui.data import Data
 from emtui.errors import InputError
-from emtui.models.names import as_names, places_among
+from emtui.models.names import TRUTHS, as_names, is_boolean, places_among
 from emtui.options import Options, flag
 from emtui.parsing import Piece
 from emtui.table import Column, Table, unguarded
@@ -59,6 +59,9 @@ def _refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) 
 
 def numbers(table: Table, column: Column, option: str) -> Floats:
     if column.levels is not None:
+        if is_boolean(column):
+            truths = np.array([*(TRUTHS[level.lower()] for level in column.levels), np.nan])
+            return truths[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
         words = [code for code, level in enumerate(column.levels) if not level.isdecimal()]
         remedy = "leave the column out, or choose a categorical model"
         remedy = remedy if option == "columns" else f"check {flag(option)}"

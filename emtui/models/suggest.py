@@ -7,6 +7,7 @@ import numpy as np
 
 from emtui.arrays import Floats
 from emtui.catalog import MODELS
+from emtui.models.names import is_boolean
 from emtui.options import Options
 from emtui.table import Column, Table
 
@@ -57,6 +58,8 @@ def unsuited(column: Column, cells: str) -> str:
     seen = _seen(column)
     if not len(seen):
         return "empty"
+    if cells == "answer" and is_boolean(column):
+        return ""
     if column.levels is not None and cells != "level":
         return "text"
     low, high = np.nanmin(column.values), np.nanmax(column.values)

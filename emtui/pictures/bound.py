@@ -35,6 +35,8 @@ def bound_view(
 
 def _converged(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
     """A step that small is all rounding, so the line from the start takes its place."""
+    if scene.history.climb.fall:
+        return Chart("Bound: not climbed", note="The M step went downhill, so it was not taken.")
     if scene.frame.round > 1:
         return summit_chart(scene, coarse, halted)
     gap = "" if scene.frame.step == "start" else f" ({gap_words(scene)})"

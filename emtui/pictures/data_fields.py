@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from emtui.data import Data
+from emtui.models.names import unrounded
 from emtui.models.problem import Problem
 from emtui.pictures.fields import MODELLED, OTHER, SHARES, STEP, UNKNOWN, Cells, Field, Page
 from emtui.pictures.words import digits_to_show, figure
-from emtui.table import Column
+from emtui.table import Column, Table
 from emtui.text import number
 from emtui.views import Cell, Heading
 
@@ -90,7 +91,7 @@ def data_fields(problem: Problem) -> tuple[list[Field], list[Field]]:
     if not isinstance(data, Data):
         text = columns.pop(options.text or "", None)
         opening = _commonest_words(problem) if text is None else _plain(text, 0)
-        return [opening], _others(columns, options.columns or ())
+        return [opening], _others(problem.table, columns, options.columns or ())
     lines = list(range(min(len(data.columns), _MOST_COLUMNS)))
     if problem.kind.needs == "target":
         lines.insert(0, len(data.columns))
@@ -105,13 +106,13 @@ def data_fields(problem: Problem) -> tuple[list[Field], list[Field]]:
         ]
     if options.row_weights in columns:
         fields.append(_plain(columns.pop(str(options.row_weights)), STEP))
-    return fields, _others(columns, data.names)
+    return fields, _others(problem.table, columns, data.names)
 
 
-def _others(columns: dict[str, Column], modelled: Sequence[str]) -> list[Field]:
+def _others(table: Table, columns: dict[str, Column], modelled: Sequence[str]) -> list[Field]:
     taken = set(modelled)
     others = [column for name, column in columns.items() if name not in taken]
-    return [_plain(column, OTHER) for column in others[:_MOST_COLUMNS]]
+    return [_plain(column, OTHER) for column in unrounded(table, others[:_MOST_COLUMNS])]
 
 
 def _answers(data: Data) -> Field:

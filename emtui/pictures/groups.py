@@ -34,7 +34,8 @@ def covariances(problem: Problem, params: Params, lines: Sequence[int]) -> Float
     """Groups x lines x lines, without making the whole matrices. None unless they are bells."""
     if "means" not in params or "covariances" not in params:
         return None
-    return block_named(problem, "covariances").space.show(params["covariances"][:, lines])
+    shown = block_named(problem, "covariances").space.show(params["covariances"][:, lines])
+    return shown if shown.ndim == 3 else shown[:, :, None] * np.eye(len(lines))
 
 
 def _blank_rows(problem: Problem, count: int, trials: float) -> Floats:

@@ -122,6 +122,8 @@ def _stop(scene: Scene) -> str:
     reached = f"{scene.problem.model.score_name} {_score(scene)}"
     if frame.step == "start":
         return f"Stopped at the start, {reached}: max_iter is 0. Raise it to step."
+    if frame.stop == "fell":
+        return f"Round {frame.round:,} would have made the fit worse, so it stopped at {reached}."
     what = {"total": "gain", "mean": "gain per row", "params": "largest change"}[options.stop_on]
     change, tol = f"{what} {amount(frame.change)}", f"tol {spelled(options.tol)}"
     if frame.stop == "converged":

@@ -20,7 +20,7 @@ Hints = Sequence[tuple[str, str]]
 _FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
 _FOOTER |= {"compare": 12, "intervals": 13, "view": 15, "zoom": 11, "examples": 14, "open": 7}
 _FOOTER |= {"save": 9, "lessons": 3, "palette": 11, "help": 0, "quit": 6}
-_STOPS = {"converged": "converged", "max_iter": "at max_iter"}
+_STOPS = {"converged": "converged", "max_iter": "at max_iter", "fell": "fell"}
 
 
 def offer(keymap: Keymap, action: str, label: str = "") -> Words:

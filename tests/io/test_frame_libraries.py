@@ -198,3 +198,12 @@ def test_a_file_keeps_its_spellings_beside_a_column_from_python(tmp_path):
     (path := tmp_path / "a.csv").write_text("zip;x\n00508;1,50\n00509;2,5\n00510;4\n", "utf-8")
     emtui.fit(path, columns=["x"], row_weights=[1.5, 2, 1], k=1).write_rows(tmp_path / "rows.csv")
     assert "\n00508;1,50;1,5;" in (tmp_path / "rows.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("model", ["categorical", "irt-1pl"])
+@pytest.mark.parametrize("case", [str.upper, str.title, str.lower])
+def test_a_fit_of_booleans_applies_however_they_are_written(model, case, tmp_path):
+    TICKS.map(lambda tick: case(str(tick))).to_csv(path := tmp_path / "a.csv", index=False)
+    forms = [TICKS, path, TICKS.astype(int)]
+    for fit in (emtui.fit(form, model=model) for form in forms):
+        assert list(map(fit.score, forms)) == pytest.approx([fit.log_likelihood] * 3)

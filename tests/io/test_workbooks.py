@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 import zipfile
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+import emtui
 from emtui.errors import InputError
 from emtui.io.read.tables import Reading, read_bytes, read_table
 
@@ -100,3 +102,17 @@ def test_a_formula_with_a_value_or_in_the_totals_stops_nothing():
     rows = [["site", "x"], ["a", 1.5], ["b", 2.5], ["c", 4], ["Total", "=SUM(B2:B4)"]]
     table = read_bytes(workbook(Data=rows), "a.xlsx")
     assert (len(table), table.columns[1].fault) == (3, None)
+
+
+def test_a_saved_fit_reopens_on_the_sheet_that_it_was_fitted_to(tmp_path):
+    (book := tmp_path / "a.xlsx").write_bytes((RAW / "hidden-sheet.xlsx").read_bytes())
+    emtui.fit(book, k=1).save(path := tmp_path / "fit.json")
+    assert len(emtui.load(path).predict()) == 160
+    # The first release took the hidden sheet, and did not record it.
+    emtui.fit(book, k=1, sheet="Lookup").save(path)
+    saved = json.loads(path.read_text("utf-8"))
+    for part in ("source", "asked", "options"):
+        del saved[part]["sheet"]
+    path.write_text(json.dumps(saved), "utf-8")
+    emtui.load(path).save(path)
+    assert len(emtui.load(path).predict()) == 30

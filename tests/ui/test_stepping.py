@@ -6,6 +6,7 @@ from driving import exploring
 import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.history import History
+from emtui.families.counts import Poisson
 from emtui.pictures.bound import bound_view
 
 
@@ -154,3 +155,12 @@ async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeyp
         monkeypatch.setattr("emtui.ui.state.display.bound_view", noting)
         await screen.press("n")
         assert asked == [(2, True, True), (2, False, True)] and "KL" in screen.within("bound")
+
+
+async def test_a_wrong_m_step_is_not_called_converged(monkeypatch):
+    right = Poisson.update
+    monkeypatch.setattr(Poisson, "update", lambda *given: {"rates": 1 / right(*given)["rates"]})
+    async with exploring("london-deaths", start={"rates": [1.3, 2.7]}) as screen:
+        await screen.press("f")
+        assert "fell" in screen.status
+        assert "converged" not in screen.text.lower()

@@ -28,6 +28,8 @@ class Reading:
     missing: tuple[str, ...] = ()
     sheet: str | int | None = None  # a name, or a position from 1
     encoding: str | None = None
+    # For a saved fit that names no sheet: read a workbook as it was read when that fit was made.
+    early_workbook: bool = False
 
     def __post_init__(self) -> None:
         missing = [self.missing] if isinstance(self.missing, str | int | float) else self.missing

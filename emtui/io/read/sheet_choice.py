@@ -44,6 +44,21 @@ def data_sheet(book: CalamineWorkbook, name: str) -> str:
     return likely[0]
 
 
+def early_sheet(book: CalamineWorkbook) -> str:
+    """The sheet of a saved fit that names none. This rule must never change."""
+    sizes = {}
+    for title in book.sheet_names:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        if cell_count(sheet) > MOST_CELLS:
+            return title  # to be refused
+        grid = sheet.to_python(skip_empty_area=False)
+        numbers = sum(any(type(cell) in (int, float) for cell in row) for row in grid)
+        if numbers > 1 and 2 * numbers >= sum(any(cell != "" for cell in row) for row in grid):
+            return title
+        sizes[title] = numbers + len(grid)
+    return max(sizes, key=sizes.__getitem__)
+
+
 def cell_count(sheet: CalamineSheet) -> int:
     last_row, last_column = sheet.end or (-1, -1)
     return (last_row + 1) * (last_column + 1)

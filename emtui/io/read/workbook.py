@@ -28,7 +28,7 @@ def is_workbook(data: bytes, name: str) -> bool:
 
 def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
     source.check_count(len(data), source.MAX_WORKBOOK_BYTES, "bytes of workbook", name)
-    grid, notes, uncalculated = _open(data, name, reading.sheet)
+    title, grid, notes, uncalculated = _open(data, name, reading)
     mark = reading.decimal or _mark(grid)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
@@ -41,11 +41,13 @@ def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
         source.tidy(text.getvalue(), name), name, "\t", replace(reading, sep="\t", decimal=mark)
     )
     table = formulas.with_faults(table, reading) if uncalculated else table
-    return replace(table, notes=(*notes, *table.notes))
+    return replace(
+        table, notes=(*notes, *table.notes), sheet="" if reading.early_workbook else title
+    )
 
 
-def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[Grid, list[str], bool]:
-    """A sheet's cells, notes on how they were read, and whether any is `NO_VALUE`."""
+def _open(data: bytes, name: str, reading: Reading) -> tuple[str, Grid, list[str], bool]:
+    """A sheet's name and cells, notes on how they were read, and whether any is `NO_VALUE`."""
     from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
     from emtui.io.read import sheet_choice
@@ -56,16 +58,17 @@ def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[Grid, list[
             size = sum(member.file_size for member in archive.infolist())
             source.check_size(size, f"{name}, unpacked,")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if wanted is None:
-            title = sheet_choice.data_sheet(book, name)
+        early = reading.early_workbook
+        if reading.sheet is not None:
+            title = sheet_choice.named_sheet(book.sheet_names, reading.sheet, name)
         else:
-            title = sheet_choice.named_sheet(book.sheet_names, wanted, name)
+            title = sheet_choice.early_sheet(book) if early else sheet_choice.data_sheet(book, name)
         try:
             sheet = book.get_sheet_by_name(title, load_merged_cells=True)
-            merged = sheet.merged_cell_ranges
+            merged = [] if early else sheet.merged_cell_ranges
         except MergedCellsNotSupported:  # OpenDocument
             sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
-        blanks = formulas.uncalculated(archive, title) if archive else []
+        blanks = formulas.uncalculated(archive, title) if archive and not early else []
         corners = [sheet.end or (0, 0), *blanks]
         height, width = (max(places) + 1 for places in zip(*corners, strict=True))
         source.check_count(height * width, sheet_choice.MOST_CELLS, "cells", name)
@@ -83,7 +86,12 @@ def _open(data: bytes, name: str, wanted: str | int | None) -> tuple[Grid, list[
         grid[row][column] = formulas.NO_VALUE
     others = [quoted(other) for other in book.sheet_names if other != title]
     rest = f"; --sheet reads {listed(others)}" if others else ""
-    return grid, [f"Sheet: {quoted(title)}{rest}.", *_fill_merged(grid, merged)], bool(blanks)
+    return (
+        title,
+        grid,
+        [f"Sheet: {quoted(title)}{rest}.", *_fill_merged(grid, merged)],
+        bool(blanks),
+    )
 
 
 def _fill_merged(grid: Grid, merged: Sequence[Range]) -> list[str]:

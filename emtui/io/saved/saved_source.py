@@ -46,6 +46,8 @@ def described(recipe: Recipe, folder: Path) -> tuple[dict[str, Any], list[Notice
     if origin.kind == "file":
         path = Path(origin.name)
         source |= {"name": path.name, "paths": _paths(path, folder)}
+        if sheet := origin.sheet if table is None else table.sheet:
+            source["sheet"] = sheet
     return {**source, "sha256": origin.digest if table is None else table.digest}, []
 
 
@@ -69,11 +71,11 @@ def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
     used = [column for column in table.columns if column.name in names]
     for columns in [table.columns, used] if typed else [used]:
         if _size(columns) <= MOST_CELLS:
-            return _written(table.with_columns(columns))
+            return table_as_json(table.with_columns(columns))
     return None
 
 
-def _written(table: Table) -> dict[str, Any]:
+def table_as_json(table: Table) -> dict[str, Any]:
     spelled = table.spelled and len(table)
     cells = zip(*table.rows(), strict=True) if spelled else [()] * len(table.columns)
     return {
@@ -106,8 +108,9 @@ def origins(source: Mapping[str, Any], folder: Path) -> list[Origin]:
     """Where the rows may be, the likeliest first."""
     kind, name, digest = source["kind"], source["name"], source.get("sha256", "")
     expect(kind in ("file", "example", "memory") and conforms([name, digest], list[str]), "source")
+    expect(conforms(sheet := source.get("sheet", ""), str), "source")
     places = _places(source, folder) if kind == "file" else [name]
-    return sorted((Origin(kind, place, digest) for place in places), key=_is_gone)
+    return sorted((Origin(kind, place, digest, sheet) for place in places), key=_is_gone)
 
 
 def _is_gone(origin: Origin) -> bool:
@@ -128,11 +131,16 @@ def reopened(
     if first.kind == "memory":
         if source["table"] is None:
             return first, None, [_NOT_SAVED]
-        return first, posed(_table(source["table"])), []
+        return first, posed(table_from_json(source["table"])), []
     for origin in filterfalse(_is_gone, [first, *others]):
         with suppress(InputError):
             name = origin.name
-            table = example_table(name) if origin.kind == "example" else file_table(name, asked)
+            how: dict[str, Any] = (
+                {"sheet": origin.sheet} if origin.sheet else {"early_workbook": True}
+            )
+            table = (
+                example_table(name) if origin.kind == "example" else file_table(name, asked, **how)
+            )
             if table.digest == origin.digest:
                 return replace(origin, digest=""), posed(table), []
     kind, event = (
@@ -153,7 +161,7 @@ def _places(source: Mapping[str, Any], folder: Path) -> list[str]:
     return list(dict.fromkeys(map(os.path.realpath, places)))
 
 
-def _table(saved: Mapping[str, Any]) -> Table:
+def table_from_json(saved: Mapping[str, Any]) -> Table:
     expect(conforms(saved, {"name": str, "empty_rows": list[int]}), "table")
     columns, spellings = [], []
     for each in saved["columns"]:

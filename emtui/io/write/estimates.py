@@ -122,7 +122,7 @@ def _bells(fit: Fit, columns: Sequence[str]) -> Iterator[_Line]:
             yield _Line(f"centre {name}", "means", (j,), spread=spread)
         return
     covariances = fit.params["covariances"]
-    sds = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).T
+    sds = np.sqrt(covariances.diagonal(0, 1, 2) if covariances.ndim == 3 else covariances).T
     for j, name in enumerate(columns):
         yield _Line(f"mean {name}", "means", (j,), spread=sds[j].min())
     for j, name in enumerate(columns):

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from emtui.io.read.typed import parse_row, row_text
+from emtui.models.names import unrounded
 from emtui.table import Column, Table
 from emtui.text import counted, listed
 from emtui.ui.field import Field
@@ -76,7 +77,7 @@ class DataPane(Pane):
 
 @lru_cache(1)
 def _listing(table: Table, width: int) -> Grid:
-    columns = table.columns[:_MOST_COLUMNS]
+    columns = unrounded(table, table.columns[:_MOST_COLUMNS])
     room = max((width - len(f"{len(table):,}") - 1) // max(len(columns), 1) - 1, 7)
 
     def rows(first: int, stop: int) -> list[Row]:

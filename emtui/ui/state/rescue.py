@@ -68,7 +68,7 @@ def _write(setup: Setup | None, typing: Typing) -> Path:
         about |= {"name": table.name, "rows": len(table), "options": setup.options.given()}
         if table.columns:
             write_table(table, folder / _ROWS, IN_MEMORY)
-        _write_json(saved_source._written(table), folder / _TABLE)
+        _write_json(saved_source.table_as_json(table), folder / _TABLE)
     _write_json(about, folder / _ABOUT)  # last, so that only a whole rescue is found
     return folder
 
@@ -101,7 +101,7 @@ def restore(explorer: Explorer, rescue: Rescue) -> None:
     """As unsaved rows again, so that quitting asks about them and a hangup rescues them anew."""
     if rescue.name:
         try:
-            table = saved_source._table(json.loads((rescue.folder / _TABLE).read_bytes()))
+            table = saved_source.table_from_json(json.loads((rescue.folder / _TABLE).read_bytes()))
         except (OSError, ValueError):
             raise InputError(f"That rescue is damaged; open {rescue.folder / _ROWS}.") from None
         explorer.change(Setup(table, Options().changed(**rescue.options), typed=True))

@@ -124,11 +124,11 @@ def _move_cells(explorer: Explorer, row: int, cells: Mapping[str, float], undoab
     """Playing with a point is not typing, so quitting will not ask to save it."""
     setup, columns = explorer.setup, []
     for column in setup.table.columns:
-        values = column.values.copy()
-        if column.name in cells and row < len(values):
-            values[row] = cells[column.name]
-        columns.append(replace(column, values=values))
-    table = replace(setup.table, columns=tuple(columns), spelled=None, digest="")
+        if column.name in cells and row < len(column.values):
+            column = replace(column, values=column.values.copy())
+            column.values[row] = cells[column.name]
+        columns.append(column)
+    table = replace(setup.table.with_columns(columns), digest="")
     explorer.change(replace(setup, table=table, origin=IN_MEMORY, read=None), undoable=undoable)
 
 
