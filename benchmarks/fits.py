@@ -18,8 +18,8 @@ from benchmarks import made_up
 from benchmarks.timing import Row, a_round, agree, cpu_ms, wall_ms
 from emtui.catalog import MODELS
 from emtui.engine.history import History
-from emtui.io.write.export import write_rows
-from emtui.io.write.report import write_report
+from emtui.reports.export import write_rows
+from emtui.reports.report import write_report
 
 
 def _timed(work, repeats=1):

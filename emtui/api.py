@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
+from emtui.core.errors import InputError
 from emtui.engine.history import Frame, History
 from emtui.engine.params import published, shown
 from emtui.engine.starting import first_start
-from emtui.errors import InputError
-from emtui.fitting import fit_source
-from emtui.io.sources import open_source
-from emtui.models.criteria import as_shown
-from emtui.models.problem import Problem, pose
-from emtui.result import Fit
+from emtui.fits.fitting import fit_source
+from emtui.fits.result import Fit
+from emtui.problem.criteria import as_shown
+from emtui.problem.problem import Problem, build_problem
+from emtui.readers.sources import open_source
 
 
 def fit(data: object, **options: Any) -> Fit:
@@ -39,7 +39,7 @@ class Step:
     def responsibilities(self) -> Floats | None:
         """Rows x groups, from the latest E step; None at the start."""
         made_by = self._frame.q_params
-        return None if made_by is None else self._problem.model.infer(made_by).shares
+        return None if made_by is None else self._problem.model.infer(made_by).responsibilities
 
 
 def steps(data: object, **options: Any) -> Iterator[Step]:
@@ -47,7 +47,7 @@ def steps(data: object, **options: Any) -> Iterator[Step]:
     source = open_source(data, options)
     if isinstance(source.options.k, range):
         raise InputError("steps follows one run, so it needs one k, not a range", option="k")
-    problem = pose(source.table, source.options)
+    problem = build_problem(source.table, source.options)
     history = History(problem.model, first_start(problem.model, problem.options), problem.options)
     return (_step(problem, frame) for frame in history)
 
@@ -63,6 +63,6 @@ def _step(problem: Problem, frame: Frame) -> Step:
 
 def load(path: str | os.PathLike[str]) -> Fit:
     """A fit that `save` wrote."""
-    from emtui.io.saved.fit_file import load
+    from emtui.fits.saved.fit_file import load
 
     return load(path)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from emtui import parsing as parse
 from emtui.catalog import MODELS
-from emtui.errors import InputError
+from emtui.core import parsing as parse
+from emtui.core.errors import InputError
 
 DEFAULT_TOL = 1e-6
 DEFAULT_K = 2

@@ -8,10 +8,10 @@ import pytest
 from samples import posed, sample
 
 from emtui.engine.bound import bound_along, curve_along, line
-from emtui.engine.climb import Climb
+from emtui.engine.em_run import EMRun
 from emtui.engine.history import History
 from emtui.engine.params import shown
-from emtui.engine.rounds import visit
+from emtui.engine.rounds import evaluate
 from emtui.engine.starting import first_start
 
 ROUNDING = 1e-8
@@ -32,15 +32,16 @@ def score_never_falls(model, extra):
             score, statistics = engine.e_step(params)
             new = engine.m_step(statistics, params, ())
             assert (
-                engine.expected(statistics, new) >= engine.expected(statistics, params) - ROUNDING
+                engine.q_function(statistics, new)
+                >= engine.q_function(statistics, params) - ROUNDING
             )
             scores.append(score)
             params = new
         assert scores[-1] > scores[0]
         if extra.get("e_step") != "mean-field" and model != "lda":  # those E steps are local
             assert min(np.diff(scores)) > -ROUNDING
-        climb = Climb(engine, begin(model, extra, seed, holes)[1], problem.options).run(40)
-        assert min(np.diff(climb.trace)) >= 0
+        em_run = EMRun(engine, begin(model, extra, seed, holes)[1], problem.options).run(40)
+        assert min(np.diff(em_run.trace)) >= 0
 
 
 def gap_closes_after_e_and_opens_after_m(model, extra):
@@ -69,7 +70,7 @@ def gap_is_the_divergence(model, extra):
 def bound_touches_peaks_and_lies_below(model, extra):
     problem, old = begin(model, extra, holes=True)
     engine, at = problem.model, np.array([-0.5, 0, 0.5, 0.98, 1, 1.02, 2])
-    point = visit(engine, old)
+    point = evaluate(engine, old)
     path = line(engine, (), old, engine.m_step(point.statistics, old, ()))
     bound, curve = bound_along(engine, point, path, at), curve_along(engine, path, at)
     assert bound[1] == pytest.approx(point.score)
@@ -87,7 +88,8 @@ def fixed_blocks_stay_and_the_score_still_rises(model, extra):
             statistics = engine.e_step(params).statistics
             old, params = params, engine.m_step(statistics, params, [block.name])
             assert (
-                engine.expected(statistics, params) >= engine.expected(statistics, old) - ROUNDING
+                engine.q_function(statistics, params)
+                >= engine.q_function(statistics, old) - ROUNDING
             )
         np.testing.assert_array_equal(params[block.name], start[block.name])
 
@@ -106,7 +108,7 @@ def weight_equals_repeated_rows(model, extra):
     start = first_start(weighted.model, weighted.options, rough=True)
     settings = replace(weighted.options, tol=0, max_iter=4, accelerate="none")
     one, other = (
-        Climb(problem.model, start, settings).run()
+        EMRun(problem.model, start, settings).run()
         for problem in (weighted, posed(repeated, **options, **extra))
     )
     np.testing.assert_allclose(one.trace, other.trace, rtol=1e-9)

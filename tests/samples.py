@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from emtui.catalog import MODELS
-from emtui.io.sources import open_source
-from emtui.models.checks import applies
-from emtui.models.problem import pose
+from emtui.problem.checks import applies
+from emtui.problem.problem import build_problem
+from emtui.readers.sources import open_source
 
 TESTS = Path(__file__).parent
 
@@ -50,13 +50,13 @@ def variants():
             yield model, {"covariance": shape}
         if applies("e_step", kind):
             yield model, {"e_step": "hard"}
-        if kind.structure == "hmm":
+        if kind.structure.name == "hmm":
             yield model, {"e_step": "mean-field"}
 
 
 def posed(data, **options):
     source = open_source(data, options)
-    return pose(source.table, source.options)
+    return build_problem(source.table, source.options)
 
 
 def cases(folder):

@@ -46,7 +46,7 @@ def test_imports_run_one_way():
 
 
 @pytest.mark.parametrize(
-    ("library", "home"), [("textual", "ui/"), ("plotext", "io/draw/terminal_chart")]
+    ("library", "home"), [("textual", "ui/"), ("plotext", "render/terminal_chart")]
 )
 def test_a_library_stays_in_its_place(library, home):
     users = [path for path in SOURCES if any(name[0] == library for name in imports(path))]

@@ -11,8 +11,9 @@ import pytest
 from samples import TESTS
 
 import emtui
-from emtui import catalog, fitting
+from emtui import catalog
 from emtui.cli import main
+from emtui.fits import fitting
 from emtui.options import OPTIONS, flag
 
 KEYS = "model k n columns bic aic n_parameters converged rounds passes trace params starts warnings"

@@ -10,7 +10,7 @@ import pytest
 
 import emtui
 from emtui.catalog import MODELS, examples
-from emtui.io.saved import saved_source
+from emtui.fits.saved import saved_source
 from emtui.options import OPTIONS, Options, flag, spelled
 
 ROOT = Path(__file__).parent.parent

@@ -5,7 +5,7 @@ import pytest
 from samples import cases, posed
 
 import emtui
-from emtui.engine.climb import Climb
+from emtui.engine.em_run import EMRun
 from emtui.engine.starting import first_start
 
 CASES = cases("reference")
@@ -123,8 +123,8 @@ def test_passes_to_the_peak_of_the_london_deaths(accelerate, least, most):
     case = CASES["london-deaths-k2"]
     start = case["acceleration"]["runs"][0]["start"]
     problem = posed(case["path"], **case["options"], start=start, accelerate=accelerate, tol=1e-12)
-    climb = Climb(problem.model, first_start(problem.model, problem.options), problem.options)
-    while climb.score < case["log_likelihood"] - 1e-6 and climb.stop is None:
-        climb.run(1)
-    assert climb.score >= case["log_likelihood"] - 1e-6
-    assert least <= climb.point.passes <= most
+    em_run = EMRun(problem.model, first_start(problem.model, problem.options), problem.options)
+    while em_run.score < case["log_likelihood"] - 1e-6 and em_run.stop is None:
+        em_run.run(1)
+    assert em_run.score >= case["log_likelihood"] - 1e-6
+    assert least <= em_run.point.passes <= most

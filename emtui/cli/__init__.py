@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from emtui.cli.arguments import parse
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui import console
 
 BAD_INPUT, OWN_FAULT, INTERRUPTED = 2, 1, 130

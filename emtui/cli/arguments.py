@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from emtui import parsing
-from emtui.errors import InputError
+from emtui.core import parsing
+from emtui.core.errors import InputError
 from emtui.options import OPTIONS, Options, choices, flag, spelled
 
 _OVERVIEW = """\

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, cast
 
 from emtui import catalog
 from emtui.cli.arguments import Request
-from emtui.errors import InputError
+from emtui.core.errors import InputError
+from emtui.core.text import counted, listed
 from emtui.options import flag
-from emtui.text import counted, listed
 from emtui.ui import console
 from emtui.ui.signals import stopping
 
 if TYPE_CHECKING:
-    from emtui.io.draw.lettering import ChartStyle
-    from emtui.io.sources import Origin
-    from emtui.result import Fit
+    from emtui.fits.result import Fit
+    from emtui.readers.sources import Origin
+    from emtui.render.lettering import ChartStyle
 
 
 def explore(request: Request) -> bool:
-    from emtui.io.saved.fit_file import is_saved_fit, load
-    from emtui.io.sources import origin_of
+    from emtui.fits.saved.fit_file import is_saved_fit, load
+    from emtui.readers.sources import origin_of
     from emtui.ui.launch import explored
 
     if request.outputs:
@@ -46,9 +46,9 @@ def explore(request: Request) -> bool:
 
 
 def fit(request: Request) -> bool:
-    from emtui.fitting import fit_source
-    from emtui.io.saved.fit_file import is_saved_fit, load
-    from emtui.io.sources import Source, open_source, origin_of
+    from emtui.fits.fitting import fit_source
+    from emtui.fits.saved.fit_file import is_saved_fit, load
+    from emtui.readers.sources import Source, open_source, origin_of
 
     opened: Fit | Source
     if is_saved_fit(request.source):
@@ -79,13 +79,13 @@ def fit(request: Request) -> bool:
 
 
 def apply(request: Request) -> bool:
-    from emtui.io.applying import scored
-    from emtui.io.saved.fit_file import load
-    from emtui.io.sources import origin_of
-    from emtui.io.write.export import write_rows
-    from emtui.io.write.summary import applied_lines
-    from emtui.io.write.writing import check_output
-    from emtui.result import plain
+    from emtui.fits.applying import scored
+    from emtui.fits.result import plain
+    from emtui.fits.saved.fit_file import load
+    from emtui.fits.writing import check_output
+    from emtui.readers.sources import origin_of
+    from emtui.reports.export import write_rows
+    from emtui.reports.summary import applied_lines
 
     result = load(request.saved, with_rows=False)
     _check_outputs(request, origin_of(request.source))
@@ -108,9 +108,9 @@ def apply(request: Request) -> bool:
 
 
 def describe(request: Request) -> bool:
-    from emtui.io.read.describe import describe
-    from emtui.io.sources import open_source
-    from emtui.io.write.table_summary import table_lines
+    from emtui.readers.describe import describe
+    from emtui.readers.sources import open_source
+    from emtui.reports.table_summary import table_lines
 
     source = open_source(request.source, request.options)
     if request.json:
@@ -155,7 +155,7 @@ COMMANDS: dict[str, Callable[[Request], bool]] = {
 
 
 def _summary(result: "Fit", request: Request) -> list[str]:
-    from emtui.io.write.summary import chart_section, summary_lines
+    from emtui.reports.summary import chart_section, summary_lines
 
     width, style = console.width(), cast("ChartStyle", request.looks.get("style", console.style()))
     lines = summary_lines(result, width, style)
@@ -166,7 +166,7 @@ def _summary(result: "Fit", request: Request) -> list[str]:
 
 def _notes(result: "Fit") -> list[str]:
     """What the summary would say of how the table was read, and of what emtui chose."""
-    from emtui.io.write.summary import facts
+    from emtui.reports.summary import facts
 
     return [*(text for name, text in facts(result) if name == "Read"), *result.notes]
 
@@ -182,14 +182,14 @@ def _warn(warnings: Iterable[Mapping[str, str]]) -> None:
 
 
 def _prints_a_file(request: Request) -> bool:
-    from emtui.io.write.writing import is_standard_output
+    from emtui.fits.writing import is_standard_output
 
     return any(map(is_standard_output, request.outputs.values()))
 
 
 def _check_outputs(request: Request, origin: "Origin | None", saved: bool = False) -> None:
     """With `saved`, the source is a saved fit, which only --save may replace."""
-    from emtui.io.write.writing import check_output
+    from emtui.fits.writing import check_output
 
     taken = ["-"] if request.json else []
     for name, path in request.outputs.items():
@@ -198,7 +198,7 @@ def _check_outputs(request: Request, origin: "Origin | None", saved: bool = Fals
 
 
 def _write_outputs(result: "Fit", outputs: Mapping[str, str]) -> bool:
-    from emtui.io.saved.fit_file import save
+    from emtui.fits.saved.fit_file import save
 
     done = True
     for name, path in outputs.items():

@@ -11,10 +11,10 @@ from itertools import islice
 
 import numpy as np
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
 from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
-from emtui.engine.rounds import Point, squarem, visit
+from emtui.engine.rounds import Point, evaluate, squarem
 from emtui.options import DEFAULT_TOL
 
 _MEMORY = 20
@@ -43,7 +43,7 @@ def anderson(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Poi
                 ends, steps = np.diff(memory, axis=0).transpose(1, 2, 0)
                 lengths = np.linalg.norm(steps, axis=0) + 1e-300
                 mix = np.linalg.lstsq(steps / lengths, step, rcond=1e-7)[0] / lengths
-                tried = visit(model, coordinates.decode(end - ends @ mix), point.passes)
+                tried = evaluate(model, coordinates.decode(end - ends @ mix), point.passes)
                 point, gain = point._replace(passes=tried.passes), tried.score - point.score
                 if np.isfinite(gain):
                     end, step = remember(tried)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
 from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Coordinates
@@ -24,8 +24,8 @@ def line(model: Model, fixed: Collection[str], old: Params, new: Params) -> Path
 
 def elbo(model: Model, point: Point) -> Callable[[Params], float]:
     """The bound made at `point`, anywhere: ELBO(q, θ) = Q(θ) + entropy, with no pass over data."""
-    entropy = point.score - model.expected(point.statistics, point.params)
-    return lambda params: model.expected(point.statistics, params) + entropy
+    entropy = point.score - model.q_function(point.statistics, point.params)
+    return lambda params: model.q_function(point.statistics, params) + entropy
 
 
 def bound_along(model: Model, point: Point, path: Path, at: Floats) -> Floats:

@@ -5,28 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.engine.climb import Climb
+from emtui.core.errors import Notice
+from emtui.core.text import counted, number
+from emtui.engine.em_run import EMRun
 from emtui.engine.falls import Fall
 from emtui.engine.model import SAME_PEAK
 from emtui.engine.parallel import arithmetic
-from emtui.engine.search import Search
-from emtui.errors import Notice
+from emtui.engine.search.search import Search
 from emtui.options import DEFAULT_TOL
-from emtui.text import counted, number
 
 _CRAWL = 500  # rounds
 _PROBE_SECONDS = 0.2  # in the terms of `Model.cost`
 
 
-def gain_to_come(climb: Climb) -> float:
+def gain_to_come(em_run: EMRun) -> float:
     """An estimate of how much higher the score would go if the run went on."""
-    options = climb.options
+    options = em_run.options
     if options.tol == 0:  # an exact number of rounds was asked for, so spend no more
-        return _projected(climb.trace)
+        return _projected(em_run.trace)
     tight = replace(options, tol=DEFAULT_TOL, stop_on="total", accelerate="squarem")
-    rounds = int(np.clip(_PROBE_SECONDS / climb.model.cost, 8, 300))
-    probe = Climb(climb.model, climb.point.params, replace(tight, max_iter=rounds)).run()
-    return probe.score - climb.score + (0 if probe.stop == "converged" else _projected(probe.trace))
+    rounds = int(np.clip(_PROBE_SECONDS / em_run.model.cost, 8, 300))
+    probe = EMRun(em_run.model, em_run.point.params, replace(tight, max_iter=rounds)).run()
+    return (
+        probe.score - em_run.score + (0 if probe.stop == "converged" else _projected(probe.trace))
+    )
 
 
 def _projected(trace: list[float]) -> float:
@@ -39,8 +41,8 @@ def _projected(trace: list[float]) -> float:
     return float(gains[1] * rate / (1 - rate))
 
 
-def _fell(climb: Climb, fall: Fall, run: str) -> Notice:
-    name = climb.model.score_name
+def _fell(em_run: EMRun, fall: Fall, run: str) -> Notice:
+    name = em_run.model.score_name
     effect = f"worsened {name} by {number(fall.size, 3)}"
     cause = (
         "which EM cannot do, so the model's M step or its density is wrong and this fit cannot "
@@ -50,29 +52,29 @@ def _fell(climb: Climb, fall: Fall, run: str) -> Notice:
         "Leave out wild rows and columns that follow from others, or fit far-off groups separately"
     )
     effect = effect if fall.size < math.inf else f"left no {name}"
-    return Notice("likelihood-fell", f"Round {climb.rounds:,} of {run} {effect}, {cause}.")
+    return Notice("likelihood-fell", f"Round {em_run.rounds:,} of {run} {effect}, {cause}.")
 
 
-def stop_notices(climb: Climb) -> list[Notice]:
-    if climb.fall:
-        return [_fell(climb, climb.fall, "the run")]
-    options, name = climb.options, climb.model.score_name
-    rounds = counted(climb.rounds, "round")
+def stop_notices(em_run: EMRun) -> list[Notice]:
+    if em_run.fall:
+        return [_fell(em_run, em_run.fall, "the run")]
+    options, name = em_run.options, em_run.model.score_name
+    rounds = counted(em_run.rounds, "round")
     loose = options.tol > DEFAULT_TOL or options.stop_on != "total"
     notices = []
-    if climb.stop == "max_iter" or (climb.stop == "converged" and loose):
-        ahead = gain_to_come(climb)
+    if em_run.stop == "max_iter" or (em_run.stop == "converged" and loose):
+        ahead = gain_to_come(em_run)
         more = f"{name} can still improve by about {number(ahead, 2)}"
-        climbing = ahead > SAME_PEAK * climb.model.unit(climb.score)
-        if climb.stop == "converged" and climbing:
+        climbing = ahead > SAME_PEAK * em_run.model.unit(em_run.score)
+        if em_run.stop == "converged" and climbing:
             remedy = "Lower tol" if options.stop_on == "total" else "Stop on the total gain"
             message = f"tol stopped the run after {rounds}, but {more}. {remedy} to reach the peak."
             notices.append(Notice("stopped-early", message))
-        elif climb.stop == "max_iter" and (options.tol or climb.change > DEFAULT_TOL):
+        elif em_run.stop == "max_iter" and (options.tol or em_run.change > DEFAULT_TOL):
             message = f"max_iter stopped the run after {rounds}; {more}. Raise max_iter."
             notices.append(Notice("max-iter", message))
-    if options.tol and climb.model.smooth and climb.rounds > _CRAWL * (1 + climb.accelerated):
-        remedy = "Lower k if you can" if climb.accelerated else "--accelerate squarem is quicker"
+    if options.tol and em_run.model.smooth and em_run.rounds > _CRAWL * (1 + em_run.accelerated):
+        remedy = "Lower k if you can" if em_run.accelerated else "--accelerate squarem is quicker"
         message = (
             f"EM crawled for {rounds}: the groups overlap so much that the likelihood is nearly "
             f"flat, and the parameters are loosely pinned. {remedy}."
@@ -95,11 +97,11 @@ def search_notices(search: Search) -> list[Notice]:
         message = "Stopped on request; this is the best fit so far. Run it again to the end."
         return [Notice("interrupted", message)]
     best, regular = search.best, [peak for peak in search.peaks if not peak[0].collapsed]
-    others = [] if best.fall else [each.climb for each in search.attempts]
+    others = [] if best.fall else [each.em_run for each in search.attempts]
     notices = [_fell(x, x.fall, "another start") for x in others if x.fall and x.fall.is_fault][:1]
     # Topic models have countless near-equal peaks, so no two starts are expected to meet.
     if len(regular) > 1 and len(regular[0]) == 1 and best.model.starts_can_agree:
-        gap = number(abs(regular[0][0].climb.score - regular[1][0].climb.score), 2)
+        gap = number(abs(regular[0][0].em_run.score - regular[1][0].em_run.score), 2)
         message = (
             f"Only 1 of {sum(map(len, search.peaks))} finished starts found this peak (the next is "
             f"{gap} away), so a better one may exist. Compare another --seed, or fit fewer "
@@ -119,12 +121,15 @@ def search_notices(search: Search) -> list[Notice]:
 def spike_lead(search: Search) -> float:
     """How far the best collapsed run scored above the regular winner."""
     winner = search.peaks[0][0]
-    spikes = [each.climb.score for each in search.attempts if each.collapsed]
-    return 0.0 if winner.collapsed else max(spikes, default=-math.inf) - winner.climb.score
+    spikes = [each.em_run.score for each in search.attempts if each.collapsed]
+    return 0.0 if winner.collapsed else max(spikes, default=-math.inf) - winner.em_run.score
 
 
-def run_notices(climb: Climb) -> list[Notice]:
+def run_notices(em_run: EMRun) -> list[Notice]:
     """Everything to say about one run, where it now stands."""
-    params, _, statistics, *_ = climb.point
+    params, _, statistics, *_ = em_run.point
     with arithmetic():
-        return [*climb.model.notices(params, statistics, climb.options.fix), *stop_notices(climb)]
+        return [
+            *em_run.model.notices(params, statistics, em_run.options.fix),
+            *stop_notices(em_run),
+        ]

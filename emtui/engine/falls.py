@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.engine.model import SAME_PEAK, Model
-from emtui.engine.rounds import Point, next_point, visit
+from emtui.engine.rounds import Point, evaluate, next_point
 
 _USUAL_ROUNDING = 1e-9  # of the terms that make up a score
 _NUDGES = (1e-15, 1e-14, 1e-13)  # relative changes that stir only a parameter's last digits
@@ -24,15 +24,15 @@ def judged(model: Model, old: Point, new: Point, fixed: Collection[str]) -> Fall
     if not math.isfinite(new.score):
         return Fall(math.inf, True)
     size, unit = old.score - new.score, model.unit(old.score)
-    q_function = model.expected(old.statistics, old.params)
+    q_function = model.q_function(old.statistics, old.params)
     if not model.exact:
-        size = min(size, q_function - model.expected(old.statistics, new.params))
+        size = min(size, q_function - model.q_function(old.statistics, new.params))
     if size <= _USUAL_ROUNDING * (abs(old.score) + abs(q_function) + model.weight * unit):
         return None
     # A wrong formula falls by the same amount every time; rounding does not.
     scores = [new.score]
     for nudge in _NUDGES:
-        near = visit(model, {name: value * (1 - nudge) for name, value in old.params.items()})
+        near = evaluate(model, {name: value * (1 - nudge) for name, value in old.params.items()})
         scores.append(next_point(model, near, fixed).score - near.score + old.score)
     is_fault = bool(np.ptp(scores) < _STEADY * size)
     return Fall(size, is_fault) if is_fault or size > SAME_PEAK * unit else None

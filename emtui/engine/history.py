@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from emtui.engine.bound import elbo
-from emtui.engine.climb import Climb, Stop
+from emtui.engine.em_run import EMRun, Stop
 from emtui.engine.model import Model
 from emtui.engine.spaces import Params
 from emtui.options import Options
@@ -55,7 +55,7 @@ class History:
 
     def __init__(self, model: Model, start: Params, options: Options) -> None:
         self.model = model
-        self.climb = Climb(model, start, options)
+        self.em_run = EMRun(model, start, options)
         self._rounds: list[_Round] = []
         self._record(None)
 
@@ -68,7 +68,7 @@ class History:
 
     def scores(self) -> list[float]:
         """At the start and after each round so far."""
-        return self.climb.trace[: len(self._rounds)]
+        return self.em_run.trace[: len(self._rounds)]
 
     def params(self, round: int) -> Params:
         return self._rounds[round].params
@@ -77,9 +77,9 @@ class History:
         """Add a round, which is two frames, unless the run has stopped."""
         if self.finished:
             return False
-        before = self.climb.point
-        self.climb.step(accelerate)
-        self._record(elbo(self.model, before)(self.climb.point.params))
+        before = self.em_run.point
+        self.em_run.step(accelerate)
+        self._record(elbo(self.model, before)(self.em_run.point.params))
         return True
 
     def __getitem__(self, index: int) -> Frame:
@@ -116,10 +116,16 @@ class History:
             index += 1
 
     def _record(self, old_bound: float | None) -> None:
-        climb, point = self.climb, self.climb.point
+        em_run, point = self.em_run, self.em_run.point
         curve = point.score if self.model.exact else self.model.log_likelihood(point.params)
         self._rounds.append(
             _Round(
-                point.params, point.score, curve, old_bound, climb.change, point.jumped, climb.stop
+                point.params,
+                point.score,
+                curve,
+                old_bound,
+                em_run.change,
+                point.jumped,
+                em_run.stop,
             )
         )

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
+from emtui.core.arrays import Floats, Ints
+from emtui.core.errors import Notice
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
-from emtui.errors import Notice
 
 SAME_PEAK = 0.01  # in log L; equal heights stand for equal peaks, whatever the labels
 
@@ -25,11 +25,16 @@ class Expectation(NamedTuple):
 class Inference:
     """What a fit says about some rows."""
 
-    shares: Floats  # rows x groups
+    responsibilities: Floats  # rows x groups
     labels: Ints | None = None  # the likeliest group, or the state on the likeliest path
     measures: Mapping[str, Floats] = field(default_factory=dict)  # as ability, in place of groups
     filled: Floats | None = None  # columns x rows; NaN where the cell was seen
-    spread: Floats | None = None  # of `filled`: a standard deviation, or a level's chance
+    spread: Floats | None = None  # of `filled`: a standard deviation, or a level's probability
+
+    @property
+    def shares(self) -> Floats:
+        """The responsibilities, by the name that the manual gives them."""
+        return self.responsibilities
 
 
 class Model(Protocol):
@@ -53,7 +58,7 @@ class Model(Protocol):
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
         """The parameters that maximise `expected`, with the fixed blocks as they were."""
 
-    def expected(self, statistics: Any, params: Params) -> float:
+    def q_function(self, statistics: Any, params: Params) -> float:
         """Q: the expected complete-data log-likelihood, up to a constant."""
 
     def log_likelihood(self, params: Params) -> float | None:
@@ -62,7 +67,7 @@ class Model(Protocol):
     def start(self, rng: np.random.Generator, turn: int) -> Params:
         """A start for a search. Successive turns give starts of different kinds."""
 
-    def sketch(self, rng: np.random.Generator) -> Params:
+    def rough_start(self, rng: np.random.Generator) -> Params:
         """A rough start, which leaves something to watch."""
 
     def infer(self, params: Params, rows: Ints | None = None) -> Inference: ...

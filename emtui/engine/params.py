@@ -2,17 +2,21 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
+from emtui.core.arrays import Floats, Ints
+from emtui.core.errors import InputError
 from emtui.engine.spaces import Params, Space
-from emtui.errors import InputError
 
 # An axis runs over the groups, or over things with names.
 GROUPS = None
 Axis = Sequence[str] | None
+# What a block means, as far as summaries and pictures treat it specially.
+Role = Literal[
+    "mixing", "location", "variance", "covariance", "intercept", "slope", "levels", "other"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,8 @@ class Block:
     space: Space
     axes: tuple[Axis, ...]  # of the shown value
     count: int  # of free parameters
+    label: str = ""  # one entry in words, as "mean"; the name will do if this is empty
+    role: Role = "other"
 
     def shape(self, k: int) -> tuple[int, ...]:
         return tuple(k if axis is GROUPS else len(axis) for axis in self.axes)

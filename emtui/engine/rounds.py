@@ -24,12 +24,12 @@ class Point(NamedTuple):
     jumped: bool = False  # reached by extrapolation, not by one M step
 
 
-def visit(model: Model, params: Params, passes: int = 0) -> Point:
+def evaluate(model: Model, params: Params, passes: int = 0) -> Point:
     return Point(params, *model.e_step(params), passes + 1)
 
 
 def next_point(model: Model, point: Point, fixed: Collection[str]) -> Point:
-    return visit(model, model.m_step(point.statistics, point.params, fixed), point.passes)
+    return evaluate(model, model.m_step(point.statistics, point.params, fixed), point.passes)
 
 
 def plain(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Point]:
@@ -80,12 +80,12 @@ class _Jumper:
         bend = encode(second) - start - 2 * step
         length = min(math.sqrt((step @ step) / (bend @ bend + 1e-300)), self.longest)
         if not length > 1.01:
-            return visit(model, second, first.passes)
+            return evaluate(model, second, first.passes)
         target = self._coordinates.decode(start + 2 * length * step + length**2 * bend)
         with suppress(np.linalg.LinAlgError):  # the jump overflowed
-            landing = next_point(model, visit(model, target, first.passes), self._fixed)
+            landing = next_point(model, evaluate(model, target, first.passes), self._fixed)
             if landing.score >= record - length**2 * (first.score - origin.score):
                 self.longest *= 4 if length == self.longest else 1
                 return landing._replace(jumped=True)
         self.longest = max(2.0, length / 4)
-        return visit(model, second, first.passes + 2)
+        return evaluate(model, second, first.passes + 2)

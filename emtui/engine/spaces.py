@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats, Ints
+from emtui.core.arrays import Flags, Floats, Ints
 
 Params = Mapping[str, Floats]
 
@@ -134,7 +134,7 @@ class Positive(Space):
         return value < least * min(1.0, value.max()) + 1e-300
 
 
-class Chance(Space):
+class Probability(Space):
     limits = (0.0, 1.0)
 
     def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
@@ -154,7 +154,7 @@ class Chance(Space):
         return np.minimum(value, 1 - value) < least
 
 
-class Simplex(Chance):
+class Simplex(Probability):
     """Chances along the last axis, cut into runs of the given lengths that each sum to 1."""
 
     def __init__(self, lengths: Sequence[int]) -> None:
@@ -167,7 +167,7 @@ class Simplex(Chance):
             return value.sum(-1, keepdims=True)
         return np.add.reduceat(value, self._firsts, axis=-1)[..., self._run]
 
-    def share_out(self, counts: Floats, otherwise: Floats) -> Floats:
+    def normalised(self, counts: Floats, otherwise: Floats) -> Floats:
         return ratio(counts, self.totals(counts), otherwise)
 
     def read(self, shown: Floats) -> Floats:

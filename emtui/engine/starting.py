@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from emtui.core.errors import InputError
+from emtui.core.text import listed
 from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params
-from emtui.errors import InputError
 from emtui.options import Options
-from emtui.text import listed
 
 
 def first_start(model: Model, options: Options, rough: bool = False) -> Params:
@@ -28,7 +28,7 @@ def first_start(model: Model, options: Options, rough: bool = False) -> Params:
     if len(params) < len(blocks):
         rng = np.random.default_rng(options.seed)
         with arithmetic():
-            drawn = model.sketch(rng) if rough else model.start(rng, 0)
+            drawn = model.rough_start(rng) if rough else model.start(rng, 0)
         if rough and not model.labelled:  # so that the letters watched are most likely the last
             drawn = model.arranged(drawn, drawn)
         params = {

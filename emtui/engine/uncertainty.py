@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats, Ints
-from emtui.engine.climb import Climb
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.text import listed
+from emtui.engine.em_run import EMRun
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Block, Coordinates, shown
 from emtui.engine.spaces import SHARED
 from emtui.engine.watch import Watcher
-from emtui.text import listed
 
 MOST_PARAMETERS = 2500
 _Z = 1.959964  # half a 95% interval, in standard errors
@@ -32,14 +32,14 @@ class Uncertainty:
     reasons: list[str]
 
 
-def uncertainty(climb: Climb, watcher: Watcher | None = None, at_peak: bool = True) -> Uncertainty:
-    model, watcher = climb.model, watcher or Watcher()
-    values = shown(model.blocks, climb.point.params)
+def uncertainty(em_run: EMRun, watcher: Watcher | None = None, at_peak: bool = True) -> Uncertainty:
+    model, watcher = em_run.model, watcher or Watcher()
+    values = shown(model.blocks, em_run.point.params)
     errors = {name: np.full(value.shape, np.nan) for name, value in values.items()}
     count = sum(block.count for block in model.blocks)
     if not model.smooth:
         reasons = [f"No standard errors: this fit optimises the {model.score_name}, not log L."]
-    elif not at_peak or climb.stop is None:
+    elif not at_peak or em_run.stop is None:
         reasons = ["No standard errors: the run stopped short of its peak."]
     elif count > MOST_PARAMETERS:
         reasons = [
@@ -47,7 +47,7 @@ def uncertainty(climb: Climb, watcher: Watcher | None = None, at_peak: bool = Tr
         ]
     else:
         with arithmetic():
-            reasons = _fill_in(errors, climb, watcher)
+            reasons = _fill_in(errors, em_run, watcher)
     ends = {
         each.name: _interval(each, values[each.name], errors[each.name]) for each in model.blocks
     }
@@ -55,14 +55,14 @@ def uncertainty(climb: Climb, watcher: Watcher | None = None, at_peak: bool = Tr
     return Uncertainty(errors, low, high, reasons)
 
 
-def _fill_in(errors: dict[str, Floats], climb: Climb, watcher: Watcher) -> list[str]:
-    model, fixed = climb.model, climb.options.fix
+def _fill_in(errors: dict[str, Floats], em_run: EMRun, watcher: Watcher) -> list[str]:
+    model, fixed = em_run.model, em_run.options.fix
     # A flat direction shows as flat only very near the peak.
     exacting = replace(
-        climb.options, tol=1e-12, stop_on="total", accelerate="squarem", max_iter=300
+        em_run.options, tol=1e-12, stop_on="total", accelerate="squarem", max_iter=300
     )
     params, _, statistics, *_ = (
-        Climb(model, climb.point.params, exacting).run(halted=watcher.halted).point
+        EMRun(model, em_run.point.params, exacting).run(halted=watcher.halted).point
     )
     chart = Coordinates(model.blocks, fixed, params)
     reasons = [f"No standard errors for {listed(fixed)}: held fixed."] if fixed else []
@@ -82,7 +82,7 @@ def _fill_in(errors: dict[str, Floats], climb: Climb, watcher: Watcher) -> list[
         [each.space.owners(parts[each.name]) for each in chart.blocks], axis=None
     )
     curvature, steps = _curvature(
-        lambda x: model.expected(statistics, chart.decode(x)), here, live, owners
+        lambda x: model.q_function(statistics, chart.decode(x)), here, live, owners
     )
 
     free = np.flatnonzero(live & ~spare)

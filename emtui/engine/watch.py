@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from emtui.engine.attempts import Attempt
+    from emtui.engine.search.attempts import Attempt
 
 
 @dataclass

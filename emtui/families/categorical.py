@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
 from emtui.families.family import Linear, Totals
@@ -47,7 +47,7 @@ class Categorical(Linear):
             for level in data.levels[column]
         ]
         count = k * (self._levels - len(lengths))
-        self.blocks = (Block(self.name, "p", self._simplex, (GROUPS, names), count),)
+        self.blocks = (Block(self.name, "p", self._simplex, (GROUPS, names), count, "P", "levels"),)
 
     def pack(self, values: Floats) -> Any:
         """A line of ones, then a line for each level that is 1 in the rows that have it."""
@@ -66,15 +66,15 @@ class Categorical(Linear):
     def coefficients(self, params: Params) -> list[Floats]:
         return [log(params[self.name])]
 
-    def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """chance = expected count of the level / expected count of the column."""
         old = params[self.name]
-        new = old if self.name in fixed else self._simplex.share_out(statistics.features, old)
+        new = old if self.name in fixed else self._simplex.normalised(statistics.features, old)
         return {self.name: new}
 
     def neutral(self) -> Params:
         ones = np.ones((self.k, self._levels))
-        return {self.name: self._simplex.share_out(ones, ones)}
+        return {self.name: self._simplex.normalised(ones, ones)}
 
     def embed(self, values: Floats) -> Floats:
         packed = self.pack(values)[1:]

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
 from emtui.engine.params import GROUPS, Block
-from emtui.engine.spaces import Chance, Params, Positive, log, ratio
+from emtui.engine.spaces import Params, Positive, Probability, log, ratio
 from emtui.families.family import Linear, Totals, blend, standardised
 from emtui.options import Options
 
@@ -48,10 +48,12 @@ class Binomial(_Counts):
         super().__init__(data, k)
         data.refuse(
             data.values[:-1] > data.values[-1],
-            f"is more than the row's trials ({data.extra}); fix it or check --trials",
+            f"is more than the row's trials ({data.roles['trials']}); fix it or check --trials",
         )
         self.outcomes = (float(np.fmax.reduce(data.values[-1])) + 1) ** min(self.d, 20)
-        self.blocks = (Block("probabilities", "θ", Chance(), self._axes, k * self.d),)
+        self.blocks = (
+            Block("probabilities", "θ", Probability(), self._axes, k * self.d, "probability"),
+        )
 
     def features(self, values: Floats) -> list[Floats]:
         heads, tails = values[:-1], values[-1] - values[:-1]
@@ -66,7 +68,7 @@ class Binomial(_Counts):
         heads, tails = self.features(values)
         return (log_factorial(heads + tails) - log_factorial(heads) - log_factorial(tails)).sum(0)
 
-    def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """θ = expected heads / expected flips."""
         heads, tails = statistics.features[:, : self.d], statistics.features[:, self.d :]
         old = self._table(params)
@@ -89,7 +91,7 @@ class Poisson(_Counts):
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k)
-        self.blocks = (Block("rates", "λ", Positive(), self._axes, k * self.d),)
+        self.blocks = (Block("rates", "λ", Positive(), self._axes, k * self.d, "rate"),)
 
     def features(self, values: Floats) -> list[Floats]:
         seen = ~np.isnan(values)
@@ -102,7 +104,7 @@ class Poisson(_Counts):
     def constant(self, values: Floats) -> Floats:
         return -log_factorial(np.nan_to_num(values)).sum(0)
 
-    def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """λ = expected total count / expected rows."""
         counts, rows = statistics.features[:, : self.d], statistics.features[:, self.d :]
         old = self._table(params)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
+from emtui.core.arrays import Floats, Ints
+from emtui.core.errors import Notice
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
-from emtui.errors import Notice
 
 # Sums of squares taken about the old mean lose this part to rounding when moved to the new one.
 # Erring upwards, a group that leaps onto a far, narrow cluster gets there in two rounds, not
@@ -51,10 +51,10 @@ class Family(Protocol):
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel: ...
 
-    def expected(self, statistics: Any, params: Params) -> float:
+    def q_function(self, statistics: Any, params: Params) -> float:
         """Σ share x log p(row | group), without `constant`."""
 
-    def update(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
         """The family's blocks at the peak of `expected`."""
 
     def neutral(self) -> Params:
@@ -131,7 +131,7 @@ class Linear(Family):
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
         return _LinearKernel(np.concatenate([offsets[:, None], *self.coefficients(params)], 1))
 
-    def expected(self, statistics: Totals, params: Params) -> float:
+    def q_function(self, statistics: Totals, params: Params) -> float:
         return float(np.vdot(np.concatenate(self.coefficients(params), 1), statistics.features))
 
 

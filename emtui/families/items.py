@@ -7,14 +7,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import listed
 from emtui.engine.params import Block
 from emtui.engine.spaces import SHARED, Params, Space
-from emtui.errors import Notice
 from emtui.families.family import Linear, Totals
 from emtui.options import Options
-from emtui.text import listed
 
 # Steeper than this, an item is a step between neighbouring nodes, and the data cannot say more.
 _STEEPEST = 20.0
@@ -68,7 +68,7 @@ def _nonzero(slopes: Floats) -> Floats:
     return np.where(np.abs(slopes) < 1e-12, 1e-12, slopes)
 
 
-def chance_right(params: Params, abilities: Floats) -> Floats:
+def probability_right(params: Params, abilities: Floats) -> Floats:
     """Abilities x items."""
     return 0.5 + 0.5 * np.tanh(_logits(params, abilities) / 2)
 
@@ -94,8 +94,8 @@ class Items(Linear):
         self.nodes = np.linspace(-6, 6, 2 * round(6 / spacing) + 1)
         slopes, count = _Discriminations(self.d, self.common), 1 if self.common else self.d
         self.blocks = (
-            Block("difficulties", "b", _Difficulties(), (data.columns,), self.d),
-            Block("discriminations", "a", slopes, (data.columns,), count),
+            Block("difficulties", "b", _Difficulties(), (data.columns,), self.d, "difficulty"),
+            Block("discriminations", "a", slopes, (data.columns,), count, "discrimination"),
         )
 
     def features(self, values: Floats) -> list[Floats]:
@@ -106,7 +106,7 @@ class Items(Linear):
         log_wrong = -np.maximum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
         return [logits + log_wrong, log_wrong]
 
-    def update(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """For each item, a logistic regression of expected answers on ability."""
         right, wrong = np.split(statistics.features, 2, 1)
 
@@ -136,7 +136,7 @@ class Items(Linear):
         self, right: Floats, asked: Floats, params: Params, fixed: Collection[str]
     ) -> Floats:
         """Changes to each item's slope and to the level of its logit."""
-        chances = chance_right(params, self.nodes)
+        chances = probability_right(params, self.nodes)
         surplus, bend = right - asked * chances, asked * chances * (1 - chances)
         # A held difficulty is the point that the curve turns about.
         lever = self.nodes[:, None] - (params["difficulties"] if "difficulties" in fixed else 0)
@@ -161,10 +161,10 @@ class Items(Linear):
         return {"difficulties": np.zeros(self.d), "discriminations": np.ones(self.d)}
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
-        return (rng.random(like.shape) < chance_right(params, self.nodes)[groups].T) * 1.0
+        return (rng.random(like.shape) < probability_right(params, self.nodes)[groups].T) * 1.0
 
     def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        chances = chance_right(params, self.nodes).T @ shares
+        chances = probability_right(params, self.nodes).T @ shares
         return chances, np.sqrt((chances * (1 - chances)).clip(0))
 
     def notices(self, params: Params) -> list[Notice]:

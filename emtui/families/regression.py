@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, Variance, ratio
-from emtui.errors import Notice
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.options import Options
-from emtui.text import listed
 
 
-class Moments(NamedTuple):
+class ResidualMoments(NamedTuple):
     sizes: Floats
     products: Floats  # Σ share x v vᵀ for v = (1, standardised x, residual from `lines`)
     lines: Floats
@@ -49,10 +49,18 @@ class Regression(Family):
         slopes = Real(np.zeros(p), spread[-1] / self._scale)
         self.blocks = (
             Block(
-                "intercepts", "a", _Intercepts(centre[-1], spread[-1], self._middle), (GROUPS,), k
+                "intercepts",
+                "a",
+                _Intercepts(centre[-1], spread[-1], self._middle),
+                (GROUPS,),
+                k,
+                "intercept",
+                "intercept",
             ),
-            Block("coefficients", "b", slopes, (GROUPS, data.columns), k * p),
-            Block("variances", "σ²", Variance(self._floor), (GROUPS,), k),
+            Block("coefficients", "b", slopes, (GROUPS, data.columns), k * p, "slope", "slope"),
+            Block(
+                "variances", "σ²", Variance(self._floor), (GROUPS,), k, "noise variance", "variance"
+            ),
         )
 
     def _lines(self, params: Params) -> Floats:
@@ -70,20 +78,20 @@ class Regression(Family):
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
         return _Residuals(self._lines(params), params["variances"], offsets)
 
-    def _squares(self, statistics: Moments, moves: Floats) -> Floats:
+    def _squares(self, statistics: ResidualMoments, moves: Floats) -> Floats:
         """Σ share x residual², once the lines have moved."""
         residual = np.column_stack([-moves, np.ones(self.k)])
         squares = np.einsum("ki,kij,kj->k", residual, statistics.products, residual)
         return squares + CANCELLED * statistics.products[:, -1, -1]
 
-    def expected(self, statistics: Moments, params: Params) -> float:
+    def q_function(self, statistics: ResidualMoments, params: Params) -> float:
         squares = self._squares(statistics, self._lines(params) - statistics.lines)
         variances = params["variances"]
         return -0.5 * float(
             (statistics.sizes * np.log(2 * np.pi * variances) + squares / variances).sum()
         )
 
-    def update(self, statistics: Moments, params: Params, fixed: Collection[str]) -> Params:
+    def m_step(self, statistics: ResidualMoments, params: Params, fixed: Collection[str]) -> Params:
         """Weighted least squares on the old residuals; variance = their new mean square."""
         p = len(self._scale)
         # Column j is how a line moves with the j-th free parameter.
@@ -170,5 +178,5 @@ class _Residuals(Kernel):
         v[:, :-1], v[:, -1] = x, residuals
         return (v * shares[:, None]) @ v.mT
 
-    def statistics(self, sums: Floats) -> Moments:
-        return Moments(sums[:, 0, 0], sums, self._lines)
+    def statistics(self, sums: Floats) -> ResidualMoments:
+        return ResidualMoments(sums[:, 0, 0], sums, self._lines)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats
-from emtui.data import Data
-from emtui.errors import InputError, Notice
-from emtui.text import listed
+from emtui.core.arrays import Flags, Floats
+from emtui.core.data import Data
+from emtui.core.errors import InputError, Notice
+from emtui.core.text import listed
 
 # Expanding (x − μ)² loses digits as (μ / σ)² grows; up to here the loss is under 1e-12 a row.
 EXPANDABLE = 3e3

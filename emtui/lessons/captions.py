@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from emtui.lessons.bench import Facts
+from emtui.core.text import counted, number
+from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Page
-from emtui.text import counted, number
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.options import spelled
 
 Value = float | str

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 
-from emtui.lessons.bench import Bench, Facts, Findings
+from emtui.core.views import Chart, View
 from emtui.lessons.captions import Caption, caption
 from emtui.lessons.knobs import Knob, Value
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.lessons.script import Lesson, Page
 from emtui.lessons.subjects import run
-from emtui.models.problem import Problem
 from emtui.pictures.parameters import value_of
 from emtui.pictures.scene import Scene
-from emtui.views import Chart, View
+from emtui.problem.problem import Problem
 
 _MOST_ROWS = 2000  # a lesson's extra fits cannot be interrupted, so they must stay small
 _ASTRAY = Caption(
@@ -82,7 +82,7 @@ def value_now(study: Study, knob: Knob, scene: Scene | None) -> Value:
     return study.values[knob.name]
 
 
-def showing(study: Study, bench: Bench) -> Showing:
+def showing(study: Study, bench: LessonInput) -> Showing:
     page, scene = study.page, bench.run
     if not study.suits(scene.problem if scene else None):
         view = run.findings(bench).figures["model"]() if scene else Chart("", note="No fit.")
@@ -98,5 +98,5 @@ def showing(study: Study, bench: Bench) -> Showing:
     return Showing(study, caption(page, facts), views, dials, facts)
 
 
-def _findings(subject: str, bench: Bench) -> Findings:
+def _findings(subject: str, bench: LessonInput) -> Findings:
     return import_module(f"emtui.lessons.subjects.{subject}").findings(bench)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
 from emtui.families.family import Family
 
 _NUMBERS_IN_CACHE = 280_000
@@ -37,7 +37,7 @@ def cost(family: Family, data: Data, k: int) -> float:
     """Rough seconds for a pass."""
     a_row = 1e-9 * (2 + 1.5 * k + family.work * (0.3 + 0.03 * k))
     return (8e-5 + family.overhead + len(data) * a_row) * (
-        2.5 if data.has_holes and not family.discrete else 1
+        2.5 if data.has_missing and not family.discrete else 1
     )
 
 
@@ -62,7 +62,7 @@ def constant_total(family: Family, data: Data) -> float:
     return float(constants.sum() if data.weights is None else constants @ data.weights)
 
 
-def obey(scores: Floats, labels: Ints) -> None:
+def mask_by_labels(scores: Floats, labels: Ints) -> None:
     """Rule out every other group for rows with a known label."""
     scores[(labels >= 0) & (labels != np.arange(len(scores))[:, None])] = _RULED_OUT
 
@@ -76,7 +76,7 @@ def exponentiate(logs: Floats, out: Floats) -> None:
         np.exp(logs, out=out)
 
 
-def soft_shares(scores: Floats, weights: Floats | None) -> Floats:
+def soft_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
     """Bayes' rule, in place: log joint densities become weighted shares. Returns log p(row)."""
     top = np.maximum.reduce(scores)
     scores -= top
@@ -87,7 +87,7 @@ def soft_shares(scores: Floats, weights: Floats | None) -> Floats:
     return top
 
 
-def hard_shares(scores: Floats, weights: Floats | None) -> Floats:
+def hard_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
     """The same, but the likeliest group takes the whole row, and its log joint is returned."""
     top = np.maximum.reduce(scores)
     won = scores == top

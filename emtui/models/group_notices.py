@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import counted, listed
+from emtui.core.views import letter
 from emtui.engine.spaces import Params
-from emtui.errors import Notice
 from emtui.models import batches
-from emtui.text import counted, listed
-from emtui.views import letter
 
 if TYPE_CHECKING:
     from emtui.models.grouped import Grouped
@@ -83,7 +83,7 @@ def _equal_groups(model: "Grouped", params: Params, occupied: Flags) -> Iterator
         return
     scores = model.log_densities(params, model.surveyed.values, np.zeros(model.k))
     shares, unclaimed = scores.copy(), occupied.copy()
-    batches.soft_shares(shares, model.surveyed.weights)
+    batches.soft_responsibilities(shares, model.surveyed.weights)
     for group in range(model.k):
         if unclaimed[group]:
             both = shares + shares[group] + 1e-300

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from emtui.arrays import Flags, Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
 from emtui.engine.model import Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import reordered
 from emtui.engine.spaces import Params
-from emtui.errors import Notice
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.group_notices import group_notices, outlier_notices
@@ -40,7 +40,7 @@ class Grouped(Model):
         return scores
 
     def _inference(self, params: Params, values: Floats, shares: Floats, labels: Ints) -> Inference:
-        if not self.data.has_holes:
+        if not self.data.has_missing:
             return Inference(shares.T, labels)
         missing = np.isnan(values)
         filled, spread = np.full((2, *values.shape), np.nan)

@@ -6,19 +6,19 @@ from typing import Any, cast
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
 from emtui.engine.model import Inference
 from emtui.engine.spaces import Params
-from emtui.errors import Notice
 from emtui.families.family import Family
 from emtui.families.items import Items
 from emtui.models.mixture import Mixture
-from emtui.models.starts import Random
+from emtui.models.starts.starter import Random
 
 
 class ItemResponse(Mixture):
-    def __init__(self, family: Family, data: Data, k: int = 1, hard: bool = False) -> None:
+    def __init__(self, family: Family, data: Data, k: int = 1, e_step: str = "exact") -> None:
         self.items = cast(Items, family)
         nodes = self.items.nodes
         super().__init__(family, data, len(nodes))
@@ -31,8 +31,8 @@ class ItemResponse(Mixture):
 
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         inference, nodes = super().infer(params, rows), self.items.nodes
-        ability = inference.shares @ nodes
-        spread = np.sqrt((inference.shares @ nodes**2 - ability**2).clip(0))
+        ability = inference.responsibilities @ nodes
+        spread = np.sqrt((inference.responsibilities @ nodes**2 - ability**2).clip(0))
         return replace(inference, labels=None, measures={"ability": ability, "ability_sd": spread})
 
     def start(self, rng: Random, turn: int) -> Params:
@@ -48,7 +48,7 @@ class ItemResponse(Mixture):
             slopes = slopes * rng.lognormal(0, 0.5, 1 if self.items.common else len(values))
         return {"difficulties": 1.2 * np.log(1 / right - 1) / slopes, "discriminations": slopes}
 
-    def sketch(self, rng: Random) -> Params:
+    def rough_start(self, rng: Random) -> Params:
         return {**self.family.neutral(), "difficulties": rng.normal(0, 0.5, self.items.d)}
 
     def vary(self, rng: Random, params: Params) -> Params:

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.data import Data
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
 from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
-from emtui.errors import Notice
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.grouped import Grouped
-from emtui.models.sampling import weighted_sample
-from emtui.models.starts import Random, Starter
+from emtui.models.starts.sampling import weighted_sample
+from emtui.models.starts.starter import Random, Starter
 
 Sharing = Callable[[Floats, Floats | None], Floats]
 
@@ -26,20 +26,25 @@ _LEAST_SAMPLE = 5000
 
 
 class Mixture(Grouped):
-    def __init__(self, family: Family, data: Data, k: int, hard: bool = False) -> None:
+    def __init__(self, family: Family, data: Data, k: int, e_step: str = "exact") -> None:
         super().__init__(family, data, k)
-        self._hard = hard
-        self._share: Sharing = batches.hard_shares if hard else batches.soft_shares
+        self._e_step, hard = e_step, e_step == "hard"
+        self._share: Sharing = (
+            batches.hard_responsibilities if hard else batches.soft_responsibilities
+        )
         if hard:
             self.exact = self.smooth = False
             self.score_name = "bound"
         self._simplex = Simplex([k])
-        self.blocks = (Block("weights", "w", self._simplex, (GROUPS,), k - 1), *family.blocks)
+        self.blocks = (
+            Block("weights", "w", self._simplex, (GROUPS,), k - 1, "weight", "mixing"),
+            *family.blocks,
+        )
         rows = batches.distinct(data.used) if family.discrete else data.used
-        if data.has_holes and not family.discrete:  # rows with as many holes take the same steps
+        if data.has_missing and not family.discrete:  # rows with as many holes take the same steps
             rows = rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
         self._rows = rows
-        self._batches = batches.cut(family, rows.values, k, data.has_holes)
+        self._batches = batches.cut(family, rows.values, k, data.has_missing)
         self._constant = batches.constant_total(family, rows)
         self.cost = batches.cost(family, rows, k)
 
@@ -50,7 +55,7 @@ class Mixture(Grouped):
         return Expectation(*self._pass(params, self._share, True))
 
     def log_likelihood(self, params: Params) -> float:
-        return self._pass(params, batches.soft_shares, False)[0]
+        return self._pass(params, batches.soft_responsibilities, False)[0]
 
     def _pass(self, params: Params, share: Sharing, summing: bool) -> tuple[float, Any]:
         kernel = self.family.kernel(params, self.log_weights(params))
@@ -60,7 +65,7 @@ class Mixture(Grouped):
             prepared = kernel.prepare(batch.packed())
             shares = kernel.log_density(prepared)
             if labels is not None:
-                batches.obey(shares, labels[batch.rows])
+                batches.mask_by_labels(shares, labels[batch.rows])
             counts = None if weights is None else weights[batch.rows]
             scores = share(shares, counts)
             score = np.add.reduce(scores) if counts is None else scores @ counts
@@ -71,14 +76,14 @@ class Mixture(Grouped):
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
         """weight = the group's part of all shares."""
-        new = {**params, **self.family.update(statistics, params, fixed)}
+        new = {**params, **self.family.m_step(statistics, params, fixed)}
         if "weights" in params and "weights" not in fixed:
             new["weights"] = statistics.sizes / np.add.reduce(statistics.sizes)
         return new
 
-    def expected(self, statistics: Any, params: Params) -> float:
+    def q_function(self, statistics: Any, params: Params) -> float:
         prior = float(statistics.sizes @ self.log_weights(params))
-        return prior + self.family.expected(statistics, params)
+        return prior + self.family.q_function(statistics, params)
 
     def sizes(self, statistics: Any) -> Floats:
         return statistics.sizes
@@ -87,7 +92,7 @@ class Mixture(Grouped):
         data = self.data if rows is None else self.data.take(rows)
         shares = self.log_densities(params, data.values, self.log_weights(params))
         if data.labels is not None:
-            batches.obey(shares, data.labels)
+            batches.mask_by_labels(shares, data.labels)
         with arithmetic():
             self._share(shares, None)
         return self._inference(params, data.values, shares, shares.argmax(0))
@@ -127,10 +132,10 @@ class Mixture(Grouped):
     def start(self, rng: Random, turn: int) -> Params:
         return self._from_shares(self._starter.shares(rng, turn))
 
-    def sketch(self, rng: Random) -> Params:
+    def rough_start(self, rng: Random) -> Params:
         if not self.exact:  # hard shares would all go to one of several groups so alike
             return self.start(rng, 1)
-        drawn = self._starter.fit(self._starter.blurred(rng, 0))[0]
+        drawn = self._starter.fit(self._starter.softened(rng, 0))[0]
         return self._weighted(drawn, np.full(self.k, 1 / self.k))
 
     def vary(self, rng: Random, params: Params) -> Params:
@@ -151,7 +156,7 @@ class Mixture(Grouped):
             return best if constant is None else best + constant
 
         rows = weighted_sample(self._rows, times * self._sample_size, rng, log_density)
-        sample = type(self)(self.family, rows, self.k, self._hard)
+        sample = type(self)(self.family, rows, self.k, self._e_step)
         sample.scale = len(self._rows) / len(rows)
         return sample
 
@@ -159,8 +164,8 @@ class Mixture(Grouped):
 class KMeans(Mixture):
     """Hard EM with bare centres and no weights. Its score is minus the inertia."""
 
-    def __init__(self, family: Family, data: Data, k: int, hard: bool = True) -> None:
-        super().__init__(family, data, k, hard=True)
+    def __init__(self, family: Family, data: Data, k: int, e_step: str = "hard") -> None:
+        super().__init__(family, data, k, "hard")
         self.blocks, self.exact, self.score_name = family.blocks, True, "inertia"
 
     def log_weights(self, params: Params) -> Floats:

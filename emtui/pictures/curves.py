@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.views import Span
+from emtui.core.arrays import Floats, Ints
+from emtui.core.views import Span
 
 Knots = dict[float, float]
 

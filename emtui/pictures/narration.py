@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from emtui.data import Data
+from emtui.core.data import Data
+from emtui.core.text import counted
 from emtui.engine.spaces import Real
-from emtui.models.criteria import as_shown
-from emtui.models.problem import Problem
 from emtui.options import spelled
-from emtui.pictures.bound_terms import gap_of, is_inertia
+from emtui.pictures.bound.terms import gap_of, is_inertia
 from emtui.pictures.parameters import blocks_in_order, entry_at, is_shared, shown_block
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import amount, group_noun, moved, row_noun, score_text, signed
-from emtui.text import counted
+from emtui.problem.criteria import as_shown
+from emtui.problem.problem import Problem
 
 _ROOM = 78
 _RESTRICTIONS = {
@@ -36,14 +36,14 @@ def _rows(scene: Scene) -> str:
 
 def _fills_in(problem: Problem) -> bool:
     """With one group there is nothing to share out, and all that is hidden is the missing cells."""
-    return problem.model.k == 1 and isinstance(problem.data, Data) and problem.data.has_holes
+    return problem.model.k == 1 and isinstance(problem.data, Data) and problem.data.has_missing
 
 
 def _start(scene: Scene) -> str:
     problem, rows = scene.problem, _rows(scene)
-    if problem.kind.structure == "irt":
+    if problem.spec.structure.name == "irt":
         task = "estimate each row's ability"
-    elif problem.kind.structure == "kmeans":
+    elif problem.spec.structure.name == "kmeans":
         task = "find each row's nearest centre"
     elif problem.k == 1:
         task = "fill in the missing cells" if _fills_in(problem) else f"take in {rows}"
@@ -59,7 +59,7 @@ def _e_step(scene: Scene) -> str:
         saved = f", saving {amount(gap_of(before))}" if again else ""
         return f"E: {rows} went to the nearest centre{saved}. Inertia is {score}."
     did = "missing cells filled in" if _fills_in(problem) else f"{rows} shared out"
-    if problem.kind.structure == "irt":
+    if problem.spec.structure.name == "irt":
         did = f"abilities of {rows} found"
     if frame.log_likelihood is None:
         lift = "is" if before.elbo is None else f"rose {amount(frame.score - before.elbo)} to"
@@ -118,7 +118,7 @@ def _moves(scene: Scene) -> list[str]:
 
 
 def _stop(scene: Scene) -> str:
-    frame, options = scene.frame, scene.history.climb.options
+    frame, options = scene.frame, scene.history.em_run.options
     reached = f"{scene.problem.model.score_name} {_score(scene)}"
     if frame.step == "start":
         return f"Stopped at the start, {reached}: max_iter is 0. Raise it to step."

@@ -7,14 +7,14 @@ from typing import overload
 
 import numpy as np
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
+from emtui.core.errors import InputError
+from emtui.core.views import letter
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params
-from emtui.errors import InputError
 from emtui.models.grouped import Grouped
-from emtui.models.problem import Problem
 from emtui.pictures.memo import remembered
-from emtui.views import letter
+from emtui.problem.problem import Problem
 
 
 @dataclass(frozen=True)

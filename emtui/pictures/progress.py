@@ -7,18 +7,18 @@ from itertools import islice
 
 import numpy as np
 
-from emtui.arrays import Floats
-from emtui.engine.attempts import Attempt
+from emtui.core.arrays import Floats
+from emtui.core.text import number
+from emtui.core.views import Chart, Mark, Series, Span, Ticks
 from emtui.engine.rounds import plain, squarem
-from emtui.engine.search import Search
+from emtui.engine.search.attempts import Attempt
+from emtui.engine.search.search import Search
 from emtui.options import spelled
 from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
 from emtui.pictures.starts import starts_chart
 from emtui.pictures.sweeps import sweep_chart, sweep_grid
-from emtui.text import number
-from emtui.views import Chart, Mark, Series, Span, Ticks
 
 __all__ = [
     "score_view",
@@ -107,7 +107,7 @@ def _powers(logs: Floats) -> tuple[Span, Ticks]:
 
 
 def _gains(scene: Scene) -> Chart:
-    history, options = scene.history, scene.history.climb.options
+    history, options = scene.history, scene.history.em_run.options
     what = {"total": "Gain", "mean": "Gain per row", "params": "Largest change"}[options.stop_on]
     title = f"{what} by round, against tol"
     if not scene.moves:
@@ -135,7 +135,7 @@ def _race(scene: Scene) -> Chart:
 
     def run(accelerated: bool) -> Floats:
         start = point_at(history, 0)._replace(passes=0)
-        rounds = (squarem if accelerated else plain)(model, start, history.climb.options.fix)
+        rounds = (squarem if accelerated else plain)(model, start, history.em_run.options.fix)
         reached = [(0, start.score)]
         with np.errstate(all="ignore"):
             for point in islice(rounds, most):

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.arrays import Ints
+from emtui.core.arrays import Ints
 from emtui.engine.history import Frame, History
 from emtui.engine.model import Inference
-from emtui.engine.rounds import Point, visit
+from emtui.engine.rounds import Point, evaluate
 from emtui.engine.spaces import Params
-from emtui.models.problem import Problem
 from emtui.pictures.memo import remembered
+from emtui.problem.problem import Problem
 
 _FEW_ROWS = 2000
 
@@ -29,16 +29,18 @@ class Scene:
 
 def point_at(history: History, round: int) -> Point:
     """The E step at the parameters that a round ended with; round 0 is the start."""
-    params, newest = history.params(round), history.climb.point
+    params, newest = history.params(round), history.em_run.point
     # The run's own newest E step is the one that the next round's pictures will ask for.
     remembered(history, "points", lambda: newest, newest.params, keep=4)
     with np.errstate(all="ignore"):
-        return remembered(history, "points", lambda: visit(history.model, params), params, keep=4)
+        return remembered(
+            history, "points", lambda: evaluate(history.model, params), params, keep=4
+        )
 
 
 def inferred_whole(problem: Problem) -> bool:
     """Whether shares are worked out for all rows at once, and not for each few as they show."""
-    few = len(problem.table) <= _FEW_ROWS and problem.kind.structure != "lda"
+    few = len(problem.table) <= _FEW_ROWS and problem.spec.structure.name != "lda"
     return few or not problem.model.rows_independent
 
 
@@ -56,7 +58,7 @@ def whole_inference(problem: Problem, params: Params) -> Inference:
 
 def taken(whole: Inference, rows: Ints) -> Inference:
     return Inference(
-        whole.shares[rows],
+        whole.responsibilities[rows],
         None if whole.labels is None else whole.labels[rows],
         {name: values[rows] for name, values in whole.measures.items()},
         None if whole.filled is None else whole.filled[:, rows],

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emtui.engine.attempts import Attempt, by_peak
-from emtui.models.problem import Problem
-from emtui.pictures.bound_terms import is_inertia
+from emtui.core.text import counted
+from emtui.core.views import Chart, Mark, Series, Tone
+from emtui.engine.search.attempts import Attempt, by_peak
+from emtui.pictures.bound.terms import is_inertia
 from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.words import score_text
-from emtui.text import counted
-from emtui.views import Chart, Mark, Series, Tone
+from emtui.problem.problem import Problem
 
 # More lines than these merge into a smear.
 _MOST_PEAKS, _MOST_A_PEAK, _MOST_OTHERS = 4, 4, 8
@@ -36,7 +36,7 @@ def starts_chart(
     if current is not None:
         tones.pop(current, None)
         tones[current] = "main"
-    traces = {attempt: np.array(list(attempt.climb.trace)) for attempt in tones}
+    traces = {attempt: np.array(list(attempt.em_run.trace)) for attempt in tones}
 
     framed = [trace for each, trace in traces.items() if each in at_peaks or not named]
     top = max(trace[-1] for trace in framed)
@@ -55,7 +55,7 @@ def starts_chart(
     marks = [
         Mark(last, height, f"{score_text(height)} ×{len(peak)}", rank)
         for rank, peak in enumerate(named)
-        for height in [sign * peak[0].climb.score]
+        for height in [sign * peak[0].em_run.score]
     ]
     if current is not None:
         at = min(len(traces[current]) - 1, last // 2)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from emtui.core.text import number
+from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Tone
 from emtui.pictures.words import score_text
-from emtui.text import number
-from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Tone
 
 Rows = Sequence[Mapping[str, Any]]
 

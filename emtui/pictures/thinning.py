@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from emtui.arrays import Floats, Ints
-from emtui.models.problem import Problem
-from emtui.pictures import survey
+from emtui.core.arrays import Floats, Ints
+from emtui.pictures import data_summary
 from emtui.pictures.memo import remembered
+from emtui.problem.problem import Problem
 
 _MOST_STEPS = 5000
 _SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
@@ -16,7 +16,7 @@ def series_places(problem: Problem, line: int, order: Ints) -> Ints:
     """Places from 0 along the series whose rows are `order`."""
 
     def chosen() -> Ints:
-        values = survey.plotted(problem, line, order)
+        values = data_summary.plotted(problem, line, order)
         places = np.arange(len(values))
         even = np.append(places[:: 1 + len(places) // _MOST_STEPS], places[-1])
         return np.union1d(even, _extremes(places * 1.0, values, _SERIES_STRETCHES))
@@ -26,10 +26,10 @@ def series_places(problem: Problem, line: int, order: Ints) -> Ints:
 
 def scatter_rows(problem: Problem, across: int, up: int) -> Ints:
     def chosen() -> Ints:
-        rows = survey.used_rows(problem)
-        x, y = (survey.plotted(problem, line, rows) for line in (across, up))
+        rows = data_summary.used_rows(problem)
+        x, y = (data_summary.plotted(problem, line, rows) for line in (across, up))
         edge = np.append(_extremes(x, y, _SCATTER_STRETCHES), _extremes(y, x, _SCATTER_STRETCHES))
-        return np.union1d(survey.sampled_rows(problem), rows[edge])
+        return np.union1d(data_summary.sampled_rows(problem), rows[edge])
 
     return remembered(problem, f"scatter {across} {up}", chosen)
 

@@ -2,8 +2,8 @@
 
 import math
 
-from emtui.models.problem import Problem
-from emtui.text import number
+from emtui.core.text import number
+from emtui.problem.problem import Problem
 
 _MOST_DIGITS = 7
 
@@ -52,8 +52,10 @@ def moved(old: float, new: float) -> str:
 
 
 def row_noun(problem: Problem) -> str:
-    return {"hmm": "step", "lda": "document"}.get(problem.kind.structure, "row")
+    return {"hmm": "step", "lda": "document"}.get(problem.spec.structure.name, "row")
 
 
 def group_noun(problem: Problem) -> str:
-    return {"hmm": "state", "lda": "topic", "kmeans": "centre"}.get(problem.kind.structure, "group")
+    return {"hmm": "state", "lda": "topic", "kmeans": "centre"}.get(
+        problem.spec.structure.name, "group"
+    )

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, get_args
 
-from emtui.io.draw.lettering import ChartStyle
-from emtui.ui.grid import MOVES
+from emtui.render.lettering import ChartStyle
+from emtui.ui.dialogs import pages, paths
+from emtui.ui.dialogs.comparison import compare
+from emtui.ui.dialogs.lessons import choose_lesson
+from emtui.ui.dialogs.menu import Item, Menu
+from emtui.ui.dialogs.preview import preview_open_data
+from emtui.ui.dialogs.quitting import Quitting
+from emtui.ui.dialogs.unsaved import replacing_rows
 from emtui.ui.keys import KEYS
-from emtui.ui.sheets import pages, paths
-from emtui.ui.sheets.comparison import compare
-from emtui.ui.sheets.lessons import choose_lesson
-from emtui.ui.sheets.menu import Item, Menu
-from emtui.ui.sheets.preview import preview_open_data
-from emtui.ui.sheets.quitting import Quitting
-from emtui.ui.sheets.unsaved import replacing_rows
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.explorer import Explorer
+from emtui.ui.widgets.grid import MOVES
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp

@@ -9,21 +9,21 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 
-from emtui.io.draw.lettering import ChartStyle
+from emtui.render.lettering import ChartStyle
 from emtui.ui import routing, wording
 from emtui.ui.actions import actions
-from emtui.ui.bars import Bars
-from emtui.ui.field import Field
+from emtui.ui.dialogs.dialog import Dialog
 from emtui.ui.keymap import Keymap
-from emtui.ui.lines import ActionClicked, Words
 from emtui.ui.panes.board import Board
 from emtui.ui.panes.pane import Pane
-from emtui.ui.sheets.dialog import Dialog
 from emtui.ui.state.display import Display, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 from emtui.ui.state.worker import PATIENCE, Job, Manner, Worker
 from emtui.ui.themes import THEMES
 from emtui.ui.tutor import Tutor
+from emtui.ui.widgets.bars import Bars
+from emtui.ui.widgets.field import Field
+from emtui.ui.widgets.lines import ActionClicked, Words
 
 
 @dataclass

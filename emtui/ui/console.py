@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal, TextIO
 
-from emtui.errors import InputError
-from emtui.text import printable
+from emtui.core.errors import InputError
+from emtui.core.text import printable
 
 if TYPE_CHECKING:
     from emtui.engine.watch import Watcher

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui.keys import KEYS
 
 _NAMED = (

@@ -10,17 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
+from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
-from emtui.errors import InputError
-from emtui.io.draw.lettering import ChartStyle
+from emtui.fits.result import Fit
 from emtui.lessons.script import course
-from emtui.result import Fit
+from emtui.render.lettering import ChartStyle
 from emtui.ui import console, signals, terminal
 from emtui.ui.app import ExplorerApp
+from emtui.ui.dialogs.comparison import compare
+from emtui.ui.dialogs.preview import Preview
+from emtui.ui.dialogs.rescued import offer_rescued, typing_of
 from emtui.ui.keymap import load_keymap
-from emtui.ui.sheets.comparison import compare
-from emtui.ui.sheets.preview import Preview
-from emtui.ui.sheets.rescued import offer_rescued, typing_of
 from emtui.ui.state import files, rescue, studying
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import saved_fit

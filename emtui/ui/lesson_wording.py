@@ -1,12 +1,12 @@
 """The words of a lesson's status line, knobs, caption and footer."""
 
-from emtui.io.draw.lettering import ChartStyle
 from emtui.lessons.script import course
 from emtui.lessons.study import Showing, Study
+from emtui.render.lettering import ChartStyle
 from emtui.ui import wording
 from emtui.ui.keymap import Keymap
-from emtui.ui.lines import Piece, Words, fitted, paragraph
 from emtui.ui.state.display import Display
+from emtui.ui.widgets.lines import Piece, Words, fitted, paragraph
 
 # Like a dialog's keys, these are not in the table.
 PAGE_KEYS = {"enter": "next_page", "backspace": "previous_page"}

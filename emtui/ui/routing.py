@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from emtui.ui.sheets.paths import open_named
-from emtui.ui.sheets.preview import preview
-from emtui.ui.sheets.unsaved import replacing_rows
+from emtui.ui.dialogs.paths import open_named
+from emtui.ui.dialogs.preview import preview
+from emtui.ui.dialogs.unsaved import replacing_rows
 from emtui.ui.state import files
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui.signals import in_main_thread, restored
 
 _NO_TERMINAL = "the explorer needs a terminal; `emtui fit` does the same without one"

@@ -2,7 +2,7 @@
 
 from textual.theme import Theme
 
-from emtui.io.draw.palette import DARK, LIGHT, Palette
+from emtui.render.palette import DARK, LIGHT, Palette
 
 
 def _theme(name: str, palette: Palette, raised: str, rule: str) -> Theme:

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from emtui.core.views import Chart
 from emtui.lessons.script import Lesson, Page, course
 from emtui.lessons.study import Showing
 from emtui.ui import lesson_wording
+from emtui.ui.dialogs.lessons import KnobValue, choose_lesson
 from emtui.ui.keys import GROUPS
-from emtui.ui.lines import Lines, Words
-from emtui.ui.sheets.lessons import KnobValue, choose_lesson
-from emtui.ui.stage import Stage
 from emtui.ui.state import studying
 from emtui.ui.state.display import PANES_IN_SIGHT
-from emtui.views import Chart
+from emtui.ui.widgets.lesson_figures import LessonFigures
+from emtui.ui.widgets.lines import Lines, Words
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp
@@ -34,7 +34,7 @@ class Tutor:
 
     def __init__(self, ui: "ExplorerApp") -> None:
         self.ui = ui
-        self.stage, self.panel = Stage(ui), Lines(id="lesson")
+        self.stage, self.panel = LessonFigures(ui), Lines(id="lesson")
         self.panel.display = False
         self.lesson: Lesson | None = None
         self.index = 0

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from emtui.io.draw.lettering import ChartStyle, cut
-from emtui.models.criteria import as_shown
+from emtui.core.text import counted, number
 from emtui.options import spelled
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import score_text
-from emtui.text import counted, number
+from emtui.problem.criteria import as_shown
+from emtui.render.lettering import ChartStyle, cut
 from emtui.ui.keymap import Keymap
 from emtui.ui.keys import KEYS
-from emtui.ui.lines import Piece, Words, fitted, paragraph, width_of
 from emtui.ui.state.display import Display
+from emtui.ui.widgets.lines import Piece, Words, fitted, paragraph, width_of
 
 Hints = Sequence[tuple[str, str]]
 
@@ -98,7 +98,7 @@ def run_parts(scene: Scene) -> list[tuple[int, Words]]:
         for half in "EM"
     ]
     return [
-        (8, [Piece(problem.kind.title, "faint")]),
+        (8, [Piece(problem.spec.title, "faint")]),
         (1, _pair("round", f"{frame.round:,}")),
         (2, [steps[0], Piece("▸", "faint"), steps[1]]),
         (1, _pair(problem.model.score_name, score_text(score))),

@@ -11,9 +11,9 @@ COUNTS = np.random.default_rng(0).poisson(np.repeat([2, 12], 200))
 
 @pytest.fixture(params=[lambda rates: 1 / rates, lambda rates: rates * np.nan], ids=["1/", "nan"])
 def broken(request, monkeypatch):
-    right = Poisson.update
+    right = Poisson.m_step
     monkeypatch.setattr(
-        Poisson, "update", lambda *given: {"rates": request.param(right(*given)["rates"])}
+        Poisson, "m_step", lambda *given: {"rates": request.param(right(*given)["rates"])}
     )
 
 
@@ -28,8 +28,8 @@ def test_a_wrong_m_step_is_reported_with_its_round(broken, model, e_step):
 
 
 def test_a_search_reports_it_too(monkeypatch):
-    right = Poisson.update
-    monkeypatch.setattr(Poisson, "update", lambda *given: {"rates": 1 / right(*given)["rates"]})
+    right = Poisson.m_step
+    monkeypatch.setattr(Poisson, "m_step", lambda *given: {"rates": 1 / right(*given)["rates"]})
     fit = emtui.fit(COUNTS, model="poisson", k=2)
     assert "likelihood-fell" in [each["kind"] for each in fit.warnings]
     assert not fit.converged

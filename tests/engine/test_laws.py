@@ -19,7 +19,7 @@ def test_law(law, model, extra):
     law(model, extra)
 
 
-@over(lambda kind, extra: kind.structure in ("mixture", "irt"))
+@over(lambda kind, extra: kind.structure.name in ("mixture", "irt"))
 def test_gap_is_the_divergence(model, extra):
     gap_is_the_divergence(model, extra)
 

@@ -3,10 +3,10 @@ import pytest
 from samples import posed
 
 import emtui
-from emtui.engine.search import search
+from emtui.engine.search.search import search
 from emtui.engine.watch import Watcher
-from emtui.fitting import fit_source
-from emtui.io.sources import open_source
+from emtui.fits.fitting import fit_source
+from emtui.readers.sources import open_source
 
 
 def kinds(result):

@@ -4,7 +4,7 @@ from samples import posed, sample, variants
 
 import emtui
 from emtui.engine.params import Coordinates, shown
-from emtui.engine.search import search
+from emtui.engine.search.search import search
 from emtui.engine.uncertainty import uncertainty
 
 SMOOTH = [
@@ -20,10 +20,10 @@ def test_agrees_with_differencing_the_likelihood_itself(model, extra):
     if model.startswith("hmm"):
         columns["s"], options["sequence"] = np.arange(300) // 5, "s"
     problem = posed(columns, **options, **extra, n_init=2, tol=1e-10)
-    engine, climb = problem.model, search(problem.model, problem.options).best
-    chart = Coordinates(engine.blocks, (), climb.point.params)
-    here = chart.encode(climb.point.params)
-    parts = chart.parts(climb.point.params)
+    engine, em_run = problem.model, search(problem.model, problem.options).best
+    chart = Coordinates(engine.blocks, (), em_run.point.params)
+    here = chart.encode(em_run.point.params)
+    parts = chart.parts(em_run.point.params)
     spare = np.concatenate([b.space.redundant(parts[b.name]) for b in engine.blocks], axis=None)
     steps = 2e-4 * np.eye(len(here))[~spare]
 
@@ -40,7 +40,7 @@ def test_agrees_with_differencing_the_likelihood_itself(model, extra):
         )
     slopes = np.array([values(step) - values(-step) for step in steps])
     expected = np.sqrt((slopes * np.linalg.solve(information, slopes)).sum(0))
-    found = np.concatenate(list(uncertainty(climb).errors.values()), None)
+    found = np.concatenate(list(uncertainty(em_run).errors.values()), None)
     np.testing.assert_allclose(np.nan_to_num(found), expected, rtol=0.01, atol=1e-6)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pytest import approx
 from scipy import optimize, stats
 
-from emtui.io.sources import example_table
+from emtui.readers.sources import example_table
 
 HEADS = np.array([5, 9, 8, 4, 7])
 

@@ -6,8 +6,8 @@ import claims
 import pytest
 from driving import exploring
 
-from emtui.io.draw.lettering import shown
 from emtui.lessons.script import course
+from emtui.render.lettering import shown
 
 SMALL = (80, 24)
 

@@ -4,7 +4,7 @@ import pytest
 from driving import exploring
 from textual import events
 
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui.keymap import keymap_path
 
 SMALL = (80, 24)

@@ -11,7 +11,7 @@ import pytest
 
 import emtui
 from emtui.catalog import examples
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.lessons.captions import filled
 from emtui.lessons.script import course
 from emtui.ui.state import editing, stepping, studying

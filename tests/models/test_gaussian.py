@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 import emtui
 from emtui.engine.params import shown
 from emtui.engine.starting import first_start
-from emtui.families import gaussian
-from emtui.families.conditional import Conditional
+from emtui.families.gaussian import full
+from emtui.families.gaussian.conditional import Conditional
 
 
 def blobs(rows, d, seed=0, apart=3.0):
@@ -89,7 +89,7 @@ def test_both_kernels_for_missing_cells_take_the_same_step(covariance, monkeypat
     settings = {"k": 2, "covariance": covariance, "n_init": 1, "tol": 0, "max_iter": 3}
     quick = emtui.fit(x, **settings, accelerate="none")
     assert isinstance(quick.posed().model.family.kernel(quick.recipe.state, 0), Conditional)
-    monkeypatch.setattr(gaussian, "MOST_INFLATION", 0)
+    monkeypatch.setattr(full, "MOST_INFLATION", 0)
     careful = emtui.fit(x, **settings, accelerate="none")
     np.testing.assert_allclose(quick.trace, careful.trace, rtol=1e-10)
     np.testing.assert_allclose(quick.params["covariances"], careful.params["covariances"], 1e-7)

@@ -9,8 +9,8 @@ from samples import TESTS
 
 import emtui
 from emtui.cli import main
-from emtui.io.read.tables import read_text
-from emtui.io.write.command import repeat_command
+from emtui.readers.tables import read_text
+from emtui.reports.command import repeat_command
 
 RAW = TESTS / "raw"
 IDS = ["1234567890123456700", "1234567890123456701"]
@@ -54,7 +54,7 @@ def test_a_fit_that_named_its_levels_from_floats_opens_and_applies():
 
 
 def test_unrounded_columns_show_long_ids_in_full():
-    from emtui.models.names import unrounded
+    from emtui.problem.names import unrounded
 
     table = read_text(f"id,x\n{IDS[1]},1.50\n{IDS[0]},2\n")
     ids, x = unrounded(table, table.columns)

@@ -33,13 +33,13 @@ def odd_problem(rng, model):
         extra = odd_column(rng, rows, kind.cells)
         columns["y"] = extra + sum(columns.values()) if kind.needs == "trials" else extra
         options[kind.needs] = "y"
-    if kind.structure == "hmm":
+    if kind.structure.name == "hmm":
         columns["s"], options["sequence"] = rng.integers(rng.choice([1, 3, 30]), size=rows), "s"
     if rng.random() < 0.3:
         weights = rng.choice([0, 1e-6, 1, 1e9], 40)
         columns["w"] = weights[columns.get("s", np.arange(rows))]
         options["row_weights"] = "w"
-    if rng.random() < 0.3 and kind.structure not in ("irt", "lda"):
+    if rng.random() < 0.3 and kind.structure.name not in ("irt", "lda"):
         columns["known"], options["labels"] = rng.choice([0, 1, np.nan, np.nan], rows), "known"
     return columns, options
 

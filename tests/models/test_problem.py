@@ -5,7 +5,7 @@ from samples import posed, sample
 import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.params import shown
-from emtui.models.simulate import simulate
+from emtui.problem.simulate import simulate
 
 RNG = np.random.default_rng(0)
 REAL = RNG.normal(size=40)

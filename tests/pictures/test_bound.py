@@ -4,8 +4,8 @@ from scenes import every_variant, labelled, sampled, scenes
 
 from emtui.engine.bound import curve_along, line
 from emtui.engine.history import History
-from emtui.pictures.bound import bound_view, bound_view_count
-from emtui.pictures.bound_terms import curve_name
+from emtui.pictures.bound.terms import curve_name
+from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.curves import refined, through
 from emtui.pictures.scene import Scene
 

@@ -3,20 +3,20 @@ import pytest
 from scenes import every_variant, labelled, sampled, scenes
 
 from emtui.catalog import MODELS
-from emtui.errors import InputError
-from emtui.pictures.bound import bound_view
-from emtui.pictures.handles import dragged, row_near
-from emtui.pictures.model import model_view, model_view_count
+from emtui.core.errors import InputError
+from emtui.core.views import Chart
+from emtui.pictures.bound.views import bound_view
+from emtui.pictures.model.handles import dragged, row_near
+from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.parameters import entries, nudged, value_of, with_value
 from emtui.pictures.scene import Scene
-from emtui.views import Chart
 
 
 def grips(chart):
     return {mark.handle: mark for mark in chart.marks if mark.handle}
 
 
-@pytest.mark.parametrize("model", [name for name in MODELS if MODELS[name].structure != "lda"])
+@pytest.mark.parametrize("model", [name for name in MODELS if MODELS[name].structure.name != "lda"])
 def test_a_dragged_letter_stays_where_it_was_dropped(model):
     (scene,) = sampled(model, rounds=0)
     views = [(which, model_view(scene, which)) for which in range(model_view_count(scene.problem))]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scenes import column, every_variant, sampled, scenes
 
-from emtui.io.draw.grid_text import grid_lines
 from emtui.pictures.narration import narration
-from emtui.pictures.rows import row_order, rows_view
+from emtui.pictures.rows.views import row_order, rows_view
+from emtui.render.grid_text import grid_lines
 
 
 def numbers(texts):

@@ -3,8 +3,8 @@ import pytest
 from scenes import labelled, scenes
 
 import emtui
-from emtui.pictures.handles import row_near
-from emtui.pictures.model import fitted_views, model_view
+from emtui.pictures.model.handles import row_near
+from emtui.pictures.model.views import fitted_views, model_view
 from emtui.pictures.progress import trace_chart
 
 

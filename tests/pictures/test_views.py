@@ -8,20 +8,20 @@ import pytest
 from samples import cases
 from scenes import column, labelled, scenes
 
-from emtui.catalog import MODELS, Kind, examples
+from emtui.catalog import MODELS, ModelSpec, examples
+from emtui.core.views import Chart
 from emtui.engine.params import GROUPS, Block
-from emtui.engine.search import search
+from emtui.engine.search.search import search
 from emtui.engine.spaces import Positive, log
 from emtui.families.family import Linear, blend
-from emtui.io.draw.grid_text import grid_lines
-from emtui.io.draw.terminal_chart import chart_lines
-from emtui.pictures.bound import bound_view, bound_view_count
-from emtui.pictures.handles import dragged
-from emtui.pictures.model import fitted_views, model_view, model_view_count
+from emtui.pictures.bound.views import bound_view, bound_view_count
+from emtui.pictures.model.handles import dragged
+from emtui.pictures.model.views import fitted_views, model_view, model_view_count
 from emtui.pictures.narration import narration
 from emtui.pictures.progress import score_view, starts_chart, sweep_chart, sweep_grid
-from emtui.pictures.rows import rows_view
-from emtui.views import Chart
+from emtui.pictures.rows.views import rows_view
+from emtui.render.grid_text import grid_lines
+from emtui.render.terminal_chart import chart_lines
 
 SOURCES = {name: (name, {}) for name in examples()} | {
     f"hard-{name}": (case["path"], case["options"])
@@ -92,10 +92,10 @@ class Exponential(Linear):
     def kernel(self, params, offsets):
         return super().kernel(params, offsets + log(params["rates"]))
 
-    def expected(self, statistics, params):
-        return super().expected(statistics, params) + statistics.sizes @ log(params["rates"])
+    def q_function(self, statistics, params):
+        return super().q_function(statistics, params) + statistics.sizes @ log(params["rates"])
 
-    def update(self, statistics, params, fixed):
+    def m_step(self, statistics, params, fixed):
         return {"rates": statistics.sizes / statistics.features[:, 0]}
 
     def neutral(self):
@@ -108,7 +108,9 @@ class Exponential(Linear):
 
 def test_a_new_family_gets_pictures_unasked(monkeypatch):
     monkeypatch.setitem(sys.modules, "waits", SimpleNamespace(Exponential=Exponential))
-    monkeypatch.setitem(MODELS, "waits", Kind("Waits", "mixture", "waits:Exponential", "number"))
+    monkeypatch.setitem(
+        MODELS, "waits", ModelSpec("Waits", "mixture", "waits:Exponential", "number")
+    )
     waits = np.random.default_rng(0).exponential(np.repeat([1, 6], 300))
     scene = scenes({"wait": waits}, model="waits")[-1]
     assert all(map(text_of, views_of(scene)))

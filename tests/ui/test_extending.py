@@ -11,7 +11,7 @@ from driving import exploring
 from laws import LAWS, gap_is_the_divergence
 
 import emtui
-from emtui.catalog import MODELS, Kind
+from emtui.catalog import MODELS, ModelSpec
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
 SOURCE, CATALOG_LINE = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)
@@ -24,7 +24,7 @@ def extended(monkeypatch):
     exec(SOURCE, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     for prefix, structure in [("", '"mixture"'), ("hmm-", '"hmm"')]:
-        entry = eval("{" + CATALOG_LINE.replace('"mixture"', structure) + "}", {"Kind": Kind})
+        entry = eval("{" + CATALOG_LINE.replace('"mixture"', structure) + "}", {"Kind": ModelSpec})
         monkeypatch.setitem(MODELS, f"{prefix}exponential", entry["exponential"])
 
 

@@ -4,7 +4,7 @@ import pytest
 from driving import exploring
 
 import emtui
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui.launch import prepare
 from emtui.ui.state.explorer import Explorer
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from driving import exploring
 
-from emtui.errors import InputError
+from emtui.core.errors import InputError
 from emtui.ui.keymap import keymap_path, load_keymap
 from emtui.ui.keys import GROUPS, KEYS
 

@@ -7,7 +7,7 @@ import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.history import History
 from emtui.families.counts import Poisson
-from emtui.pictures.bound import bound_view
+from emtui.pictures.bound.views import bound_view
 
 
 async def test_half_steps_show_the_reference_numbers():
@@ -158,8 +158,8 @@ async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeyp
 
 
 async def test_a_wrong_m_step_is_not_called_converged(monkeypatch):
-    right = Poisson.update
-    monkeypatch.setattr(Poisson, "update", lambda *given: {"rates": 1 / right(*given)["rates"]})
+    right = Poisson.m_step
+    monkeypatch.setattr(Poisson, "m_step", lambda *given: {"rates": 1 / right(*given)["rates"]})
     async with exploring("london-deaths", start={"rates": [1.3, 2.7]}) as screen:
         await screen.press("f")
         assert "fell" in screen.status

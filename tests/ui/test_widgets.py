@@ -3,9 +3,9 @@ import pytest
 from textual import events
 from textual.app import App
 
-from emtui.ui.chart import ChartView
-from emtui.ui.grid import GridView
-from emtui.views import Chart, Grid, Heading, Mark, Series
+from emtui.core.views import Chart, Grid, Heading, Mark, Series
+from emtui.ui.widgets.chart import ChartView
+from emtui.ui.widgets.grid import GridView
 
 CHART = Chart(
     "",

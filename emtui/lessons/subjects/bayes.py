@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
+from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.engine.spaces import Params
-from emtui.lessons.bench import Bench, Findings
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.run import shares_grid
-from emtui.pictures.survey import data_of, grouped
-from emtui.pictures.working import sums
-from emtui.views import Cell, Grid, Heading, Row
+from emtui.pictures.data_summary import data_of, grouped
+from emtui.pictures.rows.working import sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class ChosenSet:
     joint: Floats  # a = weight x P(flips | coin), for each coin
 
 
-def chosen_set(bench: Bench, params: Params) -> ChosenSet:
+def chosen_set(bench: LessonInput, params: Params) -> ChosenSet:
     model, data = grouped(bench.scene.problem), data_of(bench.scene.problem)
     row = min(int(bench.knobs["set"]), len(data)) - 1
     values = data.values[:, [row]]
@@ -31,7 +31,7 @@ def chosen_set(bench: Bench, params: Params) -> ChosenSet:
     return ChosenSet(row, heads, flips, np.exp(logs + orders)[:, 0])
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     scene = bench.scene
     params = scene.frame.q_params or scene.frame.params
     chosen = chosen_set(bench, params)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from emtui.arrays import Floats
-from emtui.lessons.bench import Bench, Figures, Findings, knob_grip, row_grip
-from emtui.pictures.survey import data_of
-from emtui.views import Chart, Grid, Heading, Mark, Series
+from emtui.core.arrays import Floats
+from emtui.core.views import Chart, Grid, Heading, Mark, Series
+from emtui.lessons.lesson_input import Figures, Findings, LessonInput, knob_grip, row_grip
+from emtui.pictures.data_summary import data_of
 
 _MOST_DRAWN = 200
 
@@ -14,7 +14,7 @@ def log_height(x: Floats | float, mean: Floats | float, spread: Floats | float) 
     return -0.5 * ((x - mean) / spread) ** 2 - np.log(spread * np.sqrt(2 * np.pi))
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     data = data_of(bench.scene.problem)
     rows = np.flatnonzero(~np.isnan(data.values[0]))
     x, mu, sigma = data.values[0, rows], bench.knobs["mu"], bench.knobs["sigma"]

@@ -6,25 +6,25 @@ from typing import Any
 
 import numpy as np
 
+from emtui.core.views import Chart, Mark, Series
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params
-from emtui.lessons.bench import Bench, Findings
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.models.mixture import Mixture
-from emtui.models.problem import Problem
-from emtui.pictures.bound_terms import gap_bar, gap_of, height
+from emtui.pictures.bound.terms import gap_bar, gap_of, height
 from emtui.pictures.curves import through
+from emtui.pictures.data_summary import data_of, extent, grouped, padded
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import point_at
-from emtui.pictures.survey import data_of, extent, grouped, padded
-from emtui.views import Chart, Mark, Series
+from emtui.problem.problem import Problem
 
 _EARLIER = 5  # bounds kept
 
 
 class _OneMean(Mixture):
     def __init__(self, problem: Problem) -> None:
-        hard = problem.options.e_step == "hard"
-        super().__init__(grouped(problem).family, data_of(problem), problem.k, hard)
+        e_step = problem.options.e_step
+        super().__init__(grouped(problem).family, data_of(problem), problem.k, e_step)
         self.blocks = tuple(replace(each, count=int(each.name == "means")) for each in self.blocks)
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
@@ -40,7 +40,7 @@ def _at(params: Params, mean: float) -> Params:
     return {**params, "means": np.vstack([[mean], params["means"][1:]])}
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
     span = padded(extent(problem, 0), 0.05)
     at = np.linspace(*span, 400)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.arrays import Floats
-from emtui.lessons.bench import Bench, Findings, knob_grip, segment
-from emtui.text import number
-from emtui.views import Chart, Mark, Series
+from emtui.core.arrays import Floats
+from emtui.core.text import number
+from emtui.core.views import Chart, Mark, Series
+from emtui.lessons.lesson_input import Findings, LessonInput, knob_grip, segment
 
 _THETAS = np.linspace(0.001, 0.999, 999)
 
@@ -45,7 +45,7 @@ class Flips:
         return float((self.relative() >= 0.5).mean())
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     knobs, theta = bench.knobs, bench.knobs["theta"]
     count, times = int(knobs.get("flips", 10)), int(knobs.get("times", 1))
     heads = min(int(knobs["heads"]), count)

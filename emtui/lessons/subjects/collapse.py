@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.lessons.bench import Bench, Facts, Findings
-from emtui.models.problem import pose
-from emtui.pictures.bound_terms import height
+from emtui.core.views import Chart, Mark, Series, letter
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput
+from emtui.pictures.bound.terms import height
 from emtui.pictures.memo import remembered
 from emtui.pictures.parameters import Entry, placed, shown_block
 from emtui.pictures.scene import point_at
-from emtui.views import Chart, Mark, Series, letter
+from emtui.problem.problem import build_problem
 
 _POWERS = np.array([-24.0, -16, -8, -4, -3, -2, -1, 0, 1])  # of ten, in the variance
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     problem, params = bench.scene.problem, bench.scene.frame.params
     variances = shown_block(problem, params, "covariances").ravel()
     group = int(variances.argmin())
@@ -31,7 +31,7 @@ def findings(bench: Bench) -> Findings:
 
     def runaway() -> Chart:
         options = replace(problem.options, variance_floor=1e-30)
-        free = remembered(problem, "floorless", lambda: pose(problem.table, options))
+        free = remembered(problem, "floorless", lambda: build_problem(problem.table, options))
         entry = Entry("", "covariances", (group, 0, 0))
         narrowed = (placed(free, params, entry, 10.0**power) for power in _POWERS.tolist())
         scores = np.array([free.model.log_likelihood(each) for each in narrowed], float)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from emtui.arrays import Floats
+from emtui.core.arrays import Floats
+from emtui.core.views import Chart, Mark, Series
 from emtui.engine.spaces import log
-from emtui.lessons.bench import Bench, Findings, knob_grip
+from emtui.lessons.lesson_input import Findings, LessonInput, knob_grip
 from emtui.lessons.subjects.bayes import chosen_set
-from emtui.pictures.bound_terms import gap_bar
+from emtui.pictures.bound.terms import gap_bar
 from emtui.pictures.scene import inferred
-from emtui.views import Chart, Mark, Series
 
 _QS = np.linspace(0, 1, 201)
 
@@ -18,11 +18,11 @@ def _mean_log_ratio(q: Floats | float, of: Floats) -> Floats:
     return q * (log(of[0]) - log(np.asarray(q))) + (1 - q) * (log(of[1]) - log(np.asarray(1 - q)))
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     problem, frame = bench.scene.problem, bench.scene.frame
     chosen, q = chosen_set(bench, frame.params), bench.knobs["q"]
     if frame.q_params is not None:
-        q = float(inferred(problem, frame.q_params, np.array([chosen.row])).shares[0, 0])
+        q = float(inferred(problem, frame.q_params, np.array([chosen.row])).responsibilities[0, 0])
     joint, total = chosen.joint, chosen.joint.sum()
     log_p, elbo = float(np.log(total)), float(_mean_log_ratio(q, joint))
     kl = max(0.0, -float(_mean_log_ratio(q, joint / total)))

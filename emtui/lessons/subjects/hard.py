@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from emtui.engine.history import History
-from emtui.lessons.bench import Bench, Findings
-from emtui.models.problem import Problem, pose
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.options import Options
 from emtui.pictures.memo import remembered
-from emtui.pictures.model import model_view
+from emtui.pictures.model.views import model_view
 from emtui.pictures.scene import Scene, whole_inference
+from emtui.problem.problem import Problem, build_problem
 
 _SURE = 0.9
 
 
 def _kmeans(scene: Scene) -> tuple[Problem, History]:
     options = Options(model="kmeans", k=scene.problem.k, columns=scene.problem.options.columns)
-    problem = pose(scene.problem.table, options)
+    problem = build_problem(scene.problem.table, options)
     return problem, History(problem.model, {"means": scene.history.params(0)["means"]}, options)
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     soft = bench.scene
     problem, history = remembered(soft.history, "k-means", lambda: _kmeans(soft))
     while (soft.frame.stop or len(history) <= soft.frame.index) and history.grow():
@@ -29,7 +29,7 @@ def findings(bench: Bench) -> Findings:
     index = -1 if soft.frame.stop else min(soft.frame.index, len(history) - 1)
     hard = Scene(problem, history, history[index])
     shared, given = (
-        whole_inference(each.problem, each.frame.q_params or each.frame.params).shares
+        whole_inference(each.problem, each.frame.q_params or each.frame.params).responsibilities
         for each in (soft, hard)
     )
     facts = {

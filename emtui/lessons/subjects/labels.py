@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.lessons.bench import Bench, Findings
-from emtui.models.problem import pose
-from emtui.pictures.groups import Subject
-from emtui.pictures.landscape import landscape_chart
+from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, letter
+from emtui.lessons.lesson_input import Findings, LessonInput
+from emtui.pictures.data_summary import data_of
 from emtui.pictures.memo import remembered
-from emtui.pictures.survey import data_of
-from emtui.views import Cell, Chart, Grid, Heading, Mark, Row, letter
+from emtui.pictures.model.groups import Subject
+from emtui.pictures.model.landscape import landscape_chart
+from emtui.problem.problem import build_problem
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     problem, hidden = bench.scene.problem, bool(bench.knobs["hidden"])
     data, counted = data_of(problem), int(bench.knobs["counted"])
     assert data.labels is not None
@@ -57,7 +57,9 @@ def findings(bench: Bench) -> Findings:
 
     def heights() -> Chart:
         options = replace(problem.options, labels=None)
-        unlabelled = remembered(problem, "unlabelled", lambda: pose(problem.table, options))
+        unlabelled = remembered(
+            problem, "unlabelled", lambda: build_problem(problem.table, options)
+        )
         params = {"weights": np.full(2, 0.5), "probabilities": np.array(biases)}
         chart = landscape_chart(Subject(unlabelled if hidden else problem, params, params))
         marks = () if hidden else (Mark(biases[0], biases[1], "●", "accent", "counted"),)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from emtui.arrays import Floats
-from emtui.lessons.bench import Bench, Findings, knob_grip, row_grip, segment
+from emtui.core.arrays import Floats
+from emtui.core.views import Chart, Mark, Series
+from emtui.lessons.lesson_input import Findings, LessonInput, knob_grip, row_grip, segment
 from emtui.lessons.subjects.bell import log_height
-from emtui.pictures.survey import data_of, padded
-from emtui.views import Chart, Mark, Series
+from emtui.pictures.data_summary import data_of, padded
 
 _ERRORS = np.linspace(-4, 4, 161)
 _SLOPES = np.linspace(0, 2, 201)
@@ -15,7 +15,7 @@ _CLASSES = "passed"
 _MOST_DRAWN = 60
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     parts = _one_error(bench), _line(bench), _classes(bench)
     return Findings(
         {name: fact for part in parts for name, fact in part.facts.items()},
@@ -23,7 +23,7 @@ def findings(bench: Bench) -> Findings:
     )
 
 
-def _one_error(bench: Bench) -> Findings:
+def _one_error(bench: LessonInput) -> Findings:
     error, sigma = bench.knobs["error"], bench.knobs["sigma"]
     logs, now = log_height(_ERRORS, 0, sigma), float(log_height(error, 0, sigma))
 
@@ -45,7 +45,7 @@ def _one_error(bench: Bench) -> Findings:
     return Findings(facts, figures)
 
 
-def _line(bench: Bench) -> Findings:
+def _line(bench: LessonInput) -> Findings:
     """Lines through the points' centre, where the best one of any slope passes."""
     data, slope = data_of(bench.scene.problem), bench.knobs["slope"]
     rows = np.flatnonzero(~np.isnan(data.values).any(0))
@@ -77,7 +77,7 @@ def _line(bench: Bench) -> Findings:
     return Findings(facts, {"line": points, "line_scores": scores})
 
 
-def _classes(bench: Bench) -> Findings:
+def _classes(bench: LessonInput) -> Findings:
     problem, steepness, middle = (
         bench.scene.problem,
         bench.knobs["steepness"],

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from emtui.lessons.bench import Bench, Findings
-from emtui.pictures.bound_terms import height
+from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.lessons.lesson_input import Findings, LessonInput
+from emtui.pictures.bound.terms import height
 from emtui.pictures.words import amount
-from emtui.views import Cell, Grid, Heading, Row
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     history, frame = bench.scene.history, bench.scene.frame
     round = max(frame.round, 1)
     old = height(history[2 * round - 2])

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.arrays import Floats
-from emtui.engine.climb import Climb
-from emtui.lessons.bench import Bench, Findings
+from emtui.core.arrays import Floats
+from emtui.core.views import Chart, Mark, Series
+from emtui.engine.em_run import EMRun
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.run import pair
 from emtui.models.mixture import Mixture
+from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.scene import Scene
-from emtui.pictures.survey import data_of, grouped
-from emtui.views import Chart, Mark, Series
 
 _REPEATS = 20
 
@@ -23,12 +23,12 @@ def _refits(scene: Scene, sets: int, seed: int) -> Floats:
     rng, fits = np.random.default_rng([seed, sets]), []
     for _ in range(_REPEATS):
         drawn = replace(data, values=model.draw(truth, sets, rng)[0], weights=None)
-        climb = Climb(Mixture(model.family, drawn, model.k), truth, options).run()
-        fits.append(pair(scene.problem, climb.point.params))
+        em_run = EMRun(Mixture(model.family, drawn, model.k), truth, options).run()
+        fits.append(pair(scene.problem, em_run.point.params))
     return np.array(fits)
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     scene, sets = bench.scene, int(bench.knobs["sets"])
     fits = _refits(scene, sets, int(bench.knobs["batch"]))
     truth = pair(scene.problem, scene.frame.params)

@@ -3,19 +3,19 @@
 import math
 from dataclasses import replace
 
+from emtui.core.views import Chart, Grid, View
 from emtui.engine.spaces import Params
-from emtui.lessons.bench import Bench, Facts, Figures, Findings
-from emtui.models.problem import Problem
+from emtui.lessons.lesson_input import Facts, Figures, Findings, LessonInput
 from emtui.options import spelled
-from emtui.pictures.bound import bound_view
-from emtui.pictures.bound_terms import gap_of
-from emtui.pictures.model import model_view
+from emtui.pictures.bound.terms import gap_of
+from emtui.pictures.bound.views import bound_view
+from emtui.pictures.data_summary import grouped
+from emtui.pictures.model.views import model_view
 from emtui.pictures.parameters import Entry, entry_at, value_of
 from emtui.pictures.progress import score_view, starts_chart
-from emtui.pictures.rows import rows_view
+from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene
-from emtui.pictures.survey import grouped
-from emtui.views import Chart, Grid, View
+from emtui.problem.problem import Problem
 
 
 def first_entry(problem: Problem, group: int) -> Entry:
@@ -32,13 +32,13 @@ def pair(problem: Problem, params: Params) -> tuple[float, float]:
 
 def shares_grid(scene: Scene) -> Grid:
     grid = rows_view(scene)
-    if scene.problem.kind.needs != "trials":
+    if scene.problem.spec.needs != "trials":
         return replace(grid, title=grid.title.partition(" (")[0])
     headings = replace(grid.headings[0], text="set"), *grid.headings[1:]
     return replace(grid, title="Each set's shares", headings=headings)
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     scene = bench.scene
 
     def titled(view: View) -> View:
@@ -68,7 +68,7 @@ def findings(bench: Bench) -> Findings:
     return Findings({**_progress(bench), **_groups(bench), **_starts(bench)}, figures)
 
 
-def _progress(bench: Bench) -> Facts:
+def _progress(bench: LessonInput) -> Facts:
     problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
     notices = bench.notices if frame.stop else ()
     return {
@@ -96,9 +96,9 @@ def _progress(bench: Bench) -> Facts:
     }
 
 
-def _groups(bench: Bench) -> Facts:
+def _groups(bench: LessonInput) -> Facts:
     scene = bench.scene
-    if scene.problem.k < 2 or scene.problem.kind.structure == "lda":
+    if scene.problem.k < 2 or scene.problem.spec.structure.name == "lda":
         return {}
     a, b = pair(scene.problem, scene.frame.params)
     a_start, b_start = pair(scene.problem, scene.history.params(0))
@@ -112,9 +112,9 @@ def _groups(bench: Bench) -> Facts:
     }
 
 
-def _starts(bench: Bench) -> Facts:
+def _starts(bench: LessonInput) -> Facts:
     search, score = bench.search, bench.scene.frame.score
-    first = search.attempts[0].climb.score if search else score
+    first = search.attempts[0].em_run.score if search else score
     return {
         "tried": len(search.attempts) if search else 1,
         "peaks": len(search.peaks) if search else 1,

@@ -4,35 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.engine.climb import Climb
-from emtui.lessons.bench import Bench, Facts, Findings, segment
+from emtui.core.views import Chart, Mark, Series
+from emtui.engine.em_run import EMRun
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput, segment
 from emtui.pictures.curves import rounds_span, thinned
 from emtui.pictures.memo import remembered
-from emtui.views import Chart, Mark, Series
 
 _MOST_ROUNDS = 300
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     history, frame, moves = bench.scene.history, bench.scene.frame, bench.scene.moves
     model, start = history.model, history.params(0)
     tight = replace(
-        history.climb.options,
+        history.em_run.options,
         tol=1e-9,
         stop_on="total",
         accelerate="squarem",
         max_iter=_MOST_ROUNDS,
     )
-    peak = remembered(history, "peak", lambda: Climb(model, start, tight).run())
+    peak = remembered(history, "peak", lambda: EMRun(model, start, tight).run())
     weight, best = float(frame.params["weights"][0]), float(peak.point.params["weights"][0])
     facts: Facts = {
         "short": max(peak.score - frame.score, 0.0),
         "weight": weight,
         "best_weight": best,
         "weight_off": abs(weight - best),
-        "passes": history.climb.point.passes,
-        "stop_on": history.climb.options.stop_on,
-        "accelerated": history.climb.accelerated,
+        "passes": history.em_run.point.passes,
+        "stop_on": history.em_run.options.stop_on,
+        "accelerated": history.em_run.accelerated,
         "total": round(model.weight),
     }
 

@@ -4,15 +4,15 @@ from itertools import permutations
 
 import numpy as np
 
+from emtui.core.text import number
+from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.engine.params import reordered
-from emtui.lessons.bench import Bench, Findings
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.run import first_entry
 from emtui.pictures.parameters import value_of
-from emtui.text import number
-from emtui.views import Cell, Grid, Heading, Row
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     problem, model = bench.scene.problem, bench.scene.problem.model
     orders = permutations(range(problem.k))
     twins = [reordered(model.blocks, bench.scene.frame.params, np.array(each)) for each in orders]

@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.lessons.bench import Bench, Facts, Findings
+from emtui.core.text import listed
+from emtui.core.views import Grid
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput
+from emtui.pictures.data_summary import data_of
 from emtui.pictures.parameters import shown_block
-from emtui.pictures.rows import rows_view
+from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene, whole_inference
-from emtui.pictures.survey import data_of
-from emtui.text import listed
-from emtui.views import Grid
 
 
-def findings(bench: Bench) -> Findings:
+def findings(bench: LessonInput) -> Findings:
     scene = bench.scene
 
     def incomplete_first() -> Grid:
         return replace(rows_view(scene, least_sure_first=True), title="Incomplete rows first")
 
-    facts = _FACTS[scene.problem.kind.structure](scene)
+    facts = _FACTS[scene.problem.spec.structure.name](scene)
     return Findings(facts, {"incomplete": incomplete_first})
 
 

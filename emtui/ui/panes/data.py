@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 
-from emtui.io.read.typed import parse_row, row_text
-from emtui.models.names import unrounded
-from emtui.table import Column, Table
-from emtui.text import counted, listed
-from emtui.ui.field import Field
-from emtui.ui.grid import GridView
+from emtui.core.table import Column, Table
+from emtui.core.text import counted, listed
+from emtui.core.views import Cell, Grid, Heading, Row, View
+from emtui.problem.names import unrounded
+from emtui.readers.typed import parse_row, row_text
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import editing
 from emtui.ui.state.display import Display
-from emtui.views import Cell, Grid, Heading, Row, View
+from emtui.ui.widgets.field import Field
+from emtui.ui.widgets.grid import GridView
 
 _MOST_COLUMNS = 30
 _EXAMPLES = "HTTHH, 7/10 or 2.5"

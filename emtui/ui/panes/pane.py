@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 
-from emtui.ui.box import Box
-from emtui.ui.lines import ActionClicked, Piece, Words, action_at, fitted, width_of
+from emtui.core.views import Chart, View
 from emtui.ui.state import stepping
 from emtui.ui.state.display import Display
-from emtui.views import Chart, View
+from emtui.ui.widgets.box import Box
+from emtui.ui.widgets.lines import ActionClicked, Piece, Words, action_at, fitted, width_of
 
 if TYPE_CHECKING:
     from emtui.ui.app import ExplorerApp

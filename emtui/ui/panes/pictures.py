@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.pictures.handles import row_near
-from emtui.pictures.rows import row_order
+from emtui.core.views import Chart, View
+from emtui.pictures.model.handles import row_near
+from emtui.pictures.rows.views import row_order
 from emtui.pictures.scene import Scene
-from emtui.ui.chart import ChartView
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.display import Display
 from emtui.ui.state.explorer import Explorer
-from emtui.views import Chart, View
+from emtui.ui.widgets.chart import ChartView
 
 
 class _Draggable(Pane):

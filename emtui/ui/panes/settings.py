@@ -1,14 +1,14 @@
 """The options that apply to the model, with emtui's own choices faint."""
 
 from emtui.catalog import MODELS
+from emtui.core.views import Grid, Heading, View
 from emtui.options import OPTIONS, Options
+from emtui.ui.dialogs.comparison import compare
+from emtui.ui.dialogs.options import ask_option, option_names, option_row
+from emtui.ui.dialogs.preview import preview_open_data
 from emtui.ui.panes.pane import Pane
-from emtui.ui.sheets.comparison import compare
-from emtui.ui.sheets.options import ask_option, option_names, option_row
-from emtui.ui.sheets.preview import preview_open_data
 from emtui.ui.state import editing
 from emtui.ui.state.display import Display
-from emtui.views import Grid, Heading, View
 
 _NEEDS = {kind.needs for kind in MODELS.values()} - {""}
 

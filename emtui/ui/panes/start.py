@@ -4,17 +4,17 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 
-from emtui.errors import InputError
-from emtui.parsing import real
+from emtui.core.errors import InputError
+from emtui.core.parsing import real
+from emtui.core.text import number
+from emtui.core.views import Cell, Grid, Heading, Row, View
 from emtui.pictures.parameters import Entry, entries, value_of
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import scientific
-from emtui.text import number
-from emtui.ui.field import Field
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import editing
 from emtui.ui.state.display import Display
-from emtui.views import Cell, Grid, Heading, Row, View
+from emtui.ui.widgets.field import Field
 
 _HEADINGS = (Heading("", "left"), Heading("start"), Heading("now"), Heading("move", spare=1))
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from emtui.errors import InputError
-from emtui.models.checks import applies
-from emtui.models.sweep import Candidate, best, sweep
-from emtui.table import Table
+from emtui.core.errors import InputError
+from emtui.core.table import Table
+from emtui.problem.checks import applies
+from emtui.problem.sweep import Candidate, best, sweep
 from emtui.ui.state.explorer import Comparison, Explorer
 from emtui.ui.state.stepping import finish
 
@@ -23,7 +23,7 @@ def compare(explorer: Explorer, counts: range | None = None) -> None:
     """Given a range, it goes on to open the best."""
     problem, known = explorer.running.problem, current_comparison(explorer)
     explorer.playing = False
-    if not applies("k", problem.kind):
+    if not applies("k", problem.spec):
         raise InputError(f"{problem.options.model} has no groups to count.", option="k")
     if counts is None and known and known.complete:
         return

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from emtui.core.errors import InputError, Notice
+from emtui.core.views import Chart, View
 from emtui.engine.diagnose import agreement
-from emtui.errors import InputError, Notice
-from emtui.lessons.bench import Bench
+from emtui.lessons.lesson_input import LessonInput
 from emtui.lessons.study import Showing, showing
-from emtui.pictures.bound import bound_view, bound_view_count
-from emtui.pictures.model import model_view, model_view_count
+from emtui.pictures.bound.views import bound_view, bound_view_count
+from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.narration import narration
 from emtui.pictures.progress import score_view, score_view_count, starts_chart
-from emtui.pictures.rows import rows_view
+from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene
 from emtui.ui.state.comparing import current_comparison
 from emtui.ui.state.explorer import Comparison, Explorer, Remark
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup
-from emtui.views import Chart, View
 
 _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "model": "Model"}
 # In the seconds of `Model.cost`: under this, a bound is drawn before anything is shown.
@@ -109,9 +109,9 @@ class Composer:
         run = explorer.run if study.page.example else None
         key = study, run and run.scene
         if self._lesson is None or self._lesson[0] != key:
-            bench = Bench(study.values)
+            bench = LessonInput(study.values)
             if run is not None:
-                bench = Bench(study.values, run.scene, run.search, run.notices)
+                bench = LessonInput(study.values, run.scene, run.search, run.notices)
             self._lesson = key, showing(study, bench)
         return self._lesson[1]
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from emtui.core.errors import InputError
+from emtui.core.text import counted
 from emtui.engine.spaces import Params
-from emtui.errors import InputError
-from emtui.io.read.typed import with_row, without_row
 from emtui.options import choices
-from emtui.pictures.handles import dragged
+from emtui.pictures.model.handles import dragged
 from emtui.pictures.parameters import Entry, nudged, with_value
 from emtui.pictures.scene import Scene
-from emtui.text import counted
+from emtui.readers.typed import with_row, without_row
 from emtui.ui.state.explorer import LEFT_BEHIND, Explorer
 from emtui.ui.state.setup import Setup
 
@@ -92,7 +92,7 @@ def draw_start(explorer: Explorer) -> None:
 
 
 def draw_sample(explorer: Explorer) -> None:
-    from emtui.models.simulate import simulate
+    from emtui.problem.simulate import simulate
 
     run = explorer.running
     rows = int(min(max(run.problem.model.weight, _FEWEST_DRAWN), _MOST_DRAWN))

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+from emtui.core.errors import InputError
+from emtui.core.table import Table
 from emtui.engine.starting import first_start
 from emtui.engine.watch import Watcher
-from emtui.errors import InputError
+from emtui.fits.result import Fit
 from emtui.lessons.study import Study
-from emtui.models.problem import Problem
-from emtui.models.sweep import Candidate
 from emtui.pictures.scene import Scene
-from emtui.result import Fit
-from emtui.table import Table
+from emtui.problem.problem import Problem
+from emtui.problem.sweep import Candidate
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup

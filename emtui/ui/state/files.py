@@ -6,14 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from emtui.engine.climb import Climb
-from emtui.engine.search import single
+from emtui.core.errors import InputError, Notice
+from emtui.engine.em_run import EMRun
+from emtui.engine.search.search import single
 from emtui.engine.spaces import Params
-from emtui.errors import InputError, Notice
-from emtui.fitting import conclude
-from emtui.io.write.export import write_table
-from emtui.io.write.writing import check_output
-from emtui.result import Fit
+from emtui.fits.fitting import conclude
+from emtui.fits.result import Fit
+from emtui.fits.writing import check_output
+from emtui.reports.export import write_table
 from emtui.ui.state.comparing import current_comparison
 from emtui.ui.state.explorer import LEFT_BEHIND, Explorer
 from emtui.ui.state.opening import Draft, draft_fit, draft_paste, draft_source, saved_fit
@@ -119,9 +119,9 @@ def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
         problem = replace(problem, options=replace(problem.options, errors=True))
     candidates = comparison.candidates if comparison else ()
     setup = explorer.setup
-    if isinstance(run.outcome, Climb) and _is_short(run.start):
+    if isinstance(run.outcome, EMRun) and _is_short(run.start):
         setup = setup.with_start(problem, run.start, run.start.keys())  # so a command repeats it
-    found = single(run.outcome) if isinstance(run.outcome, Climb) else run.outcome
+    found = single(run.outcome) if isinstance(run.outcome, EMRun) else run.outcome
     if explorer.watcher.stop.is_set() and not run.history.finished:
         found = replace(found, interrupted=True)
     return conclude(setup.source, problem, found, candidates, explorer.watcher, arrange=False)

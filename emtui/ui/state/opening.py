@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from emtui.errors import InputError
-from emtui.io.read import source as sources
-from emtui.io.read.tables import read_bytes, read_text
-from emtui.io.sources import PIPED, Origin, open_source, reading
-from emtui.models.problem import ROLES, Problem, pose
+from emtui.core.errors import InputError
+from emtui.core.table import Table
+from emtui.fits.result import Fit
 from emtui.options import Options
-from emtui.result import Fit
-from emtui.table import Table
+from emtui.problem.problem import ROLES, Problem, build_problem
+from emtui.readers import file_bytes as sources
+from emtui.readers.sources import PIPED, Origin, open_source, reading
+from emtui.readers.tables import read_bytes, read_text
 from emtui.ui.state.setup import Reader, Setup
 
 USED, UNUSED = "columns", ""  # a column's roles, besides ROLES
@@ -30,7 +30,7 @@ class Draft:
     @staticmethod
     def of(setup: Setup) -> "Draft":
         try:
-            return Draft(setup, pose(setup.table, setup.options))
+            return Draft(setup, build_problem(setup.table, setup.options))
         except InputError as error:
             return Draft(setup, error=error)
 
@@ -109,7 +109,7 @@ def draft_fit(fit: Fit) -> Draft:
 
 def saved_fit(data: object) -> Fit | None:
     if isinstance(data, str | os.PathLike) and Path(data).is_file():
-        from emtui.io.saved.fit_file import is_saved_fit, load
+        from emtui.fits.saved.fit_file import is_saved_fit, load
 
         return load(data) if is_saved_fit(data) else None
     return data if isinstance(data, Fit) else None

@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from emtui.errors import InputError
-from emtui.io.saved import saved_source
-from emtui.io.write.export import write_table
-from emtui.io.write.writing import writing
+from emtui.core.errors import InputError
+from emtui.fits.saved import saved_source
+from emtui.fits.writing import writing
 from emtui.options import Options, spelled
+from emtui.reports.export import write_table
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.setup import IN_MEMORY, Setup
 

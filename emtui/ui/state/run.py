@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from emtui.core.errors import Notice
 from emtui.engine import diagnose
-from emtui.engine.attempts import SAME_PEAK
-from emtui.engine.climb import Climb
+from emtui.engine.em_run import EMRun
 from emtui.engine.history import History
-from emtui.engine.search import Search, search
+from emtui.engine.search.attempts import SAME_PEAK
+from emtui.engine.search.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.starting import is_own_start
 from emtui.engine.watch import Watcher
-from emtui.errors import Notice
-from emtui.models.problem import Problem
 from emtui.pictures.scene import Scene
+from emtui.problem.problem import Problem
 
 
 class Run:
@@ -29,7 +29,7 @@ class Run:
 
     @property
     def start(self) -> Params:
-        return self.history.climb.start
+        return self.history.em_run.start
 
     @property
     def scene(self) -> Scene:
@@ -44,11 +44,11 @@ class Run:
         return self.history.finished and self.cursor == len(self.history) - 1
 
     @property
-    def outcome(self) -> Search | Climb:
+    def outcome(self) -> Search | EMRun:
         """The search if its winner is on show, or else this run alone."""
         if self.search is None or self.attempt != self.winner:
-            return self.history.climb
-        return replace(self.search, best=self.history.climb)
+            return self.history.em_run
+        return replace(self.search, best=self.history.em_run)
 
     @property
     def notices(self) -> Sequence[Notice]:
@@ -58,7 +58,7 @@ class Run:
         if self._notices is None:
             outcome = self.outcome
             starts = diagnose.search_notices(outcome) if isinstance(outcome, Search) else []
-            run = diagnose.run_notices(self.history.climb)
+            run = diagnose.run_notices(self.history.em_run)
             self._notices = [*run, *starts, *self.problem.notices]
         return self._notices
 
@@ -93,7 +93,7 @@ class Run:
         """Follow this start to its end, unless the watcher stops it."""
         watcher.attempts = ()
         while not watcher.halted() and self.history.grow(accelerate=True):
-            watcher.doing = f"round {self.history.climb.rounds:,}"
+            watcher.doing = f"round {self.history.em_run.rounds:,}"
         self.go_to(len(self.history) - 1)
         return self.history.finished
 
@@ -111,8 +111,8 @@ class Run:
         watched = found.attempts[0] in found.peaks[0] and not found.sampled
         if watched:
             self.climb(watcher)
-            if best.score - self.history.climb.score <= SAME_PEAK / 10 * model.unit(best.score):
-                best = self.history.climb
+            if best.score - self.history.em_run.score <= SAME_PEAK / 10 * model.unit(best.score):
+                best = self.history.em_run
         if not (model.labelled or options.start or options.fix):
             best = best.arranged()
         if not watched or any((best.start[name] != self.start[name]).any() for name in best.start):

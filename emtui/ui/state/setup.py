@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from emtui.catalog import MODELS
+from emtui.core.table import Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
-from emtui.io.sources import Origin, Source
-from emtui.models.checks import applies
-from emtui.models.problem import ROLES, Problem
 from emtui.options import Options
-from emtui.table import Table
+from emtui.problem.checks import applies
+from emtui.problem.problem import ROLES, Problem
+from emtui.readers.sources import Origin, Source
 
 IN_MEMORY = Origin("memory")
 Reader = Callable[[Options], Table]

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from emtui import catalog
-from emtui.io.sources import Origin, example_options, example_table
 from emtui.lessons.knobs import Knob, Value
 from emtui.lessons.script import Lesson, Page
 from emtui.lessons.study import Study, shape_of, value_now
 from emtui.lessons.subjects.run import first_entry
-from emtui.pictures.grips import unpacked
+from emtui.pictures.model.handle_ids import unpacked
 from emtui.pictures.scene import Scene
+from emtui.readers.sources import Origin, example_options, example_table
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.explorer import LEFT_BEHIND, Explorer, Parked
 from emtui.ui.state.opening import Draft

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
-from emtui.errors import InputError
 from emtui.ui.state import stepping
 from emtui.ui.state.display import Composer, Display, Picks, unexpected
 from emtui.ui.state.explorer import Explorer, Remark

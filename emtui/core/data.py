@@ -1,0 +1,84 @@
+"""The part of a table that a model sees."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.errors import InputError
+
+
+def _from_one(index: int) -> int:
+    return index + 1
+
+
+def _among(row_number: Callable[[int], int], rows: Ints, index: int) -> int:
+    return row_number(rows[index])
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Row i here is row i of the table. A row that cannot be used has weight 0."""
+
+    columns: tuple[str, ...]
+    values: Floats  # `names` x rows; NaN is missing
+    # The column that plays each role, such as "trials" or "target".
+    roles: Mapping[str, str] = field(default_factory=dict)
+    weights: Floats | None = None
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # values index these
+    labels: Ints | None = None  # known groups; -1 is hidden
+    label_names: tuple[str, ...] = ()
+    sequence: Ints | None = None
+    row_number: Callable[[int], int] = _from_one
+    # Of new rows: each state's chance at each sequence's first step, in place of the fitted one.
+    initial: Floats | None = None
+
+    def __len__(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The modelled columns, then those that play a role."""
+        return (*self.columns, *self.roles.values())
+
+    def column_of(self, role: str) -> int:
+        """Where in `values` the column with that role is."""
+        return len(self.columns) + list(self.roles).index(role)
+
+    @cached_property
+    def weight(self) -> float:
+        return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    @cached_property
+    def used(self) -> "Data":
+        """Without the rows of weight 0."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take(np.flatnonzero(self.weights))
+
+    def take(self, rows: Ints) -> "Data":
+        return replace(
+            self,
+            values=np.ascontiguousarray(self.values[:, rows]),
+            weights=None if self.weights is None else self.weights[rows],
+            labels=None if self.labels is None else self.labels[rows],
+            sequence=None if self.sequence is None else self.sequence[rows],
+            row_number=partial(_among, self.row_number, rows),
+        )
+
+    def refuse(self, bad: Flags, reason: str) -> None:
+        """Raise for the first bad cell, if any. `bad` covers the first columns of `values`."""
+        if bad.any():
+            row = int(bad.any(0).argmax())
+            column = int(bad[:, row].argmax())
+            raise InputError(
+                f"row {self.row_number(row)}, column {self.names[column]}: "
+                f"{self.values[column, row]:.15g} {reason}",
+                option="columns",
+            )

@@ -1,0 +1,1 @@
+"""Many starts, and the best peak among them."""

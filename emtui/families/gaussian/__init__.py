@@ -1,0 +1,1 @@
+"""Normal distributions, with each shape of covariance."""

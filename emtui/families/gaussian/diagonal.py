@@ -1,0 +1,150 @@
+"""Gaussians whose columns are independent within a group, and k-means' bare centres."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params, Real, ratio
+from emtui.families import scales
+from emtui.families.family import Family, Kernel, blend, standardised
+from emtui.families.gaussian.covariances import Diagonals, Variances
+from emtui.families.gaussian.distances import (
+    ColumnMoments,
+    ColumnRows,
+    DirectSquares,
+    ExpandedSquares,
+    Terms,
+    feature_count,
+)
+from emtui.options import Options
+
+_MOST_SHOWN = 20_000_000  # numbers in whole matrices; past it, users see only the diagonals
+
+
+class Centres(Family):
+    """Scores a row by minus its squared distance from a centre."""
+
+    least_rows = 0.0
+
+    def __init__(self, data: Data, k: int, options: Options, round: bool = True) -> None:
+        self.k, self.d, self._columns = k, len(data.columns), data.columns
+        self.scales = scales.measure(data, options.variance_floor)
+        self._holes, self._round = data.has_missing, round
+        self.width = feature_count(self.d, self._holes, round)
+        self.work = self.width + 2 * k  # hard shares go over their scores several times
+        space = Real(self.scales.centre, self.scales.spread)
+        self.blocks: tuple[Block, ...] = (
+            Block("means", "μ", space, (GROUPS, data.columns), k * self.d, "mean", "location"),
+        )
+
+    def _terms(self, params: Params) -> tuple[Floats, Floats]:
+        """The steepness and height of each group in each column."""
+        return np.ones((self.k, self.d)), np.zeros((self.k, self.d))
+
+    def variances(self, params: Params) -> Floats:
+        """Centres have none of their own, so this is a typical one."""
+        return np.full((self.k, self.d), (self.scales.extent**2).mean() / 25 + 1e-300)
+
+    def pack(self, values: Floats) -> ColumnRows:
+        return ColumnRows(values, self.scales.centre, self._holes, self._round)
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        terms, centre = Terms(params["means"], *self._terms(params), offsets), self.scales.centre
+        if ((terms.means - centre) ** 2 / self.variances(params)).max() < scales.EXPANDABLE:
+            return ExpandedSquares(terms, centre, self._holes, self._round)
+        return DirectSquares(terms)
+
+    def q_function(self, statistics: ColumnMoments, params: Params) -> float:
+        steepness, height = self._terms(params)
+        squares = statistics.squares(params["means"])
+        return float((height * statistics.seen - steepness * squares).sum())
+
+    def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
+        """μ = the share-weighted mean. A group with no rows stays where it is."""
+        old = params["means"]
+        return {"means": old if "means" in fixed else statistics.means(old)}
+
+    def neutral(self) -> Params:
+        return {"means": np.tile(self.scales.centre, (self.k, 1))}
+
+    def embed(self, values: Floats) -> Floats:
+        if self._round:  # raw distances are the ones that count
+            return (values - self.scales.centre[:, None]) / self.scales.spread.max()
+        return standardised(values)
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        return rng.normal(params["means"][groups], np.sqrt(self.variances(params))[groups]).T
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        means = params["means"].T @ shares
+        return means, np.full(means.shape, np.nan)
+
+
+class Diagonal(Centres):
+    """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""
+
+    measured = True
+    least_rows = 2.5
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        super().__init__(data, k, options, round=options.covariance == "spherical")
+        self.work = self.width
+        self._varying, self._floor = self.scales.extent > 0, self.scales.floor
+        if self._round:
+            floors = self._floor[self._varying] if self._varying.any() else self._floor
+            self._floor = np.full(self.d, floors.mean())
+        whole = k * self.d**2 <= _MOST_SHOWN
+        space = (Diagonals if whole else Variances)(self._floor, self._round)
+        axes, count = (GROUPS, *[data.columns] * (1 + whole)), k if self._round else k * self.d
+        self.blocks = (
+            *self.blocks,
+            Block("covariances", "σ²", space, axes, count, "covariance", "covariance"),
+        )
+
+    def _terms(self, params: Params) -> tuple[Floats, Floats]:
+        variances = params["covariances"]
+        return 0.5 / variances, -0.5 * np.log(2 * np.pi * variances)
+
+    def variances(self, params: Params) -> Floats:
+        return params["covariances"]
+
+    def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
+        """σ² = the share-weighted mean of (x − μ)², raised to the floor."""
+        means = super().m_step(statistics, params, fixed)["means"]
+        variances = params["covariances"]
+        if "covariances" not in fixed:
+            squares, seen = self._pooled(statistics.squares(means)), self._pooled(statistics.seen)
+            variances = np.maximum(ratio(squares, seen, variances), self._floor)
+        return {"means": means, "covariances": variances}
+
+    def _pooled(self, by_column: Floats) -> Floats:
+        return by_column.mean(1, keepdims=True) if self._round else by_column
+
+    def neutral(self) -> Params:
+        variances = self._pooled(np.tile(self.scales.spread**2, (self.k, 1)))
+        return {**super().neutral(), "covariances": np.maximum(variances, self._floor)}
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        return blend(params["means"][:, :, None], params["covariances"][:, :, None], shares)
+
+    def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        variances = params["covariances"][:, self._varying]
+        whole = self.neutral()["covariances"][0, self._varying]
+
+        def narrowness(group: int, others: Floats) -> tuple[float, float]:
+            own = variances[group]
+            return (own / whole).min(initial=1), (own / (others @ variances)).min(initial=1)
+
+        def distances(group: int) -> Floats:
+            gaps = params["means"] - params["means"][group]
+            return np.sqrt((gaps**2 / params["covariances"]).max(1))
+
+        floored = (variances / self._floor[self._varying]).min(1, initial=2) <= 1 + 1e-9
+        return scales.collapsed(floored, sizes, 1, narrowness, distances)
+
+    def notices(self, params: Params) -> list[Notice]:
+        return scales.constant_notices(self._columns, self.scales.extent)

@@ -1,0 +1,186 @@
+"""Gaussians with full or tied covariance: log p = −(d log 2π + log |Σ| + |L⁻¹(x − μ)|²) / 2."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import listed
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params, Real, ratio
+from emtui.families import scales
+from emtui.families.family import CANCELLED, Family, Kernel, blend
+from emtui.families.gaussian.conditional import MOST_INFLATION, Conditional
+from emtui.families.gaussian.covariances import Factors
+from emtui.families.gaussian.diagonal import Diagonal
+from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening, inverse
+from emtui.options import Options
+
+_SURVEYED_ROWS = 20_000
+
+
+def gaussian(data: Data, k: int, options: Options) -> Family:
+    lone = len(data.columns) == 1 and options.covariance != "tied"
+    separate = lone or options.covariance in ("diag", "spherical")
+    return (Diagonal if separate else Gaussian)(data, k, options)
+
+
+class Gaussian(Family):
+    measured = True
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        d = len(data.columns)
+        self.k, self.d, self._data = k, d, data
+        self._tied = options.covariance == "tied"
+        self.scales = scales.measure(data, options.variance_floor)
+        self._factors = Factors(k, self.scales.spread, self.scales.floor, self._tied)
+        self._expand = not data.has_missing and d <= 5 * k and len(data) * k > 1500
+        self.width = (d + 1) * (d + 2) // 2 if self._expand else d + 2
+        self.work = self.width if self._expand else 2 * k * (d + 1)
+        # Factorising, which takes far longer when few rows put the groups on the floor.
+        self.overhead = k * d * d * (1e-8 + 1e-10 * d) * (8 if len(data) < 3 * k * d else 1)
+        self.overhead += 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
+        self.least_rows = 1.5 if self._tied else 2 * d + 0.5
+        means = Real(self.scales.centre, self.scales.spread)
+        entries = (1 if self._tied else k) * d * (d + 1) // 2
+        self.blocks = (
+            Block("means", "μ", means, (GROUPS, data.columns), k * d, "mean", "location"),
+            Block(
+                "covariances",
+                "Σ",
+                self._factors,
+                (GROUPS, data.columns, data.columns),
+                entries,
+                "covariance",
+                "covariance",
+            ),
+        )
+
+    def _whitening(self, params: Params, offsets: Floats | float = 0.0) -> Whitening:
+        return Whitening.of(params["means"] - self.scales.centre, params["covariances"], offsets)
+
+    def pack(self, values: Floats) -> Rows:
+        return Rows(values, self.scales.centre)
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        whitening = self._whitening(params, offsets)
+        if self._expand:
+            cancelling = np.abs(whitening.whiten) @ np.abs(whitening.anchor)
+            if cancelling.max() ** 2 < 4 * scales.EXPANDABLE:
+                return Expanded(whitening)
+        elif (
+            self._data.has_missing and (quick := Conditional(whitening)).inflation < MOST_INFLATION
+        ):
+            return quick
+        return Direct(whitening)
+
+    def q_function(self, statistics: Moments, params: Params) -> float:
+        _, whiten, heights = self._whitening(params)
+        carry = whiten @ statistics.anchor
+        squares = np.vdot(carry @ statistics.whitened, carry)
+        return float(statistics.sizes @ heights[:, 0] - 0.5 * squares)
+
+    def m_step(self, statistics: Moments, params: Params, fixed: Collection[str]) -> Params:
+        """In the old whitened coordinates, μ = the mean of z and Σ = its covariance."""
+        means, factors = params["means"], params["covariances"]
+        sizes = statistics.sizes[:, None, None]
+        moments = ratio(statistics.whitened, sizes, self._identity)
+        scatter = moments[:, 1:, 1:]
+        if "means" not in fixed:
+            shift = moments[:, 1:, :1]
+            means = means + (factors @ shift)[:, :, 0]
+            scatter = scatter * (1 + CANCELLED * self._identity[1:, 1:]) - shift * shift.mT
+        if "covariances" not in fixed:
+            if self._tied:
+                scatter = (scatter * (sizes / sizes.sum())).sum(0, keepdims=True)
+            factors = self._refactored(factors, scatter)
+        return {"means": means, "covariances": factors}
+
+    def _refactored(self, factors: Floats, scatter: Floats) -> Floats:
+        try:
+            return self._factors.valid(factors @ np.linalg.cholesky(scatter))
+        except np.linalg.LinAlgError:
+            variances, axes = np.linalg.eigh(scatter)
+            return self._factors.floored(factors @ (axes * np.sqrt(variances.clip(0))[:, None]))
+
+    @cached_property
+    def _identity(self) -> Floats:
+        return np.eye(self.d + 1)
+
+    def neutral(self) -> Params:
+        return {
+            "means": np.tile(self.scales.centre, (self.k, 1)),
+            "covariances": np.tile(np.diag(self.scales.spread), (self.k, 1, 1)),
+        }
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        drawn = rng.normal(size=like.shape)
+        for group, factor in enumerate(params["covariances"]):
+            drawn[:, groups == group] = factor @ drawn[:, groups == group]
+        return drawn + params["means"][groups].T
+
+    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        whitening = self._whitening(params)
+        z, unknown = Direct(whitening).prepare(self.pack(values))
+        means = whitening.anchor[:, 1:] @ z + self.scales.centre[:, None]
+        variances = np.zeros(means.shape)
+        for rows, direction, _ in unknown:
+            variances[:, :, rows] += (whitening.anchor[:, 1:] @ direction) ** 2
+        return blend(means, variances, shares)
+
+    @cached_property
+    def _whole(self) -> tuple[Floats, Flags, int]:
+        """A factor for all the data, its collinear columns, and how many directions are flat."""
+        used = self._data.used.values
+        values = used[:, :: 1 + used.shape[1] // _SURVEYED_ROWS]
+        values = values[:, ~np.isnan(values).any(0)]
+        constant = self.scales.extent == 0
+        if values.shape[1] <= self.d:
+            return np.diag(self.scales.spread), np.zeros(self.d, bool), int(constant.sum())
+        root = (values - values.mean(1, keepdims=True)) / np.sqrt(values.shape[1])
+        axes, widths, _ = np.linalg.svd(root / self._factors.least, full_matrices=False)
+        # Flat: as narrow as rounding, though the columns that make the direction are not.
+        parts = np.abs(axes) * self.scales.spread[:, None] / self._factors.least
+        flat = (widths < 3) & (parts.max(0) > 30)
+        collinear = (parts[:, flat] > 0.01 * parts[:, flat].max(0, initial=0)).any(1)
+        return self._factors.floored(root[None])[0], collinear, int(flat.sum() + constant.sum())
+
+    def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        factors = params["covariances"]
+        floored = (self._factors.widths(factors) < 1 + 1e-6).sum(1)
+
+        def narrowness(group: int, others: Floats) -> tuple[float, float]:
+            pooled = np.concatenate(factors * np.sqrt(others)[:, None, None], 1)
+            wider = np.array([self._whole[0], self._factors.floored(pooled[None])[0]])
+            least = np.linalg.svd(inverse(wider) @ factors[group], compute_uv=False).min(1) ** 2
+            return least[0], least[1]
+
+        def distances(group: int) -> Floats:
+            gaps = params["means"] - params["means"][group]
+            return np.linalg.norm(inverse(factors) @ gaps[:, :, None], axis=(1, 2))
+
+        beyond = floored > (self._whole[2] if floored.any() else 0)
+        return scales.collapsed(beyond, sizes, self.d, narrowness, distances)
+
+    def notices(self, params: Params) -> list[Notice]:
+        names = np.array(self._data.columns)
+        notices = scales.constant_notices(self._data.columns, self.scales.extent)
+        floored = self._factors.widths(params["covariances"]).min() < 1 + 1e-6
+        if floored and (collinear := self._whole[1]).any():
+            message = (
+                f"Columns {listed(names[collinear])} are collinear: one follows from the others, "
+                "so the variance floor sets log L. Leave one out with --columns."
+            )
+            notices.append(Notice("collinear-columns", message))
+        if self._data.has_missing:
+            seen = (~np.isnan(self._data.used.values)).astype(np.float32)
+            if len(apart := np.argwhere(seen @ seen.T == 0)):
+                message = (
+                    f"Columns {listed(names[apart[0]])} are never seen in the same row, so their "
+                    "covariance is unknown and groups may pair up wrongly. Fit them separately."
+                )
+                notices.append(Notice("never-together", message))
+        return notices

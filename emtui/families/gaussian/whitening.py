@@ -1,0 +1,200 @@
+"""Kernels for Gaussians with whole covariance matrices.
+
+Rows carry a leading 1, so that one matrix B = [[1, 0], [μ, L]] maps a group's standard normal
+coordinates (1, z) to the data's (1, x), and A = B⁻¹ whitens a row.
+"""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from emtui.core.arrays import Floats, Ints
+from emtui.families.family import Kernel
+
+HALF_LOG_TAU = 0.5 * np.log(2 * np.pi)
+
+
+class Moments(NamedTuple):
+    sizes: Floats
+    whitened: Floats  # Σ share x (1, z)(1, z)ᵀ for each group, in the coordinates of `anchor`
+    anchor: Floats  # B
+
+
+class Hole(NamedTuple):
+    """The j-th missing cell of every row that misses more than j."""
+
+    rows: Ints | slice
+    pattern: Ints  # of each of those rows
+    column: Ints  # of each pattern that misses more than j; such patterns come first
+
+
+class SameCount(NamedTuple):
+    """The rows that miss m cells each, with places in flattened arrays."""
+
+    rows: Ints
+    cells: Ints  # m x rows, in (1 + columns) x all rows
+    lines: Ints  # m x rows, in (1 + columns)
+
+    def pairs(self, size: int) -> Ints:
+        """m x m x rows, in size x size. Not kept, since it can be far larger than the data."""
+        return self.lines[:, None] * size + self.lines
+
+
+class Rows:
+    def __init__(self, values: Floats, centre: Floats) -> None:
+        self._values, self._centre = values, centre[:, None]
+
+    def _centred(self, lines: int) -> Floats:
+        packed = np.empty((lines, self._values.shape[1]))
+        packed[0] = 1
+        np.subtract(self._values, self._centre, out=packed[1 : 1 + len(self._centre)])
+        return packed
+
+    @cached_property
+    def points(self) -> Floats:
+        """(1, x), with a missing cell at the centre."""
+        return np.nan_to_num(self._centred(1 + len(self._centre)), copy=False)
+
+    @cached_property
+    def products(self) -> Floats:
+        """The upper triangle of (1, x)(1, x)ᵀ."""
+        size = 1 + len(self._centre)
+        products, first = self._centred(size * (size + 1) // 2), size
+        for line in range(1, size):
+            np.multiply(
+                products[line], products[line:size], out=products[first : first + size - line]
+            )
+            first += size - line
+        return products
+
+    @cached_property
+    def by_count(self) -> list[SameCount]:
+        missing = np.isnan(self._values)
+        counts, found = missing.sum(0), []
+        for count in np.unique(counts[counts > 0]):
+            rows = np.flatnonzero(counts == count)
+            lines = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T.copy()
+            found.append(SameCount(rows, lines * len(counts) + rows, lines))
+        return found
+
+    @cached_property
+    def holes(self) -> list[Hole]:
+        missing = np.isnan(self._values)
+        if not missing.any():
+            return []
+        bits = np.ascontiguousarray(np.packbits(missing, 0).T)
+        keys = bits.view(f"V{bits.shape[1]}")[:, 0]
+        _, examples, pattern = np.unique(keys, return_index=True, return_inverse=True)
+        counts = missing.sum(0)
+        order = np.argsort(-counts[examples], kind="stable")
+        examples, pattern = examples[order], np.argsort(order)[pattern]
+        columns = np.argsort(~missing[:, examples], 0, kind="stable")
+        holes = []
+        for j in range(counts.max()):
+            rows = np.flatnonzero(counts > j)
+            run = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+            holes.append(Hole(run, pattern[rows], columns[j, counts[examples] > j]))
+        return holes
+
+
+def inverse(lower: Floats) -> Floats:
+    """Of lower triangles. Transposed they need no pivoting, which would mix unlike scales."""
+    return np.linalg.inv(lower.mT).mT
+
+
+class Whitening(NamedTuple):
+    anchor: Floats  # B
+    whiten: Floats  # A
+    heights: Floats  # log p + |(1, z)|² / 2, groups x 1
+
+    @staticmethod
+    def of(shifts: Floats, factors: Floats, offsets: Floats | float) -> "Whitening":
+        k, d = shifts.shape
+        anchor = np.zeros((k, d + 1, d + 1))
+        anchor[:, 0, 0], anchor[:, 1:, 0], anchor[:, 1:, 1:] = 1, shifts, factors
+        heights = offsets + (0.5 - d * HALF_LOG_TAU) - np.log(factors.diagonal(0, 1, 2)).sum(1)
+        return Whitening(anchor, inverse(anchor), heights[:, None])
+
+
+class Whitened(NamedTuple):
+    z: Floats  # (1, z), groups x (1 + columns) x rows
+    # For each hole: its rows, their unknown direction, and their gain in log density.
+    unknown: list[tuple[Ints | slice, Floats, Floats]]
+
+
+class Direct(Kernel):
+    """Whitens each row for each group: exact at any scale, and with missing cells.
+
+    A missing cell leaves z free along a column of A. Projecting those directions out puts the
+    cell at its conditional mean, and what was projected out is its conditional covariance.
+    """
+
+    def __init__(self, whitening: Whitening) -> None:
+        self._anchor, self._whiten, self._heights = whitening
+        self._stacked = self._whiten.reshape(-1, self._whiten.shape[1])
+
+    def prepare(self, packed: Rows) -> Whitened:
+        z = (self._stacked @ packed.points).reshape(*self._whiten.shape[:2], -1)
+        basis: list[Floats] = []
+        unknown = []
+        for rows, pattern, column in packed.holes:
+            direction = self._whiten.take(1 + column, 2)
+            if basis:
+                earlier = np.array([each[:, :, : len(column)] for each in basis])
+                for _ in range(2):  # Gram-Schmidt needs a second pass to stay orthogonal
+                    overlap = np.einsum("jkdp,kdp->jkp", earlier, direction)
+                    direction -= np.einsum("jkdp,jkp->kdp", earlier, overlap)
+            length = np.sqrt(np.einsum("kdp,kdp->kp", direction, direction))
+            basis.append(direction / length[:, None])
+            each_row = basis[-1].take(pattern, 2)
+            z[:, :, rows] -= each_row * np.einsum("kdn,kdn->kn", each_row, z[:, :, rows])[:, None]
+            unknown.append((rows, each_row, (HALF_LOG_TAU - np.log(length)).take(pattern, 1)))
+        return Whitened(z, unknown)
+
+    def log_density(self, prepared: Whitened) -> Floats:
+        density = np.einsum("kdn,kdn->kn", prepared.z, prepared.z)
+        density *= -0.5
+        density += self._heights
+        for rows, _, gain in prepared.unknown:
+            density[:, rows] += gain
+        return density
+
+    def sums(self, prepared: Whitened, shares: Floats) -> Floats:
+        sums = (prepared.z * shares[:, None]) @ prepared.z.mT
+        for rows, direction, _ in prepared.unknown:
+            sums += (direction * shares[:, None, rows]) @ direction.mT
+        return sums
+
+    def statistics(self, sums: Floats) -> Moments:
+        return Moments(sums[:, 0, 0], sums, self._anchor)
+
+
+class Expanded(Kernel):
+    """Multiplies |A x|² out, so that each step is one matrix product over complete rows."""
+
+    def __init__(self, whitening: Whitening) -> None:
+        self._anchor, self._whiten, heights = whitening
+        rows, columns, self._square = _triangle(self._whiten.shape[1])
+        precision = (self._whiten.mT @ self._whiten)[:, rows, columns]
+        self._coefficients = precision * np.where(rows == columns, -0.5, -1.0)
+        self._coefficients[:, :1] += heights
+
+    def log_density(self, prepared: Rows) -> Floats:
+        return self._coefficients @ prepared.products
+
+    def sums(self, prepared: Rows, shares: Floats) -> Floats:
+        return shares @ prepared.products.T
+
+    def statistics(self, sums: Floats) -> Moments:
+        whitened = self._whiten @ sums[:, self._square] @ self._whiten.mT
+        return Moments(sums[:, 0], whitened, self._anchor)
+
+
+@cache
+def _triangle(size: int) -> tuple[Ints, Ints, Ints]:
+    """The upper triangle's rows and columns, and each entry's place in it."""
+    rows, columns = np.triu_indices(size)
+    square = np.empty((size, size), np.intp)
+    square[rows, columns] = square[columns, rows] = np.arange(len(rows))
+    return rows, columns, square

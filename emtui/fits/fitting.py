@@ -1,0 +1,118 @@
+"""From a source to a Fit: the search, the choice of k, the standard errors and the warnings."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from emtui.core.text import number
+from emtui.core.views import letter
+from emtui.engine import diagnose
+from emtui.engine.em_run import EMRun
+from emtui.engine.params import published, shown
+from emtui.engine.search.search import Search, search, single
+from emtui.engine.uncertainty import uncertainty
+from emtui.engine.watch import Watcher
+from emtui.fits.result import Fit, Provenance
+from emtui.problem.continuing import series_ends
+from emtui.problem.criteria import as_shown, criteria
+from emtui.problem.problem import Problem, build_problem
+from emtui.problem.sweep import Candidate, best, sweep
+from emtui.readers.sources import Source
+
+
+def fit_source(source: Source, watcher: Watcher | None = None) -> Fit:
+    watcher = watcher or Watcher()
+    problem = build_problem(source.table, source.options)
+    if not isinstance(source.options.k, range):
+        return conclude(
+            source, problem, search(problem.model, problem.options, watcher), (), watcher
+        )
+    candidates = list(sweep(problem, source.options.k, watcher))
+    chosen = best(candidates)
+    problem = problem.resized(chosen.k, chosen.covariance)
+    found = search(problem.model, problem.options, watcher, chosen.start)
+    # The full search may have done a little better than the sweep's.
+    candidates[candidates.index(chosen)] = replace(
+        chosen, criteria=criteria(problem, found.best.point)
+    )
+    return conclude(source, problem, found, candidates, watcher)
+
+
+def conclude(
+    source: Source,
+    problem: Problem,
+    run: Search | EMRun,
+    candidates: Sequence[Candidate] = (),
+    watcher: Watcher | None = None,
+    arrange: bool = True,
+) -> Fit:
+    """`arrange` puts the groups in their stable order, unless a start or labels name them."""
+    model, options = problem.model, problem.options
+    found = run if isinstance(run, Search) else single(run)
+    em_run = found.best
+    if arrange and not (options.start or model.labelled):
+        em_run = em_run.arranged()
+    notices = [*problem.notices, *diagnose.run_notices(em_run), *diagnose.search_notices(found)]
+    notes = list(problem.notes)
+    if (lead := diagnose.spike_lead(found)) > 0:
+        notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
+    if len(counts := {each.k for each in candidates}) > 1 and problem.k == max(counts):
+        notes.append(f"BIC is best at the largest k tried, {problem.k}; try a wider range.")
+    if found.sampled:
+        notes.append("Starts were tried on a sample, and the best was finished on every row.")
+    spread: dict[str, Any] = {}
+    if options.errors:
+        short = ("max-iter", "stopped-early", "likelihood-fell")
+        at_peak = not any(notice.kind in short for notice in notices)
+        errors = uncertainty(em_run, watcher, at_peak)
+        notes += errors.reasons
+        ends = {
+            "low": published(model.blocks, errors.low),
+            "high": published(model.blocks, errors.high),
+        }
+        spread = {"standard_errors": published(model.blocks, errors.errors), "intervals": ends}
+    params, names = em_run.point.params, problem.label_names
+    recipe = Provenance(
+        options,
+        source.options,
+        source.origin,
+        em_run.start,
+        params,
+        names,
+        problem,
+        series_ends(problem, params) if "transitions" in params else None,
+    )
+    grouped = problem.spec.structure.name != "irt"
+    return Fit(
+        model=str(options.model),
+        k=problem.k,
+        n=problem.rows_used,
+        total_weight=model.weight,
+        columns=list(options.columns or [str(options.text)]),
+        **criteria(problem, em_run.point),
+        converged=em_run.stop == "converged",
+        rounds=em_run.rounds,
+        passes=em_run.point.passes,
+        trace=[as_shown(problem, score) for score in em_run.trace],
+        params=published(model.blocks, shown(model.blocks, params)),
+        levels={name: list(levels) for name, levels in problem.levels.items()} or None,
+        groups=[*names, *map(letter, range(len(names), problem.k))] if grouped else [],
+        sizes=model.sizes(em_run.point.statistics).tolist() if grouped else [],
+        **spread,
+        **_starts(problem, found),
+        sweep=[candidate.row() for candidate in candidates] or None,
+        warnings=[asdict(notice) for notice in notices],
+        notes=notes,
+        recipe=recipe,
+    )
+
+
+def _starts(problem: Problem, found: Search) -> dict[str, Any]:
+    scored = [each.score for each in found.attempts if each.score is not None]
+    peaks = [
+        {"score": as_shown(problem, score), "starts": len(peak), "collapsed": peak[0].collapsed}
+        for peak in found.peaks
+        if (score := peak[0].score) is not None
+    ]
+    starts = [as_shown(problem, score) for score in scored]
+    return {"starts": starts, "peaks": peaks, "agreement": diagnose.agreement(found)}

@@ -1,0 +1,151 @@
+"""The result and parameters in a saved fit, checked against the model that they claim to be of."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+import numpy as np
+
+from emtui.catalog import MODELS
+from emtui.core.table import Column, Table
+from emtui.engine.params import shown
+from emtui.engine.spaces import Params
+from emtui.fits.applying import needed, pose_known
+from emtui.fits.result import SCORES, Fit
+from emtui.options import SHAPES, Options
+from emtui.problem.continuing import SeriesEnds
+from emtui.problem.problem import Problem
+
+_TYPES = {each.name: each.type for each in fields(Fit) if each.name != "recipe"}
+_WARNING = {"kind": str, "message": str}
+_PEAK = {"score": float, "starts": int, "collapsed": bool}
+_CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
+_CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+
+
+def expect(sound: object, part: str) -> None:
+    if not sound:
+        raise ValueError(f"its {part} is not as it was written")
+
+
+def conforms(value: Any, kind: Any) -> bool:
+    """Whether a value from JSON is of an annotated type, or a record with keys of given types."""
+    if isinstance(kind, dict):
+        return isinstance(value, dict) and all(conforms(value.get(key), kind[key]) for key in kind)
+    outer, inner = get_origin(kind), get_args(kind)
+    if outer is UnionType:
+        return any(conforms(value, each) for each in inner)
+    if outer in (list, dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return type(value) is outer and all(conforms(part, inner[-1]) for part in parts)
+    if kind is float:
+        return type(value) in (int, float) and math.isfinite(value)
+    return kind is Any or type(value) is kind
+
+
+def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str]) -> Problem:
+    """The saved model on one made-up row, which gives its blocks without its data."""
+    levels = result.get("levels") or {}
+    expect(conforms(levels, dict[str, list[str]]), "list of levels")
+    expect(isinstance(options.k, int), "k")
+    kind, one = MODELS[str(options.model)], np.ones(1)
+    named = {"level": options.columns, "words": ["words"]}.get(kind.cells) or ()
+    expect(set(levels) == set(named) and all(levels.values()), "list of levels")
+    columns = [Column(name, one) for name in needed(options)]
+    if options.text or kind.cells == "level":
+        words = [levels["words" if options.text else each.name] for each in columns]
+        columns = [
+            Column(each.name, 0 * one, (" ".join(names) if options.text else names[0],))
+            for each, names in zip(columns, words, strict=True)
+        ]
+    columns += [Column(name, one) for name in (options.sequence, options.row_weights) if name]
+    if options.labels:
+        columns.append(Column(options.labels, np.nan * one))
+    problem = pose_known(Table("the fit", tuple(columns)), options, levels, labels)
+    expect(problem.options == options and len(labels) <= problem.k, "list of options")
+    expect(
+        {name: list(names) for name, names in problem.levels.items()} == levels, "list of levels"
+    )
+    return problem
+
+
+def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
+    model = blank.model
+    state = {block.name: np.array(saved[block.name], float) for block in model.blocks}
+    usual, values = model.defaults(), shown(model.blocks, state)
+    for block in model.blocks:
+        value, (low, high) = values[block.name], block.space.limits
+        shape = usual[block.name].shape if block.name in usual else block.shape(model.k)
+        expect(state[block.name].shape == shape and np.isfinite(value).all(), part)
+        expect(value.min() >= low - 1e-9 and value.max() <= high + 1e-9, part)
+    _expect_usable(values, part)
+    expect("topics" not in state or state["topics"].min() > 0, part)
+    expect(not math.isnan(model.e_step(state).score), part)
+    return state
+
+
+def read_ends(saved: Any, k: int) -> SeriesEnds:
+    expect(conforms(saved, {each.name: each.type for each in fields(SeriesEnds)}), "series")
+    ends = SeriesEnds(**{each.name: saved[each.name] for each in fields(SeriesEnds)})
+    expect(ends.count > 0 and ends.usual_step > 0, "series")
+    for _, *chances in ends.last.values():
+        expect(len(chances) == k and min(chances) >= 0 and abs(sum(chances) - 1) < 1e-6, "series")
+    return ends
+
+
+def _expect_usable(values: Mapping[str, Any], part: str) -> None:
+    """Places that can be squared, and spreads that can be divided by."""
+    for name in {"means", "intercepts", "coefficients"} & values.keys():
+        expect(np.abs(values[name]).max() < (1e290 if name == "coefficients" else 1e153), part)
+    if "covariances" in values:
+        matrices = values["covariances"]
+        expect((matrices.diagonal(0, 1, 2) if matrices.ndim == 3 else matrices).min() > 0, part)
+    expect("variances" not in values or values["variances"].min() > 0, part)
+
+
+def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
+    """The fields of a Fit. Keys from later releases are passed over."""
+    result: dict[str, Any] = {name: saved.get(name) for name in _TYPES}
+    if isinstance(result["trace"], list):  # a start that rules out a row has no finite score
+        result["trace"] = [score for score in result["trace"] if score is not None]
+    for name, kind in _TYPES.items():
+        expect(conforms(result[name], kind), name)
+    for name, record in (("warnings", _WARNING), ("peaks", _PEAK), ("sweep", _CANDIDATE)):
+        expect(all(conforms(each, record) for each in result[name] or ()), name)
+    for row in result["sweep"] or ():
+        expect(row.get("covariance") in (None, *SHAPES) and 0 < row["k"] < 1e6, "sweep")
+        expect(all((row.get(key) is None) == (result[key] is None) for key in SCORES), "sweep")
+    options, groups = blank.options, 0 if blank.spec.structure.name == "irt" else blank.k
+    expect((result["model"], result["k"]) == (options.model, options.k), "model")
+    expect(result["columns"] == list(options.columns or [options.text]), "list of columns")
+    expect(len(result["groups"]) == len(result["sizes"]) == groups, "list of groups")
+    expect(any(result[name] is not None for name in SCORES) and result["trace"], "score")
+    expect(result["total_weight"] > 0 and (result["inertia"] or 0) >= 0, "score")
+    expect(all(0 <= result[name] < 1e18 for name in ("n", "rounds", "n_parameters")), "run")
+    result["params"] = _blocks(result["params"], blank, "params")
+    _expect_usable(result["params"], "params")
+    if result["standard_errors"] is not None:
+        result["standard_errors"] = _blocks(result["standard_errors"], blank, "standard_errors")
+        ends = result["intervals"]
+        result["intervals"] = {
+            end: _blocks(ends[end], blank, "intervals") for end in ("low", "high")
+        }
+    return result
+
+
+def _blocks(saved: Mapping[str, Any], blank: Problem, part: str) -> dict[str, Any]:
+    def shaped(value: Any, like: Any) -> Any:
+        if isinstance(like, list):
+            expect(len(value) == len(like), part)
+            return list(map(shaped, value, like))
+        array = np.array(value, float)
+        expect(array.shape == like.shape and (part != "params" or np.isfinite(array).all()), part)
+        return array
+
+    model = blank.model
+    return {
+        block.name: shaped(saved[block.name], block.space.published(np.zeros(block.shape(model.k))))
+        for block in model.blocks
+    }

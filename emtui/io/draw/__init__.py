@@ -1,1 +1,0 @@
-"""Views as terminal text and as SVG."""

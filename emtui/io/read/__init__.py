@@ -1,1 +1,0 @@
-"""Tables from files, pasted or typed text, arrays and frames."""

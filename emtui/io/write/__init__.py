@@ -1,1 +1,0 @@
-"""Summaries, labelled rows and reports."""

@@ -1,0 +1,54 @@
+"""What a lesson's computation is given, and what it gives back."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emtui.core.errors import Notice
+from emtui.core.views import Series, Tone, View
+from emtui.engine.search.search import Search
+from emtui.pictures.scene import Scene
+
+Facts = Mapping[str, float | str]
+Figures = Mapping[str, Callable[[], View]]
+
+
+@dataclass(frozen=True, eq=False)
+class LessonInput:
+    knobs: Mapping[str, float]
+    run: Scene | None = None
+    search: Search | None = None
+    notices: Sequence[Notice] = ()
+
+    @property
+    def scene(self) -> Scene:
+        assert self.run is not None
+        return self.run
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Named numbers for the captions, and figures that are drawn only if a page shows them."""
+
+    facts: Facts
+    figures: Figures
+
+
+def knob_grip(name: str) -> str:
+    """The handle of a mark whose x is a knob's value."""
+    return json.dumps(["knob", name])
+
+
+def row_grip(row: int, across: str | None, up: str | None = None) -> str:
+    """The handle of a mark whose x and y are a row's cells in these columns."""
+    return json.dumps(["row", row, across, up])
+
+
+def segment(
+    start: tuple[float, float], end: tuple[float, float], tone: Tone, label: str = ""
+) -> Series:
+    """A dotted guide from one point to another."""
+    x, y = np.array([start, end], float).T
+    return Series("dotted", x, y, tone, label)

@@ -1,0 +1,290 @@
+"""Hidden Markov models: each step's group depends on the step before. EM here is Baum-Welch."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import listed
+from emtui.core.views import letter
+from emtui.engine import parallel
+from emtui.engine.model import Expectation, Inference
+from emtui.engine.parallel import arithmetic
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params, Simplex, log
+from emtui.families.family import Family, Kernel
+from emtui.models import batches
+from emtui.models.group_notices import EMPTY
+from emtui.models.grouped import Grouped
+from emtui.models.hmm import restricted
+from emtui.models.hmm.forward_backward import Chain, smooth, viterbi
+from emtui.models.hmm.segments import Segments, lay_out, seconds
+from emtui.models.hmm.semirings import CHANCES, LOGS
+from emtui.models.starts.starter import Random, Starter
+
+# Chances are raised to this so that nothing underflows. If that mattered, logs are used instead.
+_LEAST = 1e-30
+_LOG_NEVER = -1e9
+_WINDOWS, _WINDOW = 40, 250
+
+
+class Counts(NamedTuple):
+    beginnings: Floats
+    moves: Floats
+    emissions: Any
+
+
+class HiddenMarkov(Grouped):
+    noun = "state"
+    rows_independent = False
+
+    def __init__(self, family: Family, data: Data, k: int, e_step: str = "exact") -> None:
+        super().__init__(family, data, k)
+        self._e_step, self._simplex = e_step, Simplex([k])
+        if e_step != "exact":
+            self.exact = self.smooth = False
+            self.score_name = "bound"
+            self.starts_can_agree = e_step == "hard"  # mean-field's own E step has many peaks
+        self.blocks = (
+            Block("initial", "π", self._simplex, (GROUPS,), k - 1, "P(first)", "mixing"),
+            Block(
+                "transitions",
+                "T",
+                self._simplex,
+                (GROUPS, GROUPS),
+                k * (k - 1),
+                "P(next)",
+                "mixing",
+            ),
+            *family.blocks,
+        )
+        self.lanes = lanes = lay_out(data.sequence, data.weights, len(data), k)
+        cells = lanes.rows.ravel()
+        self._batches = batches.cut(family, data.values.take(cells, 1), k, dear=True)
+        self._labels = None if data.labels is None else data.labels[cells]
+        counted = lanes.weights * (np.ones(lanes.rows.shape) if lanes.real is None else lanes.real)
+        self._counted = None if (counted == 1).all() else counted.ravel()
+        self._firsts = np.flatnonzero(lanes.first)  # the cell of each sequence's first step
+        self._constant = batches.constant_total(family, data)
+        chain = float(seconds(len(lanes.rows), len(lanes.first), k, lanes.linked))
+        self.cost = (chain + 1.3 * batches.cost(family, data, k)) * (1 if self.exact else 5)
+
+    def _emissions(self, kernel: Kernel, as_chances: bool = False) -> tuple[Floats, float]:
+        """States x steps x lanes, each cell relative to its best state, and the log of the rest."""
+        emissions, real = np.empty((self.k, self.lanes.rows.size)), self.lanes.real
+
+        def visit(batch: batches.Batch) -> tuple[float]:
+            scores = kernel.log_density(kernel.prepare(batch.packed()))
+            if self._labels is not None:
+                batches.mask_by_labels(scores, self._labels[batch.rows])
+            if self.data.initial is not None:
+                own = slice(*np.searchsorted(self._firsts, [batch.rows.start, batch.rows.stop]))
+                odds = log(self.k * self.data.initial[:, own])
+                scores[:, self._firsts[own] - batch.rows.start] += odds
+            if real is not None:
+                scores[:, ~real.ravel()[batch.rows]] = 0
+            top = np.maximum.reduce(scores)
+            if as_chances:
+                batches.exponentiate(np.subtract(scores, top, out=scores), emissions[:, batch.rows])
+            else:
+                np.subtract(scores, top, out=emissions[:, batch.rows])
+            return (top.sum() if self._counted is None else top @ self._counted[batch.rows],)
+
+        (rest,) = parallel.total(visit, self._batches)
+        return emissions.reshape(self.k, *self.lanes.rows.shape), float(rest) + self._constant
+
+    def _begun(self, params: Params) -> Params:
+        """Even initial chances, where `_emissions` weighs them by each sequence's own."""
+        even = np.full(self.k, 1 / self.k)
+        return params if self.data.initial is None else {**params, "initial": even}
+
+    def _exact(
+        self, params: Params, kernel: Kernel, lanes: Segments
+    ) -> tuple[float, Floats, Floats]:
+        """log L, the weighted chance of each state in each cell, and the expected moves."""
+        params = self._begun(params)
+        initial, transitions = params["initial"], params["transitions"]
+        raised = np.maximum(transitions, _LEAST)
+        stride = int(150 / max(-np.log10(raised.min()), 1e-3))
+        cells, rest = self._emissions(kernel, as_chances=True)
+        score, moves = smooth(
+            Chain(CHANCES, np.maximum(initial, _LEAST), raised, stride), cells, lanes
+        )
+        firsts = cells[:, 0, lanes.first]
+        if moves[transitions < _LEAST].sum() + firsts[initial < _LEAST].sum() > 1e-10:
+            cells, rest = self._emissions(kernel)
+            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, lanes)
+        return score + rest, cells, moves * (transitions > 0)
+
+    def _restricted(
+        self, params: Params, kernel: Kernel, lanes: Segments
+    ) -> tuple[float, Floats, Floats]:
+        """The same for a hard or mean-field q, with its bound in place of log L."""
+        cells, rest = self._emissions(kernel)
+        weights = lanes.in_order(np.broadcast_to(lanes.weights, lanes.rows.shape))
+        logs = log(self._begun(params)["initial"]), log(params["transitions"])
+        series = restricted.LogChain(lanes.in_order(cells).copy(), self._begins, weights, *logs)
+        if self._e_step == "hard":
+            q = (lanes.in_order(viterbi(*logs, cells, lanes)) == np.arange(self.k)[:, None]) * 1.0
+        else:
+            exact = self._exact(params, kernel, self._unweighted)[1]
+            q = restricted.mean_field(series, lanes.in_order(exact))
+        bound, moves = restricted.bound_and_moves(series, q)
+        return bound + rest, lanes.in_cells(q * weights), moves
+
+    def _posterior(
+        self, params: Params, kernel: Kernel, lanes: Segments
+    ) -> tuple[float, Floats, Floats]:
+        return (self._exact if self.exact else self._restricted)(params, kernel, lanes)
+
+    def e_step(self, params: Params) -> Expectation:
+        kernel = self.family.kernel(params, np.zeros(self.k))
+        score, cells, moves = self._posterior(params, kernel, self.lanes)
+        shares = cells.reshape(self.k, -1)
+        (sums,) = parallel.total(
+            lambda batch: (kernel.sums(kernel.prepare(batch.packed()), shares[:, batch.rows]),),
+            self._batches,
+        )
+        beginnings = cells[:, 0, self.lanes.first].sum(1) * (params["initial"] > 0)
+        return Expectation(score, Counts(beginnings, moves, kernel.statistics(sums)))
+
+    def log_likelihood(self, params: Params) -> float:
+        return self._exact(params, self.family.kernel(params, np.zeros(self.k)), self.lanes)[0]
+
+    def m_step(self, statistics: Counts, params: Params, fixed: Collection[str]) -> Params:
+        """A chance of beginning or moving is its expected count, over the total of its kind."""
+        new = {**params, **self.family.m_step(statistics.emissions, params, fixed)}
+        for name, counts in (("initial", statistics.beginnings), ("transitions", statistics.moves)):
+            if name not in fixed:
+                new[name] = self._simplex.normalised(counts, params[name])
+        return new
+
+    def q_function(self, statistics: Counts, params: Params) -> float:
+        beginnings = statistics.beginnings @ log(params["initial"])
+        moves = np.vdot(statistics.moves, log(params["transitions"]))
+        return float(beginnings + moves) + self.family.q_function(statistics.emissions, params)
+
+    def sizes(self, statistics: Counts) -> Floats:
+        return statistics.emissions.sizes
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows, a sequence after another."""
+        return self.lanes.in_order(self.lanes.rows)
+
+    @cached_property
+    def _begins(self) -> Flags:
+        return self.lanes.in_order(
+            self.lanes.first & (np.arange(len(self.lanes.rows)) == 0)[:, None]
+        )
+
+    @cached_property
+    def _unweighted(self) -> Segments:
+        return replace(self.lanes, weights=np.ones(len(self.lanes.weights)))
+
+    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+        """Labels follow the Viterbi path. A few rows cost as much as all."""
+        kernel, lanes = self.family.kernel(params, np.zeros(self.k)), self._unweighted
+        shares, path = np.empty((self.k, len(self.data))), np.empty(len(self.data), np.intp)
+        with arithmetic():
+            shares[:, self.order] = lanes.in_order(self._posterior(params, kernel, lanes)[1])
+            path[self.order] = lanes.in_order(
+                viterbi(*_logs(self._begun(params)), self._emissions(kernel)[0], lanes)
+            )
+        chosen = slice(None) if rows is None else rows
+        return self._inference(params, self.data.values[:, chosen], shares[:, chosen], path[chosen])
+
+    def hidden(self, params: Params, count: int, rng: Random) -> Ints:
+        draws = rng.random(count)
+        options = [
+            np.searchsorted(row.cumsum()[:-1], draws).tolist() for row in params["transitions"]
+        ]
+        states = [int(rng.choice(self.k, p=params["initial"]))]
+        for step in range(1, count):
+            states.append(options[states[-1]][step])
+        return np.array(states)
+
+    def defaults(self) -> Params:
+        even = np.full(self.k, 1 / self.k)
+        return {"initial": even, "transitions": np.tile(even, (self.k, 1)), **super().defaults()}
+
+    @cached_property
+    def _starter(self) -> Starter:
+        return Starter(self.family, self._windows(np.random.default_rng(0), _WINDOWS), self.k)
+
+    def _from_shares(self, shares: Floats, stickiness: float) -> Params:
+        """Transitions as the shares follow one another, blended with staying put."""
+        emissions, used = self._starter.fit(shares)
+        used = used / (used.sum(0) + 1e-300)
+        even = self.defaults()["transitions"]
+        seen = 0.9 * self._simplex.normalised(used[:, :-1] @ used[:, 1:].T, even) + 0.1 * even
+        transitions = (1 - stickiness) * seen + stickiness * np.eye(self.k)
+        return {"initial": even[0], "transitions": transitions, **emissions}
+
+    def start(self, rng: Random, turn: int) -> Params:
+        if turn % 3 == 2:  # states that differ little in one step may differ much over many
+            params = self._from_shares(self._starter.softened(rng, 1), 0)
+            rows = rng.dirichlet(np.full(self.k, 0.7), self.k)
+            sticky = 0.1 * rows + 0.9 * np.eye(self.k)
+            return {**params, "transitions": self._simplex.inward(sticky if turn % 2 else rows)}
+        return self._from_shares(self._starter.shares(rng, turn), 0.7 * (turn % 3))
+
+    def rough_start(self, rng: Random) -> Params:
+        shares = self._starter.softened(rng, 0) if self.exact else self._starter.shares(rng, 1)
+        return self._from_shares(shares, 0)
+
+    def vary(self, rng: Random, params: Params) -> Params:
+        shares = self._starter.moved(rng, params, np.full(self.k, -np.log(self.k)))
+        return self._from_shares(shares, rng.choice([0, 0.7]))
+
+    def sample(self, rng: Random, times: int = 1) -> "HiddenMarkov":
+        if len(self.data) <= (times + 2) * _WINDOWS * _WINDOW:
+            return self
+        sample = HiddenMarkov(
+            self.family, self._windows(rng, times * _WINDOWS), self.k, self._e_step
+        )
+        sample.scale = len(self.data) / len(sample.data)
+        return sample
+
+    def _windows(self, rng: Random, count: int) -> Data:
+        """Stretches from all along the series, in order, weighted to stand for the whole."""
+        weights = np.ones(len(self.data)) if self.data.weights is None else self.data.weights
+        places = np.flatnonzero(weights[self.order])
+        if len(places) > count * _WINDOW:
+            gap = len(places) // count
+            firsts = gap * np.arange(count) + rng.integers(gap - _WINDOW + 1, size=count)
+            places = places[(firsts[:, None] + np.arange(_WINDOW)).ravel()]
+        rows = self.order[places]
+        sequence = np.cumsum(
+            self._begins[places] | (np.diff(places, prepend=-2) > 1), dtype=np.intp
+        )
+        scaled = weights[rows] * (self.weight / weights[rows].sum())
+        return replace(self.data.take(rows), sequence=sequence, weights=scaled)
+
+    def notices(self, params: Params, statistics: Counts, fixed: Collection[str]) -> list[Notice]:
+        notices = super().notices(params, statistics, fixed)
+        left = statistics.moves.sum(1) / self.row_weight
+        unknown = np.flatnonzero((left < 0.01) & (self.sizes(statistics) > EMPTY * self.row_weight))
+        if len(unknown) and self.k > 1 and "transitions" not in fixed:
+            message = (
+                f"No step follows state {listed(map(letter, unknown.tolist()))}, so its "
+                "transitions have no estimate. Lower k, add data, or for lone rows fit a mixture."
+            )
+            notices.append(Notice("no-finite-estimate", message))
+        return notices
+
+    def interchangeable(self, params: Params, group: int) -> Flags:
+        return np.abs(params["transitions"] - params["transitions"][group]).max(1) < 0.02
+
+
+def _logs(params: Params) -> tuple[Floats, Floats]:
+    initial, transitions = (
+        np.where(params[name] > 0, log(params[name]), _LOG_NEVER)
+        for name in ("initial", "transitions")
+    )
+    return initial, transitions

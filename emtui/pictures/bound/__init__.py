@@ -1,0 +1,1 @@
+"""The log-likelihood with the ELBO under it."""

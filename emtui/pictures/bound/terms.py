@@ -1,0 +1,55 @@
+"""What the bound charts have in common: their names, marks and budget."""
+
+import numpy as np
+
+from emtui.core.views import Series
+from emtui.engine.history import Frame
+from emtui.engine.model import Model
+from emtui.pictures.scene import Scene
+from emtui.pictures.words import amount
+
+NOISE = 1e-12  # a gain under this part of the score is rounding
+
+_SECONDS = 0.003  # for one curve, in the terms of `Model.cost`
+
+
+def affordable(model: Model, least: int, most: int) -> int:
+    """How many points of the true curve to pay for."""
+    return int(np.clip(_SECONDS / model.cost, least, most))
+
+
+def is_inertia(model: Model) -> bool:
+    return model.score_name == "inertia"
+
+
+def curve_name(model: Model) -> str:
+    return "−inertia" if is_inertia(model) else "log L"
+
+
+def height(frame: Frame) -> float:
+    """Where ● stands: on the true curve, or on the bound if there is none."""
+    if frame.log_likelihood is not None:
+        return frame.log_likelihood
+    return frame.score if frame.elbo is None else frame.elbo
+
+
+def gap_of(frame: Frame) -> float:
+    """The KL gap, with rounding read as none."""
+    gap = frame.kl or 0.0
+    return gap if gap > NOISE * abs(frame.score) / 100 else 0.0
+
+
+def gap_words(scene: Scene) -> str:
+    frame = scene.frame
+    if frame.step == "start":
+        return "no bound until the E step"
+    if frame.log_likelihood is None:
+        return "KL unknown: no exact log L"
+    name, now = "gap" if is_inertia(scene.problem.model) else "KL", amount(gap_of(frame))
+    if frame.step == "E" and frame.round > 1:
+        return f"{name} {amount(gap_of(scene.history[frame.index - 1]))}→{now}"
+    return f"{name} {now}"
+
+
+def gap_bar(x: float, low: float, high: float) -> Series:
+    return Series("points", np.full(60, x), np.linspace(low, high, 60), "accent", marker="┃")

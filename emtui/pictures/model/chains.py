@@ -1,0 +1,108 @@
+"""A hidden Markov model's series over its states, and its transitions."""
+
+from typing import cast
+
+import numpy as np
+
+from emtui.core.arrays import Ints
+from emtui.core.text import number
+from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, Tone, letter
+from emtui.models.hmm.model import HiddenMarkov
+from emtui.pictures import data_summary
+from emtui.pictures.model.groups import Subject, moments
+from emtui.pictures.model.handle_ids import centre_grip
+from emtui.pictures.thinning import series_places
+from emtui.problem.problem import Problem
+
+SHORT_SERIES = 120  # steps that can be read at once
+
+_OPENING = 32
+_PASSAGES, _PASSAGE = 6, 28
+
+
+def steps_shown(problem: Problem, line: int, whole: bool) -> tuple[Ints, Ints]:
+    """Steps along the series, from 1, and their rows. A long series shows its opening, or thins."""
+    order = cast(HiddenMarkov, problem.model).order
+    opening = not whole and len(order) > SHORT_SERIES
+    places = np.arange(_OPENING) if opening else series_places(problem, line, order)
+    return places + 1, order[places]
+
+
+def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
+    problem, data = subject.problem, data_summary.data_of(subject.problem)
+    steps, rows = steps_shown(problem, line, whole)
+    x, y, states = steps * 1.0, data_summary.plotted(problem, line, rows), subject.labels(rows)
+    heights = np.append(data_summary.seen(y), data_summary.extent(problem, line))
+    low, high = data_summary.padded((heights.min(), heights.max()), 0.04)
+    floor, left = low - 0.16 * (high - low), 1 - 0.06 * x[-1]
+    series, marks = [], []
+    if len(x) <= _OPENING:
+        sequence = np.zeros(len(x)) if data.sequence is None else data.sequence[rows]
+        breaks = np.flatnonzero(np.diff(sequence)) + 1
+        series.append(
+            Series("line", np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan), "faint")
+        )
+    for state, mean in enumerate(moments(problem, subject.params, line)[0]):
+        level = np.array([left, x[-1]]), np.full(2, mean)
+        series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
+        marks.append(Mark(left, mean, letter(state), state, handle=centre_grip(state, y=line)))
+    # Read off at even places, so that a few steps still make an unbroken ribbon.
+    along = np.linspace(0.5, x[-1] + 0.5, 400)
+    order = cast(HiddenMarkov, problem.model).order
+    ribbon = subject.labels(order[along.round().clip(1, x[-1]).astype(int) - 1])
+    for state in np.union1d(states, ribbon).tolist():
+        tone: Tone = "faint" if state < 0 else state
+        own, stretch = states == state, along[ribbon == state]
+        series.append(Series("points", x[own], y[own], tone, marker="•" * (len(x) <= SHORT_SERIES)))
+        marker = "·" if state < 0 else letter(state)[-1]
+        series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
+    part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
+    title = f"Model: {data.columns[line]} and states{part}"
+    return Chart(
+        title, tuple(series), tuple(marks), (left, x[-1] + 0.5), (floor, high), "step", whole_x=True
+    )
+
+
+def symbols_grid(subject: Subject) -> Grid:
+    """The opening symbols, each on the line of its state."""
+    problem, data = subject.problem, data_summary.data_of(subject.problem)
+    rows = cast(HiddenMarkov, problem.model).order[: _PASSAGES * _PASSAGE]
+    names, states = data.levels[data.columns[0]], subject.labels(rows).tolist()
+    initials = [name.strip()[:1] or "_" for name in names]
+    # Where initials would be ambiguous, as in 200 and 204, the names are written out.
+    words = initials if len(set(initials)) == len(names) else [f"{name[:6]} " for name in names]
+    symbols = ["?" if np.isnan(value) else words[int(value)] for value in data.values[0, rows]]
+    length = max(_PASSAGE // max(map(len, symbols)), 1)
+    lines: list[Row] = []
+    for first in range(0, min(len(rows), _PASSAGES * length), length):
+        passage = list(zip(symbols, states, strict=True))[first : first + length]
+        lines.append([str(first + 1), "".join(symbol for symbol, _ in passage)])
+        for state in sorted({state for _, state in passage} - {-1}):
+            own = "".join(symbol if at == state else " " * len(symbol) for symbol, at in passage)
+            lines.append([Cell(letter(state), state), Cell(own, state)])
+    headings = [Heading("step"), Heading(data.columns[0], "left")]
+    return Grid.of("Model: the opening steps by state", headings, lines)
+
+
+def transitions_grid(subject: Subject) -> Grid:
+    k, transitions = subject.problem.k, subject.params["transitions"]
+    headings = [
+        Heading("from", "left"),
+        *(Heading(f"→{letter(to)}", tone=to, spare=to if k > 4 else 0) for to in range(k)),
+        Heading("next", "left", spare=1 if k <= 4 else 0),
+        Heading("stay"),
+    ]
+
+    def row(state: int) -> Row:
+        chances = transitions[state].tolist()
+        leaving = 1 - chances[state]
+        stay = number(1 / leaving, 3) if leaving > 1e-6 else "for ever"
+        return [
+            Cell(letter(state), state),
+            *(f"{p:.3f}" for p in chances),
+            Shares(tuple(chances)),
+            stay,
+        ]
+
+    notes = ["stay is the mean number of steps before leaving."]
+    return Grid.of("Model: transitions", headings, [row(state) for state in range(k)], notes)

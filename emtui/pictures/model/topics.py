@@ -1,0 +1,55 @@
+"""Each topic's likeliest words."""
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.core.views import Cell, Grid, Heading, Row, Shares, letter
+from emtui.pictures.model.groups import Subject
+from emtui.pictures.parameters import shown_block
+
+_SIDE_BY_SIDE, _WORDS = 5, 12
+
+
+def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Floats]:
+    chances = shown_block(subject.problem, subject.params, "topics")[topic]
+    best = np.argpartition(-chances, min(count, len(chances)) - 1)[:count]
+    best = best[np.argsort(-chances[best], kind="stable")]
+    return [subject.problem.levels["words"][word] for word in best], chances[best]
+
+
+def _bar(part: float, width: int) -> str:
+    whole, half = divmod(max(round(part * 2 * width), 1), 2)
+    return ("━" * whole + "╸" * half).ljust(width)
+
+
+def topics_grid(subject: Subject) -> Grid:
+    title, k = "Model: top words of each topic", subject.problem.k
+    tops = [_top_words(subject, topic, _WORDS) for topic in range(k)]
+    if k > _SIDE_BY_SIDE:
+        rows = [
+            [Cell(letter(topic), topic), Cell(" ".join(words))]
+            for topic, (words, _) in enumerate(tops)
+        ]
+        return Grid.of(title, [Heading("", "left"), Heading("words", "left")], rows)
+    bar = max(2, 10 // k)  # four topics must fit in a small pane
+    columns = [
+        [
+            Cell(_bar(chance / chances[0], bar) + word, topic)
+            for word, chance in zip(words, chances, strict=True)
+        ]
+        for topic, (words, chances) in enumerate(tops)
+    ]
+    headings = [
+        Heading(" " * bar + letter(topic), "left", topic, width=bar + 10) for topic in range(k)
+    ]
+    return Grid.of(title, headings, list(zip(*columns, strict=True)))
+
+
+def topic_grid(subject: Subject, topic: int) -> Grid:
+    words, chances = _top_words(subject, topic, 30)
+    rows: list[Row] = [
+        [word, Shares((*[0.0] * topic, chance / chances[0])), f"{chance:.4f}"]
+        for word, chance in zip(words, chances, strict=True)
+    ]
+    headings = [Heading("word", "left", width=12), Heading("", "left"), Heading("chance")]
+    return Grid.of(f"Model: words of topic {letter(topic)}", headings, rows)

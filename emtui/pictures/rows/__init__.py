@@ -1,0 +1,1 @@
+"""Each row with its responsibilities."""

@@ -1,0 +1,131 @@
+"""Which state a hidden Markov model's new rows begin in.
+
+The fitted `initial` says how the fitted series began, and for one series that is 0 or 1. New rows
+begin at the chain's long-run shares instead, or go on from a fitted series whose times they follow.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.table import Column
+from emtui.core.text import counted
+from emtui.engine.spaces import Params
+from emtui.problem.problem import Problem, assembled
+from emtui.problem.select import find
+
+_ISO_DATE = re.compile(r"\d{4}[-/]\d\d(?:[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?")
+
+
+@dataclass(frozen=True)
+class SeriesEnds:
+    count: int  # of series
+    time: str = ""  # the column that rises along every series, if there is one
+    usual_step: float = 1.0  # of that column, on average
+    longest_step: float = 1.0  # as over a weekend
+    # By `_key` of each series' name: its last time, and then each state's chance there.
+    last: dict[str, list[float]] = field(default_factory=dict)
+
+
+def series_ends(problem: Problem, params: Params) -> SeriesEnds:
+    order, firsts = _series(problem)
+    options, within = problem.options, np.ones(len(order), bool)
+    within[firsts] = False
+    used = {*(options.columns or ()), options.sequence, options.row_weights, options.labels}
+    others = [column for column in problem.table.columns if column.name not in used]
+    # Dates first, since a column of numbers may only count the rows.
+    for column in sorted(others, key=lambda column: column.levels is None):
+        times = _times(column)[order]
+        steps = np.diff(times, prepend=0)[within]
+        if len(steps) and steps.min() > 0 and np.isfinite(times).all():
+            lasts = np.append(firsts[1:], len(order)) - 1
+            ends = np.column_stack(
+                [times[lasts], problem.model.infer(params, order[lasts]).responsibilities]
+            )
+            last = dict(zip(_keys(problem, order[firsts]), ends.tolist(), strict=True))
+            return SeriesEnds(
+                len(firsts), column.name, float(steps.mean()), float(steps.max()), last
+            )
+    return SeriesEnds(len(firsts))
+
+
+def begun(problem: Problem, params: Params, sizes: Sequence[float], ends: SeriesEnds) -> Problem:
+    """New rows, with the initial chances of each of their series set."""
+    assert isinstance(problem.data, Data)
+    order, firsts = _series(problem)
+    transitions, notes = params["transitions"], list(problem.notes)
+    fresh, how = _fresh_start(problem, params, np.array(sizes), ends.count)
+    initial, following = np.tile(fresh[:, None], len(firsts)), 0
+    for column in (each for each in problem.table.columns if each.name == ends.time):
+        times = _times(column)[order[firsts]].tolist()
+        for series, key in enumerate(_keys(problem, order[firsts])):
+            last, *chances = ends.last.get(key, [np.inf])
+            if (gap := times[series] - last) > 0:
+                steps = (
+                    1 if gap < ends.longest_step + ends.usual_step / 2 else gap / ends.usual_step
+                )
+                ahead = np.linalg.matrix_power(transitions, max(round(min(steps, 1e9)), 1))
+                initial[:, series], following = chances @ ahead, following + 1
+    if following:
+        which = "The rows" if following == len(firsts) else f"{counted(following, 'sequence')}"
+        notes.append(f"{which} follow the fitted rows in {ends.time}, and go on from their state.")
+    if following < len(firsts):
+        notes.append(f"Each {'other ' * bool(following)}series begins {how}.")
+    data = replace(problem.data, initial=initial / initial.sum(0))
+    return assembled(problem.table, problem.options, data, tuple(notes), problem.notices)
+
+
+def _fresh_start(problem: Problem, params: Params, sizes: Floats, count: int) -> tuple[Floats, str]:
+    """Many fitted series do show how a series begins, so all but one of them count."""
+    if "initial" in problem.options.fix:
+        return params["initial"], "with the fixed initial chances"
+    seen = sizes / sizes.sum()
+    # One step's worth of doubt, so that a state that the chain left for good is not ruled out.
+    shares = _long_run_shares(params["transitions"], seen) * sizes.sum() + seen
+    blend = shares / shares.sum() + (count - 1) * params["initial"]
+    how = "at the chain's long-run shares" if count == 1 else "much as the fitted series did"
+    return blend / count, how
+
+
+def _long_run_shares(transitions: Floats, start: Floats) -> Floats:
+    """π with π T = π, reached from `start`. Staying put half the time settles a cycle too."""
+    power = (transitions + np.eye(len(start))) / 2
+    for _ in range(50):
+        power = power @ power
+        power /= power.sum(1, keepdims=True)
+    return start @ power
+
+
+def _series(problem: Problem) -> tuple[Ints, Ints]:
+    """The rows, a series after another, and the place among them where each series begins."""
+    assert isinstance(problem.data, Data)
+    if (sequence := problem.data.sequence) is None:
+        return np.arange(len(problem.data)), np.zeros(1, np.intp)
+    order = np.argsort(sequence, kind="stable")
+    return order, np.flatnonzero(np.diff(sequence[order], prepend=-1))
+
+
+def _keys(problem: Problem, rows: Ints) -> list[str]:
+    """Hashed, since a saved fit has no need of the names themselves."""
+    if problem.options.sequence is None:
+        return [""]
+    (column,) = find(problem.table, [problem.options.sequence], "sequence")
+    names = (column.name_of(value).encode(errors="replace") for value in column.values[rows])
+    return [hashlib.sha256(name).hexdigest()[:16] for name in names]
+
+
+def _times(column: Column) -> Floats:
+    """Numbers as they are, and dates that begin with the year as seconds; otherwise NaN."""
+    if column.levels is None:
+        return column.values
+    try:
+        dates = [_ISO_DATE.match(level)[0].replace("/", "-") for level in column.levels]  # type: ignore[index]
+        seconds = np.array(dates, "datetime64[ms]").astype(float) / 1000
+    except (TypeError, ValueError):
+        return np.full(len(column.values), np.nan)
+    return np.append(seconds, np.nan)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]

@@ -1,0 +1,72 @@
+"""Documents as sparse word counts."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from emtui.core.errors import InputError
+from emtui.core.table import Column, Table
+
+# Letters, with the vowel signs and accents that \w leaves out.
+_WORD = re.compile(
+    r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3\u0e31-\u0e4e])"
+    r"{3,}"
+)
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    return frozenset((files("emtui_data") / "stop_words.txt").read_text("utf-8").split())
+
+
+def count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array, tuple[str, ...]]:
+    """Counts of the given words, or else of those that are neither stop words, rare nor common."""
+    if column.levels is None:
+        raise InputError(
+            f"column {column.name} holds numbers, not text; check --text", option="text"
+        )
+    texts = [unicodedata.normalize("NFKC", text).casefold() for text in column.levels]
+    bags = [*(Counter(_WORD.findall(text)) for text in texts), Counter()]
+    documents = [bags[code] for code in np.nan_to_num(column.values, nan=-1).astype(int).tolist()]
+    if words is None:
+        n = sum(map(bool, documents))
+        fewest, most = int(np.clip(n // 60, 1 + (n >= 10), 5)), n // 2 if n >= 20 else n
+        spread = Counter(word for bag in documents for word in bag)
+        kept = {word for word, holders in spread.items() if fewest <= holders <= most}
+        words = sorted(kept - _stop_words())
+    index = {word: place for place, word in enumerate(words)}
+    cells = [
+        (row, index[word], count)
+        for row, bag in enumerate(documents)
+        for word, count in bag.items()
+        if word in index
+    ]
+    rows, places, counts = np.array(cells, np.intp).reshape(-1, 3).T
+    return csr_array((counts * 1.0, (rows, places)), shape=(len(documents), len(words))), tuple(
+        words
+    )
+
+
+def gather_counts(table: Table, columns: Sequence[Column]) -> csr_array:
+    """A column for each word. An empty cell is a count of zero."""
+    holders, counts = [], []
+    for column in columns:
+        rows = np.flatnonzero(np.nan_to_num(column.values))
+        found = column.values[rows]
+        if (bad := (found < 0) | (found > np.floor(found)) | (found > 1e12)).any():
+            raise InputError(
+                f"row {table.row_number(rows[bad][0])}, column {column.name}: {found[bad][0]:.15g} "
+                "is not a word count; give whole numbers from 0 to 1e12",
+                option="columns",
+            )
+        holders.append(rows)
+        counts.append(found)
+    places = np.repeat(np.arange(len(columns)), [len(rows) for rows in holders])
+    cells = (np.concatenate(counts), (np.concatenate(holders), places))
+    return csr_array(cells, shape=(len(table), len(columns)))

@@ -1,0 +1,1 @@
+"""From a file, pasted or typed text, an array or a frame to a table."""

@@ -1,0 +1,183 @@
+"""The rows under the header, a block at a time, so that few cells are strings at once."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from emtui.core.errors import InputError
+from emtui.core.text import listed
+from emtui.readers.layout import Layout, ragged
+from emtui.readers.rows import Row, cut, split_rows, unquoted
+
+BLOCK_BYTES = 1 << 17
+_ROOM_FOR_FOOTNOTES = 1 << 13
+# A line with an odd number of quotes: the only kind that can leave a cell open.
+_ODD_QUOTES = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"[^"\n]*+$', re.MULTILINE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_QUOTING = re.compile(r"\A(Left out line[^(]*\([^:)]*): '.*'\)")
+
+
+def without_quote(note: str) -> str:
+    """A note for others to read: a title or footer that was left out may hold names."""
+    return _QUOTING.sub(r"\1)", note)
+
+
+@dataclass
+class LeftOut:
+    """The lines that did not become rows."""
+
+    lines: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # For each row of bare separators, how many rows of data came before it.
+    gaps: list[int] = field(default_factory=list)
+
+    def add(self, row: Row, sep: str, reason: str = "") -> None:
+        reason = row.skipped or ("empty" if row.is_empty else f"{reason}: {row.text(sep)}")
+        self.lines[reason].append(row.line)
+
+    def notes(self) -> list[str]:
+        return [
+            f"Left out line{'s' * (len(lines) > 1)} {listed(_spans(sorted(lines)), 20)} ({reason})."
+            for reason, lines in sorted(self.lines.items(), key=lambda item: min(item[1]))
+        ]
+
+    def empty_rows(self, count: int) -> tuple[int, ...]:
+        between = [before for before in self.gaps if 0 < before < count]
+        return tuple(before + earlier + 1 for earlier, before in enumerate(between))
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    text: str  # whole lines, without the last line end
+    line: int
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class Body:
+    data: bytes
+    layout: Layout
+
+    def blocks(self) -> Iterator[TextBlock]:
+        """Runs of lines that no quoted cell crosses, up to the last line with anything on it."""
+        data, line, at = self.data, self.layout.start, 0
+        for _ in range(line - 1):
+            at = data.index(b"\n", at) + 1
+        stop = self._stop()
+        size = usual = max(BLOCK_BYTES, 100 * self.layout.width)
+        while at < stop:
+            end = data.find(b"\n", at + size, max(stop - _ROOM_FOR_FOOTNOTES, 0))
+            end = stop if end < 0 else end
+            text = data[at:end].decode(errors="surrogatepass")
+            if end < stop and self._ends_inside_quotes(text):
+                size *= 2
+                continue
+            yield TextBlock(text, line, end == stop)
+            at, line, size = end + 1, line + text.count("\n") + 1, usual
+
+    def rows(
+        self, block: TextBlock, left_out: LeftOut, count: int
+    ) -> tuple[Sequence[int], list[list[str]]]:
+        """The line numbers and cells of a block's data rows, which follow `count` others."""
+        sep, width = self.layout.sep, self.layout.width
+        lines = block.text.split("\n")
+        if not block.is_last and (regular := self._regular(block.text, lines)):
+            return range(block.line, block.line + len(lines)), regular
+        rows = list(split_rows(lines, sep, block.line))
+        ending = self._ending(rows) if block.is_last else {}
+        kept: list[Row] = []
+        for row in rows:
+            if row.is_empty or row.line in ending:
+                left_out.add(row, sep, ending.get(row.line, ""))
+                if row.is_empty and row.cells:
+                    left_out.gaps.append(count + len(kept))
+            elif len(row.cells) == width:
+                kept.append(row)
+            else:
+                raise ragged(row, width, sep)
+        if block.is_last:
+            after = block.line + len(lines)
+            if blank := len(self.data[self._stop() + 1 :].splitlines()):
+                left_out.lines["empty"].extend(range(after, after + blank))
+        return [row.line for row in kept], [row.cells for row in kept]
+
+    def _stop(self) -> int:
+        blank = b" \t\n" + self.layout.sep.encode("ascii", "ignore")
+        tail = self.data[-BLOCK_BYTES:].rstrip(blank)
+        last = (
+            max(len(self.data) - BLOCK_BYTES, 0) + len(tail)
+            if tail
+            else len(self.data.rstrip(blank))
+        )
+        end = self.data.find(b"\n", last)
+        return len(self.data) if end < 0 else end
+
+    def _ends_inside_quotes(self, text: str) -> bool:
+        if unquoted(text, self.layout.sep) is not None or not _ODD_QUOTES.search(text):
+            return False
+        try:
+            for _ in split_rows(text.split("\n"), self.layout.sep):
+                pass
+        except InputError:
+            return True
+        return False
+
+    def _regular(self, text: str, lines: list[str]) -> list[list[str]]:
+        """The cells, if every line is plainly one full row; this skips the checks line by line."""
+        if self.layout.width == 1 or any(mark in text for mark in ("# ", "--", ":-", "-:", "=")):
+            return []
+        with suppress(csv.Error):
+            rows = list(cut(lines, self.layout.sep))
+            full = len(rows) == len(lines) and {*map(len, rows)} == {self.layout.width}
+            if full and all(map(str.strip, map("".join, rows))):
+                return rows
+        return []
+
+    def _ending(self, rows: list[Row]) -> dict[int, str]:
+        """Footnotes after a blank line, and rows of totals, by line."""
+        ending: dict[int, str] = {}
+        section: list[Row] = []
+        for row in reversed(rows):
+            if not row.is_empty:
+                if self._is_data(row) and not self._is_total(row, rows):
+                    break
+                section.append(row)
+            elif not row.skipped:
+                ending.update((note.line, "text after the table") for note in section)
+                section = []
+        for row in reversed(rows):
+            if self._is_total(row, rows):
+                ending[row.line] = "totals"
+            elif not row.is_empty and row.line not in ending:
+                break
+        return ending
+
+    def _is_data(self, row: Row) -> bool:
+        """Numbers where the table has them, or a slip in such a row; not a footnote."""
+        layout = self.layout
+        if not layout.numeric:
+            return row.filled > 1 or layout.width == 1
+        numbers, words = layout.numbers_and_words(row)
+        if numbers:
+            return len(row.cells) == layout.width or numbers > words
+        marked = any(row.cells[at].strip() for at in layout.numeric if at < len(row.cells))
+        return len(row.cells) == layout.width and marked and not words
+
+    def _is_total(self, row: Row, rows: list[Row]) -> bool:
+        label = next((cell for cell in row.cells if cell.strip()), "")
+        if not self.layout.numeric or not _TOTAL.fullmatch(label.strip()):
+            return False
+        # A label that other rows share, as in a column of methods, is data.
+        return sum(label in other.cells for other in rows) == 1
+
+
+def _spans(lines: list[int]) -> list[str]:
+    spans: list[list[int]] = []
+    for line in lines:
+        if spans and spans[-1][1] == line - 1:
+            spans[-1][1] = line
+        else:
+            spans.append([line, line])
+    return [str(first) if first == last else f"{first} to {last}" for first, last in spans]

@@ -1,0 +1,173 @@
+"""Which columns are numbers, in which spelling, and what is wrong with any of them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.core.errors import Choice, InputError
+from emtui.core.table import Column
+from emtui.core.text import listed
+from emtui.readers.cells import FITS, NUMBERS, PROOF, WHOLES, CellKind, composed, for_float, kind_of
+from emtui.readers.reading import Reading, column_label, quoted
+from emtui.readers.scan import MOST_WORDS, PlacedCell, Tally
+
+MARK_NAMES = {".": "point", ",": "comma"}
+_MOST_CODES = 12
+_OPEN_ENDED = re.compile(r"\d+ ?(\+|or more|-\d+)", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[%$€£]")
+
+
+def numbers_in(counts: Counter[CellKind]) -> int:
+    return sum(count for kind, count in counts.items() if kind in NUMBERS)
+
+
+def own_mark(counts: Counter[CellKind]) -> str | None:
+    """The decimal mark that a column's cells prove; the commoner one if they prove both."""
+    if not counts[CellKind.POINT] and not counts[CellKind.COMMA]:
+        return None
+    return "." if counts[CellKind.POINT] >= counts[CellKind.COMMA] else ","
+
+
+def shared_mark(columns: Iterable[Counter[CellKind]]) -> str | None:
+    """The decimal mark on which all the columns that prove one agree."""
+    marks = {own_mark(counts) for counts in columns} - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def is_text(tally: Tally, values: Floats) -> bool:
+    words = tally.counts[CellKind.WORD]
+    return words > 0 and (words >= numbers_in(tally.counts) or _are_codes(tally, values))
+
+
+def _are_codes(tally: Tally, values: Floats) -> bool:
+    """Answers such as 1, 2, 3+ or 1, 2, other. A word that occurs once is more likely a slip."""
+    if tally.codes or len(tally.words) > MOST_WORDS:
+        return False
+    if any(tally.counts[kind] for kind in NUMBERS - WHOLES):
+        return False
+    if any(word.lstrip("+-").lower().startswith("inf") for word in tally.words):
+        return False
+    deliberate = all(n > 1 or _OPEN_ENDED.fullmatch(word) for word, n in tally.words.items())
+    return deliberate and len(np.unique(values[~np.isnan(values)])) <= _MOST_CODES
+
+
+def text_column(
+    name: str, spellings: Sequence[str], codes: Floats, missing: frozenset[str] = frozenset()
+) -> Column:
+    """A column with sorted levels, from each row's index into `spellings`. Reuses `codes`."""
+    words = list(map(composed, spellings))
+    signs = {"-"} if "+" in words else set()  # test results, not gaps
+    levels = sorted(
+        word
+        for word in set(words)
+        if word.casefold() not in missing
+        and (word in signs or kind_of(word) is not CellKind.MISSING)
+    )
+    index = {level: at for at, level in enumerate(levels)}
+    codes[:] = np.array([index.get(word, np.nan) for word in words])[codes.astype(np.intp)]
+    return Column(name, codes, tuple(levels))
+
+
+def text_notes(column: Column, tally: Tally) -> list[str]:
+    """Say so when a column that the user may think of otherwise is text, or loses an answer."""
+    levels, notes = column.levels or (), []
+    words = [level for level in levels[:200] if kind_of(level) is CellKind.WORD]
+    if words and numbers_in(tally.counts) >= tally.counts[CellKind.WORD]:
+        notes.append(
+            f"Column {column.name} is text, since it holds {listed(map(quoted, words), 3)} "
+            "among its numbers; --missing counts such cells as missing."
+        )
+    elif words and all(map(_WITH_UNIT.fullmatch, words)):
+        notes.append(
+            f"Column {column.name} is text, since {quoted(words[0])} is not a plain number; "
+            "save it without the symbol to fit it."
+        )
+    alike: dict[str, str] = {}
+    for word in words:
+        plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        if len(plain) > 1 and alike.setdefault(plain, word) != word:
+            notes.append(
+                f"In column {column.name}, {quoted(alike[plain])} and {quoted(word)} count as "
+                "different values."
+            )
+            break
+    if answers := sorted({w.strip() for w in tally.codes if w.strip().lower() in ("none", "nil")}):
+        notes.append(f"In column {column.name}, {listed(map(quoted, answers))} counts as missing.")
+    return notes
+
+
+def number_column(
+    name: str, values: Floats, mark: str, reading: Reading, fault: InputError | None
+) -> Column:
+    for word in reading.missing:  # -999 also stands for -999.0
+        if kind_of(word) in NUMBERS:
+            spelling = mark if kind_of(word) in FITS[mark] else ".,".replace(mark, "")
+            values[values == float(for_float(word, spelling))] = np.nan
+    return Column(name, values, fault=fault)
+
+
+def bad_cell(
+    tally: Tally, mark: str, reading: Reading, place: Callable[[PlacedCell], str]
+) -> InputError | None:
+    """The fault of the first cell that is not a number written with `mark`."""
+    other = ".,".replace(mark, "")
+    unfit = [kind for kind in (CellKind.WORD, PROOF[other]) if kind in tally.first]
+    if not unfit:
+        return None
+    kind = min(unfit, key=lambda kind: tally.first[kind])
+    cell, count = tally.first[kind], sum(tally.counts[kind] for kind in unfit)
+    problem = (
+        "is not a number"
+        if kind is CellKind.WORD
+        else f"does not fit the column's decimal {MARK_NAMES[mark]} (--decimal)"
+    )
+    more = f", nor {'is 1 more cell' if count == 2 else f'are {count - 1:,} more cells'}"
+    words = (
+        [*tally.words] if cell.text in [*tally.words][:5] and len(tally.words) <= 5 else [cell.text]
+    )
+    return InputError(
+        f"{place(cell)}: {quoted(cell.text)} {problem}{more * (count > 1 and kind is CellKind.WORD)}; "
+        f"correct it, or count it as missing with --missing {quoted(cell.text)}",
+        cause="bad_cell",
+        option="missing",
+        choices=(
+            Choice(
+                f"Count {listed(map(quoted, words))} as missing",
+                {"missing": (*reading.missing, *words)},
+            ),
+        ),
+    )
+
+
+def assumed_point(name: str, tally: Tally) -> list[str]:
+    """The note on a column whose decimal mark nothing proves, where no question is asked."""
+    if (cell := tally.first.get(CellKind.POINT_OR_THOUSANDS)) is None:
+        return []
+    return [
+        f"In {column_label(name)}, {quoted(cell.text)} was read as a decimal; "
+        f"if it means {for_float(cell.text, ',')}, give --decimal , (a comma)."
+    ]
+
+
+def thousands_or_decimal(
+    tally: Tally, sep: str, place: Callable[[PlacedCell], str]
+) -> InputError | None:
+    """The question to ask about a column whose decimal mark nothing proves."""
+    kinds = (CellKind.POINT_OR_THOUSANDS, CellKind.COMMA_OR_THOUSANDS)
+    doubtful = [tally.first[kind] for kind in kinds if kind in tally.first]
+    usual = kinds[1] not in tally.first and sep != ";" and not tally.counts[CellKind.HUNDREDS]
+    if not doubtful or usual:
+        return None
+    cell = min(doubtful)
+    read = {mark: f"{float(for_float(cell.text, mark)):g}" for mark in ".,"}
+    return InputError(
+        f"{place(cell)}: is {quoted(cell.text)} {read['.']} or {read[',']}? "
+        f"Give --decimal . for {read['.']}, or --decimal , for {read[',']}",
+        cause="thousands_or_decimal",
+        option="decimal",
+        choices=tuple(Choice(f"{cell.text} is {read[mark]}", {"decimal": mark}) for mark in ".,"),
+    )

@@ -1,0 +1,88 @@
+"""The options that settle what a file leaves open."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+from emtui.core.errors import InputError
+from emtui.core.table import FORMULA_SIGNS
+from emtui.core.text import printable
+
+_SEPARATOR_WORDS = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": " ",
+    "comma": ",",
+    "semicolon": ";",
+    "none": "",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a table. None, or no `missing` words, leaves the matter to the reader."""
+
+    sep: str | None = None  # empty for a single column
+    decimal: str | None = None
+    header: bool | None = None
+    missing: tuple[str, ...] = ()
+    sheet: str | int | None = None  # a name, or a position from 1
+    encoding: str | None = None
+    # For a saved fit that names no sheet: read a workbook as it was read when that fit was made.
+    early_workbook: bool = False
+
+    def __post_init__(self) -> None:
+        missing = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+        object.__setattr__(self, "missing", tuple(str(word).strip() for word in missing or ()))
+        if self.sep is not None:
+            object.__setattr__(self, "sep", _separator(self.sep))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(
+                f"the decimal mark is '.' or ',', not {quoted(str(self.decimal))}", option="decimal"
+            )
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+
+    @property
+    def missing_cells(self) -> frozenset[str]:
+        """The `missing` words in folded case, also as `--out` guards them from spreadsheets."""
+        guarded = [f"'{word}" for word in self.missing if word.startswith((*FORMULA_SIGNS,))]
+        return frozenset(word.casefold() for word in (*self.missing, *guarded))
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """A cell or line of the user's, safe and short enough for a message."""
+    text = text.strip()
+    return f"'{printable(text if len(text) <= most else text[: most - 1] + '…')}'"
+
+
+def column_label(name: str) -> str:
+    """How a message names a column; an unnamed one is already called `column 2`."""
+    return name if re.fullmatch(r"column \d+", name) else f"column {name}"
+
+
+def separator_name(sep: str) -> str:
+    names = {mark: word for word, mark in _SEPARATOR_WORDS.items() if word.isalpha()}
+    return names.get(sep) or quoted(sep)
+
+
+def _separator(spelled: str) -> str:
+    sep = _SEPARATOR_WORDS.get(spelled.lower(), spelled)
+    if len(sep) > 1 or sep.isalnum() or sep in ('"', "\n", "\r", "\0", ".", "-", "+"):
+        raise InputError(
+            f"{quoted(spelled)} cannot separate columns; give one mark such as ',' or ';', "
+            "or the word tab, space or none",
+            option="sep",
+        )
+    return sep
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        # The lookup also knows codecs such as base64, which decoding to text then refuses.
+        b"a".decode(codecs.lookup(encoding).name, "replace")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{quoted(encoding)} is not a known encoding; try utf-8, utf-16, cp1252 or cp1250",
+            option="encoding",
+        ) from None

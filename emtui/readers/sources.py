@@ -1,0 +1,149 @@
+"""From whatever the user named or passed to a table and its options."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from emtui import catalog
+from emtui.core.errors import InputError
+from emtui.core.table import Column, Table
+from emtui.options import OPTIONS, Options
+from emtui.readers.tables import Reading, read_bytes, read_clean, read_documents, read_table
+
+PIPED, PASSED = "standard input", "data from Python"
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_ROLES = ("trials", "target", "sequence", "row_weights", "labels")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table can be found again. One that was typed, piped or passed in cannot be."""
+
+    kind: Literal["file", "example", "memory"]
+    # An absolute path or an example's name. In memory: PIPED, PASSED, or empty for typed rows.
+    name: str = ""
+    digest: str = ""  # kept only by a saved fit whose source is no longer at hand
+    sheet: str = ""  # likewise, for a workbook
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    table: Table
+    options: Options
+    origin: Origin
+
+
+def reading(options: Options) -> Reading:
+    names = [name for name, option in OPTIONS.items() if option.group == "reading"]
+    return Reading(**{name: getattr(options, name) for name in names})
+
+
+def origin_of(name: str) -> Origin:
+    """A file beats an example of the same name. A lesson stands for its example."""
+    if name == "-":
+        return Origin("memory", PIPED)
+    path = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
+        return Origin("file", os.path.realpath(path))
+    if name in catalog.examples():
+        return Origin("example", name)
+    if name in catalog.lessons():
+        if (example := catalog.lessons()[name].get("example")) not in catalog.examples():
+            raise InputError(f"{name} is a lesson with no table to fit; `emtui {name}` opens it")
+        return Origin("example", example)
+    return Origin("memory", PIPED)  # such as a named pipe, which cannot be read twice
+
+
+def open_source(source: object, given: Mapping[str, Any]) -> Source:
+    """A path, `-`, an example's name, a table, or an array, frame or dict."""
+    # In Python, a column that plays a role may be passed beside the data instead of named in it.
+    beside = {role: given[role] for role in _ROLES if _is_column(given.get(role))}
+    given = {**given, **{role: role for role in beside}}
+    if isinstance(source, Table):
+        opened = Source(source, Options().changed(**given), Origin("memory"))
+    elif not isinstance(source, str | os.PathLike):
+        opened = _passed(source, Options().changed(**given))
+    elif (origin := origin_of(os.fspath(source))).kind == "example":
+        asked = {name: value for name, value in given.items() if value is not None}
+        lesson = catalog.lessons().get(os.fspath(source), {}) if source != origin.name else {}
+        options = example_options(origin.name, {**lesson.get("set", {}), **asked})
+        opened = Source(example_table(origin.name), options, origin)
+    else:
+        options = Options().changed(**given)
+        opened = Source(file_table(os.fspath(source), options), options, origin)
+    return _widened(opened, beside, source) if beside else opened
+
+
+def _is_column(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str)
+
+
+def _widened(source: Source, beside: Mapping[str, object], data: object) -> Source:
+    from emtui.readers.aligning import aligned, aligned_together, index_of
+    from emtui.readers.exact import joined
+    from emtui.readers.frames import as_table
+
+    index, named = index_of(data), list(beside.items())
+    matched = aligned_together(named, others=True) if index is None else aligned(named, index)
+    table, added = source.table, as_table(dict(matched), copy=True)
+    if len(added) != len(table):
+        names = " and ".join(beside)
+        raise InputError(f"{names}: {len(added):,} values for {len(table):,} rows; give one a row")
+    kept = table.with_columns([each for each in table.columns if each.name not in beside])
+    return Source(joined(kept, added), source.options, Origin("memory", PASSED))
+
+
+def _passed(data: object, options: Options) -> Source:
+    from emtui.readers.frames import as_table
+
+    table = as_table(data, copy=True)  # so that the caller's later edits cannot reach the fit
+    if options.missing:
+        columns = tuple(_without(column, options.missing) for column in table.columns)
+        table = replace(table, columns=columns)
+    return Source(table, options, Origin("memory", PASSED))
+
+
+def _without(column: Column, missing: tuple[str, ...]) -> Column:
+    if column.levels is None:
+        codes = [float(word) for word in missing if _PLAIN_NUMBER.fullmatch(word)]
+    else:
+        codes = [code for code, level in enumerate(column.levels) if level in missing]
+    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+
+
+def file_table(name: str, options: Options, **settled: Any) -> Table:
+    if name != "-" and not os.path.lexists(name) and re.fullmatch(r"[\w -]+", name):
+        near = difflib.get_close_matches(name, [*catalog.examples(), *catalog.lessons()], 1)
+        remedy = f"did you mean {near[0]}?" if near else "`emtui examples` lists the examples"
+        raise InputError(f"there is no file or example called {name}; {remedy}")
+    documents = options.model == "lda" and not options.text and name.lower().endswith(".txt")
+    return (read_documents if documents else read_table)(name, replace(reading(options), **settled))
+
+
+def example_table(name: str) -> Table:
+    example = catalog.examples()[name]
+    return (read_clean if example.file.endswith(".csv") else read_bytes)(example.read(), name)
+
+
+def example_options(name: str, given: Mapping[str, Any]) -> Options:
+    """An example's own options under the given ones, without any that no longer suit."""
+    example = catalog.examples()[name]
+    own, asked = Options().changed(**example.options), Options().changed(**given)
+    differs = {
+        key for key in given if given[key] is not None and getattr(asked, key) != getattr(own, key)
+    }
+    kept = dict(example.options)
+    if "model" in differs:
+        kept = {key: kept[key] for key in ("columns", "row_weights", "k") if key in kept}
+    elif differs & {"k", "columns", "covariance"}:
+        kept.pop("start", None)
+    elif asked.start and own.start:  # a given block replaces only its namesake
+        given = {**given, "start": {**own.start, **asked.start}}
+    return Options().changed(
+        **{**kept, **{key: value for key, value in given.items() if value is not None}}
+    )

@@ -1,0 +1,90 @@
+"""Reading a table from a file, standard input or pasted text. See docs/reading.md."""
+
+import hashlib
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from emtui.core.errors import InputError
+from emtui.core.table import Table, legible
+from emtui.readers import file_bytes as sources
+from emtui.readers import lists
+from emtui.readers.delimited import lines_of, read_delimited
+from emtui.readers.reading import Reading, separator_name
+from emtui.readers.rows import reason_to_skip
+from emtui.readers.separator import find_separator, is_prose, meaningful
+from emtui.readers.workbook import is_workbook, read_workbook
+
+__all__ = ["Reading", "read_bytes", "read_clean", "read_documents", "read_table", "read_text"]
+
+_DECIDE = Reading()
+
+
+def read_table(source: str | Path, reading: Reading = _DECIDE) -> Table:
+    """Read a file, or standard input for `-`."""
+    return read_bytes(sources.load(source), sources.name_of(source), reading)
+
+
+def read_bytes(data: bytes, name: str = "data", reading: Reading = _DECIDE) -> Table:
+    digest = _digest(data)
+    data = sources.unpack(data, name)
+    if is_workbook(data, name):
+        return replace(read_workbook(data, name, reading), digest=digest)
+    if reading.sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheets", option="sheet")
+    text, encoding = sources.decode(data, name, reading.encoding)
+    del data  # so that a large file is never held three times over
+    data = sources.tidy(text, name)
+    del text
+    return _from_bytes(_read(data, name, reading), encoding, digest)
+
+
+def read_text(text: str, name: str = "pasted text", reading: Reading = _DECIDE) -> Table:
+    data = sources.tidy(text, name)
+    return replace(_read(data, name, reading), digest=_digest(data))
+
+
+def read_clean(data: bytes, name: str) -> Table:
+    """Read UTF-8 with commas, decimal points and a header, with nothing to detect or import."""
+    table = read_text(data.decode(), name, Reading(sep=",", decimal=".", header=True))
+    return replace(table, digest=_digest(data))
+
+
+def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
+    """Read one document a line, as a single text column named `text`."""
+    data, name = sources.load(source), sources.name_of(source)
+    text, encoding = sources.decode(sources.unpack(data, name), name, reading.encoding)
+    table = lists.documents(sources.tidy(text, name), name)
+    return _from_bytes(table, encoding, _digest(data))
+
+
+def _from_bytes(table: Table, encoding: sources.Encoding, digest: str) -> Table:
+    return replace(
+        table,
+        notes=(encoding.note, *table.notes),
+        digest=digest,
+        encoding=encoding.codec,
+        byte_order_mark=encoding.byte_order_mark,
+    )
+
+
+def _read(data: bytes, name: str, reading: Reading) -> Table:
+    written = (legible(line) for line in lines_of(data) if line.strip(" \t,;"))
+    first_lines = list(islice((x for x in written if reason_to_skip(x) != "comment"), 200))
+    lines = meaningful(first_lines)
+    if not lines:
+        raise sources.empty(name)
+    if reading.sep is None and not reading.header:
+        if coins := lists.read_coins(data, name):
+            return coins
+        if is_prose(lines) and not name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+            return lists.documents(data, name)
+    if len(lines) == 1 and (column := lists.read_one_line(lines[0], name, reading)):
+        return column
+    sep = find_separator(first_lines, reading)
+    table = read_delimited(data, name, sep, reading)
+    return replace(table, notes=(f"Separator: {separator_name(sep)}.", *table.notes))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,1 @@
+"""Charts and grids as text, HTML or SVG."""

@@ -1,0 +1,122 @@
+"""A rectangle of terminal cells to draw on, and where marks go in it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+from rich.segment import Segment
+
+from emtui.core.views import Mark
+from emtui.render.lettering import ChartStyle, Line, cut, ink, shown
+from emtui.render.palette import Palette
+
+Place = tuple[int, int]  # column, row
+
+
+class Canvas:
+    """Row 0 is the top. A wide character's second cell holds the empty string."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self._text = [[" "] * width for _ in range(height)]
+        self._pens: list[list[tuple[str | None, str | None, bool]]] = [
+            [(None, None, False)] * width for _ in range(height)
+        ]
+        self._grounds: dict[Place, str] = {}
+
+    def put(self, column: int, row: int, glyph: str, colour: str, bold: bool = False) -> None:
+        self._text[row][column] = glyph
+        self._pens[row][column] = colour, self._grounds.get((column, row)), bold
+
+    def fill(self, column: int, row: int, glyph: str, colour: str, ground: str) -> None:
+        """Like `put`, and whatever is drawn here later keeps the ground."""
+        self._grounds[column, row] = ground
+        self.put(column, row, glyph, colour)
+
+    def write(self, column: int, row: int, text: str, colour: str, bold: bool = False) -> None:
+        """Text from a cell rightwards, as far as the edge."""
+        cells, last = self._text[row], None
+        for character in text:
+            size = cell_len(character)
+            if column + size > self.width:
+                break
+            if size == 0:
+                if last is not None:
+                    cells[last] += character
+                continue
+            if not cells[column]:
+                cells[column - 1] = " "
+            self.put(column, row, character, colour, bold)
+            if size == 2:
+                cells[column + 1], self._pens[row][column + 1] = "", self._pens[row][column]
+            last, column = column, column + size
+            if column < self.width and not cells[column]:
+                cells[column] = " "
+
+    def paste(self, other: "Canvas", left: int, top: int) -> None:
+        for row in range(other.height):
+            self._text[top + row][left : left + other.width] = other._text[row]
+            self._pens[top + row][left : left + other.width] = other._pens[row]
+
+    def lines(self) -> list[Line]:
+        lines = []
+        for cells, pens in zip(self._text, self._pens, strict=True):
+            line, start = [], 0
+            for pen, run in groupby(pens):
+                stop = start + len(list(run))
+                line.append(Segment("".join(cells[start:stop]), ink(*pen)))
+                start = stop
+            lines.append(line)
+        return lines
+
+
+def split_mark(text: str) -> tuple[str, str]:
+    """The symbol that must stay on a mark's point, and the words that may move."""
+    if len(text) == 1 or (text[1:2] == " " and not text[0].isalnum()):
+        return text[0], text[2:]
+    return "", text
+
+
+def draw_marks(
+    canvas: Canvas,
+    marks: Sequence[Mark],
+    place: Callable[[float, float], Place],
+    style: ChartStyle,
+    palette: Palette,
+) -> dict[Place, str]:
+    """Draw symbols, then words in the room that is left. Returns the cells that hold handles."""
+    taken: dict[Place, str] = {}  # each cell's handle, if it has one
+
+    def write(mark: Mark, text: str, at: Place, is_symbol: bool, gap: int = 0) -> None:
+        text = cut(shown(text, style), canvas.width, style)
+        size = cell_len(text)
+        spots = [
+            [(column + step, row) for step in range(size)]
+            for column, row in _near(at, size, gap, canvas)
+        ]
+        if not size:
+            return
+        # A symbol keeps its point, unless it would hide something that can be dragged.
+        blocked = taken.get if is_symbol else taken.__contains__
+        cells = next((spot for spot in spots if not any(map(blocked, spot))), spots[0])
+        canvas.write(*cells[0], text, palette.colour(mark.tone), bold=is_symbol)
+        taken.update({cell: mark.handle or taken.get(cell, "") for cell in cells})
+
+    parts = [(mark, place(mark.x, mark.y), *split_mark(mark.text)) for mark in marks]
+    for mark, at, symbol, _ in sorted(parts, key=lambda part: bool(part[0].handle)):
+        if symbol:
+            write(mark, symbol, at, is_symbol=True)
+    for mark, at, symbol, words in parts:
+        if words:
+            write(mark, words, at, is_symbol=False, gap=2 if symbol else 0)
+    return {cell: handle for cell, handle in taken.items() if handle}
+
+
+def _near(at: Place, size: int, gap: int, canvas: Canvas) -> Iterator[Place]:
+    """Where text could start, best first, always wholly on the canvas."""
+    column, row = at
+    beside = (gap, 1, -1) if size == 1 else (gap, 2, -size - 1)
+    for down in (0, -1, 1, -2, 2):
+        if 0 <= row + down < canvas.height:
+            for across in beside:
+                yield max(min(column + across, canvas.width - size), 0), row + down

@@ -1,0 +1,63 @@
+"""Colours for tones on a dark or a light ground. Groups take Okabe and Ito's colours."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from emtui.core.views import Tone
+
+HEAT_LEVELS = 12
+
+
+@dataclass(frozen=True)
+class Palette:
+    ground: str
+    main: str
+    faint: str
+    bound: str
+    accent: str
+    hottest: str  # near enough to the ground for any tone to be read over it
+    groups: tuple[str, ...]
+
+    def colour(self, tone: Tone) -> str:
+        if isinstance(tone, str):
+            return getattr(self, tone)
+        return self.groups[tone % len(self.groups)]
+
+    def wash(self, tone: Tone) -> str:
+        """A fill that curves and text stay readable on."""
+        if tone in ("main", "faint"):
+            return _blend(self.ground, self.faint, 0.3 if tone == "faint" else 0.55)
+        return _blend(self.ground, self.colour(tone), 0.5)
+
+    def heat(self, level: int) -> str:
+        """Steps steadily away from the ground in lightness, so that it also reads in grey."""
+        return _blend(self.ground, self.hottest, (level + 1) / HEAT_LEVELS)
+
+
+DARK = Palette(
+    ground="#1a1a1a",
+    main="#e8e8e8",
+    faint="#949aa3",
+    bound="#f0e442",
+    accent="#ff8fc7",
+    hottest="#2a6f9e",
+    groups=("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#f0e442", "#0072b2", "#bbbbbb"),
+)
+# Okabe and Ito's orange, sky blue and yellow are too pale for text on white, so are darkened.
+LIGHT = Palette(
+    ground="#f4f4f4",
+    main="#1c1c1c",
+    faint="#666c75",
+    bound="#8a6d00",
+    accent="#b8216f",
+    hottest="#74aed6",
+    groups=("#b87400", "#0072b2", "#008561", "#b3568a", "#d55e00", "#857c00", "#2f93cf", "#555555"),
+)
+# Printed output cannot know its ground: the terminal's own ink, and colours that suit either.
+PRINTED = replace(LIGHT, ground="#585858", main="default", faint="#8a8a8a", accent="#d7579b")
+
+
+@cache
+def _blend(start: str, end: str, part: float) -> str:
+    channels = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * part) for a, b in channels).hex()

@@ -1,0 +1,1 @@
+"""Summaries, labelled rows and HTML reports."""

@@ -1,0 +1,54 @@
+"""The command that repeats a fit."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from emtui.fits.result import Fit
+from emtui.options import OPTIONS, Options, flag, spelled
+from emtui.readers.sources import PIPED, example_options
+
+STAND_IN = "DATA.csv"  # for rows that have no file
+
+
+def repeat_command(fit: Fit) -> str:
+    """To be run in the folder of the data, so that it gives away no one's folders."""
+    origin, asked = fit.recipe.origin, fit.recipe.asked
+    given = asked.given()
+    if origin.kind == "example":
+        source, given = origin.name, _beyond_example(origin.name, asked)
+    elif origin.kind == "file":
+        source = Path(origin.name).name
+        source = f"./{source}" if source.startswith(("-", "~")) else source
+    else:
+        source = "-" if origin.name == PIPED else STAND_IN
+    # As they were settled, and a flag each where a comma could be part of a name.
+    columns, problem = fit.recipe.options.columns or (), fit.recipe.problem
+    if given.get("columns") and "," in "".join(problem.table.names if problem else columns):
+        given["columns"] = list(columns)
+    flags = [word for name, value in given.items() for word in _words(name, value)]
+    return shlex.join(["emtui", "fit", source, *flags])
+
+
+def _beyond_example(name: str, asked: Options) -> dict[str, Any]:
+    """One at a time, since a changed option can drop some of the example's own."""
+    given: dict[str, Any] = {}
+    for option in OPTIONS:
+        if (value := getattr(asked, option)) != getattr(example_options(name, given), option):
+            given[option] = "" if value is None else value
+    return given
+
+
+def _words(name: str, value: object) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield flag(name if value else f"no_{name}")
+        return
+    if isinstance(value, Mapping):
+        parts = [spelled({block: numbers}) for block, numbers in value.items()]
+    elif isinstance(value, list) or (name == "missing" and isinstance(value, tuple)):
+        parts = list(value)
+    else:
+        parts = ["tab" if value == "\t" else spelled(value)]
+    for part in parts:
+        yield from [f"{flag(name)}={part}"] if part.startswith("-") else [flag(name), part]

@@ -1,0 +1,108 @@
+"""One page that holds a fit: no scripts, and nothing to fetch."""
+
+from collections.abc import Iterable
+from html import escape
+from importlib.resources import files
+
+from emtui.core.text import printable
+from emtui.core.views import Chart, View
+from emtui.fits.result import Fit
+from emtui.fits.writing import Place, writing
+from emtui.pictures.model.views import fitted_views
+from emtui.pictures.progress import sweep_chart, trace_chart
+from emtui.render.svg import chart_svg, grid_html
+from emtui.reports.command import STAND_IN, repeat_command
+from emtui.reports.estimates import parameter_grids
+from emtui.reports.summary import facts, headline, score_facts, source_name, sweep_grids
+
+_MOST_ROWS = 100
+_PAGE = """\
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<main>
+{body}
+</main>
+</body>
+</html>
+"""
+
+
+def write_report(fit: Fit, path: Place) -> None:
+    page = report_html(fit)
+    with writing(path, fit.recipe.origin) as file:
+        file.write(page)
+
+
+def report_html(fit: Fit) -> str:
+    problem = fit.recipe.problem
+    pictures = fitted_views(problem, fit.recipe.state) if problem else []
+    scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
+    sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
+    climb = trace_chart(fit.trace, _climbed(fit))
+    body = [
+        f"<header>{_tag('h1', source_name(fit))}{_tag('p', headline(fit))}</header>",
+        _pairs("scores", scores),
+        _section("Warnings", _list("warnings", [each["message"] for each in fit.warnings])),
+        _section("The fit", _pairs("facts", facts(fit, shared=True)) + _list("notes", fit.notes)),
+        _section("Model and data", _figures(pictures)),
+        _section("Parameters", _figures(parameter_grids(fit))),
+        _section("How many groups", _figures(sweep)),
+        _section("The climb", _figures([climb])),
+        _section("To repeat it", _repeat(fit)),
+    ]
+    return _PAGE.format(
+        title=_safe(f"{source_name(fit)}: {headline(fit)}"),
+        style=(files("emtui.reports") / "report.css").read_text("utf-8"),
+        body="\n".join(filter(None, body)),
+    )
+
+
+def _climbed(fit: Fit) -> str:
+    return "inertia" if fit.inertia is not None else "log L" if fit.bound is None else "bound"
+
+
+def _repeat(fit: Fit) -> str:
+    command, kind = repeat_command(fit), fit.recipe.origin.kind
+    advice = {
+        "example": "The data comes with emtui.",
+        "file": "Run it in the folder that holds the data.",
+        "memory": f"The rows came from no file: put them in {STAND_IN}, or pipe them in for -.",
+    }
+    return _tag("pre", command) + _tag("p", advice[kind])
+
+
+def _section(title: str, inner: str) -> str:
+    return inner and f"<section>{_tag('h2', title)}\n{inner}</section>"
+
+
+def _figures(views: Iterable[View]) -> str:
+    drawn = [chart_svg(v) if isinstance(v, Chart) else grid_html(v, _MOST_ROWS) for v in views]
+    inner = "".join(f"<figure>{each}</figure>\n" for each in drawn)
+    return inner and f'<div class="figures">{inner}</div>'
+
+
+def _pairs(kind: str, pairs: Iterable[tuple[str, str]]) -> str:
+    inner = "".join(f"<div>{_tag('dt', name)}{_tag('dd', text)}</div>" for name, text in pairs)
+    return f'<dl class="{kind}">{inner}</dl>'
+
+
+def _list(kind: str, sentences: Iterable[str]) -> str:
+    inner = "".join(_tag("li", sentence) for sentence in sentences)
+    return inner and f'<ul class="{kind}">{inner}</ul>'
+
+
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{_safe(text)}</{name}>"
+
+
+def _safe(text: str) -> str:
+    return escape(printable(text))

@@ -1,0 +1,128 @@
+"""A fit in words and tables, as `emtui fit` prints it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from emtui.catalog import MODELS
+from emtui.core.text import counted, listed
+from emtui.core.views import Chart, Grid
+from emtui.fits.result import SCORES, Fit
+from emtui.pictures.words import score_text
+from emtui.readers.body import without_quote
+from emtui.render.grid_text import grid_lines
+from emtui.render.lettering import ChartStyle, wrapped
+from emtui.reports.estimates import parameter_grids
+
+Facts = Sequence[tuple[str, str]]
+
+_CHART_WIDTH, _CHART_HEIGHT = 88, 14
+_NOUNS = {"hmm": "state", "lda": "topic", "kmeans": "cluster"}
+_ROLES = {
+    "target": "target",
+    "trials": "trials",
+    "sequence": "sequences",
+    "row_weights": "row weights",
+    "labels": "known labels",
+}
+
+
+def source_name(fit: Fit) -> str:
+    origin, problem = fit.recipe.origin, fit.recipe.problem
+    if origin.kind == "file":
+        return Path(origin.name).name
+    return origin.name or (problem.table.name if problem else "typed data")
+
+
+def headline(fit: Fit) -> str:
+    kind, options = MODELS[fit.model], fit.recipe.options
+    parts = [kind.title]
+    if kind.structure.name != "irt":
+        parts.append(counted(fit.k, _NOUNS.get(kind.structure.name, "group")))
+    if kind.shaped and (len(fit.columns) > 1 or options.covariance == "tied"):
+        parts.append(f"{options.covariance or 'full'} covariance")
+    if options.e_step != "exact" and kind.structure.name in ("mixture", "hmm"):
+        parts.append(f"{options.e_step} E step")
+    return ", ".join(parts)
+
+
+def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:
+    # A topic model's BIC only restates its bound.
+    names = SCORES if result.get("perplexity") else {**SCORES, "bic": "BIC", "aic": "AIC"}
+    return [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
+
+
+def facts(fit: Fit, shared: bool = False) -> list[tuple[str, str]]:
+    """What was fitted and how the run went. If `shared`, lines left out are not quoted."""
+    options, problem = fit.recipe.options, fit.recipe.problem
+    rows = counted(fit.n, "row")
+    if problem and (total := len(problem.table) + len(problem.table.empty_rows)) != fit.n:
+        rows = f"{fit.n:,} of {counted(total, 'row')}"
+    if options.row_weights:
+        rows += f" with a total weight of {fit.total_weight:,.10g}"
+    roles = [f"{word}: {name}" for role, word in _ROLES.items() if (name := getattr(options, role))]
+    found = [
+        ("Data", f"{source_name(fit)}, {rows}"),
+        ("Columns", "; ".join([listed(fit.columns, 8), *roles])),
+    ]
+    if problem and problem.table.notes and fit.recipe.origin.kind != "example":
+        notes = problem.table.notes[:12]
+        found.append(("Read", " ".join(map(without_quote, notes) if shared else notes)))
+    ending = "converged after" if fit.converged else "stopped, not converged, after"
+    found.append(("Run", f"{ending} {counted(fit.rounds, 'round')}"))
+    others = [score_text(peak["score"]) for peak in fit.peaks[1:] if not peak["collapsed"]]
+    rivals = f"; others ended at {listed(others, 4)}" if others else ""
+    return [*found, ("Starts", fit.agreement + rivals)]
+
+
+def fact_lines(found: Facts, width: int | None, style: ChartStyle) -> list[str]:
+    indent = max(len(name) for name, _ in found) + 2
+    return [
+        ("" if at else name).ljust(indent) + line
+        for name, text in found
+        for at, line in enumerate(wrapped(text, width and width - indent, style))
+    ]
+
+
+def sweep_grids(fit: Fit) -> list[Grid]:
+    if not fit.sweep:
+        return []
+    from emtui.pictures.progress import sweep_grid
+
+    return [sweep_grid(fit.sweep)]
+
+
+def summary_lines(fit: Fit, width: int | None = None, style: ChartStyle = "braille") -> list[str]:
+    """Without the warnings. With no `width`, nothing is wrapped or cut."""
+    scores = [*score_facts(vars(fit)), ("Parameters", f"{fit.n_parameters:,} free")]
+    sections = [
+        [*wrapped(headline(fit), width, style), *fact_lines([*facts(fit), *scores], width, style)],
+        *(grid_lines(grid, width, style) for grid in (*parameter_grids(fit), *sweep_grids(fit))),
+        [line for note in fit.notes for line in wrapped(note, width, style)],
+    ]
+    return [line for section in sections if section for line in ("", *section)][1:]
+
+
+def chart_section(fit: Fit, width: int, style: ChartStyle, colour: bool) -> list[str]:
+    """The fitted model over its data, for a terminal."""
+    if fit.recipe.problem is None:
+        return []
+    from emtui.pictures.model.views import fitted_views
+    from emtui.render.terminal_chart import chart_lines
+
+    view = next(iter(fitted_views(fit.recipe.problem, fit.recipe.state)), None)
+    if not isinstance(view, Chart):  # a table would repeat the estimates
+        return []
+    return ["", *chart_lines(view, min(width, _CHART_WIDTH), _CHART_HEIGHT, style, colour)]
+
+
+def applied_lines(
+    fit: Fit, name: str, found: Mapping[str, Any], width: int | None, style: ChartStyle
+) -> list[str]:
+    """What `emtui apply` prints about the rows of `name`, from `applying.scored`."""
+    pairs = [("Data", f"{name}, {counted(found['n'], 'row')} scored"), *score_facts(found)]
+    if "sizes" in found:
+        sizes = zip(fit.groups, found["sizes"], strict=True)
+        pairs.append(("Rows", listed((f"{size:,.1f} in {group}" for group, size in sizes), 24)))
+    notes = [line for note in found["notes"] for line in wrapped(note, width, style)]
+    return [*wrapped(headline(fit), width, style), *fact_lines(pairs, width, style), *notes]

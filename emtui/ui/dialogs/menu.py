@@ -1,0 +1,70 @@
+"""A choice among a few things, or among many that typing narrows."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from emtui.core.views import Cell, Grid, Heading
+from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+
+class Item(NamedTuple):
+    name: str
+    about: str
+    take: Callable[[], object]
+    key: str = ""  # chooses it at once, in a menu that is not searched
+
+
+class Menu(Sheet):
+    hints = (("enter", "choose"), ("esc", "cancel"))
+
+    def __init__(
+        self,
+        ui: "ExplorerApp",
+        title: str,
+        items: Sequence[Item],
+        *,
+        question: str = "",
+        searched: bool = False,
+        current: str | None = None,
+    ) -> None:
+        super().__init__(ui)
+        self.title, self._items, self._question = title, items, question
+        self.field = Field(">", hint="type to narrow the list") if searched else None
+        self.cursor = next((at for at, item in enumerate(items) if item.name == current), 0)
+
+    def intro(self) -> Sequence[Cell]:
+        return [Cell(self._question if self._matches() else "Nothing matches.")]
+
+    def grid(self, width: int) -> Grid:
+        keyed = any(item.key for item in self._items)
+        rows = [
+            (Cell(item.key, "accent"), item.name, Cell(item.about, "faint"))[not keyed :]
+            for item in self._matches()
+        ]
+        return Grid.of("", [Heading("", "left")] * (2 + keyed), rows)
+
+    def press(self, key: str) -> bool:
+        keys = [item.key for item in self._items]
+        if chosen := self.field is None and key in keys:
+            self.choose(keys.index(key))
+        return chosen
+
+    def choose(self, index: int) -> None:
+        if index < len(matches := self._matches()):
+            self.ui.dialog.close(self)
+            matches[index].take()
+
+    def _matches(self) -> list[Item]:
+        """Those with every word typed; first the ones whose names start that way."""
+        typed = self.field.text.casefold().strip() if self.field else ""
+        found = [
+            item
+            for item in self._items
+            if all(word in f"{item.name} {item.about}".casefold() for word in typed.split())
+        ]
+        names = {item: item.name.casefold() for item in found}
+        return sorted(found, key=lambda i: (names[i] != typed, not names[i].startswith(typed)))

@@ -1,0 +1,66 @@
+"""Showing an option and asking for its value, for the settings and the preview alike."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from emtui.catalog import MODELS
+from emtui.core.errors import InputError
+from emtui.core.table import Table
+from emtui.core.views import Cell, Row
+from emtui.options import OPTIONS, Options, choices, spelled
+from emtui.problem.checks import applies
+from emtui.ui.dialogs.menu import Item, Menu
+from emtui.ui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_FIRST = ("model", "k", "tol", "max_iter", "n_init", "seed")
+_ELSEWHERE = ("start", "fix", "errors")  # these have panes or keys of their own
+
+
+def option_names(options: Options, fault: InputError | None) -> list[str]:
+    kind = MODELS.get(options.model or "")
+    return [
+        name
+        for name in dict.fromkeys([*_FIRST, *OPTIONS])
+        if OPTIONS[name].group != "reading" and name not in _ELSEWHERE
+        if kind is None or applies(name, kind) or (fault and fault.option == name)
+    ]
+
+
+def option_row(name: str, asked: Options, settled: Options, fault: InputError | None) -> Row:
+    unset = "none" if OPTIONS[name].hint.startswith(("COL", "TEXT")) else "auto"
+    value = spelled(getattr(settled, name)) or unset
+    if fault is not None and fault.option == name:
+        return name, Cell(f"{value} (!)", "bound")
+    return name, Cell(value, "main" if name in asked.given() else "faint")
+
+
+def ask_option(
+    ui: "ExplorerApp",
+    name: str,
+    options: Options,
+    table: Table,
+    apply: Callable[[dict[str, object]], object],
+) -> Field | None:
+    """Opens a menu if the values can be listed, and otherwise returns the field to open."""
+    option, now = OPTIONS[name], spelled(getattr(options, name))
+
+    def keep(text: str) -> None:
+        given: dict[str, object] = {name: text.strip() or None}
+        Options().changed(**given)
+        apply(given)
+
+    values = table.names if option.hint == "COL" else choices(name)
+    if not (values := values if option.hint else ("yes", "no")):
+        return Field(name, now, keep, "default", selected=True)
+    about = {key: kind.title for key, kind in MODELS.items() if name == "model"}
+    items = [Item(value, about.get(value, ""), partial(apply, {name: value})) for value in values]
+    if getattr(Options, name) is None:
+        unset = "none" if option.hint == "COL" else "auto"
+        items.append(Item(unset, "", partial(apply, {name: None})))
+    menu = Menu(ui, name, items, question=f"{option.help}.", searched=len(items) > 6, current=now)
+    ui.dialog.open(menu)
+    return None

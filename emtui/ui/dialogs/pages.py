@@ -1,0 +1,113 @@
+"""Sheets that are only read: the keys, the warnings and the intervals."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.fits.result import Fit
+from emtui.render.grid_text import grid_lines
+from emtui.render.lettering import wrapped
+from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.keymap import keymap_path
+from emtui.ui.keys import GROUPS
+from emtui.ui.state import files
+from emtui.ui.state.explorer import Explorer
+from emtui.ui.wording import reworded
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+Part = Cell | Grid  # a paragraph or a table
+
+
+class TextDialog(Sheet):
+    hints = (("↑↓", "scroll"), ("esc", "close"))
+    has_cursor = False
+    width = 96
+
+    def __init__(self, ui: "ExplorerApp", title: str, parts: Sequence[Part] = ()) -> None:
+        super().__init__(ui)
+        self.title, self.parts = title, parts
+        self._laid_out: tuple[object, Grid] | None = None
+
+    def grid(self, width: int) -> Grid:
+        key = width, self.ui.chart_style, self.parts
+        if self._laid_out is None or self._laid_out[0] != key:
+            rows = [[cell] for part in self.parts for cell in (Cell(""), *self._lines(part, width))]
+            self._laid_out = key, Grid.of("", [Heading("", "left")], rows[1:])
+        return self._laid_out[1]
+
+    def _lines(self, part: Part, width: int) -> list[Cell]:
+        style = self.ui.chart_style
+        if isinstance(part, Cell):
+            return [Cell(line, part.tone) for line in wrapped(part.text, max(width, 1), style)]
+        lines = grid_lines(part, max(width, 1), style)
+        return [Cell(line, "main" if at else "accent") for at, line in enumerate(lines)]
+
+
+class Help(Sheet):
+    title = "Keys"
+    hints = TextDialog.hints
+    has_cursor = False
+    width = 84
+
+    def grid(self, width: int) -> Grid:
+        rows: list[Row] = []
+        for group, keys in GROUPS.items():
+            rows.append([Cell(group, "faint")])
+            rows += [[Cell(self.ui.keymap.spelled(k.action), "accent"), k.help] for k in keys]
+            rows.append([])
+        rows += [
+            [
+                Cell("In a lesson", "faint"),
+                "enter: next page; backspace: previous page; esc: leave",
+            ],
+            [],
+            [Cell("Mouse", "faint"), "Drag ● or a group's letter to restart from there"],
+            ["", "Click a round to go to it, or a point to find its row"],
+            [],
+            [Cell("Other keys", "faint"), str(keymap_path())],
+        ]
+        return Grid.of("", [Heading("", "left")] * 2, rows)
+
+
+def show_warnings(ui: "ExplorerApp") -> None:
+    latest = ui.latest
+    notes = [*(latest.scene.problem.notes if latest.scene else ()), *latest.setup.table.notes]
+    warnings = [f"{notice.kind}: {notice.message}" for notice in latest.notices]
+    warnings += [str(latest.fault)] if latest.fault else []
+    said = [Cell(reworded(ui.remark.text))] if ui.remark.text not in "".join(warnings) else []
+    parts = [Cell(reworded(text), "bound") for text in warnings] or [Cell("No warnings.")]
+    parts += [*said, *[Cell(reworded(" ".join(notes)), "faint")][not notes :]]
+    ui.dialog.open(TextDialog(ui, "Warnings and notes", parts))
+
+
+class _Awaited(TextDialog):
+    """Empty until the worker has its parts."""
+
+    def intro(self) -> Sequence[Cell]:
+        return () if self.parts else [Cell(f"{self.ui.latest.busy or 'working'}…", "faint")]
+
+    def cancel(self) -> None:
+        if not self.parts:
+            self.ui.worker.interrupt()
+        super().cancel()
+
+
+def show_intervals(ui: "ExplorerApp") -> None:
+    def fill(parts: Sequence[Part]) -> None:
+        page.parts = parts
+
+    page = _Awaited(ui, "Parameters, with standard errors and 95% intervals")
+    ui.dialog.open(page)
+    ui.work(_with_errors, done=fill, failed=lambda error: fill([Cell(error, "bound")]))
+
+
+def _with_errors(explorer: Explorer) -> list[Part]:
+    from emtui.reports.estimates import parameter_grids
+
+    fit: Fit = files.finished_fit(explorer, errors=True)
+    warnings = [Cell(warning["message"], "bound") for warning in fit.warnings]
+    reasons = [Cell(note, "bound") for note in fit.notes if "standard error" in note]
+    grids = sorted(parameter_grids(fit), key=lambda grid: "error" not in grid.title)
+    return [*warnings, *reasons, *grids]

@@ -1,0 +1,177 @@
+"""Opening and saving: a path to type, with completion."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from emtui import catalog
+from emtui.core.views import Cell, Grid, Heading
+from emtui.ui.dialogs.menu import Item, Menu
+from emtui.ui.dialogs.preview import Preview
+from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.state import files
+from emtui.ui.state.files import EVERY, OUTPUTS
+from emtui.ui.widgets.field import Field
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_MOST_LISTED = 2000
+_TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
+_COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
+# Each suffix with the ending that is offered. All three come first, one key up from the usual.
+_SAVED = {EVERY: (EVERY, "All three of these")} | {
+    suffix: (output.ending, output.what) for suffix, output in OUTPUTS.items()
+}
+
+
+def completions(typed: str) -> list[str]:
+    """Paths that start as typed, folders with their slash. Hidden ones need their dot."""
+    stem = typed.rpartition("/")[2]
+    folder = typed.removesuffix(stem)
+    try:
+        with os.scandir(Path(folder).expanduser()) as entries:
+            fitting = (
+                folder + entry.name + "/" * entry.is_dir()
+                for entry in entries
+                if entry.name.startswith(stem) and (stem or entry.name[0] != ".")
+            )
+            return sorted(islice(fitting, _MOST_LISTED), key=_likeliest_first)
+    except (OSError, ValueError, RuntimeError):
+        return []
+
+
+def _likeliest_first(path: str) -> tuple[bool, bool, str]:
+    return not path.lower().endswith(_TABLES), not path.endswith("/"), path.lower()
+
+
+def _complete(field: Field, paths: Sequence[str]) -> None:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*paths, strict=False))
+    field.put("".join(letters[0] for letters in shared) or field.text)
+
+
+class Open(Sheet):
+    title = "Open a file"
+    hints = (("enter", "open"), ("tab", "complete"), ("esc", "cancel"))
+    field: Field
+
+    def __init__(self, ui: "ExplorerApp") -> None:
+        super().__init__(ui)
+        self.field = Field("path", hint="CSV, TSV, text, xlsx or a saved fit")
+        self.typed()
+
+    def typed(self) -> None:
+        text = self.field.text
+        self._paths, self.cursor = completions(text), 0
+        self._paths += [name for name in catalog.examples() if name.startswith(text)]
+        self._paths = sorted(dict.fromkeys(self._paths), key=lambda path: path != text)
+
+    def grid(self, width: int) -> Grid:
+        about = {name: Cell(each.title, "faint") for name, each in catalog.examples().items()}
+        return Grid.of("", _COLUMNS, [(path, about.get(path, "")) for path in self._paths])
+
+    def press(self, key: str) -> bool:
+        if key == "tab":
+            _complete(self.field, [self._paths[self.cursor]] if self.cursor else self._paths)
+            self.typed()
+        return key == "tab"
+
+    def choose(self, index: int) -> None:
+        path = self._paths[index] if index < len(self._paths) else self.field.text.strip()
+        if path.endswith("/") and path in self._paths:
+            self.field.put(path)
+            self.typed()
+        elif path:
+            self.ui.dialog.close(self)
+            open_named(self.ui, "./-" if path == "-" else path, self)
+
+
+def open_named(ui: "ExplorerApp", name: str, asker: Open | None = None) -> None:
+    """An error goes back to the sheet that asked, with the path as it was typed."""
+    sheet = Preview(ui)
+
+    def done(previewed: bool) -> None:
+        if not previewed:
+            ui.dialog.close(sheet)
+            ui.opened()
+
+    def failed(error: str) -> None:
+        ui.dialog.close(sheet)
+        if asker is None:
+            ui.warn(error)
+            return
+        asker.field.error = error
+        ui.dialog.open(asker)
+
+    if name not in catalog.examples() or Path(name).is_file():
+        ui.dialog.open(sheet)
+    ui.work(files.open_named, name, {}, done=done, failed=failed, manner="overtakes")
+
+
+def choose_example(ui: "ExplorerApp") -> None:
+    examples = catalog.examples().items()
+    items = [Item(name, each.title, partial(open_named, ui, name)) for name, each in examples]
+    ui.dialog.open(Menu(ui, "Examples", items, searched=True))
+
+
+class Save(Sheet):
+    title = "Save"
+    hints = (("enter", "save"), ("↑↓", "what to save"), ("tab", "complete"), ("esc", "cancel"))
+    field: Field
+
+    def __init__(self, ui: "ExplorerApp", then: Callable[[], object] | None = None) -> None:
+        super().__init__(ui)
+        stem = ui.latest.setup.table.name.partition(".")[0].replace(" ", "-") or "fit"
+        self.field = Field("path", f"{stem}.json", selected=True)
+        self._then = then
+        self.typed()
+        if ui.latest.scene is None and len(ui.latest.setup.table):
+            self.cursor = list(_SAVED).index(".csv")  # rows can be kept without a fit
+            self.moved()
+
+    def grid(self, width: int) -> Grid:
+        rows = [(Cell(suffix, "accent"), what) for suffix, (_, what) in _SAVED.items()]
+        return Grid.of("", _COLUMNS, rows)
+
+    def moved(self) -> None:
+        stem, selected = self.field.text, self.field.selected
+        for suffix, (ending, _) in _SAVED.items():
+            stem = stem.removesuffix(ending).removesuffix(suffix)
+        self.field.put(stem + list(_SAVED.values())[self.cursor][0])
+        self.field.selected = selected
+
+    def typed(self) -> None:
+        if (suffix := Path(self.field.text).suffix.lower()) in _SAVED:
+            self.cursor = list(_SAVED).index(suffix)
+
+    def press(self, key: str) -> bool:
+        if key == "tab":
+            _complete(self.field, completions(self.field.text))
+        return key == "tab"
+
+    def choose(self, index: int) -> None:
+        if not (name := self.field.text.strip()):
+            return
+        self.ui.dialog.close(self)
+        self._write(name if Path(name).suffix else name + list(_SAVED)[index], overwrite=False)
+
+    def _write(self, name: str, overwrite: bool) -> None:
+        def done(taken: list[Path]) -> None:
+            if taken:
+                them, exist = ("them", "exist") if len(taken) > 1 else ("it", "exists")
+                question = f"{', '.join(map(str, taken))} {exist}."
+                replace = Item(f"Replace {them}", "", partial(self._write, name, True), "y")
+                rename = Item("Choose another name", "", partial(self.ui.dialog.open, self), "n")
+                menu = Menu(self.ui, "Replace?", [rename, replace], question=question)
+                self.ui.dialog.open(menu)
+            elif self._then:
+                self._then()
+
+        def failed(error: str) -> None:
+            self.field.error, self.field.selected = error, False
+            self.ui.dialog.open(self)
+
+        self.ui.work(files.write, name, overwrite, done=done, failed=failed, manner="guarded")

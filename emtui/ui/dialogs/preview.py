@@ -1,0 +1,184 @@
+"""What was read and what would be fitted, all of it open to change before the run."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from emtui.catalog import MODELS
+from emtui.core.table import Column
+from emtui.core.text import counted
+from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.options import OPTIONS
+from emtui.problem.checks import applies
+from emtui.problem.problem import ROLES
+from emtui.ui.dialogs.comparison import compare
+from emtui.ui.dialogs.menu import Item, Menu
+from emtui.ui.dialogs.options import ask_option, option_row
+from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.state import files
+from emtui.ui.state.explorer import Explorer
+from emtui.ui.state.opening import UNUSED, USED, Draft
+from emtui.ui.wording import reworded
+
+if TYPE_CHECKING:
+    from emtui.ui.app import ExplorerApp
+
+_READING = [name for name, option in OPTIONS.items() if option.group == "reading"]
+_ROLE_NAMES = {USED: "modelled", UNUSED: "left out"}
+_FIRST_CELLS = 4
+
+# A row is made only when it is in sight, since a table may have thousands of columns.
+_Line = tuple[Callable[[], Row], Callable[[], object]]
+
+
+class Preview(Sheet):
+    title = "Preview"
+    hints = (("enter", "open, or change"), ("space", "tick a column"), ("esc", "cancel"))
+    width = 100
+
+    def intro(self) -> Sequence[Cell]:
+        if (draft := self._draft) is None:
+            return [Cell("Reading…")]
+        table, problem = draft.setup.table, draft.problem
+        size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
+        read = [Cell(f"{table.name}: {size} {' '.join(table.notes)}")] if draft.readable else []
+        if problem is None:
+            said, asks = reworded(str(draft.error)), draft.error and draft.error.choices
+            # The choices below stand in for the flags that would answer a question.
+            return [
+                Cell("".join(said.rpartition("?")[:2]) or said if asks else said, "bound"),
+                *read,
+            ]
+        warnings = [Cell(notice.message, "bound") for notice in problem.notices]
+        return [*read, Cell(reworded(" ".join(problem.notes))), *warnings]
+
+    def grid(self, width: int) -> Grid:
+        lines = self._lines()
+        headings = [Heading("", "left")] * 4
+        return Grid("", tuple(headings), len(lines), lambda a, b: [row() for row, _ in lines[a:b]])
+
+    def choose(self, index: int) -> None:
+        lines = self._lines()
+        lines[min(index, len(lines) - 1)][1]()
+
+    def press(self, key: str) -> bool:
+        if key != "space" or (draft := self._draft) is None:
+            return False
+        columns = draft.setup.table.names
+        if 0 <= (at := self.cursor - len(self._top_lines(draft))) < len(columns):
+            name = columns[at]
+            self._revise(lambda d: d.with_role(name, UNUSED if d.role_of(name) else USED))
+        return True
+
+    def cancel(self) -> None:
+        super().cancel()
+        self.ui.work(files.drop_draft)
+
+    @property
+    def _draft(self) -> Draft | None:
+        return self.ui.latest.draft
+
+    def _lines(self) -> list[_Line]:
+        if (draft := self._draft) is None:
+            return [self._open_line()]
+        columns: list[_Line] = [
+            (partial(_column_row, draft, column), partial(self._ask_role, draft, column.name))
+            for column in draft.setup.table.columns
+        ]
+        reading = [self._option_line(draft, name) for name in _READING if draft.setup.read]
+        return [*self._top_lines(draft), *columns, *reading]
+
+    def _top_lines(self, draft: Draft) -> list[_Line]:
+        answers: list[_Line] = [
+            (
+                partial(tuple, [Cell(choice.label, "accent")]),
+                partial(self._set, choice.options),
+            )
+            for choice in (draft.error.choices if draft.error else ())
+        ]
+        if not draft.readable:
+            return answers or [self._open_line()]
+        kind = MODELS.get(draft.options.model or "")
+        names = ["model", *["k"][kind is not None and not applies("k", kind) :]]
+        return [*answers, self._open_line(), *(self._option_line(draft, name) for name in names)]
+
+    def _open_line(self) -> _Line:
+        return lambda: [Cell("Open", "accent"), Cell("as below", "faint")], self._open
+
+    def _option_line(self, draft: Draft, name: str) -> _Line:
+        def ask() -> None:
+            if field := ask_option(self.ui, name, draft.options, draft.setup.table, self._set):
+                self.ui.dialog.ask(field)
+
+        row = option_row(name, draft.setup.options, draft.options, draft.error)
+        return lambda: [
+            *row,
+            "",
+            Cell(OPTIONS[name].help.partition(";")[0].partition(":")[0], "faint"),
+        ], ask
+
+    def _ask_role(self, draft: Draft, column: str) -> None:
+        kind = MODELS.get(draft.setup.options.model or "")
+        about = {USED: "Part of what the model explains", UNUSED: "Not used"}
+        about |= {role: OPTIONS[role].help for role in ROLES if not kind or applies(role, kind)}
+        items = [
+            Item(_ROLE_NAMES.get(role, role), words, partial(self._give_role, column, role))
+            for role, words in about.items()
+        ]
+        role = draft.role_of(column)
+        self.ui.dialog.open(Menu(self.ui, column, items, current=_ROLE_NAMES.get(role, role)))
+
+    def _give_role(self, column: str, role: str) -> None:
+        self._revise(lambda draft: draft.with_role(column, role))
+
+    def _set(self, given: dict[str, object]) -> None:
+        self._revise(lambda draft: draft.with_options(given))
+
+    def _revise(self, revision: Callable[[Draft], Draft]) -> None:
+        self.ui.work(files.revise_draft, revision)
+
+    def _open(self) -> None:
+        def done(k: object) -> None:
+            self.ui.opened()
+            if isinstance(k, range):
+                compare(self.ui, k)
+
+        def open_draft(explorer: Explorer) -> object:
+            files.open_draft(explorer)
+            return explorer.run and explorer.setup.options.k
+
+        self.ui.board.close_fields()
+        self.ui.dialog.close(self)
+        self.ui.work(
+            open_draft,
+            done=done,
+            failed=lambda error: self.ui.dialog.open(self),
+            manner="overtakes",
+        )
+
+
+def preview(ui: "ExplorerApp", job: Callable[..., Any], *arguments: object) -> None:
+    """Opens at once, so that the next key is its own, and fills when the job has made a draft."""
+    ui.dialog.open(Preview(ui))
+    ui.work(job, *arguments, manner="overtakes")
+
+
+def preview_open_data(ui: "ExplorerApp") -> None:
+    preview(ui, files.preview_open_data)
+
+
+def _column_row(draft: Draft, column: Column) -> Row:
+    role = draft.role_of(column.name)
+    cells = ", ".join(column.name_of(value)[:30] or "NA" for value in column.values[:_FIRST_CELLS])
+    return (
+        Cell(f"[{'x' if role else ' '}] {column.name}", "main" if role else "faint"),
+        Cell(_ROLE_NAMES.get(role, role), "main" if role else "faint"),
+        Cell(_kind(column), "faint"),
+        Cell(str(column.fault), "bound") if column.fault else Cell(cells, "faint"),
+    )
+
+
+@lru_cache(100)
+def _kind(column: Column) -> str:
+    missing = column.missing
+    return column.kind + (f", {missing:,} missing" if missing else "")

@@ -1,0 +1,184 @@
+"""A widget that shows a grid of any length by making only the rows in sight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.reactive import reactive
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from emtui.core.views import Grid, Row
+from emtui.render.grid_text import fit, has_headings, heading_row, measure, row_line
+from emtui.render.lettering import ChartStyle, Line, ink, wrapped
+from emtui.ui.widgets.ground import palette_of, strip_on
+
+MOVES = ("up", "down", "page_up", "page_down", "first", "last")
+_FEWEST_ROWS = 5  # that notes may leave in sight
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """How the height is shared, from the top."""
+
+    heading: int
+    rows: int
+    totals: int
+    notes: list[str]
+
+
+class GridView(ScrollView, can_focus=False, inherit_bindings=False):
+    DEFAULT_CSS = """
+    GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
+    """
+    ALLOW_SELECT = False
+
+    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
+    has_keys = reactive(False)  # only then does its cursor stand out
+
+    @dataclass
+    class Selected(Message):
+        """A row was clicked."""
+
+        index: int
+
+    def __init__(
+        self,
+        grid: Grid | None = None,
+        *,
+        cursor: bool = False,
+        id: str | None = None,
+        classes: str | None = None,
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.grid = grid or Grid.of("", (), ())
+        self.has_cursor = cursor
+        self._cursor = 0
+        self._widths: list[int] = []
+        self._fetched: tuple[object, Sequence[Row]] = None, ()
+        self._strips: list[Strip] = []
+        self._drawn_for: object = None
+        self._most_hidden: tuple[object, int] = None, 0
+
+    @property
+    def cursor(self) -> int | None:
+        return min(self._cursor, self.grid.length - 1) if self._cursor_shows else None
+
+    def show(self, grid: Grid) -> None:
+        """Keeps the scroll position and the cursor, as far as the new grid reaches."""
+        if (grid.headings, grid.length) != (self.grid.headings, self.grid.length):
+            self._widths = []
+        followed = self.has_keys and 0 <= self._cursor - self._top() < self._parts().rows
+        self.grid, self._fetched = grid, (None, ())
+        self._cursor = self.cursor or 0
+        self._fit_scrolling()
+        if followed and self._cursor_shows:  # new notes may have taken its place
+            self.go_to(self._cursor)
+        self.refresh()
+
+    def go_to(self, index: int) -> None:
+        """Bring a row into sight, and put the cursor on it if there is one."""
+        index = max(min(index, self.grid.length - 1), 0)
+        self._cursor = index
+        rows = max(self._parts().rows, 1)
+        self._scroll_top(min(max(self._top(), index - rows + 1), index))
+        self.refresh()
+
+    def move(self, where: str) -> None:
+        """One of MOVES: of the cursor, or without one of the rows in sight."""
+        page, whole = max(self._parts().rows, 1), self.grid.length
+        rows = dict(zip(MOVES, (-1, 1, -page, page, -whole, whole), strict=True))[where]
+        if self.cursor is None:
+            self._scroll_top(self._top() + rows)
+        else:
+            self.go_to(self.cursor + rows)
+
+    def on_resize(self) -> None:
+        self._fit_scrolling()
+
+    def on_click(self, event: events.Click) -> None:
+        offset, parts = event.get_content_offset(self), self._parts()
+        if offset is not None and 0 <= offset.y - parts.heading < parts.rows:
+            index = self._top() + offset.y - parts.heading
+            self.go_to(index)
+            self.post_message(self.Selected(index))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        looks = self.size, self.scroll_offset, self.rich_style, self.chart_style, self.app.theme
+        key = self.grid, self.cursor, self.has_keys, self.scrollable_content_region.width, looks
+        if key != self._drawn_for:
+            self._drawn_for, self._strips = key, self._draw()
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        if y < len(self._strips):
+            return self._strips[y]
+        return strip_on([], self.size.width, self.rich_style)
+
+    @property
+    def _cursor_shows(self) -> bool:
+        return self.has_cursor and self.grid.length > 0
+
+    def _parts(self) -> _Parts:
+        grid, (width, height) = self.grid, self.content_size
+        heading = int(has_headings(grid) and height > 1)
+        totals = min(len(grid.totals), max(height - heading - 1, 0))
+        room = height - heading - totals
+        spare = room - min(grid.length, max(_FEWEST_ROWS, room // 2))
+        notes: list[str] = []
+        for note in grid.notes:
+            # Always a cell short, so that a scrollbar's coming cannot change the wrapping.
+            lines = wrapped(note, max(width - 1, 1), self.chart_style)
+            if len(notes) + len(lines) > spare:
+                break
+            notes += lines
+        if notes and grid.length and len(notes) < spare:
+            notes.insert(0, "")
+        return _Parts(heading, min(grid.length, room - len(notes)), totals, notes)
+
+    def _top(self) -> int:
+        return min(self.scroll_offset.y, self.grid.length - self._parts().rows)
+
+    def _scroll_top(self, index: int) -> None:
+        self.scroll_to(y=index, animate=False, immediate=True, force=True)
+
+    def _fit_scrolling(self) -> None:
+        hidden, key = self.grid.length - self._parts().rows, (self.grid.length, self.size.height)
+        if hidden and key == self._most_hidden[0]:
+            # Notes come and go with each half-step, and any new size lays the whole screen out.
+            hidden = max(hidden, self._most_hidden[1])
+        self._most_hidden = key, hidden
+        self.virtual_size = Size(0, self.content_size.height + hidden if hidden else 0)
+
+    def _draw(self) -> list[Strip]:
+        grid, parts, first = self.grid, self._parts(), self._top()
+        wanted = first, first + parts.rows
+        if self._fetched[0] != wanted:
+            self._fetched = wanted, grid.rows(*wanted) if parts.rows else ()
+        rows, style, palette = self._fetched[1], self.chart_style, palette_of(self)
+        width = self.scrollable_content_region.width
+        self._widths = measure(grid, rows, style, self._widths)
+        layout = fit(grid, self._widths, width, style)
+
+        base = self.rich_style
+
+        def strip(line: Line) -> Strip:
+            return strip_on(line, width, base)
+
+        strips = [strip(row_line(heading_row(grid), layout, palette, bold=True))] * parts.heading
+        for index, row in enumerate(rows, first):
+            line = row_line(row, layout, palette)
+            strips.append(self._marked(line, width) if index == self.cursor else strip(line))
+        totals = grid.totals[: parts.totals]
+        strips += [strip(row_line(row, layout, palette, bold=True)) for row in totals]
+        return strips + [strip([Segment(note, ink())]) for note in parts.notes]
+
+    def _marked(self, line: Line, width: int) -> Strip:
+        mark = ink(ground=palette_of(self).heat(5), bold=True) if self.has_keys else ink()
+        if self.has_keys and self.app.no_color:
+            line, mark = [Segment(part.text, ink()) for part in line], Style(reverse=True)
+        return strip_on(line, width, self.rich_style + mark)

@@ -1,0 +1,109 @@
+"""A few lines of anyone's text, never read as markup, whose words may be clicked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.reactive import reactive
+from textual.strip import Strip
+from textual.widget import Widget
+
+from emtui.core.views import Tone
+from emtui.render.lettering import ChartStyle, ink, shown, wrapped
+from emtui.render.palette import Palette
+from emtui.ui.widgets.ground import palette_of, strip_on
+
+
+class Piece(NamedTuple):
+    text: str
+    tone: Tone = "main"
+    bold: bool = False
+    reverse: bool = False
+    action: str = ""  # taken on a click
+
+    def style(self, palette: Palette) -> Style:
+        return ink(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
+
+
+Words = list[Piece]
+Writer = Callable[[int], Sequence[Words]]  # from a width to lines
+
+
+@dataclass
+class ActionClicked(Message):
+    action: str
+
+
+def width_of(words: Sequence[Piece], style: ChartStyle) -> int:
+    return sum(cell_len(shown(piece.text, style)) for piece in words)
+
+
+def paragraph(text: str, width: int, style: ChartStyle, tone: Tone = "main") -> list[Words]:
+    return [[Piece(line, tone)] for line in wrapped(text, max(width, 1), style)]
+
+
+def fitted(parts: Sequence[tuple[int, Words]], width: int, style: ChartStyle) -> Words:
+    """One line of (rank, words), in order. The highest ranks go first when width runs short."""
+    kept = list(parts)
+
+    def joined(gap: int) -> Words:
+        return [piece for _, words in kept for piece in (Piece(" " * gap), *words)][1:]
+
+    while len(kept) > 1 and width_of(joined(2), style) > width:
+        kept.remove(max(reversed(kept), key=lambda part: part[0]))
+    return joined(3 if width_of(joined(3), style) <= width else 2)
+
+
+def action_at(words: Sequence[Piece], column: int, style: ChartStyle) -> str:
+    for piece in words:
+        size = width_of([piece], style)
+        if 0 <= column < size:
+            return piece.action
+        column -= size
+    return ""
+
+
+class Lines(Widget):
+    ALLOW_SELECT = False
+
+    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille", layout=True)
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self._writer: Writer = lambda width: ()
+        self._lines: Sequence[Words] = ()
+
+    def show(self, writer: Writer) -> None:
+        self._writer = writer
+        grows = self.styles.height is not None and self.styles.height.is_auto
+        if (lines := writer(self.size.width)) != self._lines:
+            self._lines = lines
+            self.refresh(layout=grows and len(lines) != self.size.height)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._writer(width))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._lines = self._writer(self.size.width)
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        palette = palette_of(self)
+        line = [
+            Segment(shown(piece.text, self.chart_style), piece.style(palette))
+            for piece in (self._lines[y] if y < len(self._lines) else ())
+        ]
+        return strip_on(line, self.size.width, self.rich_style)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or offset.y >= len(self._lines):
+            return
+        if action := action_at(self._lines[offset.y], offset.x, self.chart_style):
+            self.post_message(ActionClicked(action))
