@@ -1,4 +1,6 @@
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -13,12 +15,19 @@ LAYERS = [
     {"__init__", "__main__", "cli"},
     {"ui"},
     {"lessons"},
-    {"api", "fitting", "result", "io"},
+    {"api"},
+    {"reports"},
+    {"fits"},
+    {"render"},
     {"pictures"},
+    {"problem"},
+    {"readers"},
     {"models"},
     {"families"},
     {"engine"},
-    {"arrays", "catalog", "data", "errors", "options", "parsing", "table", "text", "views"},
+    {"options"},
+    {"catalog"},
+    {"core", "textbook"},
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 
@@ -43,6 +52,34 @@ def test_imports_run_one_way():
         if name[0] == "emtui" and DEPTH.get(name[1], 0) < DEPTH[part(path)]
     ]
     assert upwards == []
+
+
+def module(path):
+    return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def test_no_import_cycle_even_deferred_or_for_types():
+    modules = {module(path): path for path in SOURCES}
+    graph = {
+        own: {
+            next(each for each in (".".join(name), ".".join(name[:-1])) if each in modules)
+            for name in imports(path)
+            if name[0] == "emtui"
+        }
+        for own, path in modules.items()
+    }
+    assert "emtui.engine.model" in graph["emtui.engine.rounds"]
+    TopologicalSorter(graph).prepare()  # raises with the cycle
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(
+        node.name
+        for path in SOURCES
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize(

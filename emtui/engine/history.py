@@ -14,7 +14,7 @@ from emtui.options import Options
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The state after one half-step. It holds no shares: `model.infer(q_params)` remakes them."""
+    """The state after an E step or an M step. `model.infer(q_params)` has its responsibilities."""
 
     index: int
     round: int

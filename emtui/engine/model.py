@@ -15,7 +15,7 @@ SAME_PEAK = 0.01  # in log L; equal heights stand for equal peaks, whatever the 
 
 
 class Expectation(NamedTuple):
-    """What an E step leaves: the bound that its q reaches, and q's sufficient statistics."""
+    """What an E step leaves: the ELBO that its q reaches, and q's sufficient statistics."""
 
     score: float
     statistics: Any
@@ -53,13 +53,14 @@ class Model(Protocol):
     rows_independent: bool = True  # `infer` on a few rows is cheap
     labelled: bool = False  # known labels name the groups
 
-    def e_step(self, params: Params) -> Expectation: ...
+    def e_step(self, params: Params) -> Expectation:
+        """q = p(hidden | data, params): the responsibilities, kept only as their sums."""
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
-        """The parameters that maximise `expected`, with the fixed blocks as they were."""
+        """The parameters that maximise `q_function`, with the fixed blocks as they were."""
 
     def q_function(self, statistics: Any, params: Params) -> float:
-        """Q: the expected complete-data log-likelihood, up to a constant."""
+        """Q = Σ q log p(data, hidden | params), up to a constant. ELBO = Q + the entropy of q."""
 
     def log_likelihood(self, params: Params) -> float | None:
         """The curve above every bound; None if it cannot be computed."""
@@ -73,7 +74,7 @@ class Model(Protocol):
     def infer(self, params: Params, rows: Ints | None = None) -> Inference: ...
 
     def sizes(self, statistics: Any) -> Floats:
-        """Rows' worth of shares in each group."""
+        """Rows' worth of responsibility in each group."""
 
     def defaults(self) -> Params:
         """Even-handed values for the blocks that do not tell groups apart."""

@@ -97,14 +97,14 @@ def arithmetic() -> Iterator[None]:
             _THREAD.cores = 0
 
 
-def total(visit: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
+def total(summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
     """Add up `visit(item)`, place by place."""
     if len(items) == 1:
-        return visit(items[0])
+        return summed(items[0])
 
     def add_stripe(stripe: Sequence[Item]) -> Sums:
         with arithmetic():  # each thread has its own settings
-            return _added(map(visit, stripe))
+            return _added(map(summed, stripe))
 
     stripes = [items[first::_STRIPES] for first in range(min(_STRIPES, len(items)))]
     with arithmetic():

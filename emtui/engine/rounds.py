@@ -44,25 +44,25 @@ def squarem(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Poin
     A jump along a curved ridge often lands a little lower and soon passes where it left. Such a
     detour is followed for a while unseen, and dropped if it fails, so the score never falls.
     """
-    jumper = _Jumper(model, fixed, point.params)
+    extrapolation = _Extrapolation(model, fixed, point.params)
     while True:
         first = next_point(model, point, fixed)
         yield first
-        landing = jumper.jump(point, first, first.score)
+        landing = extrapolation.jump(point, first, first.score)
         for _ in range(_DETOUR_CYCLES):
             if not landing.jumped or landing.score >= first.score:
                 break
             point, landing = landing, next_point(model, landing, fixed)._replace(jumped=True)
             if landing.score < first.score:
-                landing = jumper.jump(point, landing, first.score)._replace(jumped=True)
+                landing = extrapolation.jump(point, landing, first.score)._replace(jumped=True)
         if landing.jumped and not landing.score >= first.score:
-            jumper.longest = 2.0
+            extrapolation.longest = 2.0
             landing = next_point(model, first._replace(passes=landing.passes), fixed)
         point = landing
         yield point
 
 
-class _Jumper:
+class _Extrapolation:
     def __init__(self, model: Model, fixed: Collection[str], base: Params) -> None:
         self._model, self._fixed = model, fixed
         self._coordinates = Coordinates(model.blocks, fixed, base)
@@ -77,11 +77,11 @@ class _Jumper:
         second = model.m_step(first.statistics, first.params, self._fixed)
         start = encode(origin.params)
         step = encode(first.params) - start
-        bend = encode(second) - start - 2 * step
-        length = min(math.sqrt((step @ step) / (bend @ bend + 1e-300)), self.longest)
+        curvature = encode(second) - start - 2 * step
+        length = min(math.sqrt((step @ step) / (curvature @ curvature + 1e-300)), self.longest)
         if not length > 1.01:
             return evaluate(model, second, first.passes)
-        target = self._coordinates.decode(start + 2 * length * step + length**2 * bend)
+        target = self._coordinates.decode(start + 2 * length * step + length**2 * curvature)
         with suppress(np.linalg.LinAlgError):  # the jump overflowed
             landing = next_point(model, evaluate(model, target, first.passes), self._fixed)
             if landing.score >= record - length**2 * (first.score - origin.score):

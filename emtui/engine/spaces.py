@@ -1,8 +1,8 @@
 """Where a block of parameters lives: its valid values, and free coordinates for moving among them.
 
 Any point in free coordinates decodes to a valid value, so acceleration, the bound chart and
-standard errors can all move in straight lines. Chances and rates use square roots, not logits:
-zero is then an ordinary point, and a chance on its way there does not swamp the others.
+standard errors can all move in straight lines. Probabilities and rates use square roots, not
+logits: zero is then an ordinary point, and one on its way there does not swamp the others.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,9 +19,9 @@ SHARED = -1  # the owner of a coordinate that every group uses
 _NUDGE_INWARD = 1e-3
 
 
-def log(chances: Floats) -> Floats:
+def log(probabilities: Floats) -> Floats:
     """Finite at zero, so that 0 log 0 is 0."""
-    return np.log(np.maximum(chances, 1e-300))
+    return np.log(np.maximum(probabilities, 1e-300))
 
 
 def ratio(top: Floats, bottom: Floats, otherwise: Floats | float) -> Floats:
@@ -86,7 +86,7 @@ class Space:
         return value
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
-        """Which free coordinates sit on an edge of the space. A chance under `least` is zero."""
+        """Which free coordinates sit on the space's edge. A probability under `least` is zero."""
         return np.zeros(free.shape, bool)
 
     def redundant(self, free: Floats) -> Flags:
@@ -155,7 +155,7 @@ class Probability(Space):
 
 
 class Simplex(Probability):
-    """Chances along the last axis, cut into runs of the given lengths that each sum to 1."""
+    """Probabilities along the last axis, cut into runs of the given lengths that each sum to 1."""
 
     def __init__(self, lengths: Sequence[int]) -> None:
         self.lengths = np.array(lengths)

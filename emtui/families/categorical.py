@@ -26,7 +26,7 @@ class _ByColumn(Simplex):
 
 
 class Categorical(Linear):
-    """log p = Σ over columns of log chance(level). A group's chances lie end to end in one row."""
+    """log p = Σ over columns of log P(level). A group's probabilities lie end to end."""
 
     name = "probabilities"
     discrete = True
@@ -52,9 +52,9 @@ class Categorical(Linear):
     def pack(self, values: Floats) -> Any:
         """A line of ones, then a line for each level that is 1 in the rows that have it."""
         n = values.shape[1]
-        lines = np.vstack([np.zeros(n), values + 1 + self._firsts[:-1, None]])
-        seen = ~np.isnan(lines)
-        where = (lines[seen].astype(np.intp), np.nonzero(seen)[1])
+        places = np.vstack([np.zeros(n), values + 1 + self._firsts[:-1, None]])
+        seen = ~np.isnan(places)
+        where = (places[seen].astype(np.intp), np.nonzero(seen)[1])
         if self._sparse:
             from scipy.sparse import csc_array
 
@@ -67,7 +67,7 @@ class Categorical(Linear):
         return [log(params[self.name])]
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
-        """chance = expected count of the level / expected count of the column."""
+        """probability = expected count of the level / expected count of the column."""
         old = params[self.name]
         new = old if self.name in fixed else self._simplex.normalised(statistics.features, old)
         return {self.name: new}
@@ -83,8 +83,8 @@ class Categorical(Linear):
         # A random projection keeps distances, in far fewer dimensions.
         return np.random.default_rng(0).normal(size=(_MOST_EMBEDDED // 4, self._levels)) @ packed
 
-    def by_column(self, chances: Floats) -> list[Floats]:
-        return np.split(chances, self._firsts[1:-1], axis=-1)
+    def by_column(self, probabilities: Floats) -> list[Floats]:
+        return np.split(probabilities, self._firsts[1:-1], axis=-1)
 
     def rank(self, params: Params) -> Floats:
         """The mean level of the first column."""
@@ -93,18 +93,22 @@ class Categorical(Linear):
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         drawn = np.empty(like.shape)
-        for line, chances in zip(drawn, self.by_column(params[self.name]), strict=True):
+        for column, probabilities in zip(drawn, self.by_column(params[self.name]), strict=True):
             for group in range(self.k):
                 rows = groups == group
-                line[rows] = rng.choice(chances.shape[1], rows.sum(), p=chances[group])
+                column[rows] = rng.choice(
+                    probabilities.shape[1], rows.sum(), p=probabilities[group]
+                )
         return drawn
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        """The likeliest level, and its chance."""
-        blended = self.by_column(shares.T @ params[self.name])
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """The likeliest level, and its probability."""
+        blended = self.by_column(responsibilities.T @ params[self.name])
         return (
-            np.array([chances.argmax(1) for chances in blended], float),
-            np.array([chances.max(1) for chances in blended]),
+            np.array([probabilities.argmax(1) for probabilities in blended], float),
+            np.array([probabilities.max(1) for probabilities in blended]),
         )
 
 

@@ -32,10 +32,10 @@ class _Counts(Linear):
         self._axes = (GROUPS, data.columns) if self.d > 1 else (GROUPS,)
 
     def _table(self, params: Params) -> Floats:
-        return params[self.blocks[0].name].reshape(self.k, self.d)
+        return params[self.blocks[0].name] if self.d > 1 else params[self.blocks[0].name][..., None]
 
     def _params(self, table: Floats) -> Params:
-        return {self.blocks[0].name: table if self.d > 1 else table[:, 0]}
+        return {self.blocks[0].name: table if self.d > 1 else table[..., 0]}
 
     def neutral(self) -> Params:
         return self._params(np.full((self.k, self.d), 0.5))
@@ -46,23 +46,29 @@ class Binomial(_Counts):
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k)
+        self._trials = data.column_of("trials")
+        heads, trials = self._split(data.values)
         data.refuse(
-            data.values[:-1] > data.values[-1],
+            heads > trials,
             f"is more than the row's trials ({data.roles['trials']}); fix it or check --trials",
         )
-        self.outcomes = (float(np.fmax.reduce(data.values[-1])) + 1) ** min(self.d, 20)
+        self.outcomes = (float(np.fmax.reduce(trials)) + 1) ** min(self.d, 20)
         self.blocks = (
             Block("probabilities", "θ", Probability(), self._axes, k * self.d, "probability"),
         )
 
+    def _split(self, values: Floats) -> tuple[Floats, Floats]:
+        return values[: self.d], values[self._trials]
+
     def features(self, values: Floats) -> list[Floats]:
-        heads, tails = values[:-1], values[-1] - values[:-1]
+        heads, trials = self._split(values)
+        tails = trials - heads
         seen = ~np.isnan(tails)
         return [np.where(seen, heads, 0), np.where(seen, tails, 0)]
 
     def coefficients(self, params: Params) -> list[Floats]:
-        chances = self._table(params)
-        return [log(chances), np.log1p(-chances.clip(max=1 - 1e-16))]
+        probabilities = self._table(params)
+        return [log(probabilities), np.log1p(-probabilities.clip(max=1 - 1e-16))]
 
     def constant(self, values: Floats) -> Floats:
         heads, tails = self.features(values)
@@ -70,20 +76,23 @@ class Binomial(_Counts):
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """θ = expected heads / expected flips."""
-        heads, tails = statistics.features[:, : self.d], statistics.features[:, self.d :]
+        heads, tails = statistics.features[..., : self.d], statistics.features[..., self.d :]
         old = self._table(params)
         return self._params(old if "probabilities" in fixed else ratio(heads, heads + tails, old))
 
     def embed(self, values: Floats) -> Floats:
-        return standardised(np.arcsin(np.sqrt((values[:-1] + 0.375) / (values[-1] + 0.75))))
+        heads, trials = self._split(values)
+        return standardised(np.arcsin(np.sqrt((heads + 0.375) / (trials + 0.75))))
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
-        trials = np.nan_to_num(like[-1]).astype(np.int64)
+        trials = np.nan_to_num(like[self._trials]).astype(np.int64)
         return np.vstack([rng.binomial(trials, self._table(params)[groups].T), trials]) * 1.0
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        chances = self._table(params)[:, :, None]
-        return blend(chances * values[-1], chances * (1 - chances) * values[-1], shares)
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        theta, trials = self._table(params)[:, :, None], values[self._trials]
+        return blend(theta * trials, theta * (1 - theta) * trials, responsibilities)
 
 
 class Poisson(_Counts):
@@ -106,7 +115,7 @@ class Poisson(_Counts):
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """λ = expected total count / expected rows."""
-        counts, rows = statistics.features[:, : self.d], statistics.features[:, self.d :]
+        counts, rows = statistics.features[..., : self.d], statistics.features[..., self.d :]
         old = self._table(params)
         return self._params(old if "rates" in fixed else ratio(counts, rows, old))
 
@@ -116,9 +125,11 @@ class Poisson(_Counts):
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         return rng.poisson(self._table(params)[groups].T.clip(max=_LARGEST_COUNT / 2)) * 1.0
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
         rates = self._table(params)[:, :, None]
-        return blend(rates, rates, shares)
+        return blend(rates, rates, responsibilities)
 
 
 def log_factorial(counts: Floats) -> Floats:

@@ -1,6 +1,10 @@
 """What a mixture or a hidden Markov model asks of a family.
 
-Arrays of values are columns x rows, and arrays of shares or densities are groups x rows.
+Values are columns x rows. Responsibilities and log densities are groups x rows, where a group is
+one component of the mixture or one state of the chain.
+
+Parameters may carry one more axis in front, of starts that advance together. `kernel`, what it
+returns, and `m_step` then carry it too, so they count axes from the end.
 """
 
 from collections.abc import Collection
@@ -20,7 +24,7 @@ CANCELLED = 1e-14
 
 
 class Kernel(Protocol):
-    """A family at fixed parameters, ready for one block of rows after another."""
+    """A family's half of the E step at fixed parameters, for one batch of rows after another."""
 
     def prepare(self, packed: Any) -> Any:
         """Work that `log_density` and `sums` share."""
@@ -29,11 +33,11 @@ class Kernel(Protocol):
     def log_density(self, prepared: Any) -> Floats:
         """log p(row | group) + the group's offset − `Family.constant`, in a fresh array."""
 
-    def sums(self, prepared: Any, shares: Floats) -> Floats:
-        """Totals that add across blocks."""
+    def sums(self, prepared: Any, responsibilities: Floats) -> Floats:
+        """Σ over rows of responsibility x whatever the M step needs. Sums add across batches."""
 
     def statistics(self, sums: Floats) -> Any:
-        """What `expected` and `update` need. Its `sizes` is each group's total share."""
+        """The sufficient statistics: a NamedTuple of arrays, whose `sizes` is Σ responsibility."""
 
 
 class Family(Protocol):
@@ -41,21 +45,21 @@ class Family(Protocol):
     width: int  # numbers in a packed row
     work: int  # numbers that a pass keeps in cache for each row
     overhead: float = 0.0  # rough seconds a round that do not grow with the rows
-    discrete: bool = False  # rows repeat, and chances can be zero
+    discrete: bool = False  # rows repeat, and probabilities can be zero
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
     least_rows: float = 1.5  # a group with fewer has too little data
 
     def pack(self, values: Floats) -> Any:
-        """A block of rows in the form that kernels read."""
+        """A batch of rows in the form that kernels read."""
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel: ...
 
     def q_function(self, statistics: Any, params: Params) -> float:
-        """Σ share x log p(row | group), without `constant`."""
+        """The family's part of Q: Σ responsibility x log p(row | group), without `constant`."""
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
-        """The family's blocks at the peak of `expected`."""
+        """The family's blocks at the peak of `q_function`, with the fixed ones as they were."""
 
     def neutral(self) -> Params:
         """Any valid parameters that suit the data, from which starts are made."""
@@ -63,7 +67,9 @@ class Family(Protocol):
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         """New values for rows of the given groups, with the trials or predictors of `like`."""
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
         """The expected value of each cell, were it missing, and its spread."""
 
     def constant(self, values: Floats) -> Floats | None:
@@ -80,6 +86,7 @@ class Family(Protocol):
         return first.reshape(len(first), -1)[:, 0]
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        """Groups that have shrunk onto a few values, where the likelihood has no bound."""
         return ()
 
     def notices(self, params: Params) -> list[Notice]:
@@ -90,25 +97,33 @@ class Family(Protocol):
 def standardised(values: Floats) -> Floats:
     """Centred on the median and scaled to unit spread, with wild values reined in."""
     points = np.zeros(values.shape)
-    for point, line in zip(points, values, strict=True):
-        seen = np.sort(line[~np.isnan(line)])
+    for point, column in zip(points, values, strict=True):
+        seen = np.sort(column[~np.isnan(column)])
         if seen.size:
             low, middle, high = seen[[seen.size // 20, seen.size // 2, -1 - seen.size // 20]]
             reach = 3 * (high - low) or np.inf
             spread = (seen - middle).clip(-reach, reach).std()
-            point[:] = (line - middle) / (spread or 1.0)
+            point[:] = (column - middle) / (spread or 1.0)
     return points.clip(-1e6, 1e6)
 
 
-def blend(means: Floats, variances: Floats, shares: Floats) -> tuple[Floats, Floats]:
+def blend(means: Floats, variances: Floats, responsibilities: Floats) -> tuple[Floats, Floats]:
     """Mean and standard deviation over groups, from each group's (groups x columns x rows)."""
-    mean = (shares[:, None] * means).sum(0)
-    return mean, np.sqrt((shares[:, None] * (variances + (means - mean) ** 2)).sum(0))
+    weights = responsibilities[:, None]
+    mean = (weights * means).sum(0)
+    return mean, np.sqrt((weights * (variances + (means - mean) ** 2)).sum(0))
+
+
+def product(left: Floats, right: Any) -> Floats:
+    """left @ right, with the groups of every start in one matrix product."""
+    if left.ndim == 2:
+        return left @ right
+    return (left.reshape(-1, left.shape[-1]) @ right).reshape(*left.shape[:-1], -1)
 
 
 class Totals(NamedTuple):
     sizes: Floats
-    features: Floats  # groups x features: Σ share x feature
+    features: Floats  # groups x features: Σ responsibility x feature
 
 
 class Linear(Family):
@@ -129,7 +144,7 @@ class Linear(Family):
         return np.vstack([np.ones(values.shape[1]), *self.features(values)])
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
-        return _LinearKernel(np.concatenate([offsets[:, None], *self.coefficients(params)], 1))
+        return _LinearKernel(np.concatenate([offsets[..., None], *self.coefficients(params)], -1))
 
     def q_function(self, statistics: Totals, params: Params) -> float:
         return float(np.vdot(np.concatenate(self.coefficients(params), 1), statistics.features))
@@ -140,10 +155,10 @@ class _LinearKernel(Kernel):
         self._coefficients = coefficients
 
     def log_density(self, prepared: Any) -> Floats:
-        return self._coefficients @ prepared
+        return product(self._coefficients, prepared)
 
-    def sums(self, prepared: Any, shares: Floats) -> Floats:
-        return shares @ prepared.T
+    def sums(self, prepared: Any, responsibilities: Floats) -> Floats:
+        return product(responsibilities, prepared.T)
 
     def statistics(self, sums: Floats) -> Totals:
-        return Totals(sums[:, 0], sums[:, 1:])
+        return Totals(sums[..., 0], sums[..., 1:])

@@ -135,21 +135,20 @@ class Items(Linear):
     def _newton(
         self, right: Floats, asked: Floats, params: Params, fixed: Collection[str]
     ) -> Floats:
-        """Changes to each item's slope and to the level of its logit."""
-        chances = probability_right(params, self.nodes)
-        surplus, bend = right - asked * chances, asked * chances * (1 - chances)
+        """The Newton step −H⁻¹ g in each item's slope and intercept, the intercept eliminated."""
+        p = probability_right(params, self.nodes)
+        residual, variance = right - asked * p, asked * p * (1 - p)
         # A held difficulty is the point that the curve turns about.
-        lever = self.nodes[:, None] - (params["difficulties"] if "difficulties" in fixed else 0)
-        push, turn = surplus.sum(0), (surplus * lever).sum(0)
-        give = ("difficulties" not in fixed) / (bend.sum(0) + 1e-9)
-        cross, slopes = (bend * lever).sum(0), np.zeros(self.d)
+        x = self.nodes[:, None] - (params["difficulties"] if "difficulties" in fixed else 0)
+        gradient, slope_gradient = residual.sum(0), (residual * x).sum(0)
+        inverse_hessian = ("difficulties" not in fixed) / (variance.sum(0) + 1e-9)
+        cross, step = (variance * x).sum(0), np.zeros(self.d)
         if "discriminations" not in fixed:
-            stiffness = self._pooled((bend * lever**2).sum(0) - cross**2 * give) + 1e-9
-            wanted = (
-                params["discriminations"] + self._pooled(turn - cross * push * give) / stiffness
-            )
-            slopes = wanted.clip(-_STEEPEST, _STEEPEST) - params["discriminations"]
-        return np.array([slopes, (push - cross * slopes) * give])
+            hessian = self._pooled((variance * x**2).sum(0) - cross**2 * inverse_hessian) + 1e-9
+            step = self._pooled(slope_gradient - cross * gradient * inverse_hessian) / hessian
+            old = params["discriminations"]
+            step = (old + step).clip(-_STEEPEST, _STEEPEST) - old
+        return np.array([step, (gradient - cross * step) * inverse_hessian])
 
     def _moved(self, params: Params, step: Floats, fixed: Collection[str]) -> Params:
         slopes, difficulties = params["discriminations"], params["difficulties"]
@@ -163,9 +162,11 @@ class Items(Linear):
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         return (rng.random(like.shape) < probability_right(params, self.nodes)[groups].T) * 1.0
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        chances = probability_right(params, self.nodes).T @ shares
-        return chances, np.sqrt((chances * (1 - chances)).clip(0))
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        probabilities = probability_right(params, self.nodes).T @ responsibilities
+        return probabilities, np.sqrt((probabilities * (1 - probabilities)).clip(0))
 
     def notices(self, params: Params) -> list[Notice]:
         names, values = np.array(self._data.columns), self._data.used.values

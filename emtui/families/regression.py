@@ -13,13 +13,13 @@ from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, Variance, ratio
 from emtui.families import scales
-from emtui.families.family import CANCELLED, Family, Kernel, blend
+from emtui.families.family import CANCELLED, Family, Kernel, blend, product
 from emtui.options import Options
 
 
 class ResidualMoments(NamedTuple):
     sizes: Floats
-    products: Floats  # Σ share x v vᵀ for v = (1, standardised x, residual from `lines`)
+    products: Floats  # Σ responsibility x v vᵀ for v = (1, standardised x, residual from `lines`)
     lines: Floats
 
 
@@ -44,14 +44,15 @@ class Regression(Family):
         self.k, self._data = k, data
         self.scales = scales.measure(data, options.variance_floor)
         centre, spread = self.scales.centre, self.scales.spread
-        self._middle, self._scale, self._floor = centre[:-1], spread[:-1], self.scales.floor[-1]
+        self._p, self._target = p, (y := data.column_of("target"))
+        self._middle, self._scale, self._floor = centre[:p], spread[:p], self.scales.floor[y]
         self.width, self.work, self.least_rows = p + 2, 2 * k * (p + 2), p + 1.5
-        slopes = Real(np.zeros(p), spread[-1] / self._scale)
+        slopes = Real(np.zeros(p), spread[y] / self._scale)
         self.blocks = (
             Block(
                 "intercepts",
                 "a",
-                _Intercepts(centre[-1], spread[-1], self._middle),
+                _Intercepts(centre[y], spread[y], self._middle),
                 (GROUPS,),
                 k,
                 "intercept",
@@ -66,12 +67,13 @@ class Regression(Family):
     def _lines(self, params: Params) -> Floats:
         """Coefficients of (1, standardised x)."""
         slopes = params["coefficients"]
-        return np.column_stack([params["intercepts"] + slopes @ self._middle, slopes * self._scale])
+        heights = params["intercepts"] + slopes @ self._middle
+        return np.concatenate([heights[..., None], slopes * self._scale], -1)
 
     def pack(self, values: Floats) -> Floats:
         """(1, standardised x, y); all 0 for a row that misses a cell, which then says nothing."""
-        x = (values[:-1] - self._middle[:, None]) / self._scale[:, None]
-        packed = np.vstack([np.ones(values.shape[1]), x, values[-1]])
+        x = (values[: self._p] - self._middle[:, None]) / self._scale[:, None]
+        packed = np.vstack([np.ones(values.shape[1]), x, values[self._target]])
         packed[:, np.isnan(packed).any(0)] = 0
         return packed
 
@@ -79,10 +81,10 @@ class Regression(Family):
         return _Residuals(self._lines(params), params["variances"], offsets)
 
     def _squares(self, statistics: ResidualMoments, moves: Floats) -> Floats:
-        """Σ share x residual², once the lines have moved."""
-        residual = np.column_stack([-moves, np.ones(self.k)])
-        squares = np.einsum("ki,kij,kj->k", residual, statistics.products, residual)
-        return squares + CANCELLED * statistics.products[:, -1, -1]
+        """Σ responsibility x residual², once the lines have moved."""
+        residual = np.concatenate([-moves, np.ones_like(moves[..., :1])], -1)
+        squares = np.einsum("...i,...ij,...j->...", residual, statistics.products, residual)
+        return squares + CANCELLED * statistics.products[..., -1, -1]
 
     def q_function(self, statistics: ResidualMoments, params: Params) -> float:
         squares = self._squares(statistics, self._lines(params) - statistics.lines)
@@ -93,21 +95,21 @@ class Regression(Family):
 
     def m_step(self, statistics: ResidualMoments, params: Params, fixed: Collection[str]) -> Params:
         """Weighted least squares on the old residuals; variance = their new mean square."""
-        p = len(self._scale)
+        p = self._p
         # Column j is how a line moves with the j-th free parameter.
         ways = np.eye(p + 1)
         if "intercepts" in fixed:
             ways[0, 1:] = self._middle / self._scale
         ways = ways[:, ["intercepts" not in fixed, *["coefficients" not in fixed] * p]]
-        gram = ways.T @ statistics.products[:, :-1, :-1] @ ways
-        pull = ways.T @ statistics.products[:, :-1, -1:]
+        gram = ways.T @ statistics.products[..., :-1, :-1] @ ways
+        pull = ways.T @ statistics.products[..., :-1, -1:]
         # The slight damping holds a direction that the data leaves open where it was.
-        damping = (1e-12 * gram.diagonal(0, 1, 2) + 1e-200)[:, None] * np.eye(ways.shape[1])
-        moves = (ways @ np.linalg.solve(gram + damping, pull))[:, :, 0]
-        turns = moves[:, 1:] / self._scale
+        damping = (1e-12 * gram.diagonal(0, -2, -1) + 1e-200)[..., None] * np.eye(ways.shape[1])
+        moves = (ways @ np.linalg.solve(gram + damping, pull))[..., 0]
+        turns = moves[..., 1:] / self._scale
         variances = ratio(self._squares(statistics, moves), statistics.sizes, params["variances"])
         new = {
-            "intercepts": params["intercepts"] + moves[:, 0] - turns @ self._middle,
+            "intercepts": params["intercepts"] + moves[..., 0] - turns @ self._middle,
             "coefficients": params["coefficients"] + turns,
             "variances": np.maximum(variances, self._floor),
         }
@@ -115,37 +117,43 @@ class Regression(Family):
 
     def neutral(self) -> Params:
         return {
-            "intercepts": np.full(self.k, self.scales.centre[-1]),
-            "coefficients": np.zeros((self.k, len(self._scale))),
-            "variances": np.full(self.k, self.scales.spread[-1] ** 2),
+            "intercepts": np.full(self.k, self.scales.centre[self._target]),
+            "coefficients": np.zeros((self.k, self._p)),
+            "variances": np.full(self.k, self.scales.spread[self._target] ** 2),
         }
 
     def predictions(self, params: Params, values: Floats) -> Floats:
-        return params["intercepts"][:, None] + params["coefficients"] @ values[:-1]
+        return params["intercepts"][:, None] + params["coefficients"] @ values[: self._p]
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         means = self.predictions(params, like)[groups, np.arange(len(groups))]
-        return np.vstack([like[:-1], means + rng.normal(0, np.sqrt(params["variances"])[groups])])
+        return np.vstack(
+            [like[: self._p], means + rng.normal(0, np.sqrt(params["variances"])[groups])]
+        )
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
         """Only the target can be filled in."""
         filled, spread = np.full((2, *values.shape), np.nan)
         means = self.predictions(params, values)[:, None]
-        filled[-1:], spread[-1:] = blend(means, params["variances"][:, None, None], shares)
+        filled[self._target], spread[self._target] = blend(
+            means, params["variances"][:, None, None], responsibilities
+        )
         return filled, spread
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
-        variances, whole = params["variances"], self.scales.spread[-1] ** 2
+        variances, whole = params["variances"], self.scales.spread[self._target] ** 2
 
         def narrowness(group: int, others: Floats) -> tuple[float, float]:
             return variances[group] / whole, variances[group] / (others @ variances)
 
         floored = variances <= self._floor * (1 + 1e-9)
-        return scales.collapsed(floored, sizes, len(self._scale) + 1, narrowness)
+        return scales.collapsed(floored, sizes, self._p + 1, narrowness)
 
     def notices(self, params: Params) -> list[Notice]:
         notices = scales.constant_notices(self._data.names, self.scales.extent)
-        varying = self.scales.extent[:-1] > 0
+        varying = self.scales.extent[: self._p] > 0
         x = self.pack(self._data.used.values)[1:-1][varying]
         if len(x) > 1:
             variances, axes = np.linalg.eigh(np.cov(x, bias=True))
@@ -160,10 +168,14 @@ class Regression(Family):
 
 class _Residuals(Kernel):
     def __init__(self, lines: Floats, variances: Floats, offsets: Floats) -> None:
-        self._lines, self._variances, self._offsets = lines, variances[:, None], offsets[:, None]
+        self._lines, self._variances, self._offsets = (
+            lines,
+            variances[..., None],
+            offsets[..., None],
+        )
 
     def prepare(self, packed: Floats) -> tuple[Floats, Floats]:
-        return packed[:-1], packed[-1] - self._lines @ packed[:-1]
+        return packed[:-1], packed[-1] - product(self._lines, packed[:-1])
 
     def log_density(self, prepared: tuple[Floats, Floats]) -> Floats:
         x, residuals = prepared
@@ -172,11 +184,11 @@ class _Residuals(Kernel):
         density += self._offsets - 0.5 * np.log(2 * np.pi * self._variances) * x[0]
         return density
 
-    def sums(self, prepared: tuple[Floats, Floats], shares: Floats) -> Floats:
+    def sums(self, prepared: tuple[Floats, Floats], responsibilities: Floats) -> Floats:
         x, residuals = prepared
-        v = np.empty((len(shares), len(x) + 1, x.shape[1]))
-        v[:, :-1], v[:, -1] = x, residuals
-        return (v * shares[:, None]) @ v.mT
+        v = np.empty((*residuals.shape[:-1], len(x) + 1, x.shape[1]))
+        v[..., :-1, :], v[..., -1, :] = x, residuals
+        return (v * responsibilities[..., None, :]) @ v.mT
 
     def statistics(self, sums: Floats) -> ResidualMoments:
-        return ResidualMoments(sums[:, 0, 0], sums, self._lines)
+        return ResidualMoments(sums[..., 0, 0], sums, self._lines)

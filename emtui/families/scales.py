@@ -13,7 +13,7 @@ from emtui.core.text import listed
 # Expanding (x − μ)² loses digits as (μ / σ)² grows; up to here the loss is under 1e-12 a row.
 EXPANDABLE = 3e3
 
-_RELATIVE_FLOOR = 1e-12
+_RELATIVE_FLOOR = 1e-12  # a millionth of a column's extent: narrower than any real group
 _LARGEST, _SMALLEST = 1e140, 1e-130  # so that squares and floors stay within floating point
 
 
@@ -30,20 +30,22 @@ def measure(data: Data, relative_floor: float | None) -> Scales:
         data.refuse(np.abs(data.values) > _LARGEST, "is too large to square; rescale the column")
     used = data.used
     repeated = used.weights is not None and bool((used.weights >= 2).any())
-    scales = Scales(*np.array([_measure(line, repeated, relative_floor) for line in used.values]).T)
+    scales = Scales(
+        *np.array([_measure(column, repeated, relative_floor) for column in used.values]).T
+    )
     for name, extent in zip(data.names, scales.extent, strict=True):
         if 0 < extent < _SMALLEST:
             raise InputError(f"column {name}: its values are too close to square; rescale it")
     return scales
 
 
-def _measure(line: Floats, repeated: bool, relative_floor: float | None) -> tuple[float, ...]:
+def _measure(column: Floats, repeated: bool, relative_floor: float | None) -> tuple[float, ...]:
     """floor = max(1e-12 extent², step² / 12), with extent = median gap x number of gaps.
 
     The gaps lie between distinct values and the step is the least of them. step² / 12 is the
     variance of rounding, so it applies only when values repeat, and not under a given floor.
     """
-    seen = np.sort(line)
+    seen = np.sort(column)
     seen = seen[: np.searchsorted(seen, np.nan)]
     if not len(seen):
         seen = np.zeros(1)
@@ -83,6 +85,7 @@ def collapsed(
     over that of the groups averaged with those weights. `distances(group)` is how far its mean
     lies from each group, in that group's standard deviations.
     """
+    # These ratios part rows that line up by chance from the tight groups of the reference data.
     few, found = 2 * (dimensions + 1), floored & (sizes > 1e-3)
     for group in np.flatnonzero(~floored & (sizes > 1e-3) & (sizes < max(few, 20))):
         others = np.where(np.arange(len(sizes)) == group, 0, sizes)

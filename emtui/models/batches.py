@@ -10,12 +10,12 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.families.family import Family
 
-_NUMBERS_IN_CACHE = 280_000
+_NUMBERS_IN_CACHE = 280_000  # batches this large measured quickest; smaller ones pay for calls
 _SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS skips repacking its operands
 # Packed rows are kept if they are about the data's size or take no more bytes than this.
 _KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
-_RULED_OUT = -1e300
-_NEGLIGIBLE = -650.0
+_RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
+_NEGLIGIBLE = -650.0  # exp is slow from about −708, where it underflows
 _EXP_NEGLIGIBLE = np.exp(_NEGLIGIBLE)
 
 
@@ -64,7 +64,7 @@ def constant_total(family: Family, data: Data) -> float:
 
 def mask_by_labels(scores: Floats, labels: Ints) -> None:
     """Rule out every other group for rows with a known label."""
-    scores[(labels >= 0) & (labels != np.arange(len(scores))[:, None])] = _RULED_OUT
+    scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = _RULED_OUT
 
 
 def exponentiate(logs: Floats, out: Floats) -> None:
@@ -77,33 +77,36 @@ def exponentiate(logs: Floats, out: Floats) -> None:
 
 
 def soft_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
-    """Bayes' rule, in place: log joint densities become weighted shares. Returns log p(row)."""
-    top = np.maximum.reduce(scores)
+    """Bayes' rule, in place: log p(row, group) becomes weight x p(group | row).
+
+    Returns log p(row).
+    """
+    top = np.maximum.reduce(scores, -2, keepdims=True)
     scores -= top
     exponentiate(scores, scores)
-    totals = np.add.reduce(scores)
+    totals = np.add.reduce(scores, -2, keepdims=True)
     scores *= (1.0 if weights is None else weights) / totals
     top += np.log(totals, out=totals)
-    return top
+    return top[..., 0, :]
 
 
 def hard_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
     """The same, but the likeliest group takes the whole row, and its log joint is returned."""
-    top = np.maximum.reduce(scores)
+    top = np.maximum.reduce(scores, -2, keepdims=True)
     won = scores == top
-    if np.count_nonzero(won) > len(top):  # a tie goes to the first
-        won = won.argmax(0) == np.arange(len(scores))[:, None]
+    if np.count_nonzero(won) > top.size:  # a tie goes to the first
+        won = won.argmax(-2, keepdims=True) == np.arange(scores.shape[-2])[:, None]
     np.copyto(scores, won.view(np.int8))  # quicker to convert than booleans
     if weights is not None:
         scores *= weights
-    return top
+    return top[..., 0, :]
 
 
 def distinct(data: Data) -> Data:
     """Rows of small whole numbers, with repeats folded into weights where that pays."""
     keys, possible = np.zeros(len(data), np.int64), 1
-    for line in data.values if data.labels is None else [*data.values, data.labels]:
-        codes = np.nan_to_num(line + 1).astype(np.int64)
+    for column in data.values if data.labels is None else [*data.values, data.labels]:
+        codes = np.nan_to_num(column + 1).astype(np.int64)
         kinds = int(codes.max()) + 1
         if possible * kinds >= 2**62:
             seen, keys = np.unique(keys, return_inverse=True)

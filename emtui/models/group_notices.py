@@ -1,7 +1,7 @@
 """What can go wrong with a fit's groups, each named with its rows and a remedy."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -10,19 +10,31 @@ from emtui.core.data import Data
 from emtui.core.errors import Notice
 from emtui.core.text import counted, listed
 from emtui.core.views import letter
+from emtui.engine.model import Model
 from emtui.engine.spaces import Params
+from emtui.families.family import Family
 from emtui.models import batches
 
-if TYPE_CHECKING:
-    from emtui.models.grouped import Grouped
-
-EMPTY = 0.1  # rows' worth of shares
+EMPTY = 0.1  # rows' worth of responsibility
 _ALIKE = 0.02  # typical difference in a row's log density
 _MOST_NAMED = 3
 
 
+class HasGroups(Model, Protocol):
+    family: Family
+    data: Data
+    noun: str
+
+    @property
+    def surveyed(self) -> Data: ...
+
+    def log_densities(self, params: Params, values: Floats, offsets: Floats) -> Floats: ...
+
+    def interchangeable(self, params: Params, group: int) -> Flags | bool: ...
+
+
 def group_notices(
-    model: "Grouped", params: Params, sizes: Floats, collapsed: Collection[int]
+    model: HasGroups, params: Params, sizes: Floats, collapsed: Collection[int]
 ) -> Iterator[Notice]:
     """`sizes` is in rows."""
     empty = sizes < EMPTY
@@ -52,7 +64,7 @@ def group_notices(
         yield Notice("too-little-data", message)
 
 
-def _named(model: "Grouped", groups: Sequence[int] | Ints) -> str:
+def _named(model: HasGroups, groups: Sequence[int] | Ints) -> str:
     letters = listed(letter(int(group)) for group in groups)
     return f"{model.noun.capitalize()}{'s' * (len(groups) > 1)} {letters}"
 
@@ -78,15 +90,15 @@ def _why_collapsed(data: Data, rows: Ints) -> str:
     return f"{cause}, so log L is inflated. {remedy}"
 
 
-def _equal_groups(model: "Grouped", params: Params, occupied: Flags) -> Iterator[Notice]:
+def _equal_groups(model: HasGroups, params: Params, occupied: Flags) -> Iterator[Notice]:
     if model.labelled or model.k > 100:
         return
     scores = model.log_densities(params, model.surveyed.values, np.zeros(model.k))
-    shares, unclaimed = scores.copy(), occupied.copy()
-    batches.soft_responsibilities(shares, model.surveyed.weights)
+    responsibilities, unclaimed = scores.copy(), occupied.copy()
+    batches.soft_responsibilities(responsibilities, model.surveyed.weights)
     for group in range(model.k):
         if unclaimed[group]:
-            both = shares + shares[group] + 1e-300
+            both = responsibilities + responsibilities[group] + 1e-300
             gaps = np.average(np.abs(scores - scores[group]).clip(max=1e3), 1, both)
             twins = unclaimed & (gaps < _ALIKE) & model.interchangeable(params, group)
             unclaimed &= ~twins
@@ -98,7 +110,7 @@ def _equal_groups(model: "Grouped", params: Params, occupied: Flags) -> Iterator
                 yield Notice("equal-groups", message)
 
 
-def outlier_notices(model: "Grouped", params: Params) -> Iterator[Notice]:
+def outlier_notices(model: HasGroups, params: Params) -> Iterator[Notice]:
     """Rows far less likely than the rest of their group: one is enough to stretch it."""
     data, level = model.data, np.full(model.k, -np.inf)
     scores = model.log_densities(params, model.surveyed.values, np.zeros(model.k))

@@ -39,18 +39,20 @@ class Grouped(Model):
                 )
         return scores
 
-    def _inference(self, params: Params, values: Floats, shares: Floats, labels: Ints) -> Inference:
+    def _inference(
+        self, params: Params, values: Floats, responsibilities: Floats, labels: Ints
+    ) -> Inference:
         if not self.data.has_missing:
-            return Inference(shares.T, labels)
+            return Inference(responsibilities.T, labels)
         missing = np.isnan(values)
         filled, spread = np.full((2, *values.shape), np.nan)
         incomplete = np.flatnonzero(missing.any(0))
         for span in batches.spans(self.family, len(incomplete), self.k):
             rows = incomplete[span]
-            parts = self.family.fill(params, values[:, rows], shares[:, rows])
+            parts = self.family.fill(params, values[:, rows], responsibilities[:, rows])
             for whole, part in zip((filled, spread), parts, strict=True):
                 whole[: len(part), rows] = np.where(missing[: len(part), rows], part, np.nan)
-        return Inference(shares.T, labels, {}, filled, spread)
+        return Inference(responsibilities.T, labels, {}, filled, spread)
 
     def hidden(self, params: Params, count: int, rng: np.random.Generator) -> Ints:
         """Draw the groups of `count` new rows."""

@@ -6,13 +6,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
 from emtui.engine.model import Inference
 from emtui.engine.spaces import Params
 from emtui.families.family import Family
 from emtui.families.items import Items
+from emtui.models.mixing import KnownWeights, Mixing
 from emtui.models.mixture import Mixture
 from emtui.models.starts.starter import Random
 
@@ -20,14 +21,13 @@ from emtui.models.starts.starter import Random
 class ItemResponse(Mixture):
     def __init__(self, family: Family, data: Data, k: int = 1, e_step: str = "exact") -> None:
         self.items = cast(Items, family)
-        nodes = self.items.nodes
-        super().__init__(family, data, len(nodes))
-        self.blocks, self.one_peak = family.blocks, True
+        super().__init__(family, data, len(self.items.nodes))
+        self.one_peak = True
         self.cost += 4e-4  # the M step iterates
-        self._log_weights = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
 
-    def log_weights(self, params: Params) -> Floats:
-        return self._log_weights
+    def _mixing(self) -> Mixing:
+        logs = -(self.items.nodes**2) / 2
+        return KnownWeights(logs - np.log(np.exp(logs).sum()), self.family.blocks[0])
 
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         inference, nodes = super().infer(params, rows), self.items.nodes

@@ -1,4 +1,4 @@
-"""Each row comes from one of k groups: p(row) = Σ weight x p(row | group)."""
+"""Each row comes from one of k groups, or components: p(row) = Σ weight x p(row | group)."""
 
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -12,77 +12,77 @@ from emtui.core.errors import Notice
 from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
-from emtui.engine.params import GROUPS, Block
-from emtui.engine.spaces import Params, Simplex, log
+from emtui.engine.spaces import Params
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.grouped import Grouped
+from emtui.models.mixing import FreeWeights, KnownWeights, Mixing
 from emtui.models.starts.sampling import weighted_sample
 from emtui.models.starts.starter import Random, Starter
 
-Sharing = Callable[[Floats, Floats | None], Floats]
+Assignment = Callable[[Floats, Floats | None], Floats]
 
-_LEAST_SAMPLE = 5000
+_LEAST_SAMPLE = 5000  # rows, of which a group of 1% still has 50
 
 
 class Mixture(Grouped):
     def __init__(self, family: Family, data: Data, k: int, e_step: str = "exact") -> None:
         super().__init__(family, data, k)
         self._e_step, hard = e_step, e_step == "hard"
-        self._share: Sharing = (
+        self._assign: Assignment = (
             batches.hard_responsibilities if hard else batches.soft_responsibilities
         )
         if hard:
             self.exact = self.smooth = False
             self.score_name = "bound"
-        self._simplex = Simplex([k])
-        self.blocks = (
-            Block("weights", "w", self._simplex, (GROUPS,), k - 1, "weight", "mixing"),
-            *family.blocks,
-        )
+        self.mixing = self._mixing()
+        self.blocks = (*self.mixing.blocks, *family.blocks)
         rows = batches.distinct(data.used) if family.discrete else data.used
-        if data.has_missing and not family.discrete:  # rows with as many holes take the same steps
+        if (
+            data.has_missing and not family.discrete
+        ):  # rows with as many missing cells take the same steps
             rows = rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
         self._rows = rows
         self._batches = batches.cut(family, rows.values, k, data.has_missing)
         self._constant = batches.constant_total(family, rows)
         self.cost = batches.cost(family, rows, k)
 
-    def log_weights(self, params: Params) -> Floats:
-        return log(params["weights"])
+    def _mixing(self) -> Mixing:
+        return FreeWeights(self.k)
 
     def e_step(self, params: Params) -> Expectation:
-        return Expectation(*self._pass(params, self._share, True))
+        """responsibility = weight x p(row | group) / p(row), for each row and group."""
+        return Expectation(*self._pass(params, self._assign, True))
 
     def log_likelihood(self, params: Params) -> float:
         return self._pass(params, batches.soft_responsibilities, False)[0]
 
-    def _pass(self, params: Params, share: Sharing, summing: bool) -> tuple[float, Any]:
-        kernel = self.family.kernel(params, self.log_weights(params))
+    def _pass(self, params: Params, assign: Assignment, summing: bool) -> tuple[float, Any]:
+        kernel = self.family.kernel(params, self.mixing.log_weights(params))
         weights, labels = self._rows.weights, self._rows.labels
 
-        def visit(batch: batches.Batch) -> tuple[float, Floats | float]:
+        def summed(batch: batches.Batch) -> tuple[Floats, Floats | float]:
             prepared = kernel.prepare(batch.packed())
-            shares = kernel.log_density(prepared)
+            responsibilities = kernel.log_density(prepared)
             if labels is not None:
-                batches.mask_by_labels(shares, labels[batch.rows])
+                batches.mask_by_labels(responsibilities, labels[batch.rows])
             counts = None if weights is None else weights[batch.rows]
-            scores = share(shares, counts)
-            score = np.add.reduce(scores) if counts is None else scores @ counts
-            return float(score), kernel.sums(prepared, shares) if summing else 0.0
+            scores = assign(responsibilities, counts)
+            score = np.add.reduce(scores, -1) if counts is None else scores @ counts
+            return score, kernel.sums(prepared, responsibilities) if summing else 0.0
 
-        score, sums = parallel.total(visit, self._batches)
+        score, sums = parallel.total(summed, self._batches)
         return score + self._constant, kernel.statistics(sums) if summing else None
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
-        """weight = the group's part of all shares."""
-        new = {**params, **self.family.m_step(statistics, params, fixed)}
-        if "weights" in params and "weights" not in fixed:
-            new["weights"] = statistics.sizes / np.add.reduce(statistics.sizes)
-        return new
+        return {
+            **params,
+            **self.mixing.m_step(statistics.sizes, params, fixed),
+            **self.family.m_step(statistics, params, fixed),
+        }
 
     def q_function(self, statistics: Any, params: Params) -> float:
-        prior = float(statistics.sizes @ self.log_weights(params))
+        prior = float(statistics.sizes @ self.mixing.log_weights(params))
         return prior + self.family.q_function(statistics, params)
 
     def sizes(self, statistics: Any) -> Floats:
@@ -90,12 +90,12 @@ class Mixture(Grouped):
 
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         data = self.data if rows is None else self.data.take(rows)
-        shares = self.log_densities(params, data.values, self.log_weights(params))
+        responsibilities = self.log_densities(params, data.values, self.mixing.log_weights(params))
         if data.labels is not None:
-            batches.mask_by_labels(shares, data.labels)
+            batches.mask_by_labels(responsibilities, data.labels)
         with arithmetic():
-            self._share(shares, None)
-        return self._inference(params, data.values, shares, shares.argmax(0))
+            self._assign(responsibilities, None)
+        return self._inference(params, data.values, responsibilities, responsibilities.argmax(0))
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
         notices = super().notices(params, statistics, fixed)
@@ -109,7 +109,7 @@ class Mixture(Grouped):
         return notices
 
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
-        weights = np.exp(self.log_weights(params))
+        weights = np.exp(self.mixing.log_weights(params))
         return rng.choice(self.k, count, p=weights / weights.sum())
 
     @cached_property
@@ -119,27 +119,30 @@ class Mixture(Grouped):
             rows = weighted_sample(rows, self._sample_size, np.random.default_rng(0))
         return Starter(self.family, rows, self.k)
 
-    def _from_shares(self, shares: Floats) -> Params:
-        params, used = self._starter.fit(shares)
-        return self._weighted(params, self._simplex.inward(used.sum(1) / used.sum()))
+    def _from_responsibilities(self, responsibilities: Floats) -> Params:
+        params, used = self._starter.fit(responsibilities)
+        sizes = used.sum(-1)
+        return self._weighted(params, np.maximum(sizes, 1e-3 * sizes.mean(-1, keepdims=True)))
 
-    def _weighted(self, params: Params, weights: Floats) -> Params:
-        return {"weights": weights, **params} if self.blocks[0].name == "weights" else params
+    def _weighted(self, params: Params, sizes: Floats) -> Params:
+        return {**self.mixing.m_step(sizes, params, ()), **params}
 
     def defaults(self) -> Params:
-        return self._weighted(super().defaults(), np.full(self.k, 1 / self.k))
+        return self._weighted(super().defaults(), np.ones(self.k))
 
     def start(self, rng: Random, turn: int) -> Params:
-        return self._from_shares(self._starter.shares(rng, turn))
+        return self._from_responsibilities(self._starter.responsibilities(rng, turn))
 
     def rough_start(self, rng: Random) -> Params:
-        if not self.exact:  # hard shares would all go to one of several groups so alike
+        if not self.exact:  # hard responsibilities would all go to one of several groups so alike
             return self.start(rng, 1)
         drawn = self._starter.fit(self._starter.softened(rng, 0))[0]
-        return self._weighted(drawn, np.full(self.k, 1 / self.k))
+        return self._weighted(drawn, np.ones(self.k))
 
     def vary(self, rng: Random, params: Params) -> Params:
-        return self._from_shares(self._starter.moved(rng, params, self.log_weights(params)))
+        return self._from_responsibilities(
+            self._starter.moved(rng, params, self.mixing.log_weights(params))
+        )
 
     @property
     def _sample_size(self) -> int:
@@ -151,7 +154,9 @@ class Mixture(Grouped):
         rough = self.start(rng, 0)
 
         def log_density(values: Floats) -> Floats:
-            best = np.maximum.reduce(self.log_densities(rough, values, self.log_weights(rough)))
+            best = np.maximum.reduce(
+                self.log_densities(rough, values, self.mixing.log_weights(rough))
+            )
             constant = self.family.constant(values)
             return best if constant is None else best + constant
 
@@ -166,13 +171,13 @@ class KMeans(Mixture):
 
     def __init__(self, family: Family, data: Data, k: int, e_step: str = "hard") -> None:
         super().__init__(family, data, k, "hard")
-        self.blocks, self.exact, self.score_name = family.blocks, True, "inertia"
+        self.exact, self.score_name = True, "inertia"
 
-    def log_weights(self, params: Params) -> Floats:
-        return np.zeros(self.k)
+    def _mixing(self) -> Mixing:
+        return KnownWeights(np.zeros(self.k), self.family.blocks[0])
 
     def log_likelihood(self, params: Params) -> float:
-        return self._pass(params, self._share, False)[0]
+        return self._pass(params, self._assign, False)[0]
 
     def unit(self, score: float) -> float:
         """Twice the variance of a cell about its centre, so that `tol` ignores the data's units."""

@@ -130,7 +130,8 @@ def bad_cell(
         [*tally.words] if cell.text in [*tally.words][:5] and len(tally.words) <= 5 else [cell.text]
     )
     return InputError(
-        f"{place(cell)}: {quoted(cell.text)} {problem}{more * (count > 1 and kind is CellKind.WORD)}; "
+        f"{place(cell)}: {quoted(cell.text)} {problem}"
+        f"{more * (count > 1 and kind is CellKind.WORD)}; "
         f"correct it, or count it as missing with --missing {quoted(cell.text)}",
         cause="bad_cell",
         option="missing",

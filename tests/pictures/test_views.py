@@ -8,7 +8,7 @@ import pytest
 from samples import cases
 from scenes import column, labelled, scenes
 
-from emtui.catalog import MODELS, ModelSpec, examples
+from emtui.catalog import MIXTURE, MODELS, ModelSpec, examples
 from emtui.core.views import Chart
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.search.search import search
@@ -108,9 +108,7 @@ class Exponential(Linear):
 
 def test_a_new_family_gets_pictures_unasked(monkeypatch):
     monkeypatch.setitem(sys.modules, "waits", SimpleNamespace(Exponential=Exponential))
-    monkeypatch.setitem(
-        MODELS, "waits", ModelSpec("Waits", "mixture", "waits:Exponential", "number")
-    )
+    monkeypatch.setitem(MODELS, "waits", ModelSpec("Waits", MIXTURE, "waits:Exponential", "number"))
     waits = np.random.default_rng(0).exponential(np.repeat([1, 6], 300))
     scene = scenes({"wait": waits}, model="waits")[-1]
     assert all(map(text_of, views_of(scene)))

@@ -11,7 +11,8 @@ from driving import exploring
 from laws import LAWS, gap_is_the_divergence
 
 import emtui
-from emtui.catalog import MODELS, ModelSpec
+from emtui import catalog
+from emtui.catalog import MODELS
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
 SOURCE, CATALOG_LINE = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)
@@ -23,8 +24,8 @@ def extended(monkeypatch):
     module = ModuleType("emtui.families.exponential")
     exec(SOURCE, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    for prefix, structure in [("", '"mixture"'), ("hmm-", '"hmm"')]:
-        entry = eval("{" + CATALOG_LINE.replace('"mixture"', structure) + "}", {"Kind": ModelSpec})
+    for prefix, structure in [("", "MIXTURE"), ("hmm-", "HMM")]:
+        entry = eval("{" + CATALOG_LINE.replace("MIXTURE", structure) + "}", vars(catalog))
         monkeypatch.setitem(MODELS, f"{prefix}exponential", entry["exponential"])
 
 

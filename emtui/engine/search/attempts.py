@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from emtui.engine.em_run import EMRun
-from emtui.engine.model import SAME_PEAK as SAME_PEAK
+from emtui.engine.model import SAME_PEAK
 from emtui.engine.spaces import Params
 
 

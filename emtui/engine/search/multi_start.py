@@ -13,13 +13,14 @@ from emtui.engine.starting import holding
 from emtui.engine.watch import Watcher
 from emtui.options import Options
 
-_WAVE, _SHORT_ROUNDS, _FINALISTS = 30, 10, 6
-_FINALIST_ROUNDS = 200
-_ENOUGH_FINDS = 3
+_WAVE = 30  # starts: six of each kind
+_SHORT_ROUNDS = 10  # after which a start's rank mostly holds
+_FINALISTS, _FINALIST_ROUNDS = 6, 200  # of a wave; a run still crawling by then seldom wins
+_ENOUGH_FINDS = 3  # independent starts at the best peak, after which a better one is unlikely
 # In the seconds of `Model.cost`: while peaks differ, and while the best is still seldom found.
 _EASY_BUDGET, _HARD_BUDGET = 0.3, 3.0
-_THIN = 100  # rows of a sample
-_MOST_WAVES = 24
+_THIN = 100  # rows of a sample, too few to place a group
+_MOST_WAVES = 24  # enough to find a peak that one start in a hundred reaches
 
 
 class MultiStart:

@@ -25,7 +25,9 @@ class Completed(NamedTuple):
 
 class Conditional(Kernel):
     def __init__(self, whitening: Whitening) -> None:
-        self._anchor, whiten, self._heights = whitening
+        self._given = whitening
+        # Every start's groups lie along one axis here.
+        self._anchor, whiten = (each.reshape(-1, *each.shape[-2:]) for each in whitening[:2])
         self._means = self._anchor[:, :, :1].copy()
         self._means[:, 0] = 0
         self._whiten = whiten.copy()  # of (1, x − μ)
@@ -56,22 +58,26 @@ class Conditional(Kernel):
             log_determinant -= 2 * HALF_LOG_TAU * len(same.cells)
             twice[:, same.rows] += log_determinant - np.einsum("kin,kin->kn", shift, slope)
             covariances.append(covariance)
-        return Completed(gaps, self._heights - 0.5 * twice, covariances, packed)
+        heights = self._given.heights
+        log_density = heights - 0.5 * twice.reshape(*heights.shape[:-1], -1)
+        return Completed(gaps, log_density, covariances, packed)
 
     def log_density(self, prepared: Completed) -> Floats:
         return prepared.log_density.copy()
 
-    def sums(self, prepared: Completed, shares: Floats) -> Floats:
-        sums = (prepared.gaps * shares[:, None]) @ prepared.gaps.mT
+    def sums(self, prepared: Completed, responsibilities: Floats) -> Floats:
+        responsibilities = responsibilities.reshape(len(self._means), -1)
+        sums = (prepared.gaps * responsibilities[:, None]) @ prepared.gaps.mT
         for same, covariance in zip(prepared.rows.by_count, prepared.covariances, strict=True):
-            weighted = covariance * shares[:, None, None, same.rows]
+            weighted = covariance * responsibilities[:, None, None, same.rows]
             pairs = same.pairs(sums.shape[1]).ravel()
             for total, own in zip(sums.reshape(len(sums), -1), weighted, strict=True):
                 total += np.bincount(pairs, own.ravel(), len(total))
         return sums
 
     def statistics(self, sums: Floats) -> Moments:
-        return Moments(sums[:, 0, 0], self._whiten @ sums @ self._whiten.mT, self._anchor)
+        whitened = (self._whiten @ sums @ self._whiten.mT).reshape(self._given.anchor.shape)
+        return Moments(whitened[..., 0, 0], whitened, self._given.anchor)
 
 
 def _invert(matrices: Floats) -> Floats:

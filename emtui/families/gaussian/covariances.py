@@ -35,7 +35,7 @@ class Variances(Variance):
         return np.broadcast_to(np.arange(shape[1]) < (1 if self.spherical else shape[1]), shape)
 
     def encode(self, value: Floats, params: Params) -> Floats:
-        return super().encode(value, params)[:, : 1 if self.spherical else None]
+        return super().encode(value, params)[..., : 1 if self.spherical else None]
 
 
 class Diagonals(Variances):
@@ -77,13 +77,15 @@ class Factors(Space):
     def floored(self, roots: Floats) -> Floats:
         """Factors of R Rᵀ with its eigenvalues raised to the floor: the constrained maximum."""
         axes, widths, _ = np.linalg.svd(roots / self.least, full_matrices=False)
-        lower = np.linalg.qr((axes * np.maximum(widths, 1)[:, None]).mT).R.mT
-        return lower * np.sign(lower.diagonal(axis1=1, axis2=2))[:, None] * self.least
+        lower = np.linalg.qr((axes * np.maximum(widths, 1)[..., None, :]).mT).R.mT
+        return lower * np.sign(lower.diagonal(0, -2, -1))[..., None, :] * self.least
 
     def valid(self, factors: Floats) -> Floats:
-        """`floored`, unless a cheap bound shows that every eigenvalue clears the floor."""
-        clear = np.abs(inverse(factors / self.least)).max() * len(self.least) < 1
-        return factors if clear else self.floored(factors)
+        """`floored` in place, unless a cheap bound shows that every eigenvalue clears the floor."""
+        near = np.square(inverse(factors / self.least)).sum((-2, -1)) > 1
+        if near.any():
+            factors[near] = self.floored(factors[near])
+        return factors
 
     def show(self, value: Floats) -> Floats:
         return value @ value.mT
@@ -129,13 +131,13 @@ class Factors(Space):
         return listed
 
     def encode(self, value: Floats, params: Params) -> Floats:
-        free = value[: 1 if self._tied else None, self._rows, self._columns] / self._scale
+        free = value[..., : 1 if self._tied else None, self._rows, self._columns] / self._scale
         return np.log(free, out=free, where=self._diagonal)
 
     def decode(self, free: Floats, params: Params) -> Floats:
         entries = np.where(self._diagonal, np.exp(free.clip(-200, 200)), free)
-        factors = np.zeros((self._k, len(self.least), len(self.least)))
-        factors[:, self._rows, self._columns] = entries * self._scale
+        factors = np.zeros((*free.shape[:-2], self._k, len(self.least), len(self.least)))
+        factors[..., self._rows, self._columns] = entries * self._scale
         return self.valid(factors)
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:

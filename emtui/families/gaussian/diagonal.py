@@ -30,12 +30,12 @@ class Centres(Family):
 
     least_rows = 0.0
 
-    def __init__(self, data: Data, k: int, options: Options, round: bool = True) -> None:
+    def __init__(self, data: Data, k: int, options: Options, spherical: bool = True) -> None:
         self.k, self.d, self._columns = k, len(data.columns), data.columns
         self.scales = scales.measure(data, options.variance_floor)
-        self._holes, self._round = data.has_missing, round
-        self.width = feature_count(self.d, self._holes, round)
-        self.work = self.width + 2 * k  # hard shares go over their scores several times
+        self._has_missing, self._spherical = data.has_missing, spherical
+        self.width = feature_count(self.d, self._has_missing, spherical)
+        self.work = self.width + 2 * k  # hard responsibilities go over their scores several times
         space = Real(self.scales.centre, self.scales.spread)
         self.blocks: tuple[Block, ...] = (
             Block("means", "μ", space, (GROUPS, data.columns), k * self.d, "mean", "location"),
@@ -43,19 +43,19 @@ class Centres(Family):
 
     def _terms(self, params: Params) -> tuple[Floats, Floats]:
         """The steepness and height of each group in each column."""
-        return np.ones((self.k, self.d)), np.zeros((self.k, self.d))
+        return np.ones(params["means"].shape), np.zeros(params["means"].shape)
 
     def variances(self, params: Params) -> Floats:
         """Centres have none of their own, so this is a typical one."""
         return np.full((self.k, self.d), (self.scales.extent**2).mean() / 25 + 1e-300)
 
     def pack(self, values: Floats) -> ColumnRows:
-        return ColumnRows(values, self.scales.centre, self._holes, self._round)
+        return ColumnRows(values, self.scales.centre, self._has_missing, self._spherical)
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
         terms, centre = Terms(params["means"], *self._terms(params), offsets), self.scales.centre
         if ((terms.means - centre) ** 2 / self.variances(params)).max() < scales.EXPANDABLE:
-            return ExpandedSquares(terms, centre, self._holes, self._round)
+            return ExpandedSquares(terms, centre, self._has_missing, self._spherical)
         return DirectSquares(terms)
 
     def q_function(self, statistics: ColumnMoments, params: Params) -> float:
@@ -64,7 +64,7 @@ class Centres(Family):
         return float((height * statistics.seen - steepness * squares).sum())
 
     def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
-        """μ = the share-weighted mean. A group with no rows stays where it is."""
+        """μ = the responsibility-weighted mean. A group with no rows stays where it is."""
         old = params["means"]
         return {"means": old if "means" in fixed else statistics.means(old)}
 
@@ -72,15 +72,17 @@ class Centres(Family):
         return {"means": np.tile(self.scales.centre, (self.k, 1))}
 
     def embed(self, values: Floats) -> Floats:
-        if self._round:  # raw distances are the ones that count
+        if self._spherical:  # raw distances are the ones that count
             return (values - self.scales.centre[:, None]) / self.scales.spread.max()
         return standardised(values)
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         return rng.normal(params["means"][groups], np.sqrt(self.variances(params))[groups]).T
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        means = params["means"].T @ shares
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        means = params["means"].T @ responsibilities
         return means, np.full(means.shape, np.nan)
 
 
@@ -91,15 +93,15 @@ class Diagonal(Centres):
     least_rows = 2.5
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
-        super().__init__(data, k, options, round=options.covariance == "spherical")
+        super().__init__(data, k, options, spherical=options.covariance == "spherical")
         self.work = self.width
         self._varying, self._floor = self.scales.extent > 0, self.scales.floor
-        if self._round:
+        if self._spherical:
             floors = self._floor[self._varying] if self._varying.any() else self._floor
             self._floor = np.full(self.d, floors.mean())
         whole = k * self.d**2 <= _MOST_SHOWN
-        space = (Diagonals if whole else Variances)(self._floor, self._round)
-        axes, count = (GROUPS, *[data.columns] * (1 + whole)), k if self._round else k * self.d
+        space = (Diagonals if whole else Variances)(self._floor, self._spherical)
+        axes, count = (GROUPS, *[data.columns] * (1 + whole)), k if self._spherical else k * self.d
         self.blocks = (
             *self.blocks,
             Block("covariances", "σ²", space, axes, count, "covariance", "covariance"),
@@ -113,7 +115,7 @@ class Diagonal(Centres):
         return params["covariances"]
 
     def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
-        """σ² = the share-weighted mean of (x − μ)², raised to the floor."""
+        """σ² = the responsibility-weighted mean of (x − μ)², raised to the floor."""
         means = super().m_step(statistics, params, fixed)["means"]
         variances = params["covariances"]
         if "covariances" not in fixed:
@@ -122,14 +124,18 @@ class Diagonal(Centres):
         return {"means": means, "covariances": variances}
 
     def _pooled(self, by_column: Floats) -> Floats:
-        return by_column.mean(1, keepdims=True) if self._round else by_column
+        return by_column.mean(-1, keepdims=True) if self._spherical else by_column
 
     def neutral(self) -> Params:
         variances = self._pooled(np.tile(self.scales.spread**2, (self.k, 1)))
         return {**super().neutral(), "covariances": np.maximum(variances, self._floor)}
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        return blend(params["means"][:, :, None], params["covariances"][:, :, None], shares)
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        return blend(
+            params["means"][:, :, None], params["covariances"][:, :, None], responsibilities
+        )
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
         variances = params["covariances"][:, self._varying]

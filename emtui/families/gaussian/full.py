@@ -86,16 +86,16 @@ class Gaussian(Family):
     def m_step(self, statistics: Moments, params: Params, fixed: Collection[str]) -> Params:
         """In the old whitened coordinates, μ = the mean of z and Σ = its covariance."""
         means, factors = params["means"], params["covariances"]
-        sizes = statistics.sizes[:, None, None]
+        sizes = statistics.sizes[..., None, None]
         moments = ratio(statistics.whitened, sizes, self._identity)
-        scatter = moments[:, 1:, 1:]
+        scatter = moments[..., 1:, 1:]
         if "means" not in fixed:
-            shift = moments[:, 1:, :1]
-            means = means + (factors @ shift)[:, :, 0]
+            shift = moments[..., 1:, :1]
+            means = means + (factors @ shift)[..., 0]
             scatter = scatter * (1 + CANCELLED * self._identity[1:, 1:]) - shift * shift.mT
         if "covariances" not in fixed:
             if self._tied:
-                scatter = (scatter * (sizes / sizes.sum())).sum(0, keepdims=True)
+                scatter = (scatter * sizes).sum(-3, keepdims=True) / sizes.sum(-3, keepdims=True)
             factors = self._refactored(factors, scatter)
         return {"means": means, "covariances": factors}
 
@@ -104,7 +104,9 @@ class Gaussian(Family):
             return self._factors.valid(factors @ np.linalg.cholesky(scatter))
         except np.linalg.LinAlgError:
             variances, axes = np.linalg.eigh(scatter)
-            return self._factors.floored(factors @ (axes * np.sqrt(variances.clip(0))[:, None]))
+            return self._factors.floored(
+                factors @ (axes * np.sqrt(variances.clip(0))[..., None, :])
+            )
 
     @cached_property
     def _identity(self) -> Floats:
@@ -122,14 +124,16 @@ class Gaussian(Family):
             drawn[:, groups == group] = factor @ drawn[:, groups == group]
         return drawn + params["means"][groups].T
 
-    def fill(self, params: Params, values: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
         whitening = self._whitening(params)
         z, unknown = Direct(whitening).prepare(self.pack(values))
         means = whitening.anchor[:, 1:] @ z + self.scales.centre[:, None]
         variances = np.zeros(means.shape)
         for rows, direction, _ in unknown:
             variances[:, :, rows] += (whitening.anchor[:, 1:] @ direction) ** 2
-        return blend(means, variances, shares)
+        return blend(means, variances, responsibilities)
 
     @cached_property
     def _whole(self) -> tuple[Floats, Flags, int]:

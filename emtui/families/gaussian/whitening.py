@@ -10,18 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
-from emtui.families.family import Kernel
+from emtui.families.family import Kernel, product
 
 HALF_LOG_TAU = 0.5 * np.log(2 * np.pi)
 
 
 class Moments(NamedTuple):
     sizes: Floats
-    whitened: Floats  # Σ share x (1, z)(1, z)ᵀ for each group, in the coordinates of `anchor`
+    whitened: (
+        Floats  # Σ responsibility x (1, z)(1, z)ᵀ for each group, in the coordinates of `anchor`
+    )
     anchor: Floats  # B
 
 
-class Hole(NamedTuple):
+class NthMissing(NamedTuple):
     """The j-th missing cell of every row that misses more than j."""
 
     rows: Ints | slice
@@ -34,19 +36,19 @@ class SameCount(NamedTuple):
 
     rows: Ints
     cells: Ints  # m x rows, in (1 + columns) x all rows
-    lines: Ints  # m x rows, in (1 + columns)
+    places: Ints  # m x rows, in (1 + columns)
 
     def pairs(self, size: int) -> Ints:
         """m x m x rows, in size x size. Not kept, since it can be far larger than the data."""
-        return self.lines[:, None] * size + self.lines
+        return self.places[:, None] * size + self.places
 
 
 class Rows:
     def __init__(self, values: Floats, centre: Floats) -> None:
         self._values, self._centre = values, centre[:, None]
 
-    def _centred(self, lines: int) -> Floats:
-        packed = np.empty((lines, self._values.shape[1]))
+    def _centred(self, places: int) -> Floats:
+        packed = np.empty((places, self._values.shape[1]))
         packed[0] = 1
         np.subtract(self._values, self._centre, out=packed[1 : 1 + len(self._centre)])
         return packed
@@ -61,11 +63,11 @@ class Rows:
         """The upper triangle of (1, x)(1, x)ᵀ."""
         size = 1 + len(self._centre)
         products, first = self._centred(size * (size + 1) // 2), size
-        for line in range(1, size):
+        for column in range(1, size):
             np.multiply(
-                products[line], products[line:size], out=products[first : first + size - line]
+                products[column], products[column:size], out=products[first : first + size - column]
             )
-            first += size - line
+            first += size - column
         return products
 
     @cached_property
@@ -74,12 +76,12 @@ class Rows:
         counts, found = missing.sum(0), []
         for count in np.unique(counts[counts > 0]):
             rows = np.flatnonzero(counts == count)
-            lines = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T.copy()
-            found.append(SameCount(rows, lines * len(counts) + rows, lines))
+            places = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T.copy()
+            found.append(SameCount(rows, places * len(counts) + rows, places))
         return found
 
     @cached_property
-    def holes(self) -> list[Hole]:
+    def nth_missing(self) -> list[NthMissing]:
         missing = np.isnan(self._values)
         if not missing.any():
             return []
@@ -90,12 +92,12 @@ class Rows:
         order = np.argsort(-counts[examples], kind="stable")
         examples, pattern = examples[order], np.argsort(order)[pattern]
         columns = np.argsort(~missing[:, examples], 0, kind="stable")
-        holes = []
+        nth_missing = []
         for j in range(counts.max()):
             rows = np.flatnonzero(counts > j)
             run = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
-            holes.append(Hole(run, pattern[rows], columns[j, counts[examples] > j]))
-        return holes
+            nth_missing.append(NthMissing(run, pattern[rows], columns[j, counts[examples] > j]))
+        return nth_missing
 
 
 def inverse(lower: Floats) -> Floats:
@@ -110,16 +112,16 @@ class Whitening(NamedTuple):
 
     @staticmethod
     def of(shifts: Floats, factors: Floats, offsets: Floats | float) -> "Whitening":
-        k, d = shifts.shape
-        anchor = np.zeros((k, d + 1, d + 1))
-        anchor[:, 0, 0], anchor[:, 1:, 0], anchor[:, 1:, 1:] = 1, shifts, factors
-        heights = offsets + (0.5 - d * HALF_LOG_TAU) - np.log(factors.diagonal(0, 1, 2)).sum(1)
-        return Whitening(anchor, inverse(anchor), heights[:, None])
+        d = shifts.shape[-1]
+        anchor = np.zeros((*shifts.shape[:-1], d + 1, d + 1))
+        anchor[..., 0, 0], anchor[..., 1:, 0], anchor[..., 1:, 1:] = 1, shifts, factors
+        heights = offsets + (0.5 - d * HALF_LOG_TAU) - np.log(factors.diagonal(0, -2, -1)).sum(-1)
+        return Whitening(anchor, inverse(anchor), heights[..., None])
 
 
 class Whitened(NamedTuple):
     z: Floats  # (1, z), groups x (1 + columns) x rows
-    # For each hole: its rows, their unknown direction, and their gain in log density.
+    # For each missing cell: its rows, their unknown direction, and their gain in log density.
     unknown: list[tuple[Ints | slice, Floats, Floats]]
 
 
@@ -132,42 +134,43 @@ class Direct(Kernel):
 
     def __init__(self, whitening: Whitening) -> None:
         self._anchor, self._whiten, self._heights = whitening
-        self._stacked = self._whiten.reshape(-1, self._whiten.shape[1])
 
     def prepare(self, packed: Rows) -> Whitened:
-        z = (self._stacked @ packed.points).reshape(*self._whiten.shape[:2], -1)
+        z = product(self._whiten, packed.points)
         basis: list[Floats] = []
         unknown = []
-        for rows, pattern, column in packed.holes:
-            direction = self._whiten.take(1 + column, 2)
+        for rows, pattern, column in packed.nth_missing:
+            direction = self._whiten.take(1 + column, -1)
             if basis:
-                earlier = np.array([each[:, :, : len(column)] for each in basis])
+                earlier = np.array([each[..., : len(column)] for each in basis])
                 for _ in range(2):  # Gram-Schmidt needs a second pass to stay orthogonal
-                    overlap = np.einsum("jkdp,kdp->jkp", earlier, direction)
-                    direction -= np.einsum("jkdp,jkp->kdp", earlier, overlap)
-            length = np.sqrt(np.einsum("kdp,kdp->kp", direction, direction))
-            basis.append(direction / length[:, None])
-            each_row = basis[-1].take(pattern, 2)
-            z[:, :, rows] -= each_row * np.einsum("kdn,kdn->kn", each_row, z[:, :, rows])[:, None]
-            unknown.append((rows, each_row, (HALF_LOG_TAU - np.log(length)).take(pattern, 1)))
+                    overlap = np.einsum("j...dp,...dp->j...p", earlier, direction)
+                    direction -= np.einsum("j...dp,j...p->...dp", earlier, overlap)
+            length = np.sqrt(np.einsum("...dp,...dp->...p", direction, direction))
+            basis.append(direction / length[..., None, :])
+            each_row = basis[-1].take(pattern, -1)
+            z[..., rows] -= (
+                each_row * np.einsum("...dn,...dn->...n", each_row, z[..., rows])[..., None, :]
+            )
+            unknown.append((rows, each_row, (HALF_LOG_TAU - np.log(length)).take(pattern, -1)))
         return Whitened(z, unknown)
 
     def log_density(self, prepared: Whitened) -> Floats:
-        density = np.einsum("kdn,kdn->kn", prepared.z, prepared.z)
+        density = np.einsum("...dn,...dn->...n", prepared.z, prepared.z)
         density *= -0.5
         density += self._heights
         for rows, _, gain in prepared.unknown:
-            density[:, rows] += gain
+            density[..., rows] += gain
         return density
 
-    def sums(self, prepared: Whitened, shares: Floats) -> Floats:
-        sums = (prepared.z * shares[:, None]) @ prepared.z.mT
+    def sums(self, prepared: Whitened, responsibilities: Floats) -> Floats:
+        sums = (prepared.z * responsibilities[..., None, :]) @ prepared.z.mT
         for rows, direction, _ in prepared.unknown:
-            sums += (direction * shares[:, None, rows]) @ direction.mT
+            sums += (direction * responsibilities[..., None, rows]) @ direction.mT
         return sums
 
     def statistics(self, sums: Floats) -> Moments:
-        return Moments(sums[:, 0, 0], sums, self._anchor)
+        return Moments(sums[..., 0, 0], sums, self._anchor)
 
 
 class Expanded(Kernel):
@@ -175,20 +178,20 @@ class Expanded(Kernel):
 
     def __init__(self, whitening: Whitening) -> None:
         self._anchor, self._whiten, heights = whitening
-        rows, columns, self._square = _triangle(self._whiten.shape[1])
-        precision = (self._whiten.mT @ self._whiten)[:, rows, columns]
+        rows, columns, self._square = _triangle(self._whiten.shape[-1])
+        precision = (self._whiten.mT @ self._whiten)[..., rows, columns]
         self._coefficients = precision * np.where(rows == columns, -0.5, -1.0)
-        self._coefficients[:, :1] += heights
+        self._coefficients[..., :1] += heights
 
     def log_density(self, prepared: Rows) -> Floats:
-        return self._coefficients @ prepared.products
+        return product(self._coefficients, prepared.products)
 
-    def sums(self, prepared: Rows, shares: Floats) -> Floats:
-        return shares @ prepared.products.T
+    def sums(self, prepared: Rows, responsibilities: Floats) -> Floats:
+        return product(responsibilities, prepared.products.T)
 
     def statistics(self, sums: Floats) -> Moments:
-        whitened = self._whiten @ sums[:, self._square] @ self._whiten.mT
-        return Moments(sums[:, 0], whitened, self._anchor)
+        whitened = self._whiten @ sums[..., self._square] @ self._whiten.mT
+        return Moments(sums[..., 0], whitened, self._anchor)
 
 
 @cache

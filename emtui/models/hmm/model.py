@@ -24,12 +24,14 @@ from emtui.models.grouped import Grouped
 from emtui.models.hmm import restricted
 from emtui.models.hmm.forward_backward import Chain, smooth, viterbi
 from emtui.models.hmm.segments import Segments, lay_out, seconds
-from emtui.models.hmm.semirings import CHANCES, LOGS
-from emtui.models.starts.starter import Random, Starter
+from emtui.models.hmm.semirings import LOGS, PROBABILITIES
+from emtui.models.hmm.starts import ChainStarts
+from emtui.models.starts.starter import Random
 
-# Chances are raised to this so that nothing underflows. If that mattered, logs are used instead.
+# Probabilities are raised to this so that nothing underflows. If that mattered, logs are used.
 _LEAST = 1e-30
 _LOG_NEVER = -1e9
+# A sample of a long series: enough stretches to meet rare states, each long enough to show stays.
 _WINDOWS, _WINDOW = 40, 250
 
 
@@ -63,101 +65,112 @@ class HiddenMarkov(Grouped):
             ),
             *family.blocks,
         )
-        self.lanes = lanes = lay_out(data.sequence, data.weights, len(data), k)
-        cells = lanes.rows.ravel()
+        self.segments = segments = lay_out(data.sequence, data.weights, len(data), k)
+        cells = segments.rows.ravel()
         self._batches = batches.cut(family, data.values.take(cells, 1), k, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]
-        counted = lanes.weights * (np.ones(lanes.rows.shape) if lanes.real is None else lanes.real)
+        counted = segments.weights * (
+            np.ones(segments.rows.shape) if segments.real is None else segments.real
+        )
         self._counted = None if (counted == 1).all() else counted.ravel()
-        self._firsts = np.flatnonzero(lanes.first)  # the cell of each sequence's first step
+        self._firsts = np.flatnonzero(segments.first)  # the cell of each sequence's first step
         self._constant = batches.constant_total(family, data)
-        chain = float(seconds(len(lanes.rows), len(lanes.first), k, lanes.linked))
+        chain = float(seconds(len(segments.rows), len(segments.first), k, segments.linked))
         self.cost = (chain + 1.3 * batches.cost(family, data, k)) * (1 if self.exact else 5)
 
-    def _emissions(self, kernel: Kernel, as_chances: bool = False) -> tuple[Floats, float]:
-        """States x steps x lanes, each cell relative to its best state, and the log of the rest."""
-        emissions, real = np.empty((self.k, self.lanes.rows.size)), self.lanes.real
+    def _emissions(
+        self, kernel: Kernel, groups: tuple[int, ...], in_logs: bool = True
+    ) -> tuple[Floats, Any]:
+        """States x steps x segments, each relative to its best state, and the log of the rest."""
+        emissions, real = np.empty((*groups, self.segments.rows.size)), self.segments.real
 
-        def visit(batch: batches.Batch) -> tuple[float]:
-            scores = kernel.log_density(kernel.prepare(batch.packed()))
+        def summed(batch: batches.Batch) -> tuple[Floats]:
+            scores, out = (
+                kernel.log_density(kernel.prepare(batch.packed())),
+                emissions[..., batch.rows],
+            )
             if self._labels is not None:
                 batches.mask_by_labels(scores, self._labels[batch.rows])
             if self.data.initial is not None:
                 own = slice(*np.searchsorted(self._firsts, [batch.rows.start, batch.rows.stop]))
                 odds = log(self.k * self.data.initial[:, own])
-                scores[:, self._firsts[own] - batch.rows.start] += odds
+                scores[..., self._firsts[own] - batch.rows.start] += odds
             if real is not None:
-                scores[:, ~real.ravel()[batch.rows]] = 0
-            top = np.maximum.reduce(scores)
-            if as_chances:
-                batches.exponentiate(np.subtract(scores, top, out=scores), emissions[:, batch.rows])
-            else:
-                np.subtract(scores, top, out=emissions[:, batch.rows])
-            return (top.sum() if self._counted is None else top @ self._counted[batch.rows],)
+                scores[..., ~real.ravel()[batch.rows]] = 0
+            top = np.maximum.reduce(scores, -2)
+            np.subtract(scores, top[..., None, :], out=out if in_logs else scores)
+            if not in_logs:
+                batches.exponentiate(scores, out)
+            return (top.sum(-1) if self._counted is None else top @ self._counted[batch.rows],)
 
-        (rest,) = parallel.total(visit, self._batches)
-        return emissions.reshape(self.k, *self.lanes.rows.shape), float(rest) + self._constant
+        (rest,) = parallel.total(summed, self._batches)
+        return emissions.reshape(*groups, *self.segments.rows.shape), rest + self._constant
 
     def _begun(self, params: Params) -> Params:
-        """Even initial chances, where `_emissions` weighs them by each sequence's own."""
+        """Even initial probabilities, where `_emissions` weighs them by each sequence's own."""
         even = np.full(self.k, 1 / self.k)
         return params if self.data.initial is None else {**params, "initial": even}
 
     def _exact(
-        self, params: Params, kernel: Kernel, lanes: Segments
+        self, params: Params, kernel: Kernel, segments: Segments
     ) -> tuple[float, Floats, Floats]:
-        """log L, the weighted chance of each state in each cell, and the expected moves."""
+        """log L, the weighted probability of each state in each cell, and the expected moves."""
         params = self._begun(params)
         initial, transitions = params["initial"], params["transitions"]
         raised = np.maximum(transitions, _LEAST)
         stride = int(150 / max(-np.log10(raised.min()), 1e-3))
-        cells, rest = self._emissions(kernel, as_chances=True)
+        cells, rest = self._emissions(kernel, initial.shape, in_logs=False)
         score, moves = smooth(
-            Chain(CHANCES, np.maximum(initial, _LEAST), raised, stride), cells, lanes
+            Chain(PROBABILITIES, np.maximum(initial, _LEAST), raised, stride), cells, segments
         )
-        firsts = cells[:, 0, lanes.first]
+        firsts = cells[..., 0, segments.first]
         if moves[transitions < _LEAST].sum() + firsts[initial < _LEAST].sum() > 1e-10:
-            cells, rest = self._emissions(kernel)
-            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, lanes)
+            cells, rest = self._emissions(kernel, initial.shape)
+            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, segments)
         return score + rest, cells, moves * (transitions > 0)
 
     def _restricted(
-        self, params: Params, kernel: Kernel, lanes: Segments
+        self, params: Params, kernel: Kernel, segments: Segments
     ) -> tuple[float, Floats, Floats]:
         """The same for a hard or mean-field q, with its bound in place of log L."""
-        cells, rest = self._emissions(kernel)
-        weights = lanes.in_order(np.broadcast_to(lanes.weights, lanes.rows.shape))
+        cells, rest = self._emissions(kernel, (self.k,))
+        weights = segments.in_order(np.broadcast_to(segments.weights, segments.rows.shape))
         logs = log(self._begun(params)["initial"]), log(params["transitions"])
-        series = restricted.LogChain(lanes.in_order(cells).copy(), self._begins, weights, *logs)
+        series = restricted.LogChain(segments.in_order(cells).copy(), self._begins, weights, *logs)
         if self._e_step == "hard":
-            q = (lanes.in_order(viterbi(*logs, cells, lanes)) == np.arange(self.k)[:, None]) * 1.0
+            q = (
+                segments.in_order(viterbi(*logs, cells, segments)) == np.arange(self.k)[:, None]
+            ) * 1.0
         else:
             exact = self._exact(params, kernel, self._unweighted)[1]
-            q = restricted.mean_field(series, lanes.in_order(exact))
+            q = restricted.mean_field(series, segments.in_order(exact))
         bound, moves = restricted.bound_and_moves(series, q)
-        return bound + rest, lanes.in_cells(q * weights), moves
+        return bound + rest, segments.in_cells(q * weights), moves
 
     def _posterior(
-        self, params: Params, kernel: Kernel, lanes: Segments
+        self, params: Params, kernel: Kernel, segments: Segments
     ) -> tuple[float, Floats, Floats]:
-        return (self._exact if self.exact else self._restricted)(params, kernel, lanes)
+        return (self._exact if self.exact else self._restricted)(params, kernel, segments)
 
     def e_step(self, params: Params) -> Expectation:
-        kernel = self.family.kernel(params, np.zeros(self.k))
-        score, cells, moves = self._posterior(params, kernel, self.lanes)
-        shares = cells.reshape(self.k, -1)
+        """Each step's responsibilities given the whole series, and the expected moves."""
+        kernel = self.family.kernel(params, np.zeros(params["initial"].shape))
+        score, cells, moves = self._posterior(params, kernel, self.segments)
+        responsibilities = cells.reshape(*cells.shape[:-2], -1)
         (sums,) = parallel.total(
-            lambda batch: (kernel.sums(kernel.prepare(batch.packed()), shares[:, batch.rows]),),
+            lambda batch: (
+                kernel.sums(kernel.prepare(batch.packed()), responsibilities[..., batch.rows]),
+            ),
             self._batches,
         )
-        beginnings = cells[:, 0, self.lanes.first].sum(1) * (params["initial"] > 0)
+        beginnings = cells[..., 0, self.segments.first].sum(-1) * (params["initial"] > 0)
         return Expectation(score, Counts(beginnings, moves, kernel.statistics(sums)))
 
     def log_likelihood(self, params: Params) -> float:
-        return self._exact(params, self.family.kernel(params, np.zeros(self.k)), self.lanes)[0]
+        return self._exact(params, self.family.kernel(params, np.zeros(self.k)), self.segments)[0]
 
     def m_step(self, statistics: Counts, params: Params, fixed: Collection[str]) -> Params:
-        """A chance of beginning or moving is its expected count, over the total of its kind."""
+        """P(begin) or P(move) = its expected count, over the total of its kind."""
         new = {**params, **self.family.m_step(statistics.emissions, params, fixed)}
         for name, counts in (("initial", statistics.beginnings), ("transitions", statistics.moves)):
             if name not in fixed:
@@ -175,29 +188,38 @@ class HiddenMarkov(Grouped):
     @cached_property
     def order(self) -> Ints:
         """The rows, a sequence after another."""
-        return self.lanes.in_order(self.lanes.rows)
+        return self.segments.in_order(self.segments.rows)
 
     @cached_property
     def _begins(self) -> Flags:
-        return self.lanes.in_order(
-            self.lanes.first & (np.arange(len(self.lanes.rows)) == 0)[:, None]
+        return self.segments.in_order(
+            self.segments.first & (np.arange(len(self.segments.rows)) == 0)[:, None]
         )
 
     @cached_property
     def _unweighted(self) -> Segments:
-        return replace(self.lanes, weights=np.ones(len(self.lanes.weights)))
+        return replace(self.segments, weights=np.ones(len(self.segments.weights)))
 
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         """Labels follow the Viterbi path. A few rows cost as much as all."""
-        kernel, lanes = self.family.kernel(params, np.zeros(self.k)), self._unweighted
-        shares, path = np.empty((self.k, len(self.data))), np.empty(len(self.data), np.intp)
+        kernel, segments = self.family.kernel(params, np.zeros(self.k)), self._unweighted
+        responsibilities, path = (
+            np.empty((self.k, len(self.data))),
+            np.empty(len(self.data), np.intp),
+        )
         with arithmetic():
-            shares[:, self.order] = lanes.in_order(self._posterior(params, kernel, lanes)[1])
-            path[self.order] = lanes.in_order(
-                viterbi(*_logs(self._begun(params)), self._emissions(kernel)[0], lanes)
+            responsibilities[:, self.order] = segments.in_order(
+                self._posterior(params, kernel, segments)[1]
+            )
+            path[self.order] = segments.in_order(
+                viterbi(
+                    *_logs(self._begun(params)), self._emissions(kernel, (self.k,))[0], segments
+                )
             )
         chosen = slice(None) if rows is None else rows
-        return self._inference(params, self.data.values[:, chosen], shares[:, chosen], path[chosen])
+        return self._inference(
+            params, self.data.values[:, chosen], responsibilities[:, chosen], path[chosen]
+        )
 
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
         draws = rng.random(count)
@@ -214,33 +236,17 @@ class HiddenMarkov(Grouped):
         return {"initial": even, "transitions": np.tile(even, (self.k, 1)), **super().defaults()}
 
     @cached_property
-    def _starter(self) -> Starter:
-        return Starter(self.family, self._windows(np.random.default_rng(0), _WINDOWS), self.k)
-
-    def _from_shares(self, shares: Floats, stickiness: float) -> Params:
-        """Transitions as the shares follow one another, blended with staying put."""
-        emissions, used = self._starter.fit(shares)
-        used = used / (used.sum(0) + 1e-300)
-        even = self.defaults()["transitions"]
-        seen = 0.9 * self._simplex.normalised(used[:, :-1] @ used[:, 1:].T, even) + 0.1 * even
-        transitions = (1 - stickiness) * seen + stickiness * np.eye(self.k)
-        return {"initial": even[0], "transitions": transitions, **emissions}
+    def _starts(self) -> ChainStarts:
+        return ChainStarts(self.family, self._windows(np.random.default_rng(0), _WINDOWS), self.k)
 
     def start(self, rng: Random, turn: int) -> Params:
-        if turn % 3 == 2:  # states that differ little in one step may differ much over many
-            params = self._from_shares(self._starter.softened(rng, 1), 0)
-            rows = rng.dirichlet(np.full(self.k, 0.7), self.k)
-            sticky = 0.1 * rows + 0.9 * np.eye(self.k)
-            return {**params, "transitions": self._simplex.inward(sticky if turn % 2 else rows)}
-        return self._from_shares(self._starter.shares(rng, turn), 0.7 * (turn % 3))
+        return self._starts.start(rng, turn)
 
     def rough_start(self, rng: Random) -> Params:
-        shares = self._starter.softened(rng, 0) if self.exact else self._starter.shares(rng, 1)
-        return self._from_shares(shares, 0)
+        return self._starts.rough_start(rng, self.exact)
 
     def vary(self, rng: Random, params: Params) -> Params:
-        shares = self._starter.moved(rng, params, np.full(self.k, -np.log(self.k)))
-        return self._from_shares(shares, rng.choice([0, 0.7]))
+        return self._starts.vary(rng, params)
 
     def sample(self, rng: Random, times: int = 1) -> "HiddenMarkov":
         if len(self.data) <= (times + 2) * _WINDOWS * _WINDOW:

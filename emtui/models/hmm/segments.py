@@ -11,12 +11,12 @@ from emtui.core.arrays import Flags, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Cell (t, c) is step t of lane c. A sequence runs on from one lane into the next."""
+    """Cell (t, c) is step t of segment c. A sequence runs on from one segment into the next."""
 
-    rows: Ints  # steps x lanes: the row in each cell
+    rows: Ints  # steps x segments: the row in each cell
     real: Flags | None  # False in the padding after a sequence ends; None if there is none
-    first: Flags  # lanes that begin a sequence
-    weights: Floats  # of each lane's sequence
+    first: Flags  # segments that begin a sequence
+    weights: Floats  # of each segment's sequence
 
     @property
     def last(self) -> Flags:
@@ -27,7 +27,7 @@ class Segments:
         return not self.first.all()
 
     def in_order(self, cells: NDArray[Any]) -> NDArray[Any]:
-        """From ... x steps x lanes to ... x rows, a sequence after another."""
+        """From ... x steps x segments to ... x rows, a sequence after another."""
         flat = cells.swapaxes(-1, -2).reshape(*cells.shape[:-2], -1)
         return flat if self.real is None else flat[..., self.real.T.ravel()]
 
@@ -44,7 +44,7 @@ def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int) -> Se
     if sequence is not None:
         begins = np.flatnonzero(np.diff(sequence[order], prepend=-1))
     lengths = np.diff(begins, append=n)
-    steps = _lane_length(lengths, k)
+    steps = _segment_length(lengths, k)
     pieces = -(-lengths // steps)
     owner = np.repeat(np.arange(len(begins)), pieces)
     piece = np.arange(len(owner)) - (np.cumsum(pieces) - pieces)[owner]
@@ -52,19 +52,19 @@ def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int) -> Se
     ends = (begins + lengths)[owner]
     real = places < ends
     rows = order[np.minimum(places, ends - 1, out=places)]
-    lane_weights = np.ones(len(owner)) if weights is None else weights[rows[0]]
-    return Segments(rows, None if real.all() else real, piece == 0, lane_weights)
+    segment_weights = np.ones(len(owner)) if weights is None else weights[rows[0]]
+    return Segments(rows, None if real.all() else real, piece == 0, segment_weights)
 
 
-def _lane_length(lengths: Ints, k: int) -> int:
+def _segment_length(lengths: Ints, k: int) -> int:
     distinct, counts = np.unique(lengths, return_counts=True)
     candidates = np.unique(np.geomspace(1, distinct[-1], 60).round().astype(int))
-    lanes = np.array([-(-distinct // steps) @ counts for steps in candidates])
-    return int(candidates[seconds(candidates, lanes, k, candidates < distinct[-1]).argmin()])
+    segments = np.array([-(-distinct // steps) @ counts for steps in candidates])
+    return int(candidates[seconds(candidates, segments, k, candidates < distinct[-1]).argmin()])
 
 
-def seconds(steps: Ints | int, lanes: Ints | int, k: int, linked: Flags | bool) -> Floats:
-    """Rough cost of forward-backward: calls for each step, cells, and the links between lanes."""
-    cells = steps * lanes
-    links = 4e-6 * steps + 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * lanes
-    return 9e-6 * steps + 3e-9 * k * cells + linked * (links + 2e-5 * np.log2(lanes))
+def seconds(steps: Ints | int, segments: Ints | int, k: int, linked: Flags | bool) -> Floats:
+    """Forward-backward's cost, fitted to timings: calls a step, cells, and links of segments."""
+    cells = steps * segments
+    links = 4e-6 * steps + 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * segments
+    return 9e-6 * steps + 3e-9 * k * cells + linked * (links + 2e-5 * np.log2(segments))

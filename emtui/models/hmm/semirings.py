@@ -1,4 +1,4 @@
-"""Three ways to add up paths through a chain: as chances, as logs, and by keeping the best."""
+"""Three ways to add up paths through a chain: as probabilities, as logs, or keeping the best."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Semiring(NamedTuple):
     zero: float
     one: float
     to_log: Callable[[Floats], Floats]
-    to_chance: Callable[[Floats], Floats]
+    to_probability: Callable[[Floats], Floats]
 
     def normalise(self, values: Floats, axis: int | tuple[int, ...]) -> Floats:
         """In place. Returns the totals that were divided out."""
@@ -37,6 +37,6 @@ def _in_logs(plus: np.ufunc) -> Semiring:
     return Semiring(plus, np.add, np.subtract, dot, -np.inf, 0.0, np.asarray, np.exp)
 
 
-CHANCES = Semiring(np.add, np.multiply, np.divide, np.matmul, 0.0, 1.0, np.log, np.asarray)
+PROBABILITIES = Semiring(np.add, np.multiply, np.divide, np.matmul, 0.0, 1.0, np.log, np.asarray)
 LOGS = _in_logs(np.logaddexp)
 BEST = _in_logs(np.maximum)

@@ -31,17 +31,17 @@ class DocumentBatch:
         return np.asarray(matrix @ (by_document * self.weights[:, None]))
 
 
-def shelve(counts: csr_array, weights: Floats, k: int) -> list[DocumentBatch]:
+def in_batches(counts: csr_array, weights: Floats, k: int) -> list[DocumentBatch]:
     lengths = np.diff(counts.indptr)
-    order, shelves = np.argsort(-lengths, kind="stable"), []
+    order, batches = np.argsort(-lengths, kind="stable"), []
     words, cells = np.append(counts.indices, 0), np.append(counts.data, 0)
     while len(order):
         longest = max(1, lengths[order[0]])
         rows, order = np.split(order, [max(1, _NUMBERS_IN_CACHE // (k * longest))])
         steps = np.arange(longest)
         places = np.where(steps < lengths[rows, None], counts.indptr[rows, None] + steps, -1)
-        shelves.append(DocumentBatch(rows, words[places], cells[places], weights[rows]))
-    return shelves
+        batches.append(DocumentBatch(rows, words[places], cells[places], weights[rows]))
+    return batches
 
 
 def mean_log(concentrations: Floats) -> Floats:
@@ -62,15 +62,15 @@ def minus_divergence(concentrations: Floats, prior: float) -> Floats:
 
 
 class Explained(NamedTuple):
-    chances: Floats  # Σ over topics of θ β, for each cell
-    ratios: Floats  # count / chance
+    probabilities: Floats  # Σ over topics of θ β, for each cell
+    ratios: Floats  # count / probability
 
 
 def explain(counts: Floats, beta: Floats, theta: Floats) -> Explained:
     """`beta` is documents x words x topics, and `theta` documents x topics."""
-    chances = (beta @ theta[:, :, None])[:, :, 0]
-    chances += 1e-100
-    return Explained(chances, counts / chances)
+    probabilities = (beta @ theta[:, :, None])[:, :, 0]
+    probabilities += 1e-100
+    return Explained(probabilities, counts / probabilities)
 
 
 def topic_counts(counts: Floats, beta: Floats, theta: Floats) -> Floats:

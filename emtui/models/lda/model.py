@@ -1,6 +1,6 @@
 """Latent Dirichlet allocation by variational EM (Blei, Ng and Jordan, 2003).
 
-`topics` holds λ, the Dirichlet over each topic's words. The score is the bound on the chance of
+`topics` holds λ, the Dirichlet over each topic's words. The score is the ELBO of
 the token sequence; the likelihood itself is out of reach.
 """
 
@@ -21,10 +21,10 @@ from emtui.models.lda.corpus import Corpus
 from emtui.models.lda.documents import (
     DocumentBatch,
     explain,
+    in_batches,
     mean_log,
     minus_divergence,
     settle,
-    shelve,
 )
 from emtui.models.lda.starts import merged, warmed
 from emtui.options import Options
@@ -72,7 +72,7 @@ class Topics(Model):
         self.lengths = corpus.counts.sum(1)
         self.weight = float(self._weights @ (self.lengths > 0))
         self.tokens = float(self._weights @ self.lengths)
-        self._shelves = shelve(corpus.counts, self._weights, k)
+        self._batches = in_batches(corpus.counts, self._weights, k)
         space = _Topics(self._vocabulary, self.tokens / k + self._eta * self._vocabulary)
         self.blocks = (
             Block(
@@ -97,16 +97,16 @@ class Topics(Model):
     def e_step(self, params: Params) -> Expectation:
         beta, log_scales = self._beta(params)
 
-        def visit(shelf: DocumentBatch) -> tuple[float, Floats]:
-            cells = beta.take(shelf.words, 0)
-            gamma = settle(shelf.counts, cells, self._alpha)
+        def summed(batch: DocumentBatch) -> tuple[float, Floats]:
+            cells = beta.take(batch.words, 0)
+            gamma = settle(batch.counts, cells, self._alpha)
             theta = np.exp(mean_log(gamma))
-            chances, ratios = explain(shelf.counts, cells, theta)
-            words = (shelf.counts * (np.log(chances) + log_scales[shelf.words])).sum(1)
-            bound = (words + minus_divergence(gamma, self._alpha)) @ shelf.weights
-            return bound, shelf.by_word(ratios, theta, self._vocabulary)
+            probabilities, ratios = explain(batch.counts, cells, theta)
+            words = (batch.counts * (np.log(probabilities) + log_scales[batch.words])).sum(1)
+            bound = (words + minus_divergence(gamma, self._alpha)) @ batch.weights
+            return bound, batch.by_word(ratios, theta, self._vocabulary)
 
-        bound, sums = parallel.total(visit, self._shelves)
+        bound, sums = parallel.total(summed, self._batches)
         return Expectation(
             float(bound + minus_divergence(params["topics"], self._eta).sum()), (sums * beta).T
         )
@@ -130,8 +130,8 @@ class Topics(Model):
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         counts = self.corpus.counts if rows is None else self.corpus.counts[rows]
         beta, gamma = self._beta(params)[0], np.empty((counts.shape[0], self.k))
-        for shelf in shelve(counts, np.ones(len(gamma)), self.k):
-            gamma[shelf.rows] = settle(shelf.counts, beta.take(shelf.words, 0), self._alpha)
+        for batch in in_batches(counts, np.ones(len(gamma)), self.k):
+            gamma[batch.rows] = settle(batch.counts, beta.take(batch.words, 0), self._alpha)
         return Inference(gamma / gamma.sum(1, keepdims=True), gamma.argmax(1))
 
     def defaults(self) -> Params:
@@ -153,10 +153,10 @@ class Topics(Model):
         return self._thinned(counts * rng.exponential(size=counts.shape))
 
     def _thinned(self, counts: Floats) -> Params:
-        return self._warmed(merged(warmed(self._shelves, counts, self._alpha, 25), self.k), 20)
+        return self._warmed(merged(warmed(self._batches, counts, self._alpha, 25), self.k), 20)
 
     def _warmed(self, counts: Floats, rounds: int) -> Params:
-        return {"topics": self._eta + warmed(self._shelves, counts, self._alpha, rounds).T}
+        return {"topics": self._eta + warmed(self._batches, counts, self._alpha, rounds).T}
 
     def arranged(self, params: Params, by: Params) -> Params:
         """Largest topic first."""

@@ -11,20 +11,20 @@ from emtui.engine import parallel
 from emtui.models.lda.documents import DocumentBatch, explain
 
 
-def warmed(shelves: Sequence[DocumentBatch], counts: Floats, prior: float, rounds: int) -> Floats:
+def warmed(batches: Sequence[DocumentBatch], counts: Floats, prior: float, rounds: int) -> Floats:
     """Cheap rounds on plain expected counts, in which topics form before the bound locks them."""
-    thetas = {shelf: np.ones((len(shelf.rows), counts.shape[1])) for shelf in shelves}
+    thetas = {batch: np.ones((len(batch.rows), counts.shape[1])) for batch in batches}
 
-    def visit(beta: Floats, shelf: DocumentBatch) -> tuple[Floats]:
-        theta, cells = thetas[shelf], beta.take(shelf.words, 0)
-        ratios = explain(shelf.counts, cells, theta).ratios
-        thetas[shelf] = theta * (ratios[:, None] @ cells)[:, 0] + prior
-        return (shelf.by_word(ratios, theta, len(beta)),)
+    def summed(beta: Floats, batch: DocumentBatch) -> tuple[Floats]:
+        theta, cells = thetas[batch], beta.take(batch.words, 0)
+        ratios = explain(batch.counts, cells, theta).ratios
+        thetas[batch] = theta * (ratios[:, None] @ cells)[:, 0] + prior
+        return (batch.by_word(ratios, theta, len(beta)),)
 
     for _ in range(rounds):
         beta = counts + 0.01
         beta /= beta.sum(0)
-        counts = parallel.total(partial(visit, beta), shelves)[0] * beta
+        counts = parallel.total(partial(summed, beta), batches)[0] * beta
     return counts
 
 

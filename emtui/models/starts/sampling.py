@@ -20,7 +20,7 @@ def weighted_sample(
 ) -> Data:
     """Rows that a rough fit explains badly may be a small group, so they are likelier to be drawn.
 
-    Each row's weight makes up for its chance.
+    Each row's weight makes up for its probability.
     """
     if log_density is not None:
         survey = np.sort(log_density(data.values[:, :: 1 + len(data) // _BLOCK]))
@@ -39,8 +39,8 @@ def weighted_sample(
             odds += _FAVOUR * surprise / len(data)
         if known and data.labels is not None:
             odds += _FAVOUR / known * (data.labels[block] >= 0)
-        chances = np.minimum(size * odds, 1)
-        drawn = np.flatnonzero(rng.random(len(chances)) < chances)
+        probabilities = np.minimum(size * odds, 1)
+        drawn = np.flatnonzero(rng.random(len(probabilities)) < probabilities)
         rows.append(first + drawn)
-        weights.append(counts[drawn] / chances[drawn])
+        weights.append(counts[drawn] / probabilities[drawn])
     return replace(data.take(np.concatenate(rows)), weights=np.concatenate(weights))

@@ -31,54 +31,60 @@ class Starter:
         means = np.nansum(points, 1, keepdims=True) / seen.sum(1, keepdims=True).clip(1)
         return np.where(seen, points - means, 0)
 
-    def shares(self, rng: Random, turn: int) -> Floats:
+    def responsibilities(self, rng: Random, turn: int) -> Floats:
         if turn == 0 and (labels := self._data.labels) is not None and labels.max() == self._k - 1:
             return np.full((self._k, len(labels)), 1e-6)  # so that the known rows decide
         kinds: list[Callable[[Random], Floats]]
         kinds = [self._clusters, self._seeds, self._patches, self._slices, self._handfuls]
         return kinds[turn % len(kinds)](rng)
 
-    def fit(self, shares: Floats) -> tuple[Params, Floats]:
-        """The family's parameters for these shares, and the shares as they were used."""
-        if self._family.discrete:  # a chance that starts at zero stays there
-            shares = shares + 0.02 * np.average(shares, 1, self._weights, keepdims=True)
+    def fit(self, responsibilities: Floats) -> tuple[Params, Floats]:
+        """The family's parameters for these responsibilities, and the shares as they were used."""
+        if self._family.discrete:  # a probability that starts at zero stays there
+            responsibilities = responsibilities + 0.02 * np.average(
+                responsibilities, 1, self._weights, keepdims=True
+            )
         if (labels := self._data.labels) is not None:
-            shares = np.where(labels >= 0, labels == np.arange(self._k)[:, None], shares)
-        shares = shares * self._weights
+            responsibilities = np.where(
+                labels >= 0, labels == np.arange(self._k)[:, None], responsibilities
+            )
+        responsibilities = responsibilities * self._weights
         params = self._family.neutral()
         # A second step regains the digits lost by measuring narrow groups from far away.
         for _ in range(1 if self._family.discrete else 2):
             kernel = self._family.kernel(params, np.zeros(self._k))
-            sums = kernel.sums(kernel.prepare(self._packed), shares)
+            sums = kernel.sums(kernel.prepare(self._packed), responsibilities)
             params = self._family.m_step(kernel.statistics(sums), params, ())
-        return params, shares
+        return params, responsibilities
 
     def posterior(self, params: Params, log_weights: Floats) -> tuple[Floats, Floats]:
         """Shares and log p(row), were the rows independent."""
         kernel = self._family.kernel(params, log_weights)
-        shares = kernel.log_density(kernel.prepare(self._packed))
+        responsibilities = kernel.log_density(kernel.prepare(self._packed))
         if self._data.labels is not None:
-            mask_by_labels(shares, self._data.labels)
-        return shares, soft_responsibilities(shares, None)
+            mask_by_labels(responsibilities, self._data.labels)
+        return responsibilities, soft_responsibilities(responsibilities, None)
 
     def moved(self, rng: Random, params: Params, log_weights: Floats) -> Floats:
-        """The shares of a fit after one group gives up its rows and splits or patches another."""
+        """Responsibilities after one group gives up its rows and splits or patches another."""
         k = self._k
         sizes = np.exp(log_weights)
         mover = int(rng.integers(k)) if rng.random() < 0.7 else int(sizes.argmin())
-        shares, _ = self.posterior(params, np.where(np.arange(k) == mover, -1e250, log_weights))
+        responsibilities, _ = self.posterior(
+            params, np.where(np.arange(k) == mover, -1e250, log_weights)
+        )
         if (draw := rng.random()) < 0.25:
             taken = self._strays(rng, params, log_weights)
         elif draw < 0.5:
             taken = self._patch(rng, int(rng.choice([self._few, len(self._data) // (4 * k)])))
         else:
-            host = shares[self._pick(rng, np.sqrt(shares @ self._weights))]
+            host = responsibilities[self._pick(rng, np.sqrt(responsibilities @ self._weights))]
             ends = self._points[:, [self._pick(rng, host * self._weights) for _ in range(2)]]
             along = (ends[:, 0] - ends[:, 1]) @ self._points
             taken = (along > np.average(along, weights=host + 1e-300)) * host
-        shares *= 1 - taken
-        shares[mover] = taken
-        return shares
+        responsibilities *= 1 - taken
+        responsibilities[mover] = taken
+        return responsibilities
 
     def _strays(self, rng: Random, params: Params, log_weights: Floats) -> Floats:
         """One of the rows that a fit explains worst, and its neighbours."""
@@ -92,8 +98,8 @@ class Starter:
 
     def softened(self, rng: Random, turn: int) -> Floats:
         """Groups that overlap widely and only lean towards their own rows."""
-        shares = self.shares(rng, turn)
-        return 0.6 * shares + 0.4 * shares.mean(1, keepdims=True)
+        responsibilities = self.responsibilities(rng, turn)
+        return 0.6 * responsibilities + 0.4 * responsibilities.mean(1, keepdims=True)
 
     def _seeds(self, rng: Random) -> Floats:
         """Each row goes to the nearest of k well-spread rows (k-means++)."""
@@ -101,16 +107,16 @@ class Starter:
 
     def _clusters(self, rng: Random) -> Floats:
         """Greedy k-means++, then k-means."""
-        shares = self._nearest(self._spread_out(rng, 2 + int(np.log(self._k))))
+        responsibilities = self._nearest(self._spread_out(rng, 2 + int(np.log(self._k))))
         for _ in range(10):
-            weighted = shares * self._weights
-            old, shares = (
-                shares,
+            weighted = responsibilities * self._weights
+            old, responsibilities = (
+                responsibilities,
                 self._nearest(self._points @ weighted.T / (weighted.sum(1) + 1e-300)),
             )
-            if (old == shares).all():
+            if (old == responsibilities).all():
                 break
-        return shares
+        return responsibilities
 
     def _patches(self, rng: Random) -> Floats:
         """Small groups around random rows, inside one wide group."""
@@ -131,11 +137,11 @@ class Starter:
 
     def _handfuls(self, rng: Random) -> Floats:
         """Each group fits a handful of random rows, which may all lie on one narrow group."""
-        shares = np.zeros((self._k, len(self._data)))
-        for group in shares:
+        responsibilities = np.zeros((self._k, len(self._data)))
+        for group in responsibilities:
             size = min(int(rng.integers(self._few // 2, self._few + 1)), len(group))
             group[rng.choice(len(group), size, replace=False)] = len(group) / size / self._k
-        return shares / self._weights
+        return responsibilities / self._weights
 
     @cached_property
     def _decorrelated(self) -> Floats:

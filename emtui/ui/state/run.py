@@ -7,7 +7,7 @@ from emtui.core.errors import Notice
 from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
 from emtui.engine.history import History
-from emtui.engine.search.attempts import SAME_PEAK
+from emtui.engine.model import SAME_PEAK
 from emtui.engine.search.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.starting import is_own_start
