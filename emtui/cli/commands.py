@@ -166,9 +166,9 @@ def _summary(result: "Fit", request: Request) -> list[str]:
 
 def _notes(result: "Fit") -> list[str]:
     """What the summary would say of how the table was read, and of what emtui chose."""
-    from emtui.reports.summary import facts
+    from emtui.reports.summary import reading_notes
 
-    return [*(text for name, text in facts(result) if name == "Read"), *result.notes]
+    return [*filter(None, [" ".join(reading_notes(result))]), *result.notes]
 
 
 def _note(notes: Iterable[str]) -> None:

@@ -69,10 +69,10 @@ def switch(value: object) -> bool:
 
 def words(value: object) -> tuple[str, ...]:
     many = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return tuple(word if isinstance(word, Piece) else str(word) for word in many)
+    return tuple(word if isinstance(word, ListedName) else str(word) for word in many)
 
 
-class Piece(str):
+class ListedName(str):
     """A name cut from a list at its commas. Only a table can tell if the `whole` is one name."""
 
     whole: str
@@ -81,7 +81,7 @@ class Piece(str):
 def names(value: object) -> tuple[str, ...]:
     if not isinstance(value, str):
         return words(value)
-    pieces = tuple(Piece(name.strip()) for name in value.split(",") if name.strip())
+    pieces = tuple(ListedName(name.strip()) for name in value.split(",") if name.strip())
     for piece in pieces:
         piece.whole = value.strip()
     return pieces if "," in value else tuple(map(str, pieces))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from emtui.core.errors import InputError
+from emtui.core.notes import of_kind
 from emtui.core.table import Column, Table
 from emtui.core.text import counted, listed
 from emtui.engine.parallel import arithmetic
@@ -18,7 +19,7 @@ from emtui.fits.result import Fit
 from emtui.options import OPTIONS, Options
 from emtui.problem.continuing import SeriesEnds, begun
 from emtui.problem.criteria import scores
-from emtui.problem.problem import PASSED_OVER, ROLES, Problem, build_problem
+from emtui.problem.problem import ROLES, Problem, build_problem
 from emtui.problem.select import Levels, find
 from emtui.readers.sources import open_source
 
@@ -40,7 +41,7 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
     options = replace(options, **roles)
     if not fit.recipe.label_names:
         options = replace(options, labels=None)
-    whole = fit.recipe.asked.columns is None and not any(PASSED_OVER in x for x in fit.notes)
+    whole = fit.recipe.asked.columns is None and not of_kind(fit.notes, "passed-over")
     table, notes = _by_position(source.table, options, whole)
     for role in _OPTIONAL_ROLES:
         if (name := getattr(options, role)) and role not in roles and not _has(table, name):

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from emtui.core.notes import Note
 from emtui.core.text import number
 from emtui.core.views import letter
 from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
+from emtui.engine.model import Model
 from emtui.engine.params import published, shown
 from emtui.engine.search.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
 from emtui.fits.result import Fit, Provenance
+from emtui.options import Options
 from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
 from emtui.problem.problem import Problem, build_problem
@@ -38,6 +41,11 @@ def fit_source(source: Source, watcher: Watcher | None = None) -> Fit:
     return conclude(source, problem, found, candidates, watcher)
 
 
+def keeps_order(model: Model, options: Options) -> bool:
+    """Whether labels, a given start or a fixed block already say which group is which."""
+    return bool(model.labelled or options.start or set(options.fix) - set(model.defaults()))
+
+
 def conclude(
     source: Source,
     problem: Problem,
@@ -46,11 +54,11 @@ def conclude(
     watcher: Watcher | None = None,
     arrange: bool = True,
 ) -> Fit:
-    """`arrange` puts the groups in their stable order, unless a start or labels name them."""
+    """`arrange` puts the groups in their stable order, unless `keeps_order`."""
     model, options = problem.model, problem.options
     found = run if isinstance(run, Search) else single(run)
     em_run = found.best
-    if arrange and not (options.start or model.labelled):
+    if arrange and not keeps_order(model, options):
         em_run = em_run.arranged()
     notices = [*problem.notices, *diagnose.run_notices(em_run), *diagnose.search_notices(found)]
     notes = list(problem.notes)
@@ -65,7 +73,7 @@ def conclude(
         short = ("max-iter", "stopped-early", "likelihood-fell")
         at_peak = not any(notice.kind in short for notice in notices)
         errors = uncertainty(em_run, watcher, at_peak)
-        notes += errors.reasons
+        notes += [Note(reason, "standard-errors") for reason in errors.reasons]
         ends = {
             "low": published(model.blocks, errors.low),
             "high": published(model.blocks, errors.high),

@@ -155,6 +155,8 @@ def plain(value: Any) -> Any:
     match value:
         case np.ndarray() | np.generic():
             return value.tolist() if np.isfinite(value).all() else plain(value.tolist())
+        case str():
+            return str(value)
         case float():
             return value if math.isfinite(value) else None
         case Mapping():

@@ -8,6 +8,7 @@ import numpy as np
 from emtui.catalog import MODELS, ModelSpec, imported
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
+from emtui.core.notes import Note
 from emtui.core.table import Table
 from emtui.core.text import listed
 from emtui.engine.model import Model
@@ -27,7 +28,6 @@ from emtui.problem.suggest import (
 if TYPE_CHECKING:
     from emtui.models.lda.corpus import Corpus
 
-PASSED_OVER = "Passed over"
 ROLES = ("trials", "target", "sequence", "row_weights", "labels", "text")
 
 
@@ -76,7 +76,7 @@ class Problem:
 
 def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
     """The options with a model and columns filled in, and a sentence on each choice made."""
-    notes = []
+    notes: list[str] = []
     taken = {
         column.name
         for role in ROLES
@@ -114,7 +114,7 @@ def settle(table: Table, options: Options) -> tuple[Options, list[str]]:
             candidates = [column for column in candidates if column.name not in passed_over]
         for reason in dict.fromkeys(passed_over.values()):
             names = [name for name, why in passed_over.items() if why == reason]
-            notes.append(f"{PASSED_OVER} {listed(names)} ({reason}).")
+            notes.append(Note(f"Passed over {listed(names)} ({reason}).", "passed-over"))
     if not candidates:
         raise InputError(
             f"{table.name} has no column for {options.model} to model; "

@@ -11,7 +11,7 @@ from emtui.catalog import ModelSpec
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError
-from emtui.core.parsing import Piece
+from emtui.core.parsing import ListedName
 from emtui.core.table import Column, Table, unguarded
 from emtui.core.text import listed
 from emtui.options import Options, flag
@@ -32,7 +32,9 @@ def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
     by_name = {_plain(column.name): column for column in reversed(table.columns)}
     by_name |= {column.name: column for column in table.columns}
     wanted: list[str] = []
-    for whole, pieces in groupby(names, lambda name: name.whole if isinstance(name, Piece) else ""):
+    for whole, pieces in groupby(
+        names, lambda name: name.whole if isinstance(name, ListedName) else ""
+    ):
         wanted += [whole] if whole and _plain(whole) in by_name else pieces
     found = []
     for name in wanted:

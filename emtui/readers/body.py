@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from emtui.core.errors import InputError
+from emtui.core.notes import Note
 from emtui.core.text import listed
 from emtui.readers.layout import Layout, ragged
 from emtui.readers.rows import Row, cut, split_rows, unquoted
@@ -17,31 +18,27 @@ _ROOM_FOR_FOOTNOTES = 1 << 13
 # A line with an odd number of quotes: the only kind that can leave a cell open.
 _ODD_QUOTES = re.compile(r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"[^"\n]*+$', re.MULTILINE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
-_QUOTING = re.compile(r"\A(Left out line[^(]*\([^:)]*): '.*'\)")
-
-
-def without_quote(note: str) -> str:
-    """A note for others to read: a title or footer that was left out may hold names."""
-    return _QUOTING.sub(r"\1)", note)
 
 
 @dataclass
 class LeftOut:
     """The lines that did not become rows."""
 
-    lines: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # By the reason, and the line's text where that is quoted.
+    lines: defaultdict[tuple[str, str], list[int]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     # For each row of bare separators, how many rows of data came before it.
     gaps: list[int] = field(default_factory=list)
 
     def add(self, row: Row, sep: str, reason: str = "") -> None:
-        reason = row.skipped or ("empty" if row.is_empty else f"{reason}: {row.text(sep)}")
-        self.lines[reason].append(row.line)
+        usual = row.skipped or ("empty" if row.is_empty else "")
+        self.lines[(usual, "") if usual else (reason, f": {row.text(sep)}")].append(row.line)
 
-    def notes(self) -> list[str]:
-        return [
-            f"Left out line{'s' * (len(lines) > 1)} {listed(_spans(sorted(lines)), 20)} ({reason})."
-            for reason, lines in sorted(self.lines.items(), key=lambda item: min(item[1]))
-        ]
+    def notes(self) -> Iterator[Note]:
+        for (reason, quote), lines in sorted(self.lines.items(), key=lambda item: min(item[1])):
+            which = f"Left out line{'s' * (len(lines) > 1)} {listed(_spans(sorted(lines)), 20)}"
+            yield Note(f"{which} ({reason}{quote}).", "left-out", f"{which} ({reason}).")
 
     def empty_rows(self, count: int) -> tuple[int, ...]:
         between = [before for before in self.gaps if 0 < before < count]
@@ -100,7 +97,7 @@ class Body:
         if block.is_last:
             after = block.line + len(lines)
             if blank := len(self.data[self._stop() + 1 :].splitlines()):
-                left_out.lines["empty"].extend(range(after, after + blank))
+                left_out.lines["empty", ""].extend(range(after, after + blank))
         return [row.line for row in kept], [row.cells for row in kept]
 
     def _stop(self) -> int:

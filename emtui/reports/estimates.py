@@ -62,16 +62,24 @@ def _digits(values: Floats, finest: float) -> int:
 
 
 def parameter_grids(fit: Fit) -> list[Grid]:
-    structure = MODELS[fit.model].structure.name
-    if structure == "lda":
+    return [*estimate_grids(fit), *error_grids(fit)]
+
+
+_ITEMS = [_Line("difficulty", "difficulties"), _Line("discrimination", "discriminations")]
+
+
+def estimate_grids(fit: Fit) -> list[Grid]:
+    if fit.model == "lda":
         return [_topics(fit)]
-    if structure == "irt":
-        lines = [_Line("difficulty", "difficulties"), _Line("discrimination", "discriminations")]
-        grids, names = [_items(fit, lines)], fit.columns[:_MOST_LINES]
-    else:
-        lines, notes = _lines(fit)
-        grids, names = list(_by_group(fit, lines, notes)), fit.groups[:_MOST_GROUPS]
-    return grids if fit.standard_errors is None else [*grids, *_errors(fit, lines, names)]
+    return list(_by_group(fit, *_lines(fit))) if fit.groups else [_items(fit, _ITEMS)]
+
+
+def error_grids(fit: Fit) -> list[Grid]:
+    if fit.standard_errors is None or fit.model == "lda":
+        return []
+    if fit.groups:
+        return list(_errors(fit, _lines(fit)[0], fit.groups[:_MOST_GROUPS]))
+    return list(_errors(fit, _ITEMS, fit.columns[:_MOST_LINES]))
 
 
 def _lines(fit: Fit) -> tuple[list[_Line], list[str]]:

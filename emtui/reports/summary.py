@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from emtui.catalog import MODELS
+from emtui.core.notes import unquoted
 from emtui.core.text import counted, listed
 from emtui.core.views import Chart, Grid
 from emtui.fits.result import SCORES, Fit
 from emtui.pictures.words import score_text
-from emtui.readers.body import without_quote
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.reports.estimates import parameter_grids
@@ -52,6 +52,12 @@ def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
 
 
+def reading_notes(fit: Fit) -> Sequence[str]:
+    """How the user's own table was read."""
+    problem, origin = fit.recipe.problem, fit.recipe.origin
+    return problem.table.notes[:12] if problem and origin.kind != "example" else ()
+
+
 def facts(fit: Fit, shared: bool = False) -> list[tuple[str, str]]:
     """What was fitted and how the run went. If `shared`, lines left out are not quoted."""
     options, problem = fit.recipe.options, fit.recipe.problem
@@ -65,9 +71,8 @@ def facts(fit: Fit, shared: bool = False) -> list[tuple[str, str]]:
         ("Data", f"{source_name(fit)}, {rows}"),
         ("Columns", "; ".join([listed(fit.columns, 8), *roles])),
     ]
-    if problem and problem.table.notes and fit.recipe.origin.kind != "example":
-        notes = problem.table.notes[:12]
-        found.append(("Read", " ".join(map(without_quote, notes) if shared else notes)))
+    if notes := reading_notes(fit):
+        found.append(("Read", " ".join(unquoted(notes) if shared else notes)))
     ending = "converged after" if fit.converged else "stopped, not converged, after"
     found.append(("Run", f"{ending} {counted(fit.rounds, 'round')}"))
     others = [score_text(peak["score"]) for peak in fit.peaks[1:] if not peak["collapsed"]]

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from emtui.catalog import MODELS
+from emtui.core.notes import Note, NoteKind
 from emtui.core.table import Column, Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
@@ -23,6 +24,8 @@ _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+# Format 1 keeps only a note's text, so these openings are part of the format.
+_OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 
 
 def expect(sound: object, part: str) -> None:
@@ -124,6 +127,9 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     expect(any(result[name] is not None for name in SCORES) and result["trace"], "score")
     expect(result["total_weight"] > 0 and (result["inertia"] or 0) >= 0, "score")
     expect(all(0 <= result[name] < 1e18 for name in ("n", "rounds", "n_parameters")), "run")
+    result["notes"] = [
+        Note(text, _OPENINGS.get(" ".join(text.split()[:2]), "other")) for text in result["notes"]
+    ]
     result["params"] = _blocks(result["params"], blank, "params")
     _expect_usable(result["params"], "params")
     if result["standard_errors"] is not None:
