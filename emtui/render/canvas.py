@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.views import Mark
-from emtui.render.lettering import ChartStyle, Line, cut, ink, shown
+from emtui.render.lettering import ChartStyle, Line, cut, shown, text_style
 from emtui.render.palette import Palette
 
 Place = tuple[int, int]  # column, row
@@ -19,18 +19,18 @@ class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
         self._text = [[" "] * width for _ in range(height)]
-        self._pens: list[list[tuple[str | None, str | None, bool]]] = [
+        self._styles: list[list[tuple[str | None, str | None, bool]]] = [
             [(None, None, False)] * width for _ in range(height)
         ]
-        self._grounds: dict[Place, str] = {}
+        self._backgrounds: dict[Place, str] = {}
 
     def put(self, column: int, row: int, glyph: str, colour: str, bold: bool = False) -> None:
         self._text[row][column] = glyph
-        self._pens[row][column] = colour, self._grounds.get((column, row)), bold
+        self._styles[row][column] = colour, self._backgrounds.get((column, row)), bold
 
-    def fill(self, column: int, row: int, glyph: str, colour: str, ground: str) -> None:
-        """Like `put`, and whatever is drawn here later keeps the ground."""
-        self._grounds[column, row] = ground
+    def fill(self, column: int, row: int, glyph: str, colour: str, background: str) -> None:
+        """Like `put`, and whatever is drawn here later keeps the background."""
+        self._backgrounds[column, row] = background
         self.put(column, row, glyph, colour)
 
     def write(self, column: int, row: int, text: str, colour: str, bold: bool = False) -> None:
@@ -48,7 +48,7 @@ class Canvas:
                 cells[column - 1] = " "
             self.put(column, row, character, colour, bold)
             if size == 2:
-                cells[column + 1], self._pens[row][column + 1] = "", self._pens[row][column]
+                cells[column + 1], self._styles[row][column + 1] = "", self._styles[row][column]
             last, column = column, column + size
             if column < self.width and not cells[column]:
                 cells[column] = " "
@@ -56,15 +56,15 @@ class Canvas:
     def paste(self, other: "Canvas", left: int, top: int) -> None:
         for row in range(other.height):
             self._text[top + row][left : left + other.width] = other._text[row]
-            self._pens[top + row][left : left + other.width] = other._pens[row]
+            self._styles[top + row][left : left + other.width] = other._styles[row]
 
     def lines(self) -> list[Line]:
         lines = []
-        for cells, pens in zip(self._text, self._pens, strict=True):
+        for cells, styles in zip(self._text, self._styles, strict=True):
             line, start = [], 0
-            for pen, run in groupby(pens):
+            for style, run in groupby(styles):
                 stop = start + len(list(run))
-                line.append(Segment("".join(cells[start:stop]), ink(*pen)))
+                line.append(Segment("".join(cells[start:stop]), text_style(*style)))
                 start = stop
             lines.append(line)
         return lines

@@ -53,8 +53,10 @@ def wrapped(text: str, width: int | None, style: ChartStyle = "braille") -> list
 
 
 @cache
-def ink(colour: str | None = None, ground: str | None = None, bold: bool = False) -> Style:
-    return Style(color=colour, bgcolor=ground, bold=bold or None)
+def text_style(
+    colour: str | None = None, background: str | None = None, bold: bool = False
+) -> Style:
+    return Style(color=colour, bgcolor=background, bold=bold or None)
 
 
 def printed(line: Iterable[Segment], colour: bool = False) -> str:
@@ -62,7 +64,8 @@ def printed(line: Iterable[Segment], colour: bool = False) -> str:
     if not colour:
         return "".join(part.text for part in line).rstrip()
     return "".join(
-        (part.style or ink()).render(part.text, color_system=ColorSystem.EIGHT_BIT) for part in line
+        (part.style or text_style()).render(part.text, color_system=ColorSystem.EIGHT_BIT)
+        for part in line
     )
 
 

@@ -1,4 +1,4 @@
-"""Colours for tones on a dark or a light ground. Groups take Okabe and Ito's colours."""
+"""Colours for tones on a dark or a light background. Groups take Okabe and Ito's colours."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,12 +10,12 @@ HEAT_LEVELS = 12
 
 @dataclass(frozen=True)
 class Palette:
-    ground: str
+    background: str
     main: str
     faint: str
     bound: str
     accent: str
-    hottest: str  # near enough to the ground for any tone to be read over it
+    hottest: str  # near enough to the background for any tone to be read over it
     groups: tuple[str, ...]
 
     def colour(self, tone: Tone) -> str:
@@ -23,19 +23,19 @@ class Palette:
             return getattr(self, tone)
         return self.groups[tone % len(self.groups)]
 
-    def wash(self, tone: Tone) -> str:
+    def fill(self, tone: Tone) -> str:
         """A fill that curves and text stay readable on."""
         if tone in ("main", "faint"):
-            return _blend(self.ground, self.faint, 0.3 if tone == "faint" else 0.55)
-        return _blend(self.ground, self.colour(tone), 0.5)
+            return _blend(self.background, self.faint, 0.3 if tone == "faint" else 0.55)
+        return _blend(self.background, self.colour(tone), 0.5)
 
     def heat(self, level: int) -> str:
-        """Steps steadily away from the ground in lightness, so that it also reads in grey."""
-        return _blend(self.ground, self.hottest, (level + 1) / HEAT_LEVELS)
+        """Steps steadily away from the background in lightness, so that it also reads in grey."""
+        return _blend(self.background, self.hottest, (level + 1) / HEAT_LEVELS)
 
 
 DARK = Palette(
-    ground="#1a1a1a",
+    background="#1a1a1a",
     main="#e8e8e8",
     faint="#949aa3",
     bound="#f0e442",
@@ -45,7 +45,7 @@ DARK = Palette(
 )
 # Okabe and Ito's orange, sky blue and yellow are too pale for text on white, so are darkened.
 LIGHT = Palette(
-    ground="#f4f4f4",
+    background="#f4f4f4",
     main="#1c1c1c",
     faint="#666c75",
     bound="#8a6d00",
@@ -53,8 +53,8 @@ LIGHT = Palette(
     hottest="#74aed6",
     groups=("#b87400", "#0072b2", "#008561", "#b3568a", "#d55e00", "#857c00", "#2f93cf", "#555555"),
 )
-# Printed output cannot know its ground: the terminal's own ink, and colours that suit either.
-PRINTED = replace(LIGHT, ground="#585858", main="default", faint="#8a8a8a", accent="#d7579b")
+# Printed output cannot know its background: the terminal's own text, and colours that suit either.
+PRINTED = replace(LIGHT, background="#585858", main="default", faint="#8a8a8a", accent="#d7579b")
 
 
 @cache

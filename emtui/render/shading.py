@@ -22,7 +22,7 @@ def heat_key(style: ChartStyle, palette: Palette, colour: bool) -> list[tuple[st
 def bar_key(tone: Tone, style: ChartStyle, palette: Palette, colour: bool) -> tuple[str, str]:
     if style == "ascii":
         return ":" if tone == "faint" else "#", palette.colour(tone)
-    return ("█", palette.wash(tone)) if colour else ("░", palette.colour(tone))
+    return ("█", palette.fill(tone)) if colour else ("░", palette.colour(tone))
 
 
 def draw_heat(
@@ -33,7 +33,7 @@ def draw_heat(
     # In colour a cell shows two levels, one in each half.
     halves = 2 if solid else 1
     levels = heat_levels(heat, canvas.width, canvas.height * halves, len(key))[::-1].tolist()
-    key.append((" ", palette.ground))  # level -1
+    key.append((" ", palette.background))  # level -1
     for row in range(canvas.height):
         upper, lower = levels[row * halves], levels[(row + 1) * halves - 1]
         for column, (above, below) in enumerate(zip(upper, lower, strict=True)):

@@ -20,7 +20,7 @@ from emtui.render.legend import LegendEntry, entries
 from emtui.render.lettering import cut, wrapped
 from emtui.render.palette import HEAT_LEVELS, LIGHT
 
-_PALETTE = replace(LIGHT, ground="#ffffff")
+_PALETTE = replace(LIGHT, background="#ffffff")
 _WIDTH, _PLOT_HEIGHT, _TOP, _RIGHT = 640, 280, 42, 620
 _BOTTOM = _TOP + _PLOT_HEIGHT
 _LETTER = 7  # the room a character takes, generously
@@ -69,7 +69,7 @@ def chart_svg(chart: Chart) -> str:
     return _tag(
         "svg",
         _tag("title", _escaped(chart.title))
-        + _tag("rect", width=_WIDTH, height=height, fill=_PALETTE.ground)
+        + _tag("rect", width=_WIDTH, height=height, fill=_PALETTE.background)
         + "".join(body + legend),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {_WIDTH} {height}",
@@ -171,7 +171,7 @@ def _series(series: Series, plot: _Plot, apart: bool) -> str:
 
 def _path(steps: str, kind: str, tone: Tone) -> str:
     if kind == "bars":
-        return _tag("path", d=steps, fill=_PALETTE.wash(tone), stroke="#fff", stroke_width=0.4)
+        return _tag("path", d=steps, fill=_PALETTE.fill(tone), stroke="#fff", stroke_width=0.4)
     return _tag(
         "path",
         d=steps,
@@ -233,7 +233,7 @@ def _label(
     x: float, y: float, text: str, tone: Tone, anchor: str = "middle", **font: object
 ) -> str:
     """Text with a halo, to be read over curves."""
-    halo = {"stroke": _PALETTE.ground, "stroke_width": 3, "paint_order": "stroke"}
+    halo = {"stroke": _PALETTE.background, "stroke_width": 3, "paint_order": "stroke"}
     return _text(x, y, text, tone, anchor, **halo, **font)
 
 

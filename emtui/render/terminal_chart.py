@@ -13,14 +13,14 @@ from emtui.core.views import Chart, Series
 from emtui.render import shapes
 from emtui.render.canvas import Canvas, Place, draw_marks
 from emtui.render.legend import entries
-from emtui.render.lettering import ChartStyle, Line, cut, ink, printed, shown, wrapped
+from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, text_style, wrapped
 from emtui.render.palette import DARK, PRINTED, Palette
 from emtui.render.shading import bar_key, draw_bars, draw_heat, heat_key
 from emtui.render.terminal_frame import ChartFrame, draw_axes, lay_out
 
 
 @dataclass(frozen=True)
-class _Pen:
+class _Resolution:
     marker: str  # plotext's name for it
     across: int  # dots in a cell
     down: int
@@ -32,14 +32,14 @@ def _keys(*keys: str) -> dict[str, str]:
     return dict(zip(("line", "dashed", "dotted", "points", "sticks"), keys, strict=True))
 
 
-_PENS = {
-    "braille": _Pen(
+_RESOLUTIONS = {
+    "braille": _Resolution(
         "braille", 2, 4, {"dashed": (4, 7), "dotted": (1, 3)}, _keys("⠒⠒⠒", "⠒ ⠒", "⠂⠂⠂", "⠢⠂", "⡇")
     ),
-    "blocks": _Pen(
+    "blocks": _Resolution(
         "hd", 2, 2, {"dashed": (3, 5), "dotted": (1, 3)}, _keys("▄▄▄", "▄ ▄", "▖▖▖", "▚", "▌")
     ),
-    "ascii": _Pen("", 1, 1, {}, _keys("***", "---", "...", "o", "|")),
+    "ascii": _Resolution("", 1, 1, {}, _keys("***", "---", "...", "o", "|")),
 }
 
 
@@ -92,17 +92,19 @@ def chart_legend(
     chart: Chart, style: ChartStyle = "braille", palette: Palette = DARK, colour: bool = True
 ) -> list[Line]:
     """A short run of styled text for each entry."""
-    legend, words = [], ink(palette.main)
+    legend, words = [], text_style(palette.main)
     for entry in entries(chart):
         if entry.kind == "bars":
             key, paint = bar_key(entry.tone, style, palette, colour)
         else:
-            key = shown(entry.symbol, style) or _PENS[style].keys[entry.kind]
+            key = shown(entry.symbol, style) or _RESOLUTIONS[style].keys[entry.kind]
             paint = palette.colour(entry.tone)
-        legend.append([Segment(key, ink(paint)), Segment(f" {shown(entry.label, style)}", words)])
+        legend.append(
+            [Segment(key, text_style(paint)), Segment(f" {shown(entry.label, style)}", words)]
+        )
     if chart.heat is not None:
         levels = heat_key(style, palette, colour)
-        ramp = [Segment(glyph, ink(paint)) for glyph, paint in levels[1 :: len(levels) // 6]]
+        ramp = [Segment(glyph, text_style(paint)) for glyph, paint in levels[1 :: len(levels) // 6]]
         legend.append([Segment("low ", words), *ramp, Segment(" high", words)])
     return legend
 
@@ -112,7 +114,7 @@ def chart_lines(
 ) -> list[str]:
     """For printing: the title, `height` lines of chart, then the legend."""
     title = cut(shown(chart.title, style), width, style)
-    lines = [[Segment(title, ink(bold=True))]] if title else []
+    lines = [[Segment(title, text_style(bold=True))]] if title else []
     lines += draw_chart(chart, width, height, style, PRINTED, colour).lines
     room = 0
     for entry in chart_legend(chart, style, PRINTED, colour):
@@ -120,7 +122,9 @@ def chart_lines(
         if size > room:
             lines.append([])
             room = width
-        lines[-1] += Segment.adjust_line_length([Segment("  ", ink()), *entry], room, pad=False)
+        lines[-1] += Segment.adjust_line_length(
+            [Segment("  ", text_style()), *entry], room, pad=False
+        )
         room -= size
     return [printed(line, colour) for line in lines]
 
@@ -129,23 +133,25 @@ def _draw_series(
     plot: Canvas, chart: Chart, frame: ChartFrame, style: ChartStyle, palette: Palette
 ) -> None:
     """Dots of all series merge in a cell, which takes the colour of the last."""
-    pen = _PENS[style]
-    inked = np.zeros((frame.width * pen.across, frame.height * pen.down), dtype=bool)
+    cell = _RESOLUTIONS[style]
+    dotted = np.zeros((frame.width * cell.across, frame.height * cell.down), dtype=bool)
     owners = np.full((frame.width, frame.height), -1)
     for index, series in enumerate(chart.series):
         if series.kind == "points" and series.marker:
             owners[tuple(shapes.points(series, frame.x, frame.y, *owners.shape))] = index
         elif series.kind != "bars":
-            across, up = _dots(series, frame, pen)
-            inked[across, up] = True
-            owners[across // pen.across, up // pen.down] = index
-    glyphs = _glyphs(np.array(inked.nonzero()), frame, pen) if pen.marker and inked.any() else []
-    paints = [palette.colour(series.tone) for series in chart.series]
+            across, up = _dots(series, frame, cell)
+            dotted[across, up] = True
+            owners[across // cell.across, up // cell.down] = index
+    glyphs = (
+        _glyphs(np.array(dotted.nonzero()), frame, cell) if cell.marker and dotted.any() else []
+    )
+    colours = [palette.colour(series.tone) for series in chart.series]
     symbols = [_symbol(series, style) for series in chart.series]
     columns, levels = (owners >= 0).nonzero()
     rows, drawn = frame.height - 1 - levels, owners[columns, levels]
     for column, row, index in zip(columns.tolist(), rows.tolist(), drawn.tolist(), strict=True):
-        plot.put(column, row, symbols[index] or glyphs[row][column], paints[index])
+        plot.put(column, row, symbols[index] or glyphs[row][column], colours[index])
 
 
 def _symbol(series: Series, style: ChartStyle) -> str:
@@ -153,12 +159,12 @@ def _symbol(series: Series, style: ChartStyle) -> str:
     if series.kind == "points" and series.marker:
         marker = shown(series.marker, style)[:1]
         return marker if cell_len(marker) == 1 else "?"
-    return _PENS[style].keys.get(series.kind, " ")[0] if style == "ascii" else ""
+    return _RESOLUTIONS[style].keys.get(series.kind, " ")[0] if style == "ascii" else ""
 
 
-def _dots(series: Series, frame: ChartFrame, pen: _Pen) -> Ints:
+def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
     """The (column, row) of each dot of a series, rows counted upwards. Shape (2, n)."""
-    columns, rows = frame.width * pen.across, frame.height * pen.down
+    columns, rows = frame.width * cell.across, frame.height * cell.down
     if series.kind == "points":
         return shapes.points(series, frame.x, frame.y, columns, rows)
     if series.kind == "sticks":
@@ -167,7 +173,7 @@ def _dots(series: Series, frame: ChartFrame, pen: _Pen) -> Ints:
         start, end = np.array([middle, bottom]), np.array([middle, top])
     else:
         start, end = shapes.segments(series, frame.x, frame.y, columns)
-    u, v = _along(start, end, columns, rows, pen.dashes.get(series.kind))
+    u, v = _along(start, end, columns, rows, cell.dashes.get(series.kind))
     return np.array([shapes.bins(u, columns), shapes.bins(v, rows)])
 
 
@@ -189,19 +195,19 @@ def _along(
     return np.hstack([inner, start[:, np.append(True, breaks)], end[:, np.append(breaks, True)]])
 
 
-def _glyphs(dots: Ints, frame: ChartFrame, pen: _Pen) -> list[str]:
+def _glyphs(dots: Ints, frame: ChartFrame, cell: _Resolution) -> list[str]:
     """Plotext sees only unjoined dots within its limits: anything else can abort the process."""
     plotext.terminal.limit(False, False)
     figure = plotext.figure
     figure.clear()
     figure.plot_size(frame.width, frame.height)
     figure.axes(False)
-    for name, size in (("x", frame.width * pen.across), ("y", frame.height * pen.down)):
+    for name, size in (("x", frame.width * cell.across), ("y", frame.height * cell.down)):
         ruler = figure.ruler(name)
         ruler.lim(0, size)
         ruler.alignment(lim="edge")
         ruler.ticks([])
-    figure.draw(figure.signal(*(dots + 0.5).tolist(), marker=pen.marker))
+    figure.draw(figure.signal(*(dots + 0.5).tolist(), marker=cell.marker))
     return figure.build().string(True).split("\n")
 
 

@@ -66,13 +66,13 @@ def draw_axes(canvas: Canvas, frame: ChartFrame, style: ChartStyle, palette: Pal
     def fitted(text: str, room: int) -> str:
         return cut(shown(text, style), room, style)
 
-    spine, base = frame.left - 1, frame.top + frame.height
+    axis_column, base = frame.left - 1, frame.top + frame.height
     y_labels = {frame.cell(frame.x.low, at)[1]: label for at, label in frame.y.ticks}
     for row in range(frame.top, base):
-        label = fitted(y_labels.get(row, ""), spine)
-        write(spine - cell_len(label), row, label + ("┤" if row in y_labels else "│"))
+        label = fitted(y_labels.get(row, ""), axis_column)
+        write(axis_column - cell_len(label), row, label + ("┤" if row in y_labels else "│"))
 
-    write(spine, base, "└" + "─" * frame.width)
+    write(axis_column, base, "└" + "─" * frame.width)
     free = 0
     for at, text in sorted(frame.x.ticks):
         column, label = frame.cell(at, frame.y.low)[0], fitted(text, canvas.width)

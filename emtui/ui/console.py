@@ -47,10 +47,10 @@ def show_json(value: object) -> None:
 
 
 def tell(kind: Literal["error", "warning", "note"], message: str) -> None:
-    _aside(f"{kind}: {printable(message)}\n")
+    _to_stderr(f"{kind}: {printable(message)}\n")
 
 
-def _aside(text: str) -> None:
+def _to_stderr(text: str) -> None:
     with suppress(OSError):
         _write(sys.stderr, text)
 
@@ -80,11 +80,11 @@ def watching(stop: threading.Event) -> Iterator["Watcher"]:
         if (seconds := time.monotonic() - began) > _QUIET_SECONDS:
             advice = "stopping" if watcher.stop.is_set() else "ctrl+c keeps the best so far"
             line = f"{seconds:.0f} s: {watcher.text or 'fitting'} ({advice})"
-            _aside(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
+            _to_stderr(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1])
             drawn = True
 
     try:
         yield Watcher(report if is_terminal(sys.stderr) else None, stop)
     finally:
         if drawn:
-            _aside(_ERASE_LINE)
+            _to_stderr(_ERASE_LINE)

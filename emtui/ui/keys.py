@@ -1,10 +1,9 @@
 """Each key once. The footer, the help, the palette and the manual all read this table."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     action: str
     keys: tuple[str, ...]  # a character, or a name such as space, f5 or ctrl+r
     label: str  # a word or two, for the footer

@@ -82,7 +82,11 @@ def _run(app: ExplorerApp, stop: threading.Event) -> None:
         lambda: app.set_interval(_POLL_SECONDS, poll),
     ]
     # With a loop of its own, it leaves alone any that the caller has set.
-    with terminal.lent(), _tuned(), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+    with (
+        terminal.attached(),
+        _tuned(),
+        asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner,
+    ):
         runner.run(app.run_async())
     if not terminal.is_open():
         stop.set()
@@ -107,7 +111,9 @@ def _await_worker(app: ExplorerApp, watcher: Watcher, patient: bool) -> bool:
         while not app.worker.ended(_POLL_SECONDS) and (patient or time.monotonic() < deadline):
             watcher.halted()
     finally:
-        if app.worker.guarding:  # a save that died with the process would leave its .part file
+        if (
+            app.worker.has_protected_job
+        ):  # a save that died with the process would leave its .part file
             app.worker.ended(None)
     return app.worker.ended(0)
 
@@ -132,7 +138,7 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
         raise explorer.fault
     app = ExplorerApp(explorer, keymap, style, theme)
     if explorer.draft is not None:
-        app.when_ready.append(lambda: app.dialog.open(Preview(app)))
+        app.when_ready.append(lambda: app.dialogs.open(Preview(app)))
     elif explorer.rowless_fit is not None:
         app.when_ready.append(app.actions["intervals"])
     elif fit:

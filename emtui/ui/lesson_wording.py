@@ -6,7 +6,7 @@ from emtui.render.lettering import ChartStyle
 from emtui.ui import wording
 from emtui.ui.keymap import Keymap
 from emtui.ui.state.display import Display
-from emtui.ui.widgets.lines import Piece, Words, fitted, paragraph
+from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph
 
 # Like a dialog's keys, these are not in the table.
 PAGE_KEYS = {"enter": "next_page", "backspace": "previous_page"}
@@ -19,14 +19,14 @@ _RUN_KEYS = {"step": 4, "round": 7, "back": 7, "finish": 8, "restart": 10, "draw
 def status(study: Study, display: Display, width: int, style: ChartStyle) -> Words:
     lesson = study.lesson
     parts = [
-        (6, [Piece(f"Lesson {lesson.number} of {len(course())}", "faint", action="lessons")]),
-        (0, [Piece(lesson.title.partition(":")[0], "accent", True)]),
-        (0, [Piece(f"page {study.index + 1}/{len(lesson.pages)}", "faint")]),
+        (6, [Phrase(f"Lesson {lesson.number} of {len(course())}", "faint", action="lessons")]),
+        (0, [Phrase(lesson.title.partition(":")[0], "accent", True)]),
+        (0, [Phrase(f"page {study.index + 1}/{len(lesson.pages)}", "faint")]),
     ]
     if lesson.steps and display.scene is not None:
         parts += wording.run_parts(display.scene)[1 if display.scene.frame.round else -1 :]
     if display.busy:
-        parts.append((0, [Piece(f"{display.busy}…", "accent", True)]))
+        parts.append((0, [Phrase(f"{display.busy}…", "accent", True)]))
     return fitted(parts, width, style)
 
 
@@ -34,17 +34,16 @@ def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Wo
     parts = []
     for knob, value in showing.dials:
         chosen = knob is showing.study.knob
-        words = [Piece(f"{knob.label} ", "main" if chosen else "faint")]
-        words.append(Piece(f" {value} ", "accent", True, True) if chosen else Piece(value))
+        words = [Phrase(f"{knob.label} ", "main" if chosen else "faint")]
+        words.append(Phrase(f" {value} ", "accent", True, True) if chosen else Phrase(value))
         parts.append((0 if chosen else 2, words))
-    offers: list[tuple[int, tuple[str, ...], str]] = (
-        [(1, ("left", "right"), "change")] if parts else []
-    )
-    offers += [(2, ("down", "up"), "choose")] * (len(parts) > 1)
-    offers += [(3, ("edit",), "type")] * bool(parts)
-    for rank, actions, label in offers:
-        keys = " ".join(map(keymap.first, actions))
-        parts.append((rank, _hint(keys, label, actions[-1])))
+
+    def keys(label: str, *actions: str) -> Words:
+        return wording.hint(" ".join(map(keymap.first, actions)), label, actions[-1])
+
+    if showing.dials:
+        choose = [(2, keys("choose", "down", "up"))] if len(parts) > 1 else []
+        parts += [(1, keys("change", "left", "right")), *choose, (3, keys("type", "edit"))]
     return fitted(parts, width, style)
 
 
@@ -63,9 +62,8 @@ def caption(
     else:
         action, purpose = words.press, f"to {words.ask}."
         key = keymap.first(action) or f"{keymap.first('palette')} and choose {action}"
-        key += (
-            f" or {_ARROWS[action]}" if action in _ARROWS and action in keymap.keys[action] else ""
-        )
+        if action in _ARROWS and action in keymap.keys[action]:
+            key += f" or {_ARROWS[action]}"
         if beside and action in _ARROWS:  # the pane would take that key
             key, action = f"{keymap.first('stop')}, then {key},", "stop"
     prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
@@ -93,8 +91,8 @@ def footer(
 ) -> Words:
     working = display.busy or display.playing
     parts = [
-        (0, _hint("enter", "next", "next_page")),
-        (1, _hint("backspace", "previous", "previous_page")),
+        (0, wording.hint("enter", "next", "next_page")),
+        (1, wording.hint("backspace", "previous", "previous_page")),
         (0, wording.offer(keymap, "stop", "stop" if working else "close" if beside else "leave")),
     ]
     if study.lesson.steps:
@@ -107,7 +105,3 @@ def footer(
         parts.append((0, wording.offer(keymap, "zoom", "other figure")))
     parts += [(rank, wording.offer(keymap, name)) for name, rank in ranks.items()]
     return fitted([part for part in parts if part[1]], width, style)
-
-
-def _hint(keys: str, label: str, action: str) -> Words:
-    return [Piece(keys, "accent", True, action=action), Piece(f" {label}", "faint", action=action)]

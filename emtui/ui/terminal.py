@@ -60,7 +60,7 @@ class _Output(io.FileIO):
 
 
 @contextmanager
-def lent() -> Iterator[None]:
+def attached() -> Iterator[None]:
     """The screen has the terminal even when the data comes down a pipe, or the result goes on."""
     if not is_open():
         raise InputError(_NO_TERMINAL)

@@ -1,7 +1,13 @@
-"""Textual's themes, in the colours that the charts use."""
+"""Textual's themes, in the colours that the charts use, and a widget's colours under them."""
 
+from dataclasses import replace
+
+from rich.style import Style
+from textual.strip import Strip
 from textual.theme import Theme
+from textual.widget import Widget
 
+from emtui.render.lettering import Line
 from emtui.render.palette import DARK, LIGHT, Palette
 
 
@@ -11,7 +17,7 @@ def _theme(name: str, palette: Palette, raised: str, rule: str) -> Theme:
         primary=palette.accent,
         accent=palette.accent,
         foreground=palette.main,
-        background=palette.ground,
+        background=palette.background,
         surface=raised,
         panel=rule,
         dark=palette is DARK,
@@ -22,3 +28,13 @@ THEMES = {
     "dark": _theme("dark", DARK, "#262a30", "#555b66"),
     "light": _theme("light", LIGHT, "#e4e6ea", "#a9afb8"),
 }
+
+
+def palette_of(widget: Widget) -> Palette:
+    palette = DARK if widget.app.current_theme.dark else LIGHT
+    background = widget.background_colors[1]
+    return palette if background.ansi is not None else replace(palette, background=background.hex6)
+
+
+def strip_on(line: Line, width: int, base: Style) -> Strip:
+    return Strip(line).apply_style(base).adjust_cell_length(width, base)

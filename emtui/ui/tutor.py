@@ -1,20 +1,17 @@
 """A lesson on screen: which page is open, and what the keys mean while it is."""
 
-from typing import TYPE_CHECKING
-
 from emtui.core.views import Chart
 from emtui.lessons.script import Lesson, Page, course
 from emtui.lessons.study import Showing
 from emtui.ui import lesson_wording
+from emtui.ui.contracts import Host
 from emtui.ui.dialogs.lessons import KnobValue, choose_lesson
 from emtui.ui.keys import GROUPS
+from emtui.ui.panes.layout import PaneLayout
 from emtui.ui.state import studying
 from emtui.ui.state.display import PANES_IN_SIGHT
 from emtui.ui.widgets.lesson_figures import LessonFigures
 from emtui.ui.widgets.lines import Lines, Words
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
 _TWO_FIGURES = 70  # columns
@@ -32,15 +29,15 @@ _DIRECTIONS = {"left": -1, "right": 1, "up": -1, "down": 1}
 class Tutor:
     """It turns pages at once, so a quick key is read against the page that it was meant for."""
 
-    def __init__(self, ui: "ExplorerApp") -> None:
-        self.ui = ui
-        self.stage, self.panel = LessonFigures(ui), Lines(id="lesson")
+    def __init__(self, ui: Host, panes: PaneLayout) -> None:
+        self.ui, self._panes = ui, panes
+        self.figures, self.panel = LessonFigures(ui), Lines(id="lesson")
         self.panel.display = False
         self.lesson: Lesson | None = None
         self.index = 0
         self._chosen = 0  # among the page's knobs
         self.beside = False  # one of the explorer's panes is open next to the first figure
-        self._alone: int | None = None  # the figure that has the whole stage
+        self._alone: int | None = None  # the figure that is shown alone
 
     @property
     def page(self) -> Page | None:
@@ -52,8 +49,11 @@ class Tutor:
 
     def visit(self, lesson: Lesson, index: int) -> None:
         self.lesson, self.index, self._chosen = lesson, index, 0
-        self.ui.work(studying.visit, lesson, index, manner="overtakes")
+        self.ui.work(studying.visit, lesson, index, manner="interrupts")
         self.arrange()
+
+    def list_lessons(self) -> None:
+        choose_lesson(self.ui, self.lesson, self.visit)
 
     def resume(self) -> None:
         """At the page that the explorer was opened on, if any."""
@@ -63,23 +63,23 @@ class Tutor:
 
     def leave(self) -> None:
         self.lesson = None
-        self.ui.work(studying.leave, manner="overtakes")
+        self.ui.work(studying.leave, manner="interrupts")
         self.arrange()
 
-    def make_way(self) -> None:
+    def leave_if_no_table(self) -> None:
         """Other data is about to open, and a lesson with no table would hide it."""
         if self.page and not self.page.example:
             self.leave()
 
     def arrange(self, beside: bool = False) -> None:
-        ui, is_open = self.ui, self.lesson is not None
+        is_open = self.lesson is not None
         self.beside, self._alone = beside, None
         if not beside:
-            ui.board.close_fields()
-        self.stage.display = self.panel.display = is_open
-        ui.board.display = beside or not is_open
-        ui.worker.pick(PANES_IN_SIGHT, beside)
-        ui.board.zoom(beside)
+            self._panes.close_fields()
+        self.figures.display = self.panel.display = is_open
+        self._panes.display = beside or not is_open
+        self.ui.worker.pick(PANES_IN_SIGHT, beside)
+        self._panes.zoom(beside)
         self.redraw()
 
     @property
@@ -87,13 +87,13 @@ class Tutor:
         """Whether the page has two figures, and room for only one."""
         views = self.showing.views if self.showing else ()
         needed = _TWO_CHARTS if all(isinstance(view, Chart) for view in views) else _TWO_FIGURES
-        return len(views) > 1 and (self.beside or self.ui.size.width < needed)
+        return len(views) > 1 and (self.beside or self.panel.app.size.width < needed)
 
     def redraw(self) -> None:
         if showing := self.showing:
             alone = self._alone if self._alone is not None else 0 if self.cramped else None
             views = showing.views if alone is None else showing.views[alone:][:1]
-            self.stage.show(views, self.ui.size.width // (1 + self.beside))
+            self.figures.show(views, self.panel.app.size.width // (1 + self.beside))
         self.panel.show(self._caption)
 
     def action_for(self, key: str) -> str | None:
@@ -109,7 +109,7 @@ class Tutor:
             self.leave()  # so that rows waiting behind the lesson are asked about
             return False
         elif action == "stop":
-            if self.ui.worker.toiling or self.ui.latest.playing:
+            if self.ui.worker.slow or self.ui.latest.playing:
                 return False
             self.arrange() if self.beside else self.leave()
         elif action == "zoom":
@@ -117,7 +117,7 @@ class Tutor:
             now = turns.index(self._alone) if self._alone in turns else 0
             self._alone = turns[(now + 1) % len(turns)]
             self.redraw()
-        elif self.beside or not self._steers(action, page):
+        elif self.beside or not self._moves_knob_or_table(action, page):
             return self._refuses(action, self.lesson, page)
         return True
 
@@ -125,25 +125,25 @@ class Tutor:
         if 0 <= self.index + direction < len(lesson.pages):
             self.visit(lesson, self.index + direction)
         elif direction > 0:
-            self.visit(lesson.following, 0) if lesson.following else choose_lesson(self.ui)
+            self.visit(lesson.following, 0) if lesson.following else self.list_lessons()
         elif lesson.number > 1:
             earlier = list(course().values())[lesson.number - 2]
             self.visit(earlier, len(earlier.pages) - 1)
 
-    def _steers(self, action: str, page: Page) -> bool:
+    def _moves_knob_or_table(self, action: str, page: Page) -> bool:
         """The keys that would go to a pane go to the knobs, or scroll a table."""
         if action in ("left", "right") and page.knobs:
             self.ui.work(studying.turn, _DIRECTIONS[action])
         elif action == "edit" and page.knobs:
             knob, dials = page.knobs[self._chosen], dict(self.showing.dials if self.showing else ())
-            self.ui.dialog.open(KnobValue(self.ui, knob, dials.get(knob, "")))
+            self.ui.dialogs.open(KnobValue(self.ui, knob, dials.get(knob, "")))
         elif action in ("left", "right", "edit"):
             self.ui.say("This page has no value to change.")
         elif action in ("up", "down") and len(page.knobs) > 1:
             self._chosen = (self._chosen + _DIRECTIONS[action]) % len(page.knobs)
             self.ui.work(studying.choose, self._chosen)
         elif action in ("up", "down", "page_up", "page_down", "first", "last"):
-            for figure in self.stage.figures:
+            for figure in self.figures.boxes:
                 figure.grid.move(action)
         else:
             return False
@@ -151,7 +151,7 @@ class Tutor:
 
     def _refuses(self, action: str, lesson: Lesson, page: Page) -> bool:
         if action in _OPENING and not page.example:
-            self.make_way()
+            self.leave_if_no_table()
             return False
         if action in _ANYWHERE:
             return False
@@ -168,7 +168,7 @@ class Tutor:
             return []
         keymap, style = self.ui.keymap, self.ui.chart_style
         knobs = [] if self.beside else lesson_wording.knobs(showing, keymap, width, style)
-        height = self.ui.size.height
+        height = self.panel.app.size.height
         room = height - 2 - _FIGURE_ROWS
         above = [knobs] if knobs or room >= _CAPTION_LINES else []
         fit = width, room - len(above)

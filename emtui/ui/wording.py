@@ -12,7 +12,7 @@ from emtui.render.lettering import ChartStyle, cut
 from emtui.ui.keymap import Keymap
 from emtui.ui.keys import KEYS
 from emtui.ui.state.display import Display
-from emtui.ui.widgets.lines import Piece, Words, fitted, paragraph, width_of
+from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph, width_of
 
 Hints = Sequence[tuple[str, str]]
 
@@ -23,17 +23,21 @@ _FOOTER |= {"save": 9, "lessons": 3, "palette": 11, "help": 0, "quit": 6}
 _STOPS = {"converged": "converged", "max_iter": "at max_iter", "fell": "fell"}
 
 
+def hint(keys: str, label: str, action: str = "") -> Words:
+    return [
+        Phrase(keys, "accent", True, action=action),
+        Phrase(f" {label}", "faint", action=action),
+    ]
+
+
 def offer(keymap: Keymap, action: str, label: str = "") -> Words:
-    if not (key := keymap.first(action)):
-        return []
-    label = f" {label or KEYS[action].label}"
-    return [Piece(key, "accent", True, action=action), Piece(label, "faint", action=action)]
+    key = keymap.first(action)
+    return hint(key, label or KEYS[action].label, action) if key else []
 
 
 def hints(pairs: Hints, width: int, style: ChartStyle) -> Words:
-    """Keys that belong to a field or a sheet, and so are not in the table."""
-    parts = [[Piece(key, "accent", True), Piece(f" {does}", "faint")] for key, does in pairs]
-    return fitted([*enumerate(parts)], width, style)
+    """Keys that belong to a field or a dialog, and so are not in the table."""
+    return fitted([*enumerate(hint(*pair) for pair in pairs)], width, style)
 
 
 def reworded(text: str) -> str:
@@ -58,33 +62,33 @@ def narration(
     width, height = size
     lines = paragraph(text, width, style, "bound" if warns else "main") or [[]]
     keys = fitted([*enumerate(offers)], width, style)
-    if len(lines) < height and width_of([*lines[-1], Piece("  "), *keys], style) > width:
+    if len(lines) < height and width_of([*lines[-1], Phrase("  "), *keys], style) > width:
         return [*lines, keys]
     *above, _ = lines[: max(height, 1)]
-    rest = " ".join(piece.text for line in lines[len(above) :] for piece in line)
-    last = [Piece(rest, "bound" if warns else "main")]
-    if width_of([*last, Piece("  "), *keys], style) > width:
+    rest = " ".join(phrase.text for line in lines[len(above) :] for phrase in line)
+    last = [Phrase(rest, "bound" if warns else "main")]
+    if width_of([*last, Phrase("  "), *keys], style) > width:
         keys = list(offers[0]) if offers and width > 40 else []
     room = width - (width_of(keys, style) + 2 if keys else 0)
-    return [*above, [last[0]._replace(text=cut(rest, room, style)), Piece("  "), *keys]]
+    return [*above, [last[0]._replace(text=cut(rest, room, style)), Phrase("  "), *keys]]
 
 
 def status(display: Display, width: int, style: ChartStyle) -> Words:
     name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
-    parts = [(9, [Piece("emtui", "accent", True)]), (4, [Piece(name, bold=True)])]
+    parts = [(9, [Phrase("emtui", "accent", True)]), (4, [Phrase(name, bold=True)])]
     if display.scene is not None:
         parts += run_parts(display.scene)
         which, count = display.starts
         parts.append((6 if count > 1 else 10, _pair("start", f"{which}/{count}")))
     if display.notices:
-        warnings = Piece(f"! {counted(len(display.notices), 'warning')}", "bound", True)
+        warnings = Phrase(f"! {counted(len(display.notices), 'warning')}", "bound", True)
         parts.append((3, [warnings._replace(action="warnings")]))
     stop = display.scene.frame.stop if display.scene else None
     state = "running" if display.playing else _STOPS.get(stop or "", "paused")
     if display.busy:
-        parts.append((0, [Piece(f"{display.busy}…", "accent", True)]))
+        parts.append((0, [Phrase(f"{display.busy}…", "accent", True)]))
     elif display.scene is not None:
-        parts.append((5, [Piece(state, "faint" if state == "paused" else "accent")]))
+        parts.append((5, [Phrase(state, "faint" if state == "paused" else "accent")]))
         if display.scene.frame.step == "M":
             parts.append((7, _gain(display.scene)))
     return fitted(parts, width, style)
@@ -94,13 +98,13 @@ def run_parts(scene: Scene) -> list[tuple[int, Words]]:
     problem, frame = scene.problem, scene.frame
     score = as_shown(problem, frame.score)
     steps = [
-        Piece(f"[{half}]", "accent", True) if frame.step == half else Piece(f" {half} ", "faint")
+        Phrase(f"[{half}]", "accent", True) if frame.step == half else Phrase(f" {half} ", "faint")
         for half in "EM"
     ]
     return [
-        (8, [Piece(problem.spec.title, "faint")]),
+        (8, [Phrase(problem.spec.title, "faint")]),
         (1, _pair("round", f"{frame.round:,}")),
-        (2, [steps[0], Piece("▸", "faint"), steps[1]]),
+        (2, [steps[0], Phrase("▸", "faint"), steps[1]]),
         (1, _pair(problem.model.score_name, score_text(score))),
     ]
 
@@ -109,8 +113,8 @@ def _gain(scene: Scene) -> Words:
     options, change = scene.problem.options, scene.frame.change
     what = "change" if options.stop_on == "params" else "gain"
     against = f" {'<' if change < options.tol else '≥'} tol {spelled(options.tol)}"
-    return [*_pair(what, number(change, 3)), Piece(against, "faint")]
+    return [*_pair(what, number(change, 3)), Phrase(against, "faint")]
 
 
 def _pair(name: str, value: str) -> Words:
-    return [Piece(f"{name} ", "faint"), Piece(value, bold=True)]
+    return [Phrase(f"{name} ", "faint"), Phrase(value, bold=True)]

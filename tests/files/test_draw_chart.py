@@ -123,7 +123,7 @@ def test_svg_shows_users_text_as_text():
 
 
 def test_printing_needs_no_textual():
-    modules = "emtui.render.terminal_chart, emtui.io.draw.svg"
+    modules = "emtui.render.terminal_chart, emtui.render.svg"
     code = f"import sys, {modules}; sys.exit('textual' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

@@ -24,7 +24,7 @@ def assert_readable(screen):
         assert shown(text, app.chart_style) in words
     assert words.endswith(".") and "?" not in re.findall(r"= (\S)", words)
     assert re.match(r" enter next +backspace previous +esc leave", screen.lines[-1])
-    for figure, view in zip(app.tutor.stage.figures, showing.views, strict=False):
+    for figure, view in zip(app.tutor.figures.boxes, showing.views, strict=False):
         assert figure.outer_size.height >= 13
         if app.chart_style != "ascii":  # which spells θ out, and may have to cut a title
             assert view.title in screen.lines[1]
@@ -91,5 +91,5 @@ async def test_a_projector_leaves_room_for_the_figure(size, rows):
             caption = screen.app.latest.lesson.caption
             words = caption.comment if caption.done else caption.say
             assert words in screen.within("lesson")
-            assert screen.app.tutor.stage.outer_size.height >= rows, words
+            assert screen.app.tutor.figures.outer_size.height >= rows, words
             await screen.press(asked_key(screen))

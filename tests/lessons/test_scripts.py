@@ -15,7 +15,7 @@ from emtui.core.errors import InputError
 from emtui.lessons.captions import filled
 from emtui.lessons.script import course
 from emtui.ui.state import editing, stepping, studying
-from emtui.ui.state.display import Composer
+from emtui.ui.state.display import DisplayMaker
 from emtui.ui.state.explorer import Explorer
 
 # Each term, and the lesson that explains it.
@@ -107,7 +107,7 @@ def meddle(explorer, page):
 @pytest.mark.parametrize("lesson", course().values(), ids=course())
 def test_every_caption_can_be_filled_whatever_the_student_changes(lesson):
     for index, page in enumerate(lesson.pages):
-        explorer, composer = Explorer(), Composer()
+        explorer, composer = Explorer(), DisplayMaker()
         with np.errstate(all="ignore"):
             studying.visit(explorer, lesson, index)
             for _ in meddle(explorer, page):

@@ -33,7 +33,7 @@ async def test_a_bad_value_stays_in_its_field_beside_its_error(keys, pane, typed
         before = screen.explorer.setup
         await screen.press(*keys)
         await screen.enter(typed)
-        assert error in screen.within(pane) and screen.app.board.current.field.text == typed
+        assert error in screen.within(pane) and screen.app.panes.current.field.text == typed
         assert screen.explorer.setup is before
         await screen.press("escape")
         assert error not in screen.text

@@ -66,7 +66,7 @@ async def test_rows_behind_a_lesson_and_in_the_preview_are_kept():
         await screen.paste("a,b\n1,2\n3,4\n")
         keep(screen)
         await screen.press("escape", *"N2.5", "enter", "escape", "t", "down", "enter")
-        assert screen.explorer.parked
+        assert screen.explorer.before_lesson
         keep(screen)
     assert sorted((each.name, each.rows) for each in rescue.found()) == [
         ("pasted text", 2),
@@ -91,7 +91,7 @@ async def test_the_offer_stands_until_it_is_discarded():
         keep(screen)
     async with exploring() as screen:
         await offered(screen, "y")
-        assert screen.app.board.data.field.text == "7/1"
+        assert screen.app.panes.data.field.text == "7/1"
         keep(screen)
     async with exploring() as screen:
         await offered(screen, "d", "escape")

@@ -24,7 +24,7 @@ async def test_the_layout_follows_the_size_and_every_pane_can_be_reached():
                 assert name in in_sight(screen) and len(in_sight(screen)) == count
         await screen.resize(120, 36)
         await screen.press("tab", "tab", "shift+tab", "z")
-        assert in_sight(screen) == ["data"] and screen.app.board.current.region.width == 120
+        assert in_sight(screen) == ["data"] and screen.app.panes.current.region.width == 120
         await screen.press("escape")
         assert in_sight(screen) == PANES
 
@@ -42,14 +42,14 @@ async def test_rows_scroll_and_sort():
         await screen.press("f")
         assert " 272 4.467" in screen.within("rows")
         await screen.press("home", "pagedown", "pagedown", "pageup", "up", "down")
-        assert 3 < screen.app.board.current.grid.cursor < 12
+        assert 3 < screen.app.panes.current.grid.cursor < 12
         await screen.press("S")
         assert re.search(r"least sure first .*? 244 2\.9", screen.within("rows"))
 
 
 async def test_dragging_a_letter_moves_the_start_and_undoes_as_one():
     async with exploring() as screen:
-        chart, pilot = screen.app.board.panes["model"].chart, screen.pilot
+        chart, pilot = screen.app.panes.by_key["model"].chart, screen.pilot
         mark, frame = next(m for m in chart.chart.marks if m.text == "A"), chart.drawing.frame
         await pilot.mouse_down(chart, frame.cell(mark.x, mark.y))
         for heads in (7, 8):
@@ -66,7 +66,7 @@ async def test_clicks_find_a_round_a_row_a_tab_and_a_command():
     async with exploring("faithful") as screen:
         await screen.press(*"nnnn")
         for pane, point in ("score", (2, -1250)), ("model", (5.1, 96)):
-            chart = screen.app.board.panes[pane].chart
+            chart = screen.app.panes.by_key[pane].chart
             await screen.pilot.click(chart, chart.drawing.frame.cell(*point))
             await screen.settle()
         assert "round 2" in screen.status and " 149 5.1" in screen.within("rows")

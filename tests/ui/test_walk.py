@@ -48,7 +48,7 @@ async def move(screen, rng):
     if roll < 0.68:
         screen.send(rng.choice(PRESSES))
     elif roll < 0.78:
-        if not isinstance(app.dialog.sheet, Open | Save):  # which would wander among the files
+        if not isinstance(app.dialogs.top, Open | Save):  # which would wander among the files
             screen.send(*rng.choice(WORDS).replace(" ", ""), "enter")
     elif roll < 0.9:
         mouse(screen, rng)
@@ -56,13 +56,13 @@ async def move(screen, rng):
         app.post_message(events.Paste(rng.choice(PASTES)))
     elif roll < 0.97:
         await screen.pilot.resize_terminal(*rng.choice(SIZES))
-    elif not app.dialog.sheet:
+    elif not app.dialogs.top:
         open_named(app, rng.choice(list(examples())))
 
 
 def join_a_lesson(app, rng):
     lesson = rng.choice(list(course().values()))
-    if not app.dialog.sheet:
+    if not app.dialogs.top:
         app.tutor.visit(lesson, rng.randrange(len(lesson.pages)))
 
 

@@ -69,7 +69,7 @@ async def test_a_chart_is_redrawn_only_for_a_new_theme_style_or_size():
     app = Host(view)
     async with app.run_test(size=(48, 14)) as pilot:
         dark = view.drawing
-        view.border_subtitle = view.legend
+        view.border_subtitle = view.legend_within(40)
         await pilot.pause()
         assert "a[/b]" in app.rows()[-1]
         assert view.drawing is dark

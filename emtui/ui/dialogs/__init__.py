@@ -1,1 +1,1 @@
-"""What the dialog shows, one sheet at a time."""
+"""The dialogs, and the box that shows the topmost."""

@@ -1,19 +1,16 @@
 """The BIC table and chart over k, filling as the fits come in."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from emtui.core.views import Cell, Chart, Grid
 from emtui.pictures.progress import sweep_chart, sweep_grid
 from emtui.problem.sweep import Candidate, best
-from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.contracts import Dialog, Host
 from emtui.ui.state import comparing
 
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
-
-class ComparisonSheet(Sheet):
+class ComparisonDialog(Dialog):
     title = "How many groups?"
     hints = (("enter", "open this fit"), ("esc", "stop, or close"))
     width = 96
@@ -46,8 +43,8 @@ class ComparisonSheet(Sheet):
 
     def choose(self, index: int) -> None:
         if index < len(self._candidates):
-            self.ui.dialog.close(self)
-            self.ui.work(comparing.open_candidate, self._candidates[index], manner="overtakes")
+            self.ui.dialogs.close(self)
+            self.ui.work(comparing.open_candidate, self._candidates[index], manner="interrupts")
 
     def cancel(self) -> None:
         if self.working:
@@ -66,15 +63,15 @@ class ComparisonSheet(Sheet):
         return [candidate.row() for candidate in self._candidates]
 
 
-def compare(ui: "ExplorerApp", counts: range | None = None) -> None:
-    sheet = ComparisonSheet(ui)
+def compare(ui: Host, counts: range | None = None) -> None:
+    dialog = ComparisonDialog(ui)
 
     def done(_: object) -> None:
-        sheet.working = False
+        dialog.working = False
 
     def failed(error: str) -> None:
-        ui.dialog.close(sheet)
-        ui.warn(error)
+        ui.dialogs.close(dialog)
+        ui.say(error, warns=True)
 
-    ui.dialog.open(sheet)
-    ui.work(comparing.compare, counts, done=done, failed=failed, manner="overtakes")
+    ui.dialogs.open(dialog)
+    ui.work(comparing.compare, counts, done=done, failed=failed, manner="interrupts")

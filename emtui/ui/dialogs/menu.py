@@ -1,14 +1,11 @@
 """A choice among a few things, or among many that typing narrows."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from emtui.core.views import Cell, Grid, Heading
-from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.contracts import Dialog, Host
 from emtui.ui.widgets.field import Field
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 
 class Item(NamedTuple):
@@ -18,21 +15,22 @@ class Item(NamedTuple):
     key: str = ""  # chooses it at once, in a menu that is not searched
 
 
-class Menu(Sheet):
+class Menu(Dialog):
     hints = (("enter", "choose"), ("esc", "cancel"))
 
     def __init__(
         self,
-        ui: "ExplorerApp",
+        ui: Host,
         title: str,
         items: Sequence[Item],
         *,
         question: str = "",
         searched: bool = False,
         current: str | None = None,
+        width: int = Dialog.width,
     ) -> None:
         super().__init__(ui)
-        self.title, self._items, self._question = title, items, question
+        self.title, self.width, self._items, self._question = title, width, items, question
         self.field = Field(">", hint="type to narrow the list") if searched else None
         self.cursor = next((at for at, item in enumerate(items) if item.name == current), 0)
 
@@ -55,7 +53,7 @@ class Menu(Sheet):
 
     def choose(self, index: int) -> None:
         if index < len(matches := self._matches()):
-            self.ui.dialog.close(self)
+            self.ui.dialogs.close(self)
             matches[index].take()
 
     def _matches(self) -> list[Item]:

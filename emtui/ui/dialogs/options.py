@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from emtui.catalog import MODELS
 from emtui.core.errors import InputError
@@ -10,23 +9,21 @@ from emtui.core.table import Table
 from emtui.core.views import Cell, Row
 from emtui.options import OPTIONS, Options, choices, spelled
 from emtui.problem.checks import applies
+from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.widgets.field import Field
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _FIRST = ("model", "k", "tol", "max_iter", "n_init", "seed")
 _ELSEWHERE = ("start", "fix", "errors")  # these have panes or keys of their own
 
 
 def option_names(options: Options, fault: InputError | None) -> list[str]:
-    kind = MODELS.get(options.model or "")
+    spec = MODELS.get(options.model or "")
     return [
         name
         for name in dict.fromkeys([*_FIRST, *OPTIONS])
         if OPTIONS[name].group != "reading" and name not in _ELSEWHERE
-        if kind is None or applies(name, kind) or (fault and fault.option == name)
+        if spec is None or applies(name, spec) or (fault and fault.option == name)
     ]
 
 
@@ -39,7 +36,7 @@ def option_row(name: str, asked: Options, settled: Options, fault: InputError | 
 
 
 def ask_option(
-    ui: "ExplorerApp",
+    ui: Host,
     name: str,
     options: Options,
     table: Table,
@@ -56,11 +53,11 @@ def ask_option(
     values = table.names if option.hint == "COL" else choices(name)
     if not (values := values if option.hint else ("yes", "no")):
         return Field(name, now, keep, "default", selected=True)
-    about = {key: kind.title for key, kind in MODELS.items() if name == "model"}
+    about = {key: spec.title for key, spec in MODELS.items() if name == "model"}
     items = [Item(value, about.get(value, ""), partial(apply, {name: value})) for value in values]
     if getattr(Options, name) is None:
         unset = "none" if option.hint == "COL" else "auto"
         items.append(Item(unset, "", partial(apply, {name: None})))
     menu = Menu(ui, name, items, question=f"{option.help}.", searched=len(items) > 6, current=now)
-    ui.dialog.open(menu)
+    ui.dialogs.open(menu)
     return None

@@ -1,31 +1,28 @@
-"""Sheets that are only read: the keys, the warnings and the intervals."""
+"""Dialogs that are only read: the keys, the warnings and the intervals."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.fits.result import Fit
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import wrapped
-from emtui.ui.dialogs.sheet import Sheet
+from emtui.ui.contracts import Dialog, Host
 from emtui.ui.keymap import keymap_path
 from emtui.ui.keys import GROUPS
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.wording import reworded
 
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
-
 Part = Cell | Grid  # a paragraph or a table
+_LESSON_KEYS = "enter: next page; backspace: previous page; esc: leave"
 
 
-class TextDialog(Sheet):
+class TextDialog(Dialog):
     hints = (("↑↓", "scroll"), ("esc", "close"))
     has_cursor = False
     width = 96
 
-    def __init__(self, ui: "ExplorerApp", title: str, parts: Sequence[Part] = ()) -> None:
+    def __init__(self, ui: Host, title: str, parts: Sequence[Part] = ()) -> None:
         super().__init__(ui)
         self.title, self.parts = title, parts
         self._laid_out: tuple[object, Grid] | None = None
@@ -45,7 +42,7 @@ class TextDialog(Sheet):
         return [Cell(line, "main" if at else "accent") for at, line in enumerate(lines)]
 
 
-class Help(Sheet):
+class Help(Dialog):
     title = "Keys"
     hints = TextDialog.hints
     has_cursor = False
@@ -58,10 +55,7 @@ class Help(Sheet):
             rows += [[Cell(self.ui.keymap.spelled(k.action), "accent"), k.help] for k in keys]
             rows.append([])
         rows += [
-            [
-                Cell("In a lesson", "faint"),
-                "enter: next page; backspace: previous page; esc: leave",
-            ],
+            [Cell("In a lesson", "faint"), _LESSON_KEYS],
             [],
             [Cell("Mouse", "faint"), "Drag ● or a group's letter to restart from there"],
             ["", "Click a round to go to it, or a point to find its row"],
@@ -71,7 +65,7 @@ class Help(Sheet):
         return Grid.of("", [Heading("", "left")] * 2, rows)
 
 
-def show_warnings(ui: "ExplorerApp") -> None:
+def show_warnings(ui: Host) -> None:
     latest = ui.latest
     notes = [*(latest.scene.problem.notes if latest.scene else ()), *latest.setup.table.notes]
     warnings = [f"{notice.kind}: {notice.message}" for notice in latest.notices]
@@ -79,7 +73,7 @@ def show_warnings(ui: "ExplorerApp") -> None:
     said = [Cell(reworded(ui.remark.text))] if ui.remark.text not in "".join(warnings) else []
     parts = [Cell(reworded(text), "bound") for text in warnings] or [Cell("No warnings.")]
     parts += [*said, *[Cell(reworded(" ".join(notes)), "faint")][not notes :]]
-    ui.dialog.open(TextDialog(ui, "Warnings and notes", parts))
+    ui.dialogs.open(TextDialog(ui, "Warnings and notes", parts))
 
 
 class _Awaited(TextDialog):
@@ -94,12 +88,12 @@ class _Awaited(TextDialog):
         super().cancel()
 
 
-def show_intervals(ui: "ExplorerApp") -> None:
+def show_intervals(ui: Host) -> None:
     def fill(parts: Sequence[Part]) -> None:
         page.parts = parts
 
     page = _Awaited(ui, "Parameters, with standard errors and 95% intervals")
-    ui.dialog.open(page)
+    ui.dialogs.open(page)
     ui.work(_with_errors, done=fill, failed=lambda error: fill([Cell(error, "bound")]))
 
 

@@ -5,19 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from emtui import catalog
 from emtui.core.views import Cell, Grid, Heading
+from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.preview import Preview
-from emtui.ui.dialogs.sheet import Sheet
 from emtui.ui.state import files
 from emtui.ui.state.files import EVERY, OUTPUTS
 from emtui.ui.widgets.field import Field
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _MOST_LISTED = 2000
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
@@ -53,12 +49,12 @@ def _complete(field: Field, paths: Sequence[str]) -> None:
     field.put("".join(letters[0] for letters in shared) or field.text)
 
 
-class Open(Sheet):
+class Open(Dialog):
     title = "Open a file"
     hints = (("enter", "open"), ("tab", "complete"), ("esc", "cancel"))
     field: Field
 
-    def __init__(self, ui: "ExplorerApp") -> None:
+    def __init__(self, ui: Host) -> None:
         super().__init__(ui)
         self.field = Field("path", hint="CSV, TSV, text, xlsx or a saved fit")
         self.typed()
@@ -85,44 +81,44 @@ class Open(Sheet):
             self.field.put(path)
             self.typed()
         elif path:
-            self.ui.dialog.close(self)
+            self.ui.dialogs.close(self)
             open_named(self.ui, "./-" if path == "-" else path, self)
 
 
-def open_named(ui: "ExplorerApp", name: str, asker: Open | None = None) -> None:
-    """An error goes back to the sheet that asked, with the path as it was typed."""
-    sheet = Preview(ui)
+def open_named(ui: Host, name: str, asker: Open | None = None) -> None:
+    """An error goes back to the dialog that asked, with the path as it was typed."""
+    dialog = Preview(ui)
 
     def done(previewed: bool) -> None:
         if not previewed:
-            ui.dialog.close(sheet)
+            ui.dialogs.close(dialog)
             ui.opened()
 
     def failed(error: str) -> None:
-        ui.dialog.close(sheet)
+        ui.dialogs.close(dialog)
         if asker is None:
-            ui.warn(error)
+            ui.say(error, warns=True)
             return
         asker.field.error = error
-        ui.dialog.open(asker)
+        ui.dialogs.open(asker)
 
     if name not in catalog.examples() or Path(name).is_file():
-        ui.dialog.open(sheet)
-    ui.work(files.open_named, name, {}, done=done, failed=failed, manner="overtakes")
+        ui.dialogs.open(dialog)
+    ui.work(files.open_named, name, done=done, failed=failed, manner="interrupts")
 
 
-def choose_example(ui: "ExplorerApp") -> None:
+def choose_example(ui: Host) -> None:
     examples = catalog.examples().items()
     items = [Item(name, each.title, partial(open_named, ui, name)) for name, each in examples]
-    ui.dialog.open(Menu(ui, "Examples", items, searched=True))
+    ui.dialogs.open(Menu(ui, "Examples", items, searched=True))
 
 
-class Save(Sheet):
+class Save(Dialog):
     title = "Save"
     hints = (("enter", "save"), ("↑↓", "what to save"), ("tab", "complete"), ("esc", "cancel"))
     field: Field
 
-    def __init__(self, ui: "ExplorerApp", then: Callable[[], object] | None = None) -> None:
+    def __init__(self, ui: Host, then: Callable[[], object] | None = None) -> None:
         super().__init__(ui)
         stem = ui.latest.setup.table.name.partition(".")[0].replace(" ", "-") or "fit"
         self.field = Field("path", f"{stem}.json", selected=True)
@@ -155,7 +151,7 @@ class Save(Sheet):
     def choose(self, index: int) -> None:
         if not (name := self.field.text.strip()):
             return
-        self.ui.dialog.close(self)
+        self.ui.dialogs.close(self)
         self._write(name if Path(name).suffix else name + list(_SAVED)[index], overwrite=False)
 
     def _write(self, name: str, overwrite: bool) -> None:
@@ -164,14 +160,14 @@ class Save(Sheet):
                 them, exist = ("them", "exist") if len(taken) > 1 else ("it", "exists")
                 question = f"{', '.join(map(str, taken))} {exist}."
                 replace = Item(f"Replace {them}", "", partial(self._write, name, True), "y")
-                rename = Item("Choose another name", "", partial(self.ui.dialog.open, self), "n")
+                rename = Item("Choose another name", "", partial(self.ui.dialogs.open, self), "n")
                 menu = Menu(self.ui, "Replace?", [rename, replace], question=question)
-                self.ui.dialog.open(menu)
+                self.ui.dialogs.open(menu)
             elif self._then:
                 self._then()
 
         def failed(error: str) -> None:
             self.field.error, self.field.selected = error, False
-            self.ui.dialog.open(self)
+            self.ui.dialogs.open(self)
 
-        self.ui.work(files.write, name, overwrite, done=done, failed=failed, manner="guarded")
+        self.ui.work(files.write, name, overwrite, done=done, failed=failed, manner="protected")

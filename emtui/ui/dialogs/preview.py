@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from emtui.catalog import MODELS
 from emtui.core.table import Column
@@ -11,17 +11,14 @@ from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.options import OPTIONS
 from emtui.problem.checks import applies
 from emtui.problem.problem import ROLES
+from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.comparison import compare
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.options import ask_option, option_row
-from emtui.ui.dialogs.sheet import Sheet
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.state.opening import UNUSED, USED, Draft
 from emtui.ui.wording import reworded
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _READING = [name for name, option in OPTIONS.items() if option.group == "reading"]
 _ROLE_NAMES = {USED: "modelled", UNUSED: "left out"}
@@ -31,7 +28,7 @@ _FIRST_CELLS = 4
 _Line = tuple[Callable[[], Row], Callable[[], object]]
 
 
-class Preview(Sheet):
+class Preview(Dialog):
     title = "Preview"
     hints = (("enter", "open, or change"), ("space", "tick a column"), ("esc", "cancel"))
     width = 100
@@ -45,10 +42,8 @@ class Preview(Sheet):
         if problem is None:
             said, asks = reworded(str(draft.error)), draft.error and draft.error.choices
             # The choices below stand in for the flags that would answer a question.
-            return [
-                Cell("".join(said.rpartition("?")[:2]) or said if asks else said, "bound"),
-                *read,
-            ]
+            question = "".join(said.rpartition("?")[:2]) if asks else ""
+            return [Cell(question or said, "bound"), *read]
         warnings = [Cell(notice.message, "bound") for notice in problem.notices]
         return [*read, Cell(reworded(" ".join(problem.notes))), *warnings]
 
@@ -66,8 +61,7 @@ class Preview(Sheet):
             return False
         columns = draft.setup.table.names
         if 0 <= (at := self.cursor - len(self._top_lines(draft))) < len(columns):
-            name = columns[at]
-            self._revise(lambda d: d.with_role(name, UNUSED if d.role_of(name) else USED))
+            self.ui.work(files.revise_draft, Draft.with_use_toggled, columns[at])
         return True
 
     def cancel(self) -> None:
@@ -90,16 +84,13 @@ class Preview(Sheet):
 
     def _top_lines(self, draft: Draft) -> list[_Line]:
         answers: list[_Line] = [
-            (
-                partial(tuple, [Cell(choice.label, "accent")]),
-                partial(self._set, choice.options),
-            )
+            (partial(tuple, [Cell(choice.label, "accent")]), partial(self._set, choice.options))
             for choice in (draft.error.choices if draft.error else ())
         ]
         if not draft.readable:
             return answers or [self._open_line()]
-        kind = MODELS.get(draft.options.model or "")
-        names = ["model", *["k"][kind is not None and not applies("k", kind) :]]
+        spec = MODELS.get(draft.options.model or "")
+        names = ["model", *["k"][spec is not None and not applies("k", spec) :]]
         return [*answers, self._open_line(), *(self._option_line(draft, name) for name in names)]
 
     def _open_line(self) -> _Line:
@@ -108,34 +99,25 @@ class Preview(Sheet):
     def _option_line(self, draft: Draft, name: str) -> _Line:
         def ask() -> None:
             if field := ask_option(self.ui, name, draft.options, draft.setup.table, self._set):
-                self.ui.dialog.ask(field)
+                self.ui.dialogs.ask(field)
 
         row = option_row(name, draft.setup.options, draft.options, draft.error)
-        return lambda: [
-            *row,
-            "",
-            Cell(OPTIONS[name].help.partition(";")[0].partition(":")[0], "faint"),
-        ], ask
+        about = Cell(OPTIONS[name].help.partition(";")[0].partition(":")[0], "faint")
+        return lambda: [*row, "", about], ask
 
     def _ask_role(self, draft: Draft, column: str) -> None:
-        kind = MODELS.get(draft.setup.options.model or "")
+        spec = MODELS.get(draft.setup.options.model or "")
         about = {USED: "Part of what the model explains", UNUSED: "Not used"}
-        about |= {role: OPTIONS[role].help for role in ROLES if not kind or applies(role, kind)}
+        about |= {role: OPTIONS[role].help for role in ROLES if not spec or applies(role, spec)}
+        give = partial(self.ui.work, files.revise_draft, Draft.with_role, column)
         items = [
-            Item(_ROLE_NAMES.get(role, role), words, partial(self._give_role, column, role))
-            for role, words in about.items()
+            Item(_ROLE_NAMES.get(role, role), about[role], partial(give, role)) for role in about
         ]
         role = draft.role_of(column)
-        self.ui.dialog.open(Menu(self.ui, column, items, current=_ROLE_NAMES.get(role, role)))
-
-    def _give_role(self, column: str, role: str) -> None:
-        self._revise(lambda draft: draft.with_role(column, role))
+        self.ui.dialogs.open(Menu(self.ui, column, items, current=_ROLE_NAMES.get(role, role)))
 
     def _set(self, given: dict[str, object]) -> None:
-        self._revise(lambda draft: draft.with_options(given))
-
-    def _revise(self, revision: Callable[[Draft], Draft]) -> None:
-        self.ui.work(files.revise_draft, revision)
+        self.ui.work(files.revise_draft, Draft.with_options, given)
 
     def _open(self) -> None:
         def done(k: object) -> None:
@@ -147,24 +129,17 @@ class Preview(Sheet):
             files.open_draft(explorer)
             return explorer.run and explorer.setup.options.k
 
-        self.ui.board.close_fields()
-        self.ui.dialog.close(self)
+        self.ui.panes.close_fields()
+        self.ui.dialogs.close(self)
         self.ui.work(
-            open_draft,
-            done=done,
-            failed=lambda error: self.ui.dialog.open(self),
-            manner="overtakes",
+            open_draft, done=done, failed=lambda _: self.ui.dialogs.open(self), manner="interrupts"
         )
 
 
-def preview(ui: "ExplorerApp", job: Callable[..., Any], *arguments: object) -> None:
+def preview(ui: Host, job: Callable[..., Any], *arguments: object) -> None:
     """Opens at once, so that the next key is its own, and fills when the job has made a draft."""
-    ui.dialog.open(Preview(ui))
-    ui.work(job, *arguments, manner="overtakes")
-
-
-def preview_open_data(ui: "ExplorerApp") -> None:
-    preview(ui, files.preview_open_data)
+    ui.dialogs.open(Preview(ui))
+    ui.work(job, *arguments, manner="interrupts")
 
 
 def _column_row(draft: Draft, column: Column) -> Row:

@@ -1,1 +1,1 @@
-"""The seven panes and the board that arranges them."""
+"""The seven panes and their layout."""

@@ -27,21 +27,21 @@ class DataPane(Pane):
         return _listing(display.setup.table, self.size.width)
 
     def on_grid_view_selected(self, event: GridView.Selected) -> None:
-        if event.index == len(self._table) and not (self.ui.dialog.sheet or self.field):
+        if event.index == len(self._table) and not (self.ui.dialogs.top or self.field):
             self.add()
 
     def edit(self) -> None:
         index, table = self.grid.cursor or 0, self._table
-        if index >= len(table):
+        if index < len(table):
+            self.type_row(index, row_text(table, index))
+        else:
             self.add()
-            return
-        self.type_row(index, row_text(table, index))
 
     def add(self) -> None:
         self.type_row(None, "")
 
     def delete(self) -> None:
-        self.ui.work(editing.delete_row, self.grid.cursor or 0, manner="overtakes")
+        self.ui.work(editing.delete_row, self.grid.cursor or 0, manner="interrupts")
 
     def redraw(self) -> None:
         super().redraw()
@@ -65,7 +65,7 @@ class DataPane(Pane):
                 return
             if self.ui.up_to_date:  # else only the worker knows which table the row is for
                 parse_row(typed, self._table, index)
-            self.ui.work_on(self, field, editing.put_row, index, typed)
+            self.submit(field, editing.put_row, index, typed)
             if index is None:
                 self.add()
 

@@ -1,53 +1,55 @@
 """What every pane does: show a view under a title, and answer the keys that depend on the pane."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 from textual import events
 
 from emtui.core.views import Chart, View
+from emtui.ui import wording
+from emtui.ui.contracts import Host
 from emtui.ui.state import stepping
 from emtui.ui.state.display import Display
-from emtui.ui.widgets.box import Box
-from emtui.ui.widgets.lines import ActionClicked, Piece, Words, action_at, fitted, width_of
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
+from emtui.ui.widgets.field import Field
+from emtui.ui.widgets.lines import ActionClicked, Phrase, Words, action_at, fitted, width_of
+from emtui.ui.widgets.view_box import ViewBox
 
 _TITLE_INDENT = 3  # cells of border before a title
 _EDITABLE = ("pane_data", "pane_start", "pane_settings")
 
 
-class Pane(Box):
+class Pane(ViewBox):
     key: ClassVar[str]
     label: ClassVar[str]
     has_cursor: ClassVar[bool] = False
     offers: ClassVar[tuple[str, ...]] = ()  # actions to name in the border
 
-    def __init__(self, ui: "ExplorerApp") -> None:
+    def __init__(self, ui: Host) -> None:
         super().__init__(ui, self.key, self.has_cursor)
-        self.view: View = Chart("")
         self.tabs: Sequence[Pane] = (self,)  # the panes that share its place
         self._title: Words = []
-        self._borders: object = None
 
     def view_of(self, display: Display) -> View:
         return display.views.get(self.key, Chart(self.label))
 
     def redraw(self) -> None:
-        view = self.view_of(self.ui.latest)
-        if view is not self.view:
-            self.view = view
-            self.present(view)
-        self._write_borders()
+        self.present(self.view_of(self.ui.latest))
+        self._title = self._titled()
+        if isinstance(self.view, Chart):
+            below = self.chart.legend_within(self.border_room)
+            below.truncate(max(self.border_room, 0))
+        else:
+            offers = [*enumerate(wording.offer(self.ui.keymap, each) for each in self.offers)]
+            below = self.border_text(fitted(offers, self.border_room, self.ui.chart_style))
+        self.write_borders(self.border_text(self._title), below)
 
     def on_resize(self) -> None:
         self.redraw()
 
     def on_mouse_down(self) -> None:
-        if not self.ui.dialog.sheet:
-            self.ui.board.bring(self.key)
-            self.ui.bars.write()
+        if not self.ui.dialogs.top:
+            self.ui.panes.bring(self.key)
+            self.ui.write_bars()
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.screen_offset - self.region.offset
@@ -72,17 +74,19 @@ class Pane(Box):
     def toggle_lock(self) -> None:
         self.ui.say("Go to a parameter to lock it.", "pane_start")
 
-    def _write_borders(self) -> None:
-        self._title = self._titled()
-        title = self.border_text(self._title)
-        if isinstance(self.view, Chart):
-            below = self.chart.legend_within(self.border_room)
-            below.truncate(max(self.border_room, 0))
-        else:
-            offers = list(enumerate(map(self.ui.offer, self.offers)))
-            below = self.border_text(fitted(offers, self.border_room, self.ui.chart_style))
-        if (title, below) != self._borders:
-            self._borders, self.border_title, self.border_subtitle = (title, below), title, below
+    def submit(
+        self, field: Field | None, job: Callable[..., Any], *arguments: object, **handling: Any
+    ) -> None:
+        """An edit whose error reopens the field that it was typed in, if nothing is in the way."""
+
+        def failed(error: str) -> None:
+            if field is None or self.ui.dialogs.top or self.ui.panes.being_typed_in:
+                self.ui.say(error, warns=True)
+                return
+            self.ui.panes.bring(self.key)
+            self.refuse(field, wording.reworded(error))
+
+        self.ui.work(job, *arguments, failed=failed, manner="interrupts", **handling)
 
     def _titled(self) -> Words:
         """Its own title among its tabs' labels, with less of each as width runs short."""
@@ -105,12 +109,11 @@ class Pane(Box):
             digit = self.ui.keymap.first(action)
             if tab is self:
                 text = f"[{digit} {title}]" if len(self.tabs) > 1 else f"{digit} {title}"
-                current = self.ui.board.current is self
-                name = Piece(
-                    text, "accent" if current else "main", True, current and self.ui.no_color
-                )
-                words += [name, Piece(pages, "faint", action="view")]
+                current = self.has_class("-current")
+                reverse = current and self.app.no_color
+                name = Phrase(text, "accent" if current else "main", True, reverse)
+                words += [name, Phrase(pages, "faint", action="view")]
             else:
-                words.append(Piece(f"{digit} {tab.label}", "faint", action=action))
-            words.append(Piece(" "))
+                words.append(Phrase(f"{digit} {tab.label}", "faint", action=action))
+            words.append(Phrase(" "))
         return words[:-1]

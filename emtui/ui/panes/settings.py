@@ -5,12 +5,12 @@ from emtui.core.views import Grid, Heading, View
 from emtui.options import OPTIONS, Options
 from emtui.ui.dialogs.comparison import compare
 from emtui.ui.dialogs.options import ask_option, option_names, option_row
-from emtui.ui.dialogs.preview import preview_open_data
+from emtui.ui.dialogs.preview import preview
 from emtui.ui.panes.pane import Pane
-from emtui.ui.state import editing
+from emtui.ui.state import editing, files
 from emtui.ui.state.display import Display
 
-_NEEDS = {kind.needs for kind in MODELS.values()} - {""}
+_NEEDS = {spec.needs for spec in MODELS.values()} - {""}
 
 
 class SettingsPane(Pane):
@@ -35,7 +35,7 @@ class SettingsPane(Pane):
 
     def ask_for(self, name: str) -> None:
         if name == "columns":
-            preview_open_data(self.ui)
+            preview(self.ui, files.preview_open_data)
             return
 
         def apply(given: dict[str, object]) -> None:
@@ -43,21 +43,21 @@ class SettingsPane(Pane):
             if isinstance(counts, range):
                 compare(self.ui, counts)
                 return
-            self.ui.work_on(self, field, editing.set_options, given, done=ask_for_what_it_needs)
+            self.submit(field, editing.set_options, given, done=ask_for_what_it_needs)
 
         def ask_for_what_it_needs(lacking: str) -> None:
-            if name == "model" and lacking in _NEEDS and not self.ui.dialog.sheet:
-                self.ui.board.bring(self.key)
+            if name == "model" and lacking in _NEEDS and not self.ui.dialogs.top:
+                self.ui.panes.bring(self.key)
                 self.ask_for(lacking)
 
         field = ask_option(self.ui, name, self._settled, self.ui.latest.setup.table, apply)
         self.ask(field)
 
     def nudge(self, direction: int) -> None:
-        self.ui.work(editing.nudge_option, self._name_at_cursor, direction, manner="overtakes")
+        self.ui.work(editing.nudge_option, self._name_at_cursor, direction, manner="interrupts")
 
     def delete(self) -> None:
-        self.ui.work(editing.set_options, {self._name_at_cursor: None}, manner="overtakes")
+        self.ui.work(editing.set_options, {self._name_at_cursor: None}, manner="interrupts")
 
     @property
     def _settled(self) -> Options:

@@ -40,7 +40,7 @@ class StartPane(Pane):
             except ValueError:
                 raise InputError(f"'{text}' is not a number") from None
             job = editing.while_unchanged(latest.setup, editing.set_entry)
-            self.ui.work_on(self, field, job, entry, value)
+            self.submit(field, job, entry, value)
 
         value = value_of(latest.scene.problem, latest.scene.history.params(0), entry)
         field = Field(entry.label, f"{value:.6g}", keep, selected=True)
@@ -61,7 +61,7 @@ class StartPane(Pane):
 
     def _change(self, job: Callable[..., object], *arguments: object) -> None:
         checked = editing.while_unchanged(self.ui.latest.setup, job)
-        self.ui.work(checked, *arguments, manner="overtakes")
+        self.ui.work(checked, *arguments, manner="interrupts")
 
 
 def _short(value: float) -> str:

@@ -46,7 +46,7 @@ class Display:
     lesson: Showing | None = None
 
 
-class Composer:
+class DisplayMaker:
     """Makes displays, and remakes only the views that a change has touched."""
 
     def __init__(self) -> None:
@@ -109,10 +109,10 @@ class Composer:
         run = explorer.run if study.page.example else None
         key = study, run and run.scene
         if self._lesson is None or self._lesson[0] != key:
-            bench = LessonInput(study.values)
+            given = LessonInput(study.values)
             if run is not None:
-                bench = LessonInput(study.values, run.scene, run.search, run.notices)
-            self._lesson = key, showing(study, bench)
+                given = LessonInput(study.values, run.scene, run.search, run.notices)
+            self._lesson = key, showing(study, given)
         return self._lesson[1]
 
     def _views(self, run: Run, which: Picks) -> dict[str, View]:

@@ -41,7 +41,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False)
-class Parked:
+class BeforeLesson:
     """What was open before a lesson."""
 
     setup: Setup
@@ -59,7 +59,7 @@ class Explorer:
         self.rowless_fit: Fit | None = None  # a saved fit whose source is gone
         self.saved_table: Table | None = None
         self.study: Study | None = None
-        self.parked: Parked | None = None
+        self.before_lesson: BeforeLesson | None = None
         self.playing = False
         self.remark = Remark()
         self.watcher = Watcher()  # of the job in hand
@@ -96,12 +96,12 @@ class Explorer:
             self._forget_oldest()
 
     def undo(self) -> None:
-        self._travel(self._undo, self._redo, "undo")
+        self._restore(self._undo, self._redo, "undo")
 
     def redo(self) -> None:
-        self._travel(self._redo, self._undo, "redo")
+        self._restore(self._redo, self._undo, "redo")
 
-    def _travel(self, source: list[Setup], sink: list[Setup], verb: str) -> None:
+    def _restore(self, source: list[Setup], sink: list[Setup], verb: str) -> None:
         if not source:
             self.say(f"Nothing to {verb}.")
             return

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from emtui.catalog import imported
 from emtui.core.errors import InputError, Notice
 from emtui.engine.em_run import EMRun
 from emtui.engine.search.search import single
@@ -26,18 +26,13 @@ class Output(NamedTuple):
     ending: str  # of the name that is offered
     what: str
     writer: str  # "module:function", imported when it is first used
-    keeps_rows: bool
 
 
 EVERY = ".*"  # the ending that stands for all the outputs
 OUTPUTS = {
-    ".json": Output(
-        ".json", "The fit, to reopen or apply to new rows", "saved.fit_file:save", True
-    ),
-    ".csv": Output("-labelled.csv", "Every row with its group", "write.export:write_rows", True),
-    ".html": Output(
-        ".html", "A report with charts, in one page", "write.report:write_report", False
-    ),
+    ".json": Output(".json", "The fit, to reopen or apply to new rows", "fits.saved.fit_file:save"),
+    ".csv": Output("-labelled.csv", "Every row with its group", "reports.export:write_rows"),
+    ".html": Output(".html", "A report with charts, in one page", "reports.report:write_report"),
 }
 
 
@@ -51,11 +46,10 @@ def open_draft(explorer: Explorer, draft: Draft | None = None, field: str = "") 
     lost = explorer.unsaved and draft.setup.table is not explorer.setup.table
     explorer.change(draft, field)
     explorer.draft = None
-    notes = [*(draft.problem.notes if draft.problem else ())]
     if lost:
         explorer.say(LEFT_BEHIND, "undo")
-    elif notes:
-        explorer.say(" ".join(notes), "preview", "step", "finish")
+    elif draft.problem and draft.problem.notes:
+        explorer.say(" ".join(draft.problem.notes), "preview", "step", "finish")
 
 
 def load(explorer: Explorer, data: object, given: Mapping[str, object]) -> None:
@@ -76,16 +70,16 @@ def open_fit(explorer: Explorer, fit: Fit, given: Mapping[str, object] | None = 
 def replay(explorer: Explorer) -> None:
     """To the end of a saved fit's run, which can then be stepped through."""
     if explorer.run is not None:
-        explorer.run.climb(explorer.watcher)
+        explorer.run.run_to_end(explorer.watcher)
 
 
-def open_named(explorer: Explorer, data: object, given: Mapping[str, object]) -> bool:
+def open_named(explorer: Explorer, data: object) -> bool:
     """A saved fit or an example opens at once. Returns whether a draft awaits the preview."""
     explorer.draft = None
     if fit := saved_fit(data):
         open_fit(explorer, fit)
         replay(explorer)
-    elif (draft := draft_source(data, given)).setup.origin.kind == "example":
+    elif (draft := draft_source(data, {})).setup.origin.kind == "example":
         open_draft(explorer, draft)
     else:
         explorer.draft = draft
@@ -105,9 +99,9 @@ def drop_draft(explorer: Explorer) -> None:
     explorer.draft = None
 
 
-def revise_draft(explorer: Explorer, revision: Callable[[Draft], Draft]) -> None:
+def revise_draft(explorer: Explorer, revision: Callable[..., Draft], *arguments: object) -> None:
     if explorer.draft is not None:
-        explorer.draft = revision(explorer.draft)
+        explorer.draft = revision(explorer.draft, *arguments)
 
 
 def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
@@ -171,11 +165,10 @@ def _write_one(explorer: Explorer, path: Path) -> Sequence[Notice]:
     if explorer.run is None and len(table) and output is OUTPUTS[".csv"]:
         write_table(table, path, explorer.setup.origin)  # typed rows that cannot be fitted yet
     else:
-        module, _, function = output.writer.partition(":")
         fit = finished_fit(explorer)
         explorer.watcher.doing = f"writing {path.name}"
         explorer.watcher.halted()
-        notices = getattr(import_module(f"emtui.io.{module}"), function)(fit, path) or ()
-    if output.keeps_rows and not notices:
+        notices = imported(f"emtui.{output.writer}")(fit, path) or ()
+    if output is not OUTPUTS[".html"] and not notices:  # a report keeps no rows
         explorer.saved_table = table
     return notices

@@ -60,6 +60,9 @@ class Draft:
             setup = setup.with_options(dict.fromkeys(("columns", *ROLES)))
         return Draft.read(setup)
 
+    def with_use_toggled(self, column: str) -> "Draft":
+        return self.with_role(column, UNUSED if self.role_of(column) else USED)
+
     def with_role(self, column: str, role: str) -> "Draft":
         given: dict[str, object] = {name: None for name in ROLES if self.role_of(column) == name}
         if role in ROLES:

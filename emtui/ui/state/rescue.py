@@ -48,13 +48,13 @@ def rescue_folder() -> Path:
 
 def keep(explorer: Explorer, typing: Typing) -> list[Path]:
     """A folder for each table that exists nowhere else. It only reads, so the worker may run."""
-    setup, parked, draft = explorer.setup, explorer.parked, explorer.draft
+    setup, earlier, draft = explorer.setup, explorer.before_lesson, explorer.draft
     kept: list[tuple[Setup | None, Typing]] = []
     if explorer.unsaved or typing.row:
         kept.append((setup, typing))
     elif typing.others:
         kept.append((None, typing))
-    behind = [parked.setup] if parked and parked.unsaved else []  # a lesson
+    behind = [earlier.setup] if earlier and earlier.unsaved else []  # a lesson
     pasted = [draft.setup] if draft and draft.setup.typed and len(draft.setup.table) else []
     kept += [(each, Typing()) for each in (*behind, *pasted) if each.table is not setup.table]
     return [_write(*each) for each in kept]

@@ -87,9 +87,9 @@ class Run:
             self._adopt(found, watcher)
         elif self.stopped and self.attempt != self.winner:
             self.browse(self.winner - self.attempt, watcher)
-        return self.climb(watcher)
+        return self.run_to_end(watcher)
 
-    def climb(self, watcher: Watcher) -> bool:
+    def run_to_end(self, watcher: Watcher) -> bool:
         """Follow this start to its end, unless the watcher stops it."""
         watcher.attempts = ()
         while not watcher.halted() and self.history.grow(accelerate=True):
@@ -103,14 +103,14 @@ class Run:
         self._histories[self.attempt] = self.history
         self.attempt = (self.attempt + direction) % len(self.search.attempts)
         self._begin(self.search.attempts[self.attempt].start, self._histories.get(self.attempt))
-        self.climb(watcher)
+        self.run_to_end(watcher)
 
     def _adopt(self, found: Search, watcher: Watcher) -> None:
         """The run that was being watched stays, if it is as good as any and in the usual order."""
         model, options, best = self.problem.model, self.problem.options, found.best
         watched = found.attempts[0] in found.peaks[0] and not found.sampled
         if watched:
-            self.climb(watcher)
+            self.run_to_end(watcher)
             if best.score - self.history.em_run.score <= SAME_PEAK / 10 * model.unit(best.score):
                 best = self.history.em_run
         if not (model.labelled or options.start or options.fix):

@@ -49,11 +49,11 @@ class Setup:
         options = self.options.changed(**given)
         changed = {name for name in given if getattr(options, name) != getattr(self.options, name)}
         if "model" in changed:
-            kind = MODELS.get(options.model or "")
-            stale = [name for name in options.given() if kind and not applies(name, kind)]
+            spec = MODELS.get(options.model or "")
+            stale = [name for name in options.given() if spec and not applies(name, spec)]
             options = options.changed(**dict.fromkeys([*stale, "columns", "fix", "e_step"]))
-        if options.columns and (cast := {getattr(options, role) for role in changed & {*ROLES}}):
-            rest = tuple(name for name in options.columns if name not in cast)
+        if options.columns and (taken := {getattr(options, role) for role in changed & {*ROLES}}):
+            rest = tuple(name for name in options.columns if name not in taken)
             options = replace(options, columns=rest or None)
         if changed & _SHAPING:
             options = replace(options, start=None, fix=tuple({"weights"} & set(options.fix)))

@@ -12,7 +12,7 @@ from emtui.pictures.model.handle_ids import unpacked
 from emtui.pictures.scene import Scene
 from emtui.readers.sources import Origin, example_options, example_table
 from emtui.ui.state import editing, stepping
-from emtui.ui.state.explorer import LEFT_BEHIND, Explorer, Parked
+from emtui.ui.state.explorer import LEFT_BEHIND, BeforeLesson, Explorer
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.setup import IN_MEMORY, Setup
 
@@ -23,7 +23,7 @@ def visit(
     """The next page keeps what the student has changed. Any other keeps only their rows."""
     before, page, run = explorer.study, lesson.pages[index], explorer.run
     if before is None:
-        explorer.parked = Parked(explorer.setup, run, explorer.unsaved)
+        explorer.before_lesson = BeforeLesson(explorer.setup, run, explorer.unsaved)
     same = before is not None and before.lesson is lesson and before.page.example == page.example
     usable = same and _suited(explorer)
     explorer.playing = False
@@ -42,7 +42,7 @@ def visit(
             explorer.change(explorer.setup, undoable=False)
     if given:
         editing.set_options(explorer, given)
-    _take_place(explorer)
+    _go_to_step(explorer)
 
 
 def _open_preset(explorer: Explorer, page: Page, keep_rows: bool) -> None:
@@ -54,23 +54,25 @@ def _open_preset(explorer: Explorer, page: Page, keep_rows: bool) -> None:
     draft, study = Draft.of(setup), _study(explorer)
     explorer.study = replace(study, shape=draft.problem and shape_of(draft.problem))
     if explorer.unsaved and not keep_rows:
-        parked = explorer.parked and explorer.parked.setup is before
-        explorer.say("Your rows are kept, and come back when you leave." if parked else LEFT_BEHIND)
+        earlier = explorer.before_lesson and explorer.before_lesson.setup is before
+        explorer.say(
+            "Your rows are kept, and come back when you leave." if earlier else LEFT_BEHIND
+        )
     explorer.change(draft, undoable=not keep_rows)
 
 
 def leave(explorer: Explorer) -> None:
     """The user's own data comes back. If there was none, the lesson's stays to be explored."""
-    study, parked, setup = explorer.study, explorer.parked, explorer.setup
-    explorer.study = explorer.parked = None
-    if study is None or parked is None or setup is parked.setup:
+    study, earlier, setup = explorer.study, explorer.before_lesson, explorer.setup
+    explorer.study = explorer.before_lesson = None
+    if study is None or earlier is None or setup is earlier.setup:
         return
-    own = parked.setup.origin.kind != "example" or parked.setup.typed
+    own = earlier.setup.origin.kind != "example" or earlier.setup.typed
     borrowed = setup.table.name in catalog.examples() and not explorer.unsaved
-    if parked.unsaved or (own and borrowed):
+    if earlier.unsaved or (own and borrowed):
         explorer.say(*((LEFT_BEHIND, "undo") if explorer.unsaved else ("Back to your own data.",)))
-        explorer.change(Draft(parked.setup, parked.run.problem) if parked.run else parked.setup)
-        explorer.run = parked.run
+        explorer.change(Draft(earlier.setup, earlier.run.problem) if earlier.run else earlier.setup)
+        explorer.run = earlier.run
     elif study.page.restricts:
         explorer.change(setup, undoable=False)
 
@@ -100,7 +102,7 @@ def put(explorer: Explorer, knob: Knob, value: Value) -> None:
         if knob.rewinds:
             stepping.go_to_round(explorer, 0)
     if explorer.run is not run:
-        _take_place(explorer)
+        _go_to_step(explorer)
 
 
 def drag(
@@ -132,7 +134,7 @@ def _move_cells(explorer: Explorer, row: int, cells: Mapping[str, float], undoab
     explorer.change(replace(setup, table=table, origin=IN_MEMORY, read=None), undoable=undoable)
 
 
-def _take_place(explorer: Explorer) -> None:
+def _go_to_step(explorer: Explorer) -> None:
     """At the half-step that the page's words are about."""
     at = _study(explorer).page.at
     if explorer.run is not None and isinstance(at, int):

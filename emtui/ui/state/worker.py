@@ -14,19 +14,19 @@ import numpy as np
 from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
 from emtui.ui.state import stepping
-from emtui.ui.state.display import Composer, Display, Picks, unexpected
+from emtui.ui.state.display import Display, DisplayMaker, Picks, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 
-Manner = Literal["waits", "overtakes", "guarded"]
+Manner = Literal["waits", "interrupts", "protected"]
 
-PATIENCE = 0.15  # seconds of work before the screen is told of progress
+NOTICEABLE = 0.15  # seconds of work before the screen is told of progress
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     """`done` gets the result and `failed` the error's words, both on the screen's thread.
 
-    A job that `overtakes` stops the long work before it, but not work that is `guarded`.
+    A job that `interrupts` stops the long work before it, but not work that is `protected`.
     """
 
     work: Callable[..., Any]  # takes the explorer, then the arguments
@@ -47,7 +47,7 @@ class Worker:
     ) -> None:
         """`show` and `deliver` are called from the worker's thread, and must only hand over."""
         self._explorer, self._show, self._deliver = explorer, show, deliver
-        self._composer = Composer()
+        self._maker = DisplayMaker()
         self.picks: Picks = {}
         self._jobs: deque[Job] = deque()  # the first is in hand
         self._changed = threading.Condition()
@@ -61,14 +61,14 @@ class Worker:
             return self._resting and not self._wanted() and not self._explorer.playing
 
     @property
-    def toiling(self) -> bool:
+    def slow(self) -> bool:
         """Whether the job in hand has taken long enough to be noticed."""
-        return bool(self._jobs) and self._began_at + PATIENCE < time.monotonic()
+        return bool(self._jobs) and self._began_at + NOTICEABLE < time.monotonic()
 
     @property
-    def guarding(self) -> bool:
+    def has_protected_job(self) -> bool:
         with self._changed:
-            return any(job.manner == "guarded" for job in self._jobs)
+            return any(job.manner == "protected" for job in self._jobs)
 
     def start(self) -> None:
         self._thread.start()
@@ -79,7 +79,7 @@ class Worker:
             self._closed = True
             self.interrupt()
             for job in list(self._jobs)[1:]:
-                if job.manner != "overtakes":
+                if job.manner != "interrupts":
                     self._jobs.remove(job)
             self._changed.notify()
 
@@ -91,8 +91,8 @@ class Worker:
 
     def submit(self, job: Job) -> None:
         with self._changed:
-            if job.manner == "overtakes":
-                self.interrupt(sparing="guarded")
+            if job.manner == "interrupts":
+                self.interrupt(sparing="protected")
             if job.series and len(self._jobs) > 1 and self._jobs[-1].series == job.series:
                 self._jobs.pop()
             self._jobs.append(job)
@@ -115,7 +115,7 @@ class Worker:
     def first_display(self) -> Display:
         """Before the thread starts, so that the screen is never drawn empty."""
         with np.errstate(all="ignore"):
-            return self._composer.display(self._explorer, self.picks)
+            return self._maker.display(self._explorer, self.picks)
 
     def _wanted(self) -> bool:
         return bool(self._jobs) or self._stale or self._closed
@@ -136,12 +136,12 @@ class Worker:
                 self._began_at = math.inf
                 with self._changed:
                     self._jobs.popleft()
-                if self._jobs and time.monotonic() > self._shown_at + 2 * PATIENCE:
+                if self._jobs and time.monotonic() > self._shown_at + 2 * NOTICEABLE:
                     self._publish("catching up")
             if self._closed and not self._jobs:
                 return
             while self._publish() and not self._wanted():
-                if not self._composer.refine(explorer, self.picks, self._wanted):
+                if not self._maker.refine(explorer, self.picks, self._wanted):
                     break
 
     def _do(self, job: Job) -> None:
@@ -161,14 +161,14 @@ class Worker:
                 self._deliver(partial(job.done, result))
 
     def _report(self, watcher: Watcher) -> None:
-        if time.monotonic() > self._began_at + PATIENCE:
+        if time.monotonic() > self._began_at + NOTICEABLE:
             self._publish(watcher.text or "working")
 
     def _publish(self, busy: str = "") -> bool:
         """Returns whether there was a scene to show."""
         explorer, self._stale = self._explorer, False
         try:
-            display = self._composer.display(explorer, self.picks, busy)
+            display = self._maker.display(explorer, self.picks, busy)
         except Exception as error:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)

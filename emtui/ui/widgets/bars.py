@@ -1,21 +1,18 @@
 """The three bars around the panes: the status, the narration and the footer."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from emtui.ui import lesson_wording, wording
+from emtui.ui.parts import AppParts
 from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Lines, Words
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _ROOM_FOR_ERRORS = 5  # rows of a pane
 _FIELD_HINTS = (("enter", "keep"), ("esc", "close"), ("ctrl+u", "clear"))
 
 
 class Bars:
-    def __init__(self, ui: "ExplorerApp") -> None:
+    def __init__(self, ui: AppParts) -> None:
         self.ui = ui
         self.status, self.footer = Lines(id="status"), Lines(id="footer")
         self.narration = Lines(id="narration")
@@ -28,7 +25,7 @@ class Bars:
 
     def _status(self, width: int) -> list[Words]:
         latest = self.ui.latest
-        if self.ui.worker.toiling and not latest.busy:
+        if self.ui.worker.slow and not latest.busy:
             latest = replace(latest, busy="working")
         if showing := self.ui.tutor.showing:
             return [lesson_wording.status(showing.study, latest, width, self.ui.chart_style)]
@@ -36,22 +33,23 @@ class Bars:
 
     def _narration(self, width: int) -> list[Words]:
         ui, remark = self.ui, self.ui.remark
-        pane = ui.board.current
-        if ui.dialog.sheet and not remark.warns:  # it would offer keys that the sheet has taken
+        pane = ui.panes.current
+        if ui.dialogs.top and not remark.warns:  # it would offer keys that the dialog has taken
             return []
         if pane.field and pane.field.error and pane.size.height < _ROOM_FOR_ERRORS:
             remark = Remark(pane.field.error, warns=True)
         # The pictures know only the default key.
         text = remark.text.replace("Press space", f"Press {ui.keymap.first('step')}")
-        offers, size = [*map(ui.offer, remark.actions)], (width, self.narration.size.height)
+        offers = [wording.offer(ui.keymap, action) for action in remark.actions]
+        size = width, self.narration.size.height
         return wording.narration(wording.reworded(text), remark.warns, offers, size, ui.chart_style)
 
     def _footer(self, width: int) -> list[Words]:
-        ui, sheet = self.ui, self.ui.dialog.sheet
-        if ui.dialog.aside if sheet else ui.board.current.field:
+        ui, dialog = self.ui, self.ui.dialogs.top
+        if ui.dialogs.in_row_field if dialog else ui.panes.current.field:
             return [wording.hints(_FIELD_HINTS, width, ui.chart_style)]
-        if sheet:
-            return [wording.hints(sheet.hints, width, ui.chart_style)]
+        if dialog:
+            return [wording.hints(dialog.hints, width, ui.chart_style)]
         if showing := ui.tutor.showing:
             shown = showing.study, ui.latest, ui.keymap, ui.tutor.beside, ui.tutor.cramped
             return [lesson_wording.footer(*shown, width, ui.chart_style)]

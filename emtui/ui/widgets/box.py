@@ -1,23 +1,21 @@
-"""A bordered box with room for a chart, a grid and a field. Panes and the dialog are boxes."""
+"""A bordered box with room for a chart, a grid and a field. Panes and dialogs are in boxes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.containers import Container
 from textual.scrollbar import ScrollBarRender
 
 from emtui.core.errors import InputError
-from emtui.core.views import Chart, View
 from emtui.render.lettering import cut, shown
-from emtui.ui.widgets.chart import BORDER_ENDS, ChartView
+from emtui.ui.contracts import Host
+from emtui.ui.themes import palette_of
+from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.grid import GridView
-from emtui.ui.widgets.ground import palette_of
-from emtui.ui.widgets.lines import Lines, Piece
+from emtui.ui.widgets.lines import Lines, Phrase
 
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
+BORDER_ENDS = 6  # cells that Textual keeps around a border's text
 
 
 class _WholeCells(ScrollBarRender):
@@ -27,27 +25,15 @@ class _WholeCells(ScrollBarRender):
 
 
 class Box(Container):
-    ALLOW_SELECT = False
-
-    def __init__(self, ui: "ExplorerApp", id: str, cursor: bool = False) -> None:
+    def __init__(self, ui: Host, id: str, *above: Lines, cursor: bool = False) -> None:
         self.ui = ui
         self.chart, self.grid, self.typing = ChartView(), GridView(cursor=cursor), Lines()
         self.field: Field | None = None
-        super().__init__(*self.parts(), id=id)
+        super().__init__(*above, self.chart, self.grid, self.typing, id=id)
         self.typing.add_class("typing").display = False
-
-    def parts(self) -> list["ChartView | GridView | Lines"]:
-        return [self.chart, self.grid, self.typing]
 
     def on_mount(self) -> None:
         self.grid.vertical_scrollbar.renderer = _WholeCells  # type: ignore[misc]
-
-    def present(self, view: View) -> None:
-        self.chart.display, self.grid.display = isinstance(view, Chart), not isinstance(view, Chart)
-        if isinstance(view, Chart):
-            self.chart.show(view)
-        else:
-            self.grid.show(view)
 
     def ask(self, field: Field | None) -> None:
         """Open a field, show what has changed in it, or with None close it."""
@@ -72,9 +58,9 @@ class Box(Container):
     def border_room(self) -> int:
         return self.outer_size.width - BORDER_ENDS
 
-    def border_text(self, words: Sequence[Piece]) -> Text:
+    def border_text(self, words: Sequence[Phrase]) -> Text:
         text, style, palette = Text(), self.ui.chart_style, palette_of(self)
-        for piece in words:
-            part = cut(shown(piece.text, style), self.border_room - text.cell_len, style)
-            text.append(part, piece.style(palette))
+        for phrase in words:
+            part = cut(shown(phrase.text, style), self.border_room - text.cell_len, style)
+            text.append(part, phrase.style(palette))
         return text

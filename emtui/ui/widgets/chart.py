@@ -11,16 +11,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from emtui.core.views import Chart
-from emtui.render.lettering import ChartStyle
+from emtui.render.lettering import ChartStyle, Line
 from emtui.render.terminal_chart import Drawing, chart_legend, draw_chart
-from emtui.ui.widgets.ground import palette_of, strip_on
-
-BORDER_ENDS = 6  # cells that Textual keeps around a border's text
+from emtui.ui.themes import palette_of, strip_on
 
 
 class ChartView(Widget):
     DEFAULT_CSS = "ChartView { width: 1fr; height: 1fr; }"
-    ALLOW_SELECT = False
 
     chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
 
@@ -32,29 +29,17 @@ class ChartView(Widget):
         x: float
         y: float
         done: bool
-        view: "ChartView"
-
-        @property
-        def control(self) -> "ChartView":
-            return self.view
 
     @dataclass
     class Clicked(Message):
         x: float
         y: float
-        view: "ChartView"
 
-        @property
-        def control(self) -> "ChartView":
-            return self.view
-
-    def __init__(
-        self, chart: Chart | None = None, *, id: str | None = None, classes: str | None = None
-    ) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, chart: Chart | None = None) -> None:
+        super().__init__()
         self.chart = chart or Chart("")
         self._drawn: tuple[object, Drawing] | None = None
-        self._strips: tuple[Drawing | None, object, list[Strip]] = None, None, []
+        self._lines: list[Line] = []
         self._pressed: tuple[int, int] | None = None
         self._handle = ""
         self._dragged_to: tuple[float, float] | None = None
@@ -68,31 +53,26 @@ class ChartView(Widget):
         """Drawn again only when something that it depends on has changed."""
         key = self.chart, self.size, self.chart_style, palette_of(self)
         if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, draw_chart(self.chart, *self.size, *key[2:], self._in_colour)
+            self._drawn = key, draw_chart(self.chart, *self.size, *key[2:], not self.app.no_color)
         return self._drawn[1]
 
-    @property
-    def legend(self) -> Text:
-        """The entries that fit in a border. Ask again after a new chart, size, style or theme."""
-        return self.legend_within(self.outer_size.width - BORDER_ENDS)
-
     def legend_within(self, room: int) -> Text:
-        entries = chart_legend(self.chart, self.chart_style, palette_of(self), self._in_colour)
+        """The entries that fit. Ask again after a new chart, style or theme."""
+        entries = chart_legend(
+            self.chart, self.chart_style, palette_of(self), not self.app.no_color
+        )
         texts = [Text.assemble(*((part.text, part.style or "") for part in e)) for e in entries]
         while len(texts) > 1 and 0 < room < Text("  ").join(texts).cell_len:
             texts.pop()
         return Text("  ").join(texts)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        drawing, base = self.drawing, self.rich_style
-        if self._strips[0] is not drawing or self._strips[1] != base:
-            strips = [strip_on(line, self.size.width, base) for line in drawing.lines]
-            self._strips = drawing, base, strips
+        self._lines = self.drawing.lines
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        strips = self._strips[2]
-        return strips[y] if y < len(strips) else strip_on([], self.size.width, self.rich_style)
+        line = self._lines[y] if y < len(self._lines) else []
+        return strip_on(line, self.size.width, self.rich_style)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.button == 1:
@@ -107,7 +87,7 @@ class ChartView(Widget):
             point = self.drawing.frame.point(*cell)
             if point != self._dragged_to:
                 self._dragged_to = point
-                self.post_message(self.Dragged(self._handle, *point, False, self))
+                self.post_message(self.Dragged(self._handle, *point, False))
 
     def on_mouse_up(self, event: events.MouseUp) -> None:
         if self._pressed is None:
@@ -117,14 +97,10 @@ class ChartView(Widget):
         self._pressed = None
         self.release_mouse()
         if self._handle and moved:
-            self.post_message(self.Dragged(self._handle, *frame.point(*cell), True, self))
+            self.post_message(self.Dragged(self._handle, *frame.point(*cell), True))
         elif frame.holds(*cell):
-            self.post_message(self.Clicked(*frame.point(*cell), self))
+            self.post_message(self.Clicked(*frame.point(*cell)))
 
     def on_hide(self) -> None:
         self._pressed = None
         self.release_mouse()
-
-    @property
-    def _in_colour(self) -> bool:
-        return not self.app.no_color

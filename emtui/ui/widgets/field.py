@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from emtui.core.text import printable
 from emtui.render.lettering import ChartStyle, cut, shown
-from emtui.ui.widgets.lines import Piece, Words, paragraph
+from emtui.ui.widgets.lines import Phrase, Words, paragraph
 
 _ERROR_LINES = 5
 
@@ -69,10 +69,10 @@ class Field:
         while cell_len(before) > room:
             before = before[1:]
         line = [
-            Piece(prompt, "accent", bold=True),
-            Piece(before, reverse=self.selected),
-            Piece(after[:1] or " ", reverse=True),
-            Piece(after[1:width]) if self.text else Piece(self.hint, "faint"),
+            Phrase(prompt, "accent", bold=True),
+            Phrase(before, reverse=self.selected),
+            Phrase(after[:1] or " ", reverse=True),
+            Phrase(after[1:width]) if self.text else Phrase(self.hint, "faint"),
         ]
         return [line, *paragraph(self.error, width, style, "bound")[:_ERROR_LINES]]
 

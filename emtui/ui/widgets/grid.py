@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
@@ -14,8 +15,8 @@ from textual.strip import Strip
 
 from emtui.core.views import Grid, Row
 from emtui.render.grid_text import fit, has_headings, heading_row, measure, row_line
-from emtui.render.lettering import ChartStyle, Line, ink, wrapped
-from emtui.ui.widgets.ground import palette_of, strip_on
+from emtui.render.lettering import ChartStyle, Line, text_style, wrapped
+from emtui.ui.themes import palette_of, strip_on
 
 MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FEWEST_ROWS = 5  # that notes may leave in sight
@@ -35,7 +36,6 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = """
     GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
     """
-    ALLOW_SELECT = False
 
     chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
     has_keys = reactive(False)  # only then does its cursor stand out
@@ -46,15 +46,8 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
 
         index: int
 
-    def __init__(
-        self,
-        grid: Grid | None = None,
-        *,
-        cursor: bool = False,
-        id: str | None = None,
-        classes: str | None = None,
-    ) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, grid: Grid | None = None, *, cursor: bool = False) -> None:
+        super().__init__()
         self.grid = grid or Grid.of("", (), ())
         self.has_cursor = cursor
         self._cursor = 0
@@ -66,7 +59,8 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
 
     @property
     def cursor(self) -> int | None:
-        return min(self._cursor, self.grid.length - 1) if self._cursor_shows else None
+        length = self.grid.length
+        return min(self._cursor, length - 1) if self.has_cursor and length else None
 
     def show(self, grid: Grid) -> None:
         """Keeps the scroll position and the cursor, as far as the new grid reaches."""
@@ -76,7 +70,7 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         self.grid, self._fetched = grid, (None, ())
         self._cursor = self.cursor or 0
         self._fit_scrolling()
-        if followed and self._cursor_shows:  # new notes may have taken its place
+        if followed and self.cursor is not None:  # new notes may have taken its place
             self.go_to(self._cursor)
         self.refresh()
 
@@ -119,10 +113,6 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
             return self._strips[y]
         return strip_on([], self.size.width, self.rich_style)
 
-    @property
-    def _cursor_shows(self) -> bool:
-        return self.has_cursor and self.grid.length > 0
-
     def _parts(self) -> _Parts:
         grid, (width, height) = self.grid, self.content_size
         heading = int(has_headings(grid) and height > 1)
@@ -163,22 +153,21 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         width = self.scrollable_content_region.width
         self._widths = measure(grid, rows, style, self._widths)
         layout = fit(grid, self._widths, width, style)
-
-        base = self.rich_style
-
-        def strip(line: Line) -> Strip:
-            return strip_on(line, width, base)
-
+        strip = partial(strip_on, width=width, base=self.rich_style)
         strips = [strip(row_line(heading_row(grid), layout, palette, bold=True))] * parts.heading
         for index, row in enumerate(rows, first):
             line = row_line(row, layout, palette)
             strips.append(self._marked(line, width) if index == self.cursor else strip(line))
         totals = grid.totals[: parts.totals]
         strips += [strip(row_line(row, layout, palette, bold=True)) for row in totals]
-        return strips + [strip([Segment(note, ink())]) for note in parts.notes]
+        return strips + [strip([Segment(note, text_style())]) for note in parts.notes]
 
     def _marked(self, line: Line, width: int) -> Strip:
-        mark = ink(ground=palette_of(self).heat(5), bold=True) if self.has_keys else ink()
+        mark = (
+            text_style(background=palette_of(self).heat(5), bold=True)
+            if self.has_keys
+            else text_style()
+        )
         if self.has_keys and self.app.no_color:
-            line, mark = [Segment(part.text, ink()) for part in line], Style(reverse=True)
+            line, mark = [Segment(part.text, text_style()) for part in line], Style(reverse=True)
         return strip_on(line, width, self.rich_style + mark)

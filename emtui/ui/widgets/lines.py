@@ -15,12 +15,12 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from emtui.core.views import Tone
-from emtui.render.lettering import ChartStyle, ink, shown, wrapped
+from emtui.render.lettering import ChartStyle, shown, text_style, wrapped
 from emtui.render.palette import Palette
-from emtui.ui.widgets.ground import palette_of, strip_on
+from emtui.ui.themes import palette_of, strip_on
 
 
-class Piece(NamedTuple):
+class Phrase(NamedTuple):
     text: str
     tone: Tone = "main"
     bold: bool = False
@@ -28,10 +28,10 @@ class Piece(NamedTuple):
     action: str = ""  # taken on a click
 
     def style(self, palette: Palette) -> Style:
-        return ink(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
+        return text_style(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
 
 
-Words = list[Piece]
+Words = list[Phrase]
 Writer = Callable[[int], Sequence[Words]]  # from a width to lines
 
 
@@ -40,12 +40,12 @@ class ActionClicked(Message):
     action: str
 
 
-def width_of(words: Sequence[Piece], style: ChartStyle) -> int:
-    return sum(cell_len(shown(piece.text, style)) for piece in words)
+def width_of(words: Sequence[Phrase], style: ChartStyle) -> int:
+    return sum(cell_len(shown(phrase.text, style)) for phrase in words)
 
 
 def paragraph(text: str, width: int, style: ChartStyle, tone: Tone = "main") -> list[Words]:
-    return [[Piece(line, tone)] for line in wrapped(text, max(width, 1), style)]
+    return [[Phrase(line, tone)] for line in wrapped(text, max(width, 1), style)]
 
 
 def fitted(parts: Sequence[tuple[int, Words]], width: int, style: ChartStyle) -> Words:
@@ -53,29 +53,27 @@ def fitted(parts: Sequence[tuple[int, Words]], width: int, style: ChartStyle) ->
     kept = list(parts)
 
     def joined(gap: int) -> Words:
-        return [piece for _, words in kept for piece in (Piece(" " * gap), *words)][1:]
+        return [phrase for _, words in kept for phrase in (Phrase(" " * gap), *words)][1:]
 
     while len(kept) > 1 and width_of(joined(2), style) > width:
         kept.remove(max(reversed(kept), key=lambda part: part[0]))
     return joined(3 if width_of(joined(3), style) <= width else 2)
 
 
-def action_at(words: Sequence[Piece], column: int, style: ChartStyle) -> str:
-    for piece in words:
-        size = width_of([piece], style)
+def action_at(words: Sequence[Phrase], column: int, style: ChartStyle) -> str:
+    for phrase in words:
+        size = width_of([phrase], style)
         if 0 <= column < size:
-            return piece.action
+            return phrase.action
         column -= size
     return ""
 
 
 class Lines(Widget):
-    ALLOW_SELECT = False
-
     chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille", layout=True)
 
-    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
         self._writer: Writer = lambda width: ()
         self._lines: Sequence[Words] = ()
 
@@ -96,8 +94,8 @@ class Lines(Widget):
     def render_line(self, y: int) -> Strip:
         palette = palette_of(self)
         line = [
-            Segment(shown(piece.text, self.chart_style), piece.style(palette))
-            for piece in (self._lines[y] if y < len(self._lines) else ())
+            Segment(shown(phrase.text, self.chart_style), phrase.style(palette))
+            for phrase in (self._lines[y] if y < len(self._lines) else ())
         ]
         return strip_on(line, self.size.width, self.rich_style)
 

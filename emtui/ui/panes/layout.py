@@ -1,17 +1,13 @@
 """Which panes are in sight at this size, and which one takes the keys."""
 
-from typing import TYPE_CHECKING
-
 from textual.containers import Container, Vertical
 
+from emtui.ui.contracts import Host
 from emtui.ui.panes.data import DataPane
 from emtui.ui.panes.pane import Pane
 from emtui.ui.panes.pictures import BoundPane, ModelPane, RowsPane, ScorePane
 from emtui.ui.panes.settings import SettingsPane
 from emtui.ui.panes.start import StartPane
-
-if TYPE_CHECKING:
-    from emtui.ui.app import ExplorerApp
 
 _COLUMNS = {
     "steps": ("bound", "rows"),
@@ -22,14 +18,14 @@ _SHARED = (("score", "model"), ("data", "start", "settings"))  # places, on a na
 _WIDE, _NARROW = (110, 28), (70, 18)  # the least columns and rows of each layout
 
 
-class Board(Container):
-    def __init__(self, ui: "ExplorerApp") -> None:
+class PaneLayout(Container):
+    def __init__(self, ui: Host) -> None:
         self.data, self.settings = DataPane(ui), SettingsPane(ui)
         pictures = BoundPane(ui), ScorePane(ui), RowsPane(ui), ModelPane(ui)
         panes = self.data, StartPane(ui), self.settings, *pictures
-        self.panes: dict[str, Pane] = {pane.key: pane for pane in panes}
+        self.by_key: dict[str, Pane] = {pane.key: pane for pane in panes}
         self._columns = {
-            Vertical(*(self.panes[key] for key in keys), id=name): keys
+            Vertical(*(self.by_key[key] for key in keys), id=name): keys
             for name, keys in _COLUMNS.items()
         }
         super().__init__(*self._columns)
@@ -38,7 +34,11 @@ class Board(Container):
 
     @property
     def current(self) -> Pane:
-        return self.panes[self._recent[0]]
+        return self.by_key[self._recent[0]]
+
+    @property
+    def being_typed_in(self) -> bool:
+        return bool(self.current.field and self.current.field.text)
 
     def bring(self, key: str) -> None:
         """Put a pane in sight and give it the keys."""
@@ -49,11 +49,17 @@ class Board(Container):
         self.lay_out()
 
     def bring_next(self, direction: int) -> None:
-        keys = list(self.panes)
+        keys = list(self.by_key)
         self.bring(keys[(keys.index(self.current.key) + direction) % len(keys)])
 
+    def show_row(self, row: int | None) -> None:
+        """Go to a row that was clicked in the model's picture, unless the user has moved on."""
+        if row is not None and self.current.key == "model" and not self.zoomed:
+            self.bring("rows")
+            self.current.grid.go_to(row)
+
     def close_fields(self) -> None:
-        for pane in self.panes.values():
+        for pane in self.by_key.values():
             pane.ask(None)
 
     def zoom(self, zoomed: bool) -> None:
@@ -61,7 +67,7 @@ class Board(Container):
         self.lay_out()
 
     def redraw(self) -> None:
-        for pane in self.panes.values():
+        for pane in self.by_key.values():
             if pane.display:
                 pane.redraw()
 
@@ -69,16 +75,16 @@ class Board(Container):
         width, height = self.app.size
         wide, narrow = (width >= least[0] and height >= least[1] for least in (_WIDE, _NARROW))
         shown = self._recent
-        for key, pane in self.panes.items():
+        for key, pane in self.by_key.items():
             place = next((keys for keys in _SHARED if key in keys and not wide), (key,))
             rivals = shown if self.zoomed or not narrow else [k for k in shown if k in place]
             pane.display = rivals[:1] == [key]
-            tabs = [self.panes[each] for each in place if each in rivals or each == key]
+            tabs = [self.by_key[each] for each in place if each in rivals or each == key]
             pane.tabs = (pane,) if rivals is shown else tabs
             pane.grid.has_keys = pane is self.current
             pane.set_class(pane is self.current, "-current")
         for column, keys in self._columns.items():
-            column.display = any(self.panes[key].display for key in keys)
+            column.display = any(self.by_key[key].display for key in keys)
         several = sum(column.display for column in self._columns) > 1
         self.set_classes(("-wide" if wide else "-narrow") if several else "")
         self.redraw()
