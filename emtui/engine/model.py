@@ -51,6 +51,7 @@ class Model(Protocol):
     one_peak: bool = False  # more starts would be wasted
     starts_can_agree: bool = True
     rows_independent: bool = True  # `infer` on a few rows is cheap
+    iterates_by_row: bool = False  # `infer` is dear even on a small table, so ask for few rows
     labelled: bool = False  # known labels name the groups
 
     def e_step(self, params: Params) -> Expectation:

@@ -72,6 +72,10 @@ class Family(Protocol):
     ) -> tuple[Floats, Floats]:
         """The expected value of each cell, were it missing, and its spread."""
 
+    def marginal(self, params: Params, columns: list[int]) -> Params | None:
+        """Parameters for this class on those columns alone: quicker than missing out the rest."""
+        return None
+
     def constant(self, values: Floats) -> Floats | None:
         """The part of each row's log density that no parameter touches."""
         return None

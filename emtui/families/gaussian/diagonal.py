@@ -85,6 +85,10 @@ class Centres(Family):
         means = params["means"].T @ responsibilities
         return means, np.full(means.shape, np.nan)
 
+    def marginal(self, params: Params, columns: list[int]) -> Params:
+        by_column = (block.name for block in self.blocks if block.axes[1:])
+        return {**params, **{name: params[name][:, columns] for name in by_column}}
+
 
 class Diagonal(Centres):
     """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""

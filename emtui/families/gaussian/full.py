@@ -135,6 +135,11 @@ class Gaussian(Family):
             variances[:, :, rows] += (whitening.anchor[:, 1:] @ direction) ** 2
         return blend(means, variances, responsibilities)
 
+    def marginal(self, params: Params, columns: list[int]) -> Params:
+        lower = np.linalg.qr(params["covariances"][:, columns].mT, "r").mT
+        factors = lower * np.sign(lower.diagonal(0, -2, -1))[:, None]
+        return {**params, "means": params["means"][:, columns], "covariances": factors}
+
     @cached_property
     def _whole(self) -> tuple[Floats, Flags, int]:
         """A factor for all the data, its collinear columns, and how many directions are flat."""

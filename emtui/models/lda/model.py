@@ -64,6 +64,7 @@ class Priors:
 class Topics(Model):
     score_name = "bound"
     exact = smooth = starts_can_agree = False
+    iterates_by_row = True
 
     def __init__(self, priors: Priors, corpus: Corpus, k: int, e_step: str = "") -> None:
         self.corpus, self.k, self._alpha, self._eta = corpus, k, priors.alpha, priors.eta
