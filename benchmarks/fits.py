@@ -63,7 +63,7 @@ def lda():
 
 def _perplexity_by_peer(model, fit, counts):
     twin = LatentDirichletAllocation(**model.get_params())
-    vars(twin).update(vars(model), components_=fit.recipe.state["topics"])
+    vars(twin).update(vars(model), components_=fit.provenance.state["topics"])
 
     logs = digamma(twin.components_) - digamma(twin.components_.sum(1, keepdims=True))
     twin.exp_dirichlet_component_ = np.exp(logs)
@@ -147,9 +147,9 @@ def growth():
             goal=50 if rows == 10**6 else None,
         )
     # One cloud, so that every round still moves, and none shares its arrays with the one before.
-    recipe = emtui.fit(made_up.generator().normal(size=(5000, 10)), k=8, max_iter=0).recipe
+    provenance = emtui.fit(made_up.generator().normal(size=(5000, 10)), k=8, max_iter=0).provenance
     history = History(
-        recipe.problem.model, recipe.start, replace(recipe.options, tol=0, max_iter=500)
+        provenance.problem.model, provenance.start, replace(provenance.options, tol=0, max_iter=500)
     )
     work = "History, 10 columns, k = 8: 500 rounds, times 20"
     yield Row(work, 20 * _megabytes(partial(all, history), kept=True), "MB", goal=100)

@@ -4,14 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from emtui.api import Step, fit, load, steps
+    from emtui.api import Fit, Step, fit, load, steps
     from emtui.core.errors import InputError
-    from emtui.fits.result import Fit
     from emtui.ui.launch import explore
 
 __all__ = ["Fit", "InputError", "Step", "explore", "fit", "load", "steps"]
 
-_HOMES = {"Fit": "fits.result", "InputError": "core.errors", "explore": "ui.launch"}
+_HOMES = {"InputError": "core.errors", "explore": "ui.launch"}
 
 
 def __getattr__(name: str) -> Any:

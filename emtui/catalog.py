@@ -1,5 +1,6 @@
 """Every model, example and lesson by name. Imports nothing heavy, so that `--help` is quick."""
 
+import math
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -7,24 +8,83 @@ from importlib import import_module
 from importlib.resources import files
 from typing import Any, Literal
 
+# Options that name a column which stands beside the modelled ones, and then all that name one.
+SIDE_ROLES = ("trials", "target", "sequence", "row_weights", "labels")
+ROLES = (*SIDE_ROLES, "text")
+
 
 @dataclass(frozen=True)
 class Structure:
-    """How the groups are hidden."""
+    """How the groups are hidden. Code is named as "module:name", so that none is imported yet."""
 
     name: str
-    builder: str  # "module:name" of the Model, which takes (family, data, k, e_step)
-    pictures: str  # "module:name" of how it is drawn and narrated
+    builder: str  # the Model, which takes (family, data, k, e_step)
+    pictures: str  # how it is drawn and narrated
     group_noun: str = "group"
     row_noun: str = "row"
+    options: tuple[str, ...] = ("k", "labels", "e_step")  # of those that only some models take
+    e_step: str = "exact"  # unless it takes that option
+    variances: bool = True  # are fitted where the cells are numbers, and so need spread and a floor
+    chained: bool = False  # rows are steps in time
+    only_k: int = 0  # where the user has no groups to count
+    most_groups: float = math.inf
+    data: str = "emtui.problem.select:select"  # takes (table, spec, roles, known levels)
+    draw: str = "emtui.problem.simulate:draw_groups"
+    estimates: str = "emtui.reports.estimates:by_group"
+    # Columns that --out adds. Responsibilities are named by the prefix and the group.
+    label_column: str = "label"
+    confidence_column: str = "confidence"
+    responsibility_prefix: str = "p"
 
 
 _PICTURES = "emtui.pictures.structures"
 MIXTURE = Structure("mixture", "emtui.models.mixture:Mixture", f"{_PICTURES}:MIXTURE")
-KMEANS = Structure("kmeans", "emtui.models.mixture:KMeans", f"{_PICTURES}:KMEANS", "cluster")
-HMM = Structure("hmm", "emtui.models.hmm.model:HiddenMarkov", f"{_PICTURES}:HMM", "state", "step")
-IRT = Structure("irt", "emtui.models.irt:ItemResponse", f"{_PICTURES}:IRT")
-LDA = Structure("lda", "emtui.models.lda.model:Topics", f"{_PICTURES}:LDA", "topic", "document")
+KMEANS = Structure(
+    "kmeans",
+    "emtui.models.mixture:KMeans",
+    f"{_PICTURES}:KMEANS",
+    group_noun="cluster",
+    options=("k", "labels"),
+    e_step="hard",
+    variances=False,
+    estimates="emtui.reports.estimates:by_cluster",
+    confidence_column="",
+)
+HMM = Structure(
+    "hmm",
+    "emtui.models.hmm.model:HiddenMarkov",
+    f"{_PICTURES}:HMM",
+    group_noun="state",
+    row_noun="step",
+    options=(*MIXTURE.options, "sequence"),
+    chained=True,
+    most_groups=100,
+    label_column="state",
+)
+IRT = Structure(
+    "irt",
+    "emtui.models.irt:ItemResponse",
+    f"{_PICTURES}:IRT",
+    options=(),
+    only_k=1,
+    draw="emtui.problem.simulate:draw_abilities",
+    estimates="emtui.reports.estimates:by_item",
+)
+LDA = Structure(
+    "lda",
+    "emtui.models.lda.model:Topics",
+    f"{_PICTURES}:LDA",
+    group_noun="topic",
+    row_noun="document",
+    options=("k", "text", "document_prior", "topic_prior"),
+    e_step="mean-field",
+    data="emtui.problem.words:select_documents",
+    draw="emtui.problem.simulate:draw_documents",
+    estimates="emtui.reports.estimates:by_topic",
+    label_column="topic",
+    confidence_column="",
+    responsibility_prefix="share",
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +97,35 @@ class ModelSpec:
     cells: Literal["number", "count", "level", "answer", "words"]
     needs: Literal["", "trials", "target"] = ""
     shaped: bool = False  # takes `covariance`
+    common: str = ""  # a block that holds one value, repeated
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """Those that it cannot do without."""
+        return (self.needs,) if self.needs else ()
+
+    @property
+    def options(self) -> set[str]:
+        """Those that it takes, of the options that only some models do."""
+        floored = self.cells == "number" and self.structure.variances
+        own = {"covariance": self.shaped, "variance_floor": floored}
+        return {*self.structure.options, *self.roles, *(name for name in own if own[name])}
+
+    @property
+    def wants(self) -> str:
+        """What it looks for in a column, as a key of `suggest.WANTS`."""
+        return "predictor" if self.needs == "target" else "normal" if self.shaped else self.cells
+
+    def group_count(self, k: int) -> int:
+        return 0 if self.structure.only_k else k
+
+    def fewest_distinct_rows(self, k: int) -> int:
+        return max(k, 1 + self.structure.variances) if self.cells == "number" else 0
+
+    def numbers_a_group(self, d: int, covariance: str | None) -> int:
+        """Roughly how many it keeps for d columns that have no levels."""
+        matrix = self.needs == "target" or (self.shaped and covariance in (None, "full", "tied"))
+        return d * d if matrix else d * (1 + self.shaped)
 
 
 def imported(path: str) -> Any:
@@ -67,10 +156,17 @@ MODELS = {
     ),
     "hmm-poisson": ModelSpec("Poisson hidden Markov model", HMM, _POISSON, "count"),
     "hmm-categorical": ModelSpec("Categorical hidden Markov model", HMM, _EMISSIONS, "level"),
-    "irt-1pl": ModelSpec("One-parameter item response model", IRT, _LIKE_ITEMS, "answer"),
+    "irt-1pl": ModelSpec(
+        "One-parameter item response model", IRT, _LIKE_ITEMS, "answer", common="discriminations"
+    ),
     "irt-2pl": ModelSpec("Two-parameter item response model", IRT, _ITEMS, "answer"),
     "lda": ModelSpec("Topic model (LDA)", LDA, "emtui.models.lda.model:Priors", "words"),
 }
+
+
+def applies(option: str, spec: ModelSpec) -> bool:
+    """Whether a model has any use for an option."""
+    return option in spec.options or all(option not in each.options for each in MODELS.values())
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from emtui.catalog import imported
 from emtui.cli.arguments import parse
 from emtui.core.errors import InputError
 from emtui.ui import console
@@ -41,6 +42,6 @@ def _run(argv: Sequence[str]) -> int:
     if isinstance(request, str):
         console.show(request)
         return 0
-    from emtui.cli.commands import COMMANDS
-
-    return 0 if COMMANDS[request.command](request) else BAD_INPUT
+    module = "examples" if request.command == "examples" else "commands"
+    run = imported(f"emtui.cli.{module}:{request.command or 'explore'}")
+    return 0 if run(request) else BAD_INPUT

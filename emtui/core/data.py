@@ -32,8 +32,9 @@ class Data:
     label_names: tuple[str, ...] = ()
     sequence: Ints | None = None
     row_number: Callable[[int], int] = _from_one
-    # Of new rows: each state's chance at each sequence's first step, in place of the fitted one.
+    # Of new rows: each state's probability at each sequence's first step, for the fitted one.
     initial: Floats | None = None
+    left_out: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # rows that lack cells
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -42,6 +43,10 @@ class Data:
     def names(self) -> tuple[str, ...]:
         """The modelled columns, then those that play a role."""
         return (*self.columns, *self.roles.values())
+
+    @property
+    def usable(self) -> Flags:
+        return ~np.isin(np.arange(len(self)), self.left_out)
 
     def column_of(self, role: str) -> int:
         """Where in `values` the column with that role is."""
@@ -70,6 +75,7 @@ class Data:
             labels=None if self.labels is None else self.labels[rows],
             sequence=None if self.sequence is None else self.sequence[rows],
             row_number=partial(_among, self.row_number, rows),
+            left_out=np.flatnonzero(np.isin(rows, self.left_out)),
         )
 
     def refuse(self, bad: Flags, reason: str) -> None:

@@ -14,11 +14,8 @@ class Choice:
 class InputError(ValueError):
     """Input that cannot be used. The message names the place, the cause and the remedy."""
 
-    def __init__(
-        self, message: str, *, cause: str = "", option: str = "", choices: tuple[Choice, ...] = ()
-    ) -> None:
+    def __init__(self, message: str, *, option: str = "", choices: tuple[Choice, ...] = ()) -> None:
         super().__init__(message)
-        self.cause = cause
         self.option = option  # the field at fault, so that the screen can put the error beside it
         self.choices = choices
 

@@ -41,6 +41,7 @@ class Column:
     levels: tuple[str, ...] | None = None
     fault: InputError | None = None  # raised only by a fit that would use the column
     heading: str = ""  # the name as the source spelled it
+    bad_rows: tuple[int, ...] = ()  # those that `fault` is about, unless it is the whole column
 
     @property
     def kind(self) -> Literal["number", "text"]:

@@ -8,7 +8,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    """Text with nothing in it that a terminal would obey."""
+    """Text with nothing in it that a terminal would act on."""
     return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
 
 

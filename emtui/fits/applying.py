@@ -9,39 +9,40 @@ from typing import Any
 
 import numpy as np
 
+from emtui.catalog import ROLES, SIDE_ROLES
 from emtui.core.errors import InputError
 from emtui.core.notes import of_kind
 from emtui.core.table import Column, Table
 from emtui.core.text import counted, listed
 from emtui.engine.parallel import arithmetic
 from emtui.engine.rounds import evaluate
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options
-from emtui.problem.continuing import SeriesEnds, begun
+from emtui.problem.continuing import SeriesEnds, with_initial
 from emtui.problem.criteria import scores
-from emtui.problem.problem import ROLES, Problem, build_problem
-from emtui.problem.select import Levels, find
+from emtui.problem.problem import Problem, build_problem
+from emtui.problem.roles import find
 from emtui.readers.sources import open_source
 
 # New rows may come without these.
 _OPTIONAL_ROLES = ("sequence", "row_weights", "labels")
 
 
-def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem:
+def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -> Problem:
     """`reading` may also name, or hold, the new rows' trials, target, sequence and so on."""
     for name in reading:
         if name in OPTIONS and name not in ROLES and OPTIONS[name].group != "reading":
             raise InputError(f"{name} is settled by the fit; leave it out", option=name)
-    options = fit.recipe.options
+    options = fit.provenance.options
     given = {"missing": options.missing, "header": options.header or None, **reading}
     if options.text is not None and isinstance(data, str | os.PathLike):
         given["model"] = options.model  # so that a .txt file is one document a line
     source = open_source(data, given)
     roles = {role: getattr(source.options, role) for role in ROLES if role in reading}
     options = replace(options, **roles)
-    if not fit.recipe.label_names:
+    if not fit.provenance.label_names:
         options = replace(options, labels=None)
-    whole = fit.recipe.asked.columns is None and not of_kind(fit.notes, "passed-over")
+    whole = fit.provenance.asked.columns is None and not of_kind(fit.notes, "passed-over")
     table, notes = _by_position(source.table, options, whole)
     for role in _OPTIONAL_ROLES:
         if (name := getattr(options, role)) and role not in roles and not _has(table, name):
@@ -49,49 +50,49 @@ def pose_new_rows(fit: Fit, data: object, reading: Mapping[str, Any]) -> Problem
             notes.append(f"There is no column {name}, so the rows are taken without it.")
     if predicting := options.target is not None and not _has(table, options.target):
         notes.append(f"There is no column {options.target}, so it is predicted and not scored.")
-        table = _with_blank(table, str(options.target))
+        blank = Column(str(options.target), np.full(len(table), np.nan))
+        table = table.with_columns([*table.columns, blank])
     if absent := [name for name in needed(options) if not _has(table, name)]:
         raise InputError(
             f"{table.name} has no column {listed(absent)}, which the fit needs; "
             f"it has {listed(source.table.names, 12)}",
             option="columns",
         )
-    problem = pose_known(table, options, fit.levels or {}, fit.recipe.label_names)
+    problem = problem_with_levels(table, options, fit.levels or {}, fit.provenance.label_names)
     problem = replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
-    if fit.k == 1 or "transitions" not in fit.params or _are_the_fitted_rows(fit, problem):
+    if fit.k == 1 or not fit.spec.structure.chained or _are_the_fitted_rows(fit, problem):
         return problem
     # Where a saved fit does not say how many series it had, one with a sequence column had two.
-    ends = fit.recipe.ends or SeriesEnds(1 + bool(fit.recipe.options.sequence))
-    return begun(problem, fit.recipe.state, fit.sizes, ends)
+    ends = fit.provenance.ends or SeriesEnds(1 + bool(fit.provenance.options.sequence))
+    return with_initial(problem, fit.provenance.state, fit.sizes, ends)
 
 
-def _are_the_fitted_rows(fit: Fit, problem: Problem) -> bool:
+def _are_the_fitted_rows(fit: Result, problem: Problem) -> bool:
     """Judged by their score, since a saved fit may not have its rows."""
     if problem.rows_used != fit.n:
         return False
     with arithmetic():
-        score = problem.model.log_likelihood(fit.recipe.state)
+        score = problem.model.log_likelihood(fit.provenance.state)
     return math.isclose(score or 0, fit.log_likelihood or 0, rel_tol=1e-10)
 
 
-def pose_known(
+def problem_with_levels(
     table: Table, options: Options, levels: Mapping[str, Sequence[str]], labels: Sequence[str]
 ) -> Problem:
     """With a fit's own levels and labels, under the table's spelling of each column's name."""
-    named = {**levels, **({options.labels: labels} if options.labels else {})}
-    known: Levels = {name: tuple(names) for name, names in named.items()}
-    if options.model != "lda":
-        spellings = {find(table, [name], "columns")[0].name: known[name] for name in known}
-        known = {**known, **spellings}
+    known = {name: tuple(names) for name, names in levels.items()}
+    known |= {options.labels: tuple(labels)} if options.labels else {}
+    named = [name for name in known if name in (*(options.columns or ()), options.labels)]
+    known |= {find(table, [name], "columns")[0].name: known[name] for name in named}
     return build_problem(table, options, known)
 
 
-def scored(fit: Fit, problem: Problem) -> dict[str, Any]:
+def scored(fit: Result, problem: Problem) -> dict[str, Any]:
     """What `emtui apply --json` prints."""
     found: dict[str, Any] = {"model": fit.model, "k": fit.k, "n": problem.rows_used}
     if problem.rows_used:
         with arithmetic():
-            point = evaluate(problem.model, fit.recipe.state)
+            point = evaluate(problem.model, fit.provenance.state)
         found |= scores(problem, point)
         if fit.groups:
             found |= {"groups": fit.groups, "sizes": problem.model.sizes(point.statistics)}
@@ -119,7 +120,7 @@ def _unnamed(names: Sequence[str]) -> bool:
 
 def _by_position(table: Table, options: Options, whole: bool) -> tuple[Table, list[str]]:
     """Gives the fit's names to columns in order, where one side has no names to match."""
-    roles = [getattr(options, role) for role in ROLES if role != "text"]
+    roles = [getattr(options, role) for role in SIDE_ROLES]
     free = [name for name in table.names if name not in roles]
     wanted = [name for name in needed(options) if name not in roles or name not in table.names]
     modelled = [name for name in wanted if name not in roles]
@@ -139,7 +140,3 @@ def _by_position(table: Table, options: Options, whole: bool) -> tuple[Table, li
     columns = tuple(replace(each, name=names.get(each.name, each.name)) for each in table.columns)
     note = f"Took the columns in order as {listed(names.values())}."
     return replace(table, columns=columns), [note]
-
-
-def _with_blank(table: Table, name: str) -> Table:
-    return table.with_columns([*table.columns, Column(name, np.full(len(table), np.nan))])

@@ -1,4 +1,4 @@
-"""From a source to a Fit: the search, the choice of k, the standard errors and the warnings."""
+"""From a source to a Result: the search, the choice of k, the standard errors and the warnings."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -14,7 +14,7 @@ from emtui.engine.params import published, shown
 from emtui.engine.search.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
-from emtui.fits.result import Fit, Provenance
+from emtui.fits.result import Provenance, Result
 from emtui.options import Options
 from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
@@ -23,7 +23,7 @@ from emtui.problem.sweep import Candidate, best, sweep
 from emtui.readers.sources import Source
 
 
-def fit_source(source: Source, watcher: Watcher | None = None) -> Fit:
+def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
     watcher = watcher or Watcher()
     problem = build_problem(source.table, source.options)
     if not isinstance(source.options.k, range):
@@ -53,7 +53,7 @@ def conclude(
     candidates: Sequence[Candidate] = (),
     watcher: Watcher | None = None,
     arrange: bool = True,
-) -> Fit:
+) -> Result:
     """`arrange` puts the groups in their stable order, unless `keeps_order`."""
     model, options = problem.model, problem.options
     found = run if isinstance(run, Search) else single(run)
@@ -74,24 +74,12 @@ def conclude(
         at_peak = not any(notice.kind in short for notice in notices)
         errors = uncertainty(em_run, watcher, at_peak)
         notes += [Note(reason, "standard-errors") for reason in errors.reasons]
-        ends = {
-            "low": published(model.blocks, errors.low),
-            "high": published(model.blocks, errors.high),
-        }
+        ends = {end: published(model.blocks, getattr(errors, end)) for end in ("low", "high")}
         spread = {"standard_errors": published(model.blocks, errors.errors), "intervals": ends}
     params, names = em_run.point.params, problem.label_names
-    recipe = Provenance(
-        options,
-        source.options,
-        source.origin,
-        em_run.start,
-        params,
-        names,
-        problem,
-        series_ends(problem, params) if "transitions" in params else None,
-    )
-    grouped = problem.spec.structure.name != "irt"
-    return Fit(
+    series = series_ends(problem, params) if problem.spec.structure.chained else None
+    asked, origin, groups = source.options, source.origin, problem.spec.group_count(problem.k)
+    return Result(
         model=str(options.model),
         k=problem.k,
         n=problem.rows_used,
@@ -104,14 +92,16 @@ def conclude(
         trace=[as_shown(problem, score) for score in em_run.trace],
         params=published(model.blocks, shown(model.blocks, params)),
         levels={name: list(levels) for name, levels in problem.levels.items()} or None,
-        groups=[*names, *map(letter, range(len(names), problem.k))] if grouped else [],
-        sizes=model.sizes(em_run.point.statistics).tolist() if grouped else [],
+        groups=[*names, *map(letter, range(len(names), groups))],
+        sizes=model.sizes(em_run.point.statistics)[:groups].tolist(),
         **spread,
         **_starts(problem, found),
         sweep=[candidate.row() for candidate in candidates] or None,
         warnings=[asdict(notice) for notice in notices],
         notes=notes,
-        recipe=recipe,
+        provenance=Provenance(
+            options, asked, origin, em_run.start, params, model.blocks, names, problem, series
+        ),
     )
 
 

@@ -1,25 +1,20 @@
 """A finished fit. Its attributes are the keys of the command's JSON."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
-from warnings import warn
 
 import numpy as np
-from numpy.typing import NDArray
 
-from emtui.core.arrays import Floats
+from emtui.catalog import MODELS, ModelSpec
 from emtui.core.errors import InputError
-from emtui.core.text import printable
-from emtui.engine.model import Inference
+from emtui.engine.params import Block
 from emtui.engine.spaces import Params
-from emtui.fits.writing import check_output
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.problem import Problem
-from emtui.readers.sources import Origin, origin_of
+from emtui.readers.sources import Origin
 
 SCORES = {
     "log_likelihood": "log L",
@@ -40,13 +35,16 @@ class Provenance:
     origin: Origin
     start: Params  # of the winning run; like `state`, as the engine keeps it
     state: Params
+    blocks: tuple[Block, ...]
     label_names: tuple[str, ...]
     problem: Problem | None  # None once a saved fit's source has moved or changed
     ends: SeriesEnds | None = None  # of a hidden Markov model's series
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit:
+class Result:
+    """Plain values, which writers read. `emtui.Fit` adds the methods."""
+
     model: str
     k: int
     n: int
@@ -75,7 +73,11 @@ class Fit:
     sweep: list[dict[str, Any]] | None = None
     warnings: list[dict[str, str]]
     notes: list[str]
-    recipe: Provenance
+    provenance: Provenance
+
+    @property
+    def spec(self) -> ModelSpec:
+        return MODELS[self.model]
 
     def __repr__(self) -> str:
         name = next(name for name in SCORES if getattr(self, name) is not None)
@@ -85,70 +87,21 @@ class Fit:
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON's values: lists for arrays, and None for NaN."""
-        values = {
-            each.name: getattr(self, each.name) for each in fields(self) if each.name != "recipe"
-        }
-        absent = [name for name in _OPTIONAL if values[name] is None]
-        return plain({name: value for name, value in values.items() if name not in absent})
+        absent = [name for name in _OPTIONAL if getattr(self, name) is None]
+        return plain({name: getattr(self, name) for name in KEYS if name not in absent})
 
-    def posed(self, data: object = None, **reading: Any) -> Problem:
-        """The fitted model bound to new rows, matched by column name; by default to its own."""
-        recipe = self.recipe
-        if data is not None:
-            from emtui.fits.applying import pose_new_rows
-
-            return pose_new_rows(self, data, reading)
-        if recipe.problem is None:
+    def problem(self) -> Problem:
+        """The fitted model bound to its own rows."""
+        if self.provenance.problem is None:
             raise InputError(
                 "the fitted rows are no longer at hand; name the rows to use, as in "
                 "`emtui apply FIT.json ROWS.csv` or `fit.predict(rows)`"
             )
-        return recipe.problem
+        return self.provenance.problem
 
-    def infer(self, data: object = None, **reading: Any) -> Inference:
-        return self.posed(data, **reading).model.infer(self.recipe.state)
 
-    def responsibilities(self, data: object = None, **reading: Any) -> Floats:
-        """Rows x groups: each group's share of each row."""
-        return self.infer(data, **reading).responsibilities
-
-    def predict(self, data: object = None, **reading: Any) -> NDArray[Any]:
-        """Each row's group from 0; the Viterbi path for an HMM, and ability for IRT."""
-        inference = self.infer(data, **reading)
-        return inference.measures["ability"] if inference.labels is None else inference.labels
-
-    def score(self, data: object = None, **reading: Any) -> float | None:
-        """The rows' log L, or else their inertia or bound. None if no row can be scored."""
-        from emtui.fits.applying import scored
-
-        found = scored(self, self.posed(data, **reading))
-        return next((found[name] for name in SCORES if name in found), None)
-
-    def summary(self) -> str:
-        """What `emtui fit` prints, followed by any warnings."""
-        from emtui.reports.summary import summary_lines
-
-        alerts = [printable(f"warning: {warning['message']}") for warning in self.warnings]
-        return "\n".join([*summary_lines(self), *alerts])
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        from emtui.fits.saved.fit_file import save
-
-        for notice in save(self, path):
-            warn(notice.message, stacklevel=2)
-
-    def write_rows(self, path: str | os.PathLike[str], data: object = None, **reading: Any) -> None:
-        """Every row with its label, responsibilities and filled-in cells, as CSV."""
-        from emtui.reports.export import write_rows
-
-        if isinstance(data, str | os.PathLike):
-            check_output(path, origin_of(os.fspath(data)))
-        write_rows(self, path, self.posed(data, **reading))
-
-    def write_report(self, path: str | os.PathLike[str]) -> None:
-        from emtui.reports.report import write_report
-
-        write_report(self, path)
+# The JSON's keys, and their types.
+KEYS = {each.name: each.type for each in fields(Result) if each.name != "provenance"}
 
 
 def plain(value: Any) -> Any:

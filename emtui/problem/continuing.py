@@ -1,13 +1,14 @@
 """Which state a hidden Markov model's new rows begin in.
 
 The fitted `initial` says how the fitted series began, and for one series that is 0 or 1. New rows
-begin at the chain's long-run shares instead, or go on from a fitted series whose times they follow.
+begin at the chain's stationary distribution instead, or go on from a series that they follow.
 """
 
 import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from emtui.core.table import Column
 from emtui.core.text import counted
 from emtui.engine.spaces import Params
 from emtui.problem.problem import Problem, assembled
-from emtui.problem.select import find
+from emtui.problem.roles import find
 
 _ISO_DATE = re.compile(r"\d{4}[-/]\d\d(?:[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?")
 
@@ -28,7 +29,7 @@ class SeriesEnds:
     time: str = ""  # the column that rises along every series, if there is one
     usual_step: float = 1.0  # of that column, on average
     longest_step: float = 1.0  # as over a weekend
-    # By `_key` of each series' name: its last time, and then each state's chance there.
+    # By `_key` of each series' name: its last time, and then each state's probability there.
     last: dict[str, list[float]] = field(default_factory=dict)
 
 
@@ -54,9 +55,10 @@ def series_ends(problem: Problem, params: Params) -> SeriesEnds:
     return SeriesEnds(len(firsts))
 
 
-def begun(problem: Problem, params: Params, sizes: Sequence[float], ends: SeriesEnds) -> Problem:
-    """New rows, with the initial chances of each of their series set."""
-    assert isinstance(problem.data, Data)
+def with_initial(
+    problem: Problem, params: Params, sizes: Sequence[float], ends: SeriesEnds
+) -> Problem:
+    """New rows, with the initial probabilities of each of their series set."""
     order, firsts = _series(problem)
     transitions, notes = params["transitions"], list(problem.notes)
     fresh, how = _fresh_start(problem, params, np.array(sizes), ends.count)
@@ -64,19 +66,19 @@ def begun(problem: Problem, params: Params, sizes: Sequence[float], ends: Series
     for column in (each for each in problem.table.columns if each.name == ends.time):
         times = _times(column)[order[firsts]].tolist()
         for series, key in enumerate(_keys(problem, order[firsts])):
-            last, *chances = ends.last.get(key, [np.inf])
+            last, *probabilities = ends.last.get(key, [np.inf])
             if (gap := times[series] - last) > 0:
                 steps = (
                     1 if gap < ends.longest_step + ends.usual_step / 2 else gap / ends.usual_step
                 )
                 ahead = np.linalg.matrix_power(transitions, max(round(min(steps, 1e9)), 1))
-                initial[:, series], following = chances @ ahead, following + 1
+                initial[:, series], following = probabilities @ ahead, following + 1
     if following:
         which = "The rows" if following == len(firsts) else f"{counted(following, 'sequence')}"
         notes.append(f"{which} follow the fitted rows in {ends.time}, and go on from their state.")
     if following < len(firsts):
         notes.append(f"Each {'other ' * bool(following)}series begins {how}.")
-    data = replace(problem.data, initial=initial / initial.sum(0))
+    data = replace(cast(Data, problem.data), initial=initial / initial.sum(0))
     return assembled(problem.table, problem.options, data, tuple(notes), problem.notices)
 
 
@@ -86,13 +88,13 @@ def _fresh_start(problem: Problem, params: Params, sizes: Floats, count: int) ->
         return params["initial"], "with the fixed initial chances"
     seen = sizes / sizes.sum()
     # One step's worth of doubt, so that a state that the chain left for good is not ruled out.
-    shares = _long_run_shares(params["transitions"], seen) * sizes.sum() + seen
-    blend = shares / shares.sum() + (count - 1) * params["initial"]
+    stationary = _stationary(params["transitions"], seen) * sizes.sum() + seen
+    blend = stationary / stationary.sum() + (count - 1) * params["initial"]
     how = "at the chain's long-run shares" if count == 1 else "much as the fitted series did"
     return blend / count, how
 
 
-def _long_run_shares(transitions: Floats, start: Floats) -> Floats:
+def _stationary(transitions: Floats, start: Floats) -> Floats:
     """π with π T = π, reached from `start`. Staying put half the time settles a cycle too."""
     power = (transitions + np.eye(len(start))) / 2
     for _ in range(50):
@@ -103,8 +105,7 @@ def _long_run_shares(transitions: Floats, start: Floats) -> Floats:
 
 def _series(problem: Problem) -> tuple[Ints, Ints]:
     """The rows, a series after another, and the place among them where each series begins."""
-    assert isinstance(problem.data, Data)
-    if (sequence := problem.data.sequence) is None:
+    if (sequence := cast(Data, problem.data).sequence) is None:
         return np.arange(len(problem.data)), np.zeros(1, np.intp)
     order = np.argsort(sequence, kind="stable")
     return order, np.flatnonzero(np.diff(sequence[order], prepend=-1))

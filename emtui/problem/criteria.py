@@ -33,7 +33,7 @@ def criteria(problem: Problem, point: Point) -> dict[str, Any]:
     given = {*(problem.options.start or ()), *model.defaults()} & set(problem.options.fix)
     count = sum(block.count for block in model.blocks if block.name not in given)
     if "inertia" in found:
-        # The classification likelihood of equal round bells with one shared variance.
+        # The classification likelihood of equal spherical normals with one shared variance.
         cells = model.weight * len(problem.options.columns or ())
         variance = max(found["inertia"] / cells, 1e-300)
         fitness = -cells / 2 * math.log(2 * math.pi * math.e * variance)

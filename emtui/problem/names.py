@@ -16,7 +16,7 @@ TRUTHS = {"false": 0, "true": 1}
 _CELLS_AT_ONCE = 2_000
 _ROUNDED_FROM = 1e15
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
-# The explorer poses one table again at every change of an option or a start.
+# The explorer builds a problem from one table at every change of an option or a start.
 _named: WeakKeyDictionary[Column, Column] = WeakKeyDictionary()
 
 
@@ -49,11 +49,9 @@ def _spellings(table: Table, columns: Sequence[Column]) -> list[tuple[list[str],
     rows, size = table.rows(), 50 + _CELLS_AT_ONCE // len(table.columns)
     for first in range(0, len(table), size):
         cells = list(zip(*islice(rows, size), strict=True))
-        for at, index, line in zip(places, seen, codes, strict=True):
-            line[first : first + size] = [index.setdefault(cell, len(index)) for cell in cells[at]]
-    return [
-        ([cell.strip() for cell in index], line) for index, line in zip(seen, codes, strict=True)
-    ]
+        for at, index, own in zip(places, seen, codes, strict=True):
+            own[first : first + size] = [index.setdefault(cell, len(index)) for cell in cells[at]]
+    return [([cell.strip() for cell in index], own) for index, own in zip(seen, codes, strict=True)]
 
 
 def _with_levels(column: Column, spellings: Sequence[str], codes: Ints) -> Column:

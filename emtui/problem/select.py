@@ -1,9 +1,7 @@
-"""From a table and the options that name its columns to what a model sees."""
+"""Last step from a table to a problem: the columns in their roles, as the arrays a model sees."""
 
-import difflib
-import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,44 +9,16 @@ from emtui.catalog import ModelSpec
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError
-from emtui.core.parsing import ListedName
-from emtui.core.table import Column, Table, unguarded
+from emtui.core.table import Column, Table
 from emtui.core.text import listed
-from emtui.options import Options, flag
+from emtui.options import flag
 from emtui.problem.names import TRUTHS, as_names, is_boolean, places_among
+from emtui.problem.roles import Roles, sound
 
 Levels = Mapping[str, tuple[str, ...]]
 
 _MOST_LEVELS = 10_000
 _MOST_WEIGHT = 1e15
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", unguarded(name)).casefold()
-
-
-def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
-    """Columns by name, forgiving case if nothing matches exactly."""
-    by_name = {_plain(column.name): column for column in reversed(table.columns)}
-    by_name |= {column.name: column for column in table.columns}
-    wanted: list[str] = []
-    for whole, pieces in groupby(
-        names, lambda name: name.whole if isinstance(name, ListedName) else ""
-    ):
-        wanted += [whole] if whole and _plain(whole) in by_name else pieces
-    found = []
-    for name in wanted:
-        column = by_name.get(name) or by_name.get(_plain(name))
-        if column is None:
-            near = difflib.get_close_matches(name, table.names, 1)
-            remedy = f"did you mean {near[0]}?" if near else f"it has {listed(table.names, 12)}"
-            raise InputError(
-                f"{table.name} has no column {name} ({flag(option)}); {remedy}", option=option
-            )
-        if column.fault is not None:
-            raise column.fault
-        found.append(column)
-    return found
 
 
 def _refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) -> None:
@@ -99,10 +69,9 @@ def coded(
     return codes, tuple(known)
 
 
-def row_weights(table: Table, options: Options) -> Floats | None:
-    if options.row_weights is None:
+def row_weights(table: Table, roles: Roles) -> Floats | None:
+    if (column := roles.playing.get("row_weights")) is None:
         return None
-    (column,) = find(table, [options.row_weights], "row_weights")
     weights = numbers(table, column, "row_weights")
     bad = ~((weights >= 0) & (weights <= _MOST_WEIGHT))
     _refuse(table, column, bad, "is not a weight; give a number from 0 to 1e15", "row_weights")
@@ -114,80 +83,65 @@ def row_weights(table: Table, options: Options) -> Floats | None:
     return weights
 
 
-def _sequences(table: Table, options: Options, weights: Floats | None) -> Ints | None:
+def _sequences(table: Table, roles: Roles, weights: Floats | None) -> Ints | None:
     sequence, firsts = None, np.zeros(1, np.intp)
-    if options.sequence is not None:
-        (column,) = as_names(table, find(table, [options.sequence], "sequence"))
+    if "sequence" in roles.playing:
+        (column,) = as_names(table, [roles.playing["sequence"]])
         _refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
         _, firsts, sequence = np.unique(column.values, return_index=True, return_inverse=True)
-    if weights is not None and options.row_weights is not None:
+    if weights is not None:
         differs = weights != weights[firsts[0 if sequence is None else sequence]]
         reason = "differs from its sequence's first weight; a weight repeats a whole sequence"
-        _refuse(
-            table,
-            find(table, [options.row_weights], "row_weights")[0],
-            differs,
-            reason,
-            "row_weights",
-        )
+        _refuse(table, roles.playing["row_weights"], differs, reason, "row_weights")
     return sequence
 
 
-def _extra(table: Table, kind: ModelSpec, options: Options) -> tuple[str, list[Floats]]:
-    """The trials or the target."""
-    if not kind.needs:
-        return "", []
-    name = getattr(options, kind.needs)
-    if kind.needs == "trials" and name not in table.names and name.isdecimal():
-        return "trials", [np.full(len(table), float(name))]
-    (column,) = find(table, [name], kind.needs)
-    return column.name, [numbers(table, column, kind.needs)]
-
-
-def informative(values: Floats, kind: ModelSpec) -> Flags:
-    """Rows that say something about the parameters."""
+def _informative(values: Floats, modelled: int, roles: Roles) -> Flags:
+    """Rows that say something about the parameters. The modelled columns come first."""
     seen = ~np.isnan(values)
-    if kind.needs == "target":
+    if "target" in roles.playing:
         return np.logical_and.reduce(seen)
-    return np.logical_or.reduce(seen[:-1] & seen[-1] if kind.needs else seen)
+    return np.logical_or.reduce(seen[:modelled]) & np.logical_and.reduce(seen[modelled:])
 
 
-def _stacked(lines: Sequence[Floats]) -> Floats:
-    """Without a copy, where the lines already lie evenly spaced in one array, as a file's do."""
-    first, gaps = lines[0], set(np.diff([line.ctypes.data for line in lines]).tolist())
-    alike = all(line.base is first.base and line.strides == (8,) for line in lines)
+def _stacked(columns: Sequence[Floats]) -> Floats:
+    """Without a copy, where the columns already lie evenly spaced in one array, as a file's do."""
+    first, gaps = columns[0], set(np.diff([each.ctypes.data for each in columns]).tolist())
+    alike = all(each.base is first.base and each.strides == (8,) for each in columns)
     if alike and first.base is not None and first.dtype == float and len(gaps) == 1:
-        shape, strides = (len(lines), len(first)), (gaps.pop(), 8)
+        shape, strides = (len(columns), len(first)), (gaps.pop(), 8)
         return np.lib.stride_tricks.as_strided(first, shape, strides, writeable=False)
-    return np.array(lines, float)
+    return np.array(columns, float)
 
 
-def select(table: Table, kind: ModelSpec, options: Options, known: Levels) -> Data:
+def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
     """`known` holds, by column, the levels and labels of a fit that is being applied."""
-    columns = find(table, options.columns or (), "columns")
-    if kind.cells == "level":
-        as_names(table, columns)  # kept for `coded`, so that the source is gone through only once
-    levels, lines = {}, []
-    for name, column in zip(options.columns or (), columns, strict=True):
-        if kind.cells == "level":
-            line, levels[column.name] = coded(table, column, known.get(name))
-        else:
-            line = numbers(table, column, "columns")
-        lines.append(line)
-    extra, last_line = _extra(table, kind, options)
-    values, weights = _stacked([*lines, *last_line]), row_weights(table, options)
-    roles: dict[str, str] = {kind.needs: extra} if kind.needs else {}
+    modelled, levels, arrays = list(map(sound, roles.modelled)), {}, []
+    if spec.cells == "level":
+        as_names(table, modelled)  # kept for `coded`, so that the source is gone through only once
+        for column in modelled:
+            codes, levels[column.name] = coded(table, column, known.get(column.name))
+            arrays.append(codes)
+    else:
+        arrays = [numbers(table, column, "columns") for column in modelled]
+    needed = {}
+    for role in spec.roles:
+        column = roles.playing.get(role) or Column(
+            role, np.full(len(table), float(getattr(roles.options, role)))
+        )
+        needed[role] = column.name
+        arrays.append(numbers(table, sound(column), role))
+    values, weights = _stacked(arrays), row_weights(table, roles)
     sequence = labels = None
     label_names: tuple[str, ...] = ()
-    if kind.structure.name == "hmm":  # an empty row is still a step in time
-        sequence = _sequences(table, options, weights)
-    elif not (usable := informative(values, kind)).all():
+    usable: Flags = np.ones(len(table), bool)
+    if spec.structure.chained:  # an empty row is still a step in time
+        sequence = _sequences(table, roles, weights)
+    elif not (usable := _informative(values, len(modelled), roles)).all():
         weights = usable * (1.0 if weights is None else weights)
-    if options.labels is not None:
-        (column,) = find(table, [options.labels], "labels")
-        codes, label_names = coded(table, column, known.get(options.labels))
+    if labelling := roles.playing.get("labels"):
+        codes, label_names = coded(table, labelling, known.get(labelling.name))
         labels = np.nan_to_num(codes, nan=-1).astype(np.intp) if label_names else None
-    names = tuple(column.name for column in columns)
-    return Data(
-        names, values, roles, weights, levels, labels, label_names, sequence, table.row_number
-    )
+    names, left_out = tuple(column.name for column in modelled), np.flatnonzero(~usable)
+    data = Data(names, values, needed, weights, levels, labels, label_names, sequence)
+    return replace(data, row_number=table.row_number, left_out=left_out)

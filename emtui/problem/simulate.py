@@ -1,10 +1,13 @@
 """A new table drawn from a model, so that a fit can be tested against a known truth."""
 
 from dataclasses import replace
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from numpy.random import Generator
 
+from emtui.catalog import imported
+from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.table import Column, Table
 from emtui.core.views import letter
@@ -15,30 +18,46 @@ from emtui.models.irt import ItemResponse
 from emtui.options import Options
 from emtui.problem.problem import Problem
 
+if TYPE_CHECKING:
+    from emtui.models.lda.corpus import Corpus
+
+Drawn = tuple[list[Column], Column, Options]  # the columns, the truth, and options that name them
 _MOST_WORD_CELLS = 5_000_000
 
 
 def simulate(problem: Problem, params: Params, rows: int, seed: int) -> tuple[Table, Options]:
     """The table, with the truth in a last column, and the options that fit the same model to it."""
-    rng, data = np.random.default_rng(seed), problem.data
-    options = replace(problem.options, row_weights=None, labels=None, sequence=None, text=None)
-    if isinstance(data, Data):
-        values, hidden = cast(Grouped, problem.model).draw(params, rows, rng)
-        names, levels = data.names, data.levels
-        if problem.spec.needs == "trials":
-            options = replace(options, trials=data.roles["trials"])
-    else:
-        rows = min(rows, max(10, _MOST_WORD_CELLS // len(data.words)))
-        shares = rng.dirichlet(np.full(problem.k, options.document_prior or 1 / problem.k), rows)
-        lengths = rng.choice(data.counts.sum(1), rows).astype(np.int64)
-        chances = shares @ shown(problem.model.blocks, params)["topics"]
-        values, hidden = rng.multinomial(lengths, chances).T * 1.0, shares.argmax(1)
-        names, levels, options = data.words, {}, replace(options, columns=data.words)
-    if isinstance(problem.model, ItemResponse):
-        truth = Column("true_ability", problem.model.items.nodes[hidden])
-    else:
-        truth = Column("true_group", hidden * 1.0, tuple(map(letter, range(problem.k))))
-    columns = [
-        Column(name, line, levels.get(name)) for name, line in zip(names, values, strict=True)
-    ]
-    return Table("sample", (*columns, *[truth][truth.name in names :])), options
+    draw = imported(problem.spec.structure.draw)
+    columns, truth, options = draw(problem, params, rows, np.random.default_rng(seed))
+    if all(column.name != truth.name for column in columns):
+        columns.append(truth)
+    options = replace(options, row_weights=None, labels=None, sequence=None, text=None)
+    return Table("sample", tuple(columns)), options
+
+
+def draw_groups(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
+    data = cast(Data, problem.data)
+    values, hidden = cast(Grouped, problem.model).draw(params, rows, rng)
+    columns = list(map(Column, data.names, values, map(data.levels.get, data.names)))
+    return columns, _true_groups(hidden, problem.k), problem.options.changed(**data.roles)
+
+
+def draw_abilities(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
+    columns, nodes, options = draw_groups(problem, params, rows, rng)
+    abilities = cast(ItemResponse, problem.model).items.nodes[nodes.values.astype(np.intp)]
+    return columns, Column("true_ability", abilities), options
+
+
+def draw_documents(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
+    corpus, k = cast("Corpus", problem.data), problem.k
+    rows = min(rows, max(10, _MOST_WORD_CELLS // len(corpus.words)))
+    proportions = rng.dirichlet(np.full(k, problem.options.document_prior or 1 / k), rows)
+    lengths = rng.choice(corpus.counts.sum(1), rows).astype(np.int64)
+    probabilities = proportions @ shown(problem.model.blocks, params)["topics"]
+    columns = list(map(Column, corpus.words, rng.multinomial(lengths, probabilities).T * 1.0))
+    options = replace(problem.options, columns=corpus.words)
+    return columns, _true_groups(proportions.argmax(1), k), options
+
+
+def _true_groups(groups: Ints, k: int) -> Column:
+    return Column("true_group", groups * 1.0, tuple(map(letter, range(k))))

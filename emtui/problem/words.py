@@ -10,8 +10,13 @@ from importlib.resources import files
 import numpy as np
 from scipy.sparse import csr_array
 
+from emtui.catalog import ModelSpec
+from emtui.core.arrays import Flags
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
+from emtui.models.lda.corpus import Corpus
+from emtui.problem.roles import Roles, sound
+from emtui.problem.select import Levels, numbers, row_weights
 
 # Letters, with the vowel signs and accents that \w leaves out.
 _WORD = re.compile(
@@ -20,12 +25,46 @@ _WORD = re.compile(
 )
 
 
+class Documents(Corpus):
+    """A corpus that answers what a problem asks of `Data`."""
+
+    names = label_names = ()
+    left_out = np.zeros(0, np.intp)  # empty documents are too usual to warn of
+
+    def __len__(self) -> int:
+        return self.counts.shape[0]
+
+    @property
+    def levels(self) -> Levels:
+        return {"words": self.words}
+
+    @property
+    def usable(self) -> Flags:
+        return self.counts.sum(1) > 0
+
+
+def select_documents(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Documents:
+    if text := roles.playing.get("text"):
+        counts, words = _count_words(sound(text), known.get("words"))
+    else:
+        for column in list(map(sound, roles.modelled)):
+            numbers(table, column, "columns")
+        counts, words = _gather_counts(table, roles.modelled), roles.options.columns or ()
+    weights = row_weights(table, roles)
+    if not (counts.sum(1) * (1 if weights is None else weights)).any():
+        raise InputError(
+            "every document is empty, once stop words and rare words are dropped; "
+            "give more or longer documents, or a table of word counts"
+        )
+    return Documents(counts, words, weights, table.row_number)
+
+
 @cache
 def _stop_words() -> frozenset[str]:
     return frozenset((files("emtui_data") / "stop_words.txt").read_text("utf-8").split())
 
 
-def count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array, tuple[str, ...]]:
+def _count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array, tuple[str, ...]]:
     """Counts of the given words, or else of those that are neither stop words, rare nor common."""
     if column.levels is None:
         raise InputError(
@@ -48,12 +87,11 @@ def count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array,
         if word in index
     ]
     rows, places, counts = np.array(cells, np.intp).reshape(-1, 3).T
-    return csr_array((counts * 1.0, (rows, places)), shape=(len(documents), len(words))), tuple(
-        words
-    )
+    shape = len(documents), len(words)
+    return csr_array((counts * 1.0, (rows, places)), shape=shape), tuple(words)
 
 
-def gather_counts(table: Table, columns: Sequence[Column]) -> csr_array:
+def _gather_counts(table: Table, columns: Sequence[Column]) -> csr_array:
     """A column for each word. An empty cell is a count of zero."""
     holders, counts = [], []
     for column in columns:

@@ -53,6 +53,5 @@ def _in_order(name: object, cells: Any, index: Any) -> Any:
 def _unmatched(name: object, reason: str) -> InputError:
     return InputError(
         f"{name} cannot be matched to the other rows by its index: {reason}. Give all the columns "
-        "one index, or pass .to_numpy() to match by position",
-        cause="unaligned",
+        "one index, or pass .to_numpy() to match by position"
     )

@@ -100,14 +100,12 @@ def text_notes(column: Column, tally: Tally) -> list[str]:
     return notes
 
 
-def number_column(
-    name: str, values: Floats, mark: str, reading: Reading, fault: InputError | None
-) -> Column:
+def without_missing(values: Floats, mark: str, reading: Reading) -> Floats:
     for word in reading.missing:  # -999 also stands for -999.0
         if kind_of(word) in NUMBERS:
             spelling = mark if kind_of(word) in FITS[mark] else ".,".replace(mark, "")
             values[values == float(for_float(word, spelling))] = np.nan
-    return Column(name, values, fault=fault)
+    return values
 
 
 def bad_cell(
@@ -133,7 +131,6 @@ def bad_cell(
         f"{place(cell)}: {quoted(cell.text)} {problem}"
         f"{more * (count > 1 and kind is CellKind.WORD)}; "
         f"correct it, or count it as missing with --missing {quoted(cell.text)}",
-        cause="bad_cell",
         option="missing",
         choices=(
             Choice(
@@ -168,7 +165,6 @@ def thousands_or_decimal(
     return InputError(
         f"{place(cell)}: is {quoted(cell.text)} {read['.']} or {read[',']}? "
         f"Give --decimal . for {read['.']}, or --decimal , for {read[',']}",
-        cause="thousands_or_decimal",
         option="decimal",
         choices=tuple(Choice(f"{cell.text} is {read[mark]}", {"decimal": mark}) for mark in ".,"),
     )

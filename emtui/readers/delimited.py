@@ -36,11 +36,9 @@ def read_delimited(data: bytes, name: str, sep: str, reading: Reading) -> Table:
     count = found.values.shape[1]
     file_bytes.check_count(count, file_bytes.MAX_ROWS, "rows", name)
     if count == 0:
-        raise InputError(f"{name} has no rows of data", cause="no_numbers")
+        raise InputError(f"{name} has no rows of data")
     if count == 1 and layout.header is None:
-        raise InputError(
-            f"{name} has one row and no header; a table needs more", cause="too_few_rows"
-        )
+        raise InputError(f"{name} has one row and no header; a table needs more")
     for row in rows:
         if row.line < layout.start and (layout.header is None or row.line != layout.header.line):
             found.left_out.add(row, sep, "above the data")
@@ -126,11 +124,12 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
         if not (fault or decided or columns.own_mark(tally.counts)):
             fault = columns.thousands_or_decimal(tally, layout.sep, partial(place, at))
             assumed += [] if fault else columns.assumed_point(names[at], tally)
-        kept[at] = columns.number_column(names[at], values, mark, reading, fault)
+        numbers = columns.without_missing(values, mark, reading)
+        kept[at] = Column(names[at], numbers, fault=fault, bad_rows=tuple(tally.bad_rows))
         if seen - WHOLES - {CellKind.WORD}:
             marks.add(columns.MARK_NAMES[mark])
     if not kept:
-        raise InputError(f"every cell of {name} is missing", cause="no_numbers")
+        raise InputError(f"every cell of {name} is missing")
     notes = [
         f"Decimal mark: {' in some columns, '.join(sorted(marks)) or 'none seen'}"
         f"{' in others' * (len(marks) > 1)}.",

@@ -51,11 +51,11 @@ def joined(table: Table, added: Table) -> Table:
 def _rows(table: Table, exact: Sequence[Exact]) -> Iterator[Sequence[str]]:
     for first in range(0, len(table), _ROWS_AT_ONCE):
         part = slice(first, first + _ROWS_AT_ONCE)
-        lines = (_line(*pair, part) for pair in zip(table.columns, exact, strict=True))
-        yield from zip(*lines, strict=True)
+        columns = (_spellings(*pair, part) for pair in zip(table.columns, exact, strict=True))
+        yield from zip(*columns, strict=True)
 
 
-def _line(column: Column, cells: Exact, part: slice) -> list[str]:
+def _spellings(column: Column, cells: Exact, part: slice) -> list[str]:
     values = column.values[part]
     if cells is not None:
         pairs = zip(cells[part].tolist(), np.isnan(values).tolist(), strict=True)

@@ -46,13 +46,11 @@ def load(source: str | Path) -> bytes:
     try:
         if source == "-":
             if sys.stdin is None:
-                raise InputError("standard input is closed", cause="unreadable")
+                raise InputError("standard input is closed")
             return _drain(sys.stdin.buffer, name_of(source))
         path = Path(source).expanduser()
         if path.is_dir():
-            raise InputError(
-                f"{printable(str(source))} is a folder; name a file in it", cause="unreadable"
-            )
+            raise InputError(f"{printable(str(source))} is a folder; name a file in it")
         check_size(path.stat().st_size, name_of(source))
         with path.open("rb") as file:
             return file.read() if path.is_file() else _drain(file, name_of(source))
@@ -60,9 +58,7 @@ def load(source: str | Path) -> bytes:
         raise
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        raise InputError(
-            printable(f"cannot read {source}: {reason.lower()}"), cause="unreadable"
-        ) from None
+        raise InputError(printable(f"cannot read {source}: {reason.lower()}")) from None
 
 
 def unpack(data: bytes, name: str) -> bytes:
@@ -134,8 +130,7 @@ def check_size(size: int, name: str, *, so_far: bool = False) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"{name} holds {'at least ' * so_far}{size:,} bytes and the limit is {MAX_BYTES:,}; "
-            "use a sample of the rows",
-            cause="too_large",
+            "use a sample of the rows"
         )
 
 
@@ -143,17 +138,16 @@ def check_count(count: int, limit: int, noun: str, name: str, *, stated: int = 0
     """Refuse a count past `limit`, which may leave some room over the `stated` one."""
     if count > limit:
         raise InputError(
-            f"{name} has {count:,} {noun} and the limit is {stated or limit:,}; use a part of it",
-            cause="too_large",
+            f"{name} has {count:,} {noun} and the limit is {stated or limit:,}; use a part of it"
         )
 
 
 def not_a_table(name: str, kind: str) -> InputError:
-    return InputError(f"{name} is {kind}; save the table as CSV or .xlsx", cause="not_a_table")
+    return InputError(f"{name} is {kind}; save the table as CSV or .xlsx")
 
 
 def empty(name: str) -> InputError:
-    return InputError(f"{name} is empty: there is no table in it", cause="empty")
+    return InputError(f"{name} is empty: there is no table in it")
 
 
 def _drain(stream: IO[bytes], name: str) -> bytes:

@@ -44,20 +44,21 @@ def with_faults(table: Table, reading: Reading) -> Table:
     """Stops the fits that would use a cell marked `NO_VALUE`. One in a row of totals stops none."""
     if NO_VALUE in reading.missing or table.spelled is None:
         return table
-    firsts: dict[int, int] = {}
+    found: dict[int, list[int]] = {}
     for row, cells in enumerate(table.spelled()):
-        firsts = {at: row for at, cell in enumerate(cells) if cell == NO_VALUE} | firsts
+        for at in (at for at, cell in enumerate(cells) if cell == NO_VALUE):
+            found.setdefault(at, []).append(row)
     columns = list(table.columns)
-    for at, row in firsts.items():
+    for at, rows in found.items():
         fault = InputError(
-            f"row {table.row_number(row)}, {column_label(columns[at].name)}: the formula has no "
-            "stored value; open the workbook in a spreadsheet and save it again, or count such "
+            f"row {table.row_number(rows[0])}, {column_label(columns[at].name)}: the formula has "
+            "no stored value; open the workbook in a spreadsheet and save it again, or count such "
             f"cells as missing with --missing '{NO_VALUE}'",
-            cause="bad_cell",
             option="missing",
             choices=(Choice("Count them as missing", {"missing": (*reading.missing, NO_VALUE)}),),
         )
-        columns[at] = replace(columns[at], fault=fault)
+        bad_rows = tuple(sorted({*rows, *columns[at].bad_rows}))
+        columns[at] = replace(columns[at], fault=fault, bad_rows=bad_rows)
     return replace(table, columns=tuple(columns))
 
 

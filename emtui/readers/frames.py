@@ -36,12 +36,11 @@ def as_table(data: object, name: str = "data", copy: bool = False) -> Table:
         if len(column.values) != len(columns[0].values):
             raise InputError(
                 f"column {column.name} has {counted(len(column.values), 'value')} and column "
-                f"{names[0]} has {len(columns[0].values):,}; fill the gaps with None",
-                cause="ragged",
+                f"{names[0]} has {len(columns[0].values):,}; fill the gaps with None"
             )
     if copy:  # into one array, which a model can then use as it is
-        lines = zip(columns, np.array([each.values for each in columns]), strict=True)
-        columns = tuple(replace(each, values=line) for each, line in lines)
+        copies = zip(columns, np.array([each.values for each in columns]), strict=True)
+        columns = tuple(replace(each, values=values) for each, values in copies)
     table = Table(name, columns)
     if not len(table):
         raise file_bytes.empty(name)
@@ -76,8 +75,7 @@ def _named_columns(data: Any, name: str) -> Named:
     if not hasattr(data, "__array__"):
         raise InputError(
             f"{name} is of type {type(data).__name__}; give an array, a list of rows, "
-            "a dict of columns or a data frame",
-            cause="not_a_table",
+            "a dict of columns or a data frame"
         )
     if hasattr(data, "columns") and hasattr(data, "__getitem__"):  # any other frame
         return [(label, data[label]) for label in data.columns]
@@ -86,8 +84,7 @@ def _named_columns(data: Any, name: str) -> Named:
         return [(field, array[field]) for field in array.dtype.names]
     if array.ndim not in (1, 2):
         raise InputError(
-            f"{name} has shape {array.shape}; give one value a row, or rows by columns",
-            cause="not_a_table",
+            f"{name} has shape {array.shape}; give one value a row, or rows by columns"
         )
     if array.ndim == 1:
         return [(None, array)]
@@ -109,8 +106,7 @@ def _from_rows(rows: Sequence[Any]) -> Named:
         if (width := len(row) if _is_nested(row) else 1) != len(rows[0]) or not _is_nested(row):
             raise InputError(
                 f"row {number} has {counted(width, 'value')} and row 1 is a list of "
-                f"{len(rows[0]):,}; fill the gaps with None",
-                cause="ragged",
+                f"{len(rows[0]):,}; fill the gaps with None"
             )
     if hasattr(rows[0], "iloc"):
         rows = [
@@ -134,8 +130,8 @@ def _from_numbers(name: str, values: Floats) -> Column:
     infinite = np.isinf(values)
     if not infinite.any():
         return Column(name, values)
-    at = int(infinite.argmax())
-    return Column(name, np.where(infinite, np.nan, values), fault=_bad(name, at, values[at]))
+    rows = np.flatnonzero(infinite).tolist()
+    return _faulty(Column(name, np.where(infinite, np.nan, values)), rows, values[rows[0]])
 
 
 def _from_objects(name: str, cells: Sequence[Any]) -> Column:
@@ -146,8 +142,7 @@ def _from_objects(name: str, cells: Sequence[Any]) -> Column:
         if _is_nested(cell) or isinstance(cell, complex):
             raise InputError(
                 f"row {at + 1}, {column_label(name)}: {quoted(str(cell))} is not a single real "
-                "number or word; give rows by columns",
-                cause="not_a_table",
+                "number or word; give rows by columns"
             )
     kept = [None if _is_missing(cell) else cell for cell in cells]
     numbers = [cell if isinstance(cell, Real | Decimal | np.bool_) else None for cell in kept]
@@ -157,8 +152,7 @@ def _from_objects(name: str, cells: Sequence[Any]) -> Column:
     measured = [number for number in numbers if number is not None]
     # Among measurements a word is a slip; among a few codes, as in 1, 2, "3+", it is one more.
     if len(measured) > len(words) and (len(set(measured)) > 12 or any(x % 1 for x in measured)):
-        values = _from_numbers(name, _floats(name, numbers)).values
-        return Column(name, values, fault=_bad(name, words[0], kept[words[0]]))
+        return _faulty(_from_numbers(name, _floats(name, numbers)), words, kept[words[0]])
     return _from_words(name, kept)
 
 
@@ -175,7 +169,7 @@ def _floats(name: str, cells: Sequence[Any]) -> Floats:
     try:
         return np.array(cells, dtype=float)
     except OverflowError:
-        raise InputError(f"column {name} holds a number past 1e308", cause="bad_cell") from None
+        raise InputError(f"column {name} holds a number past 1e308") from None
 
 
 def _word(cell: object) -> str:
@@ -191,9 +185,9 @@ def _is_missing(cell: Any) -> bool:
     return absent or bool(cell != cell)  # NaN and NaT differ from themselves
 
 
-def _bad(name: str, at: int, cell: object) -> InputError:
-    return InputError(
-        f"row {at + 1}, {column_label(name)}: {quoted(str(cell))} is not a finite number; "
-        "correct it, or make it NaN to count it as missing",
-        cause="bad_cell",
+def _faulty(column: Column, rows: Sequence[int], first: object) -> Column:
+    fault = InputError(
+        f"row {rows[0] + 1}, {column_label(column.name)}: {quoted(str(first))} is not a finite "
+        "number; correct it, or make it NaN to count it as missing"
     )
+    return replace(column, fault=fault, bad_rows=tuple(sorted([*rows, *column.bad_rows])))

@@ -48,8 +48,7 @@ def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
         below = below[1:]
     if not below:
         raise InputError(
-            f"line {header.line}, {header.text(sep)}, is a header with no rows under it",
-            cause="no_numbers",
+            f"line {header.line}, {header.text(sep)}, is a header with no rows under it"
         )
     return Layout(sep, width, numeric, _fitted(header, below, width, sep), below[0].line)
 
@@ -73,8 +72,7 @@ def ragged(row: Row, width: int, sep: str) -> InputError:
     )
     return InputError(
         f"line {row.line} has {counted(len(row.cells), 'cell')} and the others {width:,}: "
-        f"{row.text(sep)}; {remedy}, or name the right separator with --sep",
-        cause="ragged",
+        f"{row.text(sep)}; {remedy}, or name the right separator with --sep"
     )
 
 
@@ -213,7 +211,6 @@ def _check_not_names(first: Row, rest: Sequence[Row], numeric: Sequence[int], se
         raise InputError(
             f"is line {first.line}, {first.text(sep)}, the header or data? "
             "Give --header or --no-header",
-            cause="numeric_header",
             option="header",
             choices=(Choice("The header", {"header": True}), Choice("Data", {"header": False})),
         )
@@ -246,7 +243,6 @@ def _fitted(header: Row, below: Sequence[Row], width: int, sep: str) -> Row:
         f"the header on line {header.line}, {header.text(sep)}, has {counted(len(names), 'name')} "
         f"and the rows have {counted(width, 'cell')}; {hint}give each column one name, "
         "name the separator with --sep, or skip the line with --no-header",
-        cause="header_width",
         option="header",
         choices=(
             *[Choice("Read it as one column", {"sep": "none"})] * (len(names) == 1),

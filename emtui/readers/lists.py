@@ -53,7 +53,7 @@ def read_coins(data: bytes, name: str) -> Table | None:
             try:
                 found = coin_counts(line)
             except InputError as error:
-                raise InputError(f"line {number}: {error}", cause=error.cause) from None
+                raise InputError(f"line {number}: {error}") from None
             if found is None:
                 return None
             counts.append(found)

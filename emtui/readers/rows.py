@@ -86,6 +86,5 @@ def split_rows(lines: Iterable[str], sep: str, first_line: int = 1) -> Iterator[
     except csv.Error:
         raise InputError(
             f"line {start}: a quote is not closed properly in {quoted(opening)}; close it just "
-            'before the separator, and write a quote inside a cell as ""',
-            cause="open_quote",
+            'before the separator, and write a quote inside a cell as ""'
         ) from None

@@ -37,6 +37,7 @@ class Tally:
     counts: Counter[CellKind] = field(default_factory=Counter)
     first: dict[CellKind, PlacedCell] = field(default_factory=dict)
     words: Counter[str] = field(default_factory=Counter)  # the first few among numbers
+    bad_rows: list[int] = field(default_factory=list)  # neither missing nor a number that fits
     codes: Codes = field(default_factory=Codes)  # every spelling of a text column
 
 
@@ -102,6 +103,8 @@ def _numbers(
         for at in np.flatnonzero(np.isinf(numbers)).tolist():
             numbers[at], kinds[at] = math.nan, CellKind.WORD
         present = set(kinds)
+    if unfit := present - fits - {CellKind.MISSING}:
+        tally.bad_rows += [row for row, kind in enumerate(kinds, count) if kind in unfit]
     for kind in present:
         tally.counts[kind] += kinds.count(kind)
         if kind not in tally.first:

@@ -103,7 +103,6 @@ def comma_role(text: str, place: str, mark: str = ",") -> InputError:
     return InputError(
         f"{place}is {quoted(text)} one number or two? Give --decimal {mark} for one, "
         "or --sep , for two",
-        cause="comma_role",
         option="sep",
         choices=(Choice("One number", {"decimal": mark}), Choice("Two numbers", {"sep": ","})),
     )
@@ -180,7 +179,6 @@ def _one_number_a_line(lines: Sequence[str], reading: Reading) -> bool:
 def _unclear(line: str, candidates: Sequence[str], place: str = "") -> InputError:
     return InputError(
         f"could not tell what separates the columns in {place}{quoted(line)}; name it with --sep",
-        cause="separator",
         option="sep",
         choices=tuple(
             Choice(f"Separator: {separator_name(sep)}", {"sep": sep or "none"})

@@ -32,8 +32,7 @@ def contents(name: str, cells: Any) -> tuple[NDArray[Any] | Sequence[Any], list[
     except Exception as error:  # each library has errors of its own
         raise InputError(
             f"column {name} cannot be read as numbers or words ({str(error)[:100]}); "
-            "cast it to floats or text, or leave it out",
-            cause="not_a_table",
+            "cast it to floats or text, or leave it out"
         ) from error
 
 
@@ -42,9 +41,7 @@ def _cells(name: str, cells: Any) -> NDArray[Any] | list[Any]:
         return _listed(cells)
     array = cells if np.ma.isMaskedArray(cells) else np.asarray(cells)
     if array.ndim != 1 or array.dtype.kind in "cV":
-        raise InputError(
-            f"column {name} must hold one real number or word a row", cause="not_a_table"
-        )
+        raise InputError(f"column {name} must hold one real number or word a row")
     if array.dtype.kind == "m":
         return array / np.timedelta64(1, "s")
     if array.dtype.kind == "M":

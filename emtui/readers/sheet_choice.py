@@ -78,4 +78,4 @@ def _size(sheet: CalamineSheet) -> float:
 
 def _question(message: str, titles: Iterable[str]) -> InputError:
     choices = tuple(Choice(f"Sheet {quoted(title)}", {"sheet": title}) for title in titles)
-    return InputError(message, cause="sheet", option="sheet", choices=choices)
+    return InputError(message, option="sheet", choices=choices)

@@ -13,11 +13,11 @@ from emtui import catalog
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.options import OPTIONS, Options
-from emtui.readers.tables import Reading, read_bytes, read_clean, read_documents, read_table
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_bytes, read_clean, read_documents, read_table
 
 PIPED, PASSED = "standard input", "data from Python"
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_ROLES = ("trials", "target", "sequence", "row_weights", "labels")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def origin_of(name: str) -> Origin:
 def open_source(source: object, given: Mapping[str, Any]) -> Source:
     """A path, `-`, an example's name, a table, or an array, frame or dict."""
     # In Python, a column that plays a role may be passed beside the data instead of named in it.
-    beside = {role: given[role] for role in _ROLES if _is_column(given.get(role))}
+    beside = {role: given[role] for role in catalog.SIDE_ROLES if _is_column(given.get(role))}
     given = {**given, **{role: role for role in beside}}
     if isinstance(source, Table):
         opened = Source(source, Options().changed(**given), Origin("memory"))

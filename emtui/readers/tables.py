@@ -7,40 +7,37 @@ from pathlib import Path
 
 from emtui.core.errors import InputError
 from emtui.core.table import Table, legible
-from emtui.readers import file_bytes as sources
-from emtui.readers import lists
+from emtui.readers import file_bytes, lists
 from emtui.readers.delimited import lines_of, read_delimited
 from emtui.readers.reading import Reading, separator_name
 from emtui.readers.rows import reason_to_skip
 from emtui.readers.separator import find_separator, is_prose, meaningful
 from emtui.readers.workbook import is_workbook, read_workbook
 
-__all__ = ["Reading", "read_bytes", "read_clean", "read_documents", "read_table", "read_text"]
-
 _DECIDE = Reading()
 
 
 def read_table(source: str | Path, reading: Reading = _DECIDE) -> Table:
     """Read a file, or standard input for `-`."""
-    return read_bytes(sources.load(source), sources.name_of(source), reading)
+    return read_bytes(file_bytes.load(source), file_bytes.name_of(source), reading)
 
 
 def read_bytes(data: bytes, name: str = "data", reading: Reading = _DECIDE) -> Table:
     digest = _digest(data)
-    data = sources.unpack(data, name)
+    data = file_bytes.unpack(data, name)
     if is_workbook(data, name):
         return replace(read_workbook(data, name, reading), digest=digest)
     if reading.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets", option="sheet")
-    text, encoding = sources.decode(data, name, reading.encoding)
+    text, encoding = file_bytes.decode(data, name, reading.encoding)
     del data  # so that a large file is never held three times over
-    data = sources.tidy(text, name)
+    data = file_bytes.tidy(text, name)
     del text
     return _from_bytes(_read(data, name, reading), encoding, digest)
 
 
 def read_text(text: str, name: str = "pasted text", reading: Reading = _DECIDE) -> Table:
-    data = sources.tidy(text, name)
+    data = file_bytes.tidy(text, name)
     return replace(_read(data, name, reading), digest=_digest(data))
 
 
@@ -52,13 +49,13 @@ def read_clean(data: bytes, name: str) -> Table:
 
 def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
     """Read one document a line, as a single text column named `text`."""
-    data, name = sources.load(source), sources.name_of(source)
-    text, encoding = sources.decode(sources.unpack(data, name), name, reading.encoding)
-    table = lists.documents(sources.tidy(text, name), name)
+    data, name = file_bytes.load(source), file_bytes.name_of(source)
+    text, encoding = file_bytes.decode(file_bytes.unpack(data, name), name, reading.encoding)
+    table = lists.documents(file_bytes.tidy(text, name), name)
     return _from_bytes(table, encoding, _digest(data))
 
 
-def _from_bytes(table: Table, encoding: sources.Encoding, digest: str) -> Table:
+def _from_bytes(table: Table, encoding: file_bytes.Encoding, digest: str) -> Table:
     return replace(
         table,
         notes=(encoding.note, *table.notes),
@@ -73,7 +70,7 @@ def _read(data: bytes, name: str, reading: Reading) -> Table:
     first_lines = list(islice((x for x in written if reason_to_skip(x) != "comment"), 200))
     lines = meaningful(first_lines)
     if not lines:
-        raise sources.empty(name)
+        raise file_bytes.empty(name)
     if reading.sep is None and not reading.header:
         if coins := lists.read_coins(data, name):
             return coins

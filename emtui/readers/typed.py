@@ -14,7 +14,7 @@ from emtui.core.errors import InputError
 from emtui.core.table import Column, Rows, Table
 from emtui.core.text import counted, listed, printable
 from emtui.readers.cells import FITS, NUMBERS, CellKind, composed, for_float, kind_of
-from emtui.readers.reading import quoted
+from emtui.readers.reading import column_label, quoted
 from emtui.readers.rows import cut
 
 _FLIPS = re.compile(r"[HT][HT ]*", re.IGNORECASE | re.ASCII)
@@ -60,8 +60,7 @@ def coin_counts(text: str) -> tuple[int, int] | None:
     if heads > flips or not flips:
         raise InputError(
             f"{quoted(text)} is {counted(heads, 'head')} in {counted(flips, 'flip')}; "
-            "write heads/flips, as in 7/10",
-            cause="bad_cell",
+            "write heads/flips, as in 7/10"
         )
     return heads, flips
 
@@ -98,7 +97,13 @@ def with_row(table: Table | None, index: int, text: str) -> Table:
 
 
 def without_row(table: Table, index: int) -> Table:
-    columns = [replace(each, values=np.delete(each.values, index)) for each in table.columns]
+    columns = [
+        _with_bad_rows(
+            replace(each, values=np.delete(each.values, index)),
+            tuple(row - (row > index) for row in each.bad_rows if row != index),
+        )
+        for each in table.columns
+    ]
     rows = _Edited.of(table)
     return _edited(table, columns, replace(rows, order=np.delete(rows.order, index)))
 
@@ -141,15 +146,14 @@ def _cells(text: str, columns: tuple[Column, ...]) -> dict[str, str]:
         return dict(zip(names, map(str, counts), strict=True))
     cells = _split(text, columns)
     if not cells:
-        raise InputError("the row is empty; type numbers, HTTHH or 7/10", cause="empty")
+        raise InputError("the row is empty; type numbers, HTTHH or 7/10")
     if not columns:
         names = ["x"] if len(cells) == 1 else [f"x{at + 1}" for at in range(len(cells))]
         return dict(zip(names, cells, strict=True))
     if len(cells) != len(columns):
         raise InputError(
             f"{quoted(text)} has {counted(len(cells), 'value')} and a row needs {len(columns)}: "
-            f"{listed(column.name for column in columns)}; write NA for a missing one",
-            cause="ragged",
+            f"{listed(column.name for column in columns)}; write NA for a missing one"
         )
     return {column.name: cell for column, cell in zip(columns, cells, strict=True)}
 
@@ -162,8 +166,7 @@ def _check(cell: str, column: Column, table: Table) -> None:
     except UnicodeEncodeError as error:
         raise InputError(
             f"column {column.name}: {table.name} is in {table.encoding}, which has no "
-            f"{quoted(cell[error.start])}; name its encoding with --encoding, or save it as UTF-8",
-            cause="bad_cell",
+            f"{quoted(cell[error.start])}; name its encoding with --encoding, or save it as UTF-8"
         ) from None
 
 
@@ -181,9 +184,7 @@ def _split(text: str, columns: tuple[Column, ...]) -> list[str]:
     try:
         return [cell.strip() for cell in next(cut([text], sep), [])]
     except csv.Error:
-        raise InputError(
-            f"a quote is not closed properly in {quoted(text)}", cause="open_quote"
-        ) from None
+        raise InputError(f"a quote is not closed properly in {quoted(text)}") from None
 
 
 def _with_mark(cell: str, decimal: str) -> str:
@@ -201,14 +202,12 @@ def _number(cell: str, name: str, decimal: str) -> float:
         own, other = ("point", "comma") if decimal == "." else ("comma", "point")
         raise InputError(
             f"column {name}: the {other} in {quoted(cell)} could mark decimals or thousands; "
-            f"use a {own} for decimals, and nothing for thousands",
-            cause="thousands_or_decimal",
+            f"use a {own} for decimals, and nothing for thousands"
         )
     value = float(for_float(cell, decimal)) if kind in NUMBERS else math.inf
     if math.isinf(value):
         raise InputError(
-            f"column {name}: {quoted(cell)} is not a number; write NA if it is missing",
-            cause="bad_cell",
+            f"column {name}: {quoted(cell)} is not a number; write NA if it is missing"
         )
     return value
 
@@ -223,7 +222,19 @@ def _with_cell(column: Column, index: int, cell: str, decimal: str) -> Column:
         levels = levels if word in levels else (*levels, word)
         value = levels.index(word)
     values = np.concatenate([column.values[:index], [value], column.values[index + 1 :]])
-    return replace(column, values=values, levels=levels)
+    bad_rows = tuple(row for row in column.bad_rows if row != index)
+    return _with_bad_rows(replace(column, values=values, levels=levels), bad_rows)
+
+
+def _with_bad_rows(column: Column, rows: tuple[int, ...]) -> Column:
+    """The fault moves to the first bad cell that is left, and goes with the last."""
+    if rows == column.bad_rows:
+        return column
+    fault = None
+    if rows:
+        place = f"row {rows[0] + 1}, {column_label(column.name)}"
+        fault = InputError(f"{place}: the cell is not a number; correct it, or write NA")
+    return replace(column, fault=fault, bad_rows=rows)
 
 
 def _edited(table: Table, columns: list[Column], rows: _Edited) -> Table:

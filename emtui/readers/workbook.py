@@ -10,6 +10,7 @@ from typing import Any
 from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.core.text import listed
+from emtui.core.views import letter
 from emtui.readers import file_bytes, formulas
 from emtui.readers.cells import CellKind, kind_of
 from emtui.readers.delimited import read_delimited
@@ -86,12 +87,8 @@ def _open(data: bytes, name: str, reading: Reading) -> tuple[str, Grid, list[str
         grid[row][column] = formulas.NO_VALUE
     others = [quoted(other) for other in book.sheet_names if other != title]
     rest = f"; --sheet reads {listed(others)}" if others else ""
-    return (
-        title,
-        grid,
-        [f"Sheet: {quoted(title)}{rest}.", *_fill_merged(grid, merged)],
-        bool(blanks),
-    )
+    notes = [f"Sheet: {quoted(title)}{rest}.", *_fill_merged(grid, merged)]
+    return title, grid, notes, bool(blanks)
 
 
 def _fill_merged(grid: Grid, merged: Sequence[Range]) -> list[str]:
@@ -100,7 +97,7 @@ def _fill_merged(grid: Grid, merged: Sequence[Range]) -> list[str]:
     for (top, left), (bottom, right) in sorted(merged):
         if top >= len(grid) or left >= len(grid[top]) or grid[top][left] == "":
             continue
-        place = f"{_letters(left)}{top + 1}:{_letters(right)}{bottom + 1}"
+        place = f"{letter(left)}{top + 1}:{letter(right)}{bottom + 1}"
         if right > left:
             if sum(cell != "" for cell in grid[top]) == 1:
                 continue  # a title
@@ -116,10 +113,6 @@ def _fill_merged(grid: Grid, merged: Sequence[Range]) -> list[str]:
         (across, "only the first column takes the value, and the others count as missing"),
     )
     return [f"In the merged cells {listed(places, 3)}, {what}." for places, what in said if places]
-
-
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
 def _mark(grid: Grid) -> str | None:

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options, flag, spelled
 from emtui.readers.sources import PIPED, example_options
 
 STAND_IN = "DATA.csv"  # for rows that have no file
 
 
-def repeat_command(fit: Fit) -> str:
+def repeat_command(fit: Result) -> str:
     """To be run in the folder of the data, so that it gives away no one's folders."""
-    origin, asked = fit.recipe.origin, fit.recipe.asked
+    origin, asked = fit.provenance.origin, fit.provenance.asked
     given = asked.given()
     if origin.kind == "example":
         source, given = origin.name, _beyond_example(origin.name, asked)
@@ -24,7 +24,7 @@ def repeat_command(fit: Fit) -> str:
     else:
         source = "-" if origin.name == PIPED else STAND_IN
     # As they were settled, and a flag each where a comma could be part of a name.
-    columns, problem = fit.recipe.options.columns or (), fit.recipe.problem
+    columns, problem = fit.provenance.options.columns or (), fit.provenance.problem
     if given.get("columns") and "," in "".join(problem.table.names if problem else columns):
         given["columns"] = list(columns)
     flags = [word for name, value in given.items() for word in _words(name, value)]

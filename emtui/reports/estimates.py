@@ -1,18 +1,19 @@
-"""A fit's parameters as tables, from its result alone. Long ones are cut short with a note."""
+"""A fit's parameters as tables, by its blocks' labels, roles and axes. Long ones are cut short."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, islice
+from dataclasses import dataclass, replace
+from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
 
-from emtui.catalog import MODELS
+from emtui.catalog import imported
 from emtui.core.arrays import Floats
 from emtui.core.text import counted, number
 from emtui.core.views import Cell, Grid, Heading, Row
-from emtui.fits.result import Fit
+from emtui.engine.params import GROUPS, Block
+from emtui.fits.result import Result
 
 _MOST_COLUMNS = 20
 _MOST_CORRELATED = 6
@@ -33,6 +34,7 @@ class _Line:
     values: Floats | None = None
     spread: float = math.inf  # of what it measures, which its digits must resolve
     decimals: int | None = None  # in place of significant digits
+    only_with_errors: bool = False  # standard deviations and correlations say it more plainly
 
     def of(self, blocks: Mapping[str, Any]) -> Floats:
         if self.values is not None:
@@ -61,146 +63,174 @@ def _digits(values: Floats, finest: float) -> int:
     return min(max(math.ceil(math.log10(largest) - math.log10(finest)) + 2, 4), 16)
 
 
-def parameter_grids(fit: Fit) -> list[Grid]:
+def parameter_grids(fit: Result) -> list[Grid]:
     return [*estimate_grids(fit), *error_grids(fit)]
 
 
-_ITEMS = [_Line("difficulty", "difficulties"), _Line("discrimination", "discriminations")]
+def estimate_grids(fit: Result) -> list[Grid]:
+    return list(imported(fit.spec.structure.estimates)(fit))
 
 
-def estimate_grids(fit: Fit) -> list[Grid]:
-    if fit.model == "lda":
-        return [_topics(fit)]
-    return list(_by_group(fit, *_lines(fit))) if fit.groups else [_items(fit, _ITEMS)]
+def by_group(fit: Result) -> Iterator[Grid]:
+    sizes = _Line("rows", values=np.array(fit.sizes), decimals=1)
+    return _abreast(fit, [sizes, *_lines(fit)])
 
 
-def error_grids(fit: Fit) -> list[Grid]:
-    if fit.standard_errors is None or fit.model == "lda":
-        return []
-    if fit.groups:
-        return list(_errors(fit, _lines(fit)[0], fit.groups[:_MOST_GROUPS]))
-    return list(_errors(fit, _ITEMS, fit.columns[:_MOST_LINES]))
+def by_cluster(fit: Result) -> Iterator[Grid]:
+    """Whole rows, and centres to the digits that the clusters' spread resolves."""
+    spread = math.sqrt((fit.inertia or 0) / fit.total_weight / len(fit.columns)) or math.inf
+    centres = _entries(fit, replace(fit.provenance.blocks[0], label="centre"))
+    sizes = _Line("rows", values=np.array(fit.sizes), decimals=0)
+    return _abreast(fit, [sizes, *(replace(line, spread=spread) for line in centres)])
 
 
-def _lines(fit: Fit) -> tuple[list[_Line], list[str]]:
-    params, columns = fit.params, fit.columns[:_MOST_COLUMNS]
-    lines = [_Line("rows", values=np.array(fit.sizes), decimals=int(fit.model != "kmeans"))]
-    notes = []
-    if "weights" in params:
-        lines.append(_Line("weight", "weights"))
-    if fit.levels:
-        columns, chances = fit.columns, _chances(fit, fit.levels)
-        lines += islice(chances, _MOST_LINES)
-        if next(chances, None):
-            count = sum(map(len, fit.levels.values()))
-            notes.append(f"The first {_MOST_LINES} of {count:,} levels; {_THE_REST}")
-    elif "covariances" in params or fit.inertia is not None:
-        lines += _bells(fit, columns)
-    elif "intercepts" in params:
-        noise = np.sqrt(params["variances"])
-        lines.append(_Line("intercept", "intercepts", spread=noise.min()))
-        lines += [_Line(f"slope {name}", "coefficients", (j,)) for j, name in enumerate(columns)]
-        lines += [_Line("noise variance", "variances"), _Line("noise sd", values=noise)]
-    else:
-        for block in (name for name in params if name not in ("weights", "initial", "transitions")):
-            word = block.replace("ities", "ity").removesuffix("s")
-            for j, name in enumerate(columns):
-                lines.append(_Line(f"{word} {name}", block, (j,) * (params[block].ndim - 1)))
-    if "transitions" in params:
-        lines.append(_Line("P(first)", "initial", decimals=4))
-        for j, name in enumerate(fit.groups[:_MOST_GROUPS]):
-            lines.append(_Line(f"P(next is {name})", "transitions", (j,), decimals=4))
-    if len(columns) < len(fit.columns):
-        notes.append(f"The first {len(columns)} of {len(fit.columns):,} columns; {_THE_REST}")
-    return lines, notes
+def by_item(fit: Result) -> Iterator[Grid]:
+    lines = list(_lines(fit))
+    cells = [[f"{value:.3f}" for value in line.of(fit.params)[:_MOST_LINES]] for line in lines]
+    notes = ["P(right) = 1 / (1 + exp(-discrimination x (ability - difficulty)))."]
+    notes += _cut(_MOST_LINES, len(fit.columns), "items")
+    headings = [Heading("item", "left"), *(Heading(_name(fit, line)) for line in lines)]
+    yield Grid.of("Estimates", headings, list(zip(fit.columns, *cells, strict=False)), notes)
 
 
-def _chances(fit: Fit, levels: Mapping[str, Sequence[str]]) -> Iterator[_Line]:
-    block = "emissions" if "emissions" in fit.params else "probabilities"
-    one_table = block == "emissions" and len(fit.columns) == 1
-    for j, column in enumerate(fit.columns):
-        for i, level in enumerate(levels[column]):
-            yield _Line(f"P({column} = {level})", block, (i,) if one_table else (j, i), decimals=4)
+def by_topic(fit: Result) -> Iterator[Grid]:
+    words, total = (fit.levels or {})["words"], sum(fit.sizes) or 1.0
+    rows: list[Row] = []
+    for topic, probabilities in enumerate(fit.params["topics"][:_MOST_LINES]):
+        top = ", ".join(words[at] for at in np.argsort(-probabilities, kind="stable")[:_TOP_WORDS])
+        rows.append([Cell(fit.groups[topic], topic), f"{fit.sizes[topic] / total:.1%}", top])
+    notes = [f"From a vocabulary of {counted(len(words), 'word')}."]
+    headings = [Heading("topic", "left"), Heading("share"), Heading("likeliest words", "left")]
+    yield Grid.of("Topics", headings, rows, notes + _cut(_MOST_LINES, fit.k, "topics"))
 
 
-def _bells(fit: Fit, columns: Sequence[str]) -> Iterator[_Line]:
-    if "covariances" not in fit.params:
-        spread = math.sqrt((fit.inertia or 0) / fit.total_weight / len(fit.columns)) or math.inf
-        for j, name in enumerate(columns):
-            yield _Line(f"centre {name}", "means", (j,), spread=spread)
-        return
-    covariances = fit.params["covariances"]
-    sds = np.sqrt(covariances.diagonal(0, 1, 2) if covariances.ndim == 3 else covariances).T
-    for j, name in enumerate(columns):
-        yield _Line(f"mean {name}", "means", (j,), spread=sds[j].min())
-    for j, name in enumerate(columns):
+def _cut(most: int, count: int, things: str) -> list[str]:
+    return [f"The first {most} of {count:,} {things}; {_THE_REST}"] * (count > most)
+
+
+def _lines(fit: Result) -> Iterator[_Line]:
+    """Every block, by its role. Weights come before the family's blocks, and a chain's after."""
+    blocks = fit.provenance.blocks
+    mixing = [block for block in blocks if block.role == "mixing"]
+    weights = [line for block in mixing for line in _entries(fit, block)]
+    chain = any(block.axes == (GROUPS, GROUPS) for block in mixing)
+    yield from () if chain else weights
+    for block in blocks:
+        yield from _BY_ROLE.get(block.role, _entries)(fit, block) if block not in mixing else ()
+    yield from (replace(line, decimals=4) for line in weights if chain)
+
+
+def _entries(fit: Result, block: Block) -> Iterator[_Line]:
+    """A line for each place along the axes after the first."""
+    label = block.label or block.name
+    axes = [
+        fit.groups[:_MOST_GROUPS] if axis is GROUPS else axis[:_MOST_COLUMNS]
+        for axis in block.axes[1:]
+    ]
+    # A family's only block, on one column, needs no axis of columns.
+    alone = [x for x in fit.provenance.blocks if x.role != "mixing"] == [block]
+    for at in product(*(range(len(axis)) for axis in axes)):
+        names = ", ".join(axis[index] for axis, index in zip(axes, at, strict=True))
+        if block.axes == (GROUPS, GROUPS) and label.endswith(")"):
+            yield _Line(f"{label[:-1]} is {names})", block.name, at)
+        else:
+            names = names or fit.columns[0] * (alone and len(fit.columns) == 1)
+            yield _Line(f"{label} {names}".rstrip(), block.name, at)
+
+
+def _locations(fit: Result, block: Block) -> Iterator[_Line]:
+    """To the digits that the narrowest group's standard deviation resolves, if there is one."""
+    spreads = [x for x in fit.provenance.blocks if x.role in ("variance", "covariance")]
+    sds = _sds(fit, spreads[0]).min(0) if spreads else np.array(math.inf)
+    for line in _entries(fit, block):
+        yield replace(line, spread=sds[line.at] if sds.ndim == len(line.at) else sds.min())
+
+
+def _sds(fit: Result, block: Block) -> Floats:
+    values = fit.params[block.name]
+    return np.sqrt(values.diagonal(0, 1, 2) if values.ndim == 3 else values)
+
+
+def _variances(fit: Result, block: Block) -> Iterator[_Line]:
+    for line in _entries(fit, block):
+        yield replace(line, only_with_errors=True)
+        name = line.name.replace("variance", "sd", 1)
+        yield _Line(
+            name if name != line.name else f"sqrt {name}", values=line.of(fit.params) ** 0.5
+        )
+
+
+def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
+    columns, sds = list(enumerate(fit.columns[:_MOST_COLUMNS])), _sds(fit, block).T
+    for j, name in columns:
         yield _Line(f"sd {name}", values=sds[j])
-    for j, name in enumerate(columns if fit.standard_errors else ()):
-        yield _Line(f"variance {name}", "covariances", (j, j))
-    tilted = fit.recipe.options.covariance in (None, "full", "tied")
+    for j, name in columns:
+        at = (j,) * (len(block.axes) - 1)
+        yield _Line(f"variance {name}", block.name, at, only_with_errors=True)
+    tilted = len(block.axes) == 3 and fit.provenance.options.covariance in (None, "full", "tied")
     if tilted and len(fit.columns) <= _MOST_CORRELATED:
-        for (i, one), (j, other) in combinations(enumerate(columns), 2):
-            correlations = covariances[:, i, j] / sds[i] / sds[j]
+        for (i, one), (j, other) in combinations(columns, 2):
+            correlations = fit.params[block.name][:, i, j] / sds[i] / sds[j]
             yield _Line(f"correlation {one}, {other}", values=correlations, decimals=3)
-            if fit.standard_errors:
-                yield _Line(f"covariance {one}, {other}", "covariances", (i, j))
+            yield _Line(f"covariance {one}, {other}", block.name, (i, j), only_with_errors=True)
 
 
-def _name(fit: Fit, line: _Line) -> str:
-    return f"{line.name} (fixed)" if line.block in fit.recipe.options.fix else line.name
+def _levels(fit: Result, block: Block) -> Iterator[_Line]:
+    by_column = np.ndim(fit.params[block.name][0][0]) > 0  # as opposed to one plain table
+    lines = (
+        _Line(f"{block.label}({column} = {level})", block.name, (j, i)[not by_column :], decimals=4)
+        for j, (column, levels) in enumerate((fit.levels or {}).items())
+        for i, level in enumerate(levels)
+    )
+    return islice(lines, _MOST_LINES)
 
 
-def _by_group(fit: Fit, lines: Sequence[_Line], notes: list[str]) -> Iterator[Grid]:
-    # Standard deviations and correlations say the same as these, more plainly.
-    lines = [line for line in lines if line.block not in ("covariances", "variances")]
-    texts = [line.texts(line.of(fit.params)) for line in lines]
+_BY_ROLE = {
+    "location": _locations,
+    "intercept": _locations,
+    "variance": _variances,
+    "covariance": _covariances,
+    "levels": _levels,
+}
+
+
+def _name(fit: Result, line: _Line) -> str:
+    return f"{line.name} (fixed)" if line.block in fit.provenance.options.fix else line.name
+
+
+def _abreast(fit: Result, lines: Sequence[_Line]) -> Iterator[Grid]:
+    """A few groups side by side in each grid."""
+    named = [(_name(fit, x), x.texts(x.of(fit.params))) for x in lines if not x.only_with_errors]
+    notes = _cut(_MOST_COLUMNS, len(fit.columns), "columns")
+    if fit.levels:
+        notes = _cut(_MOST_LINES, sum(map(len, fit.levels.values())), "levels")
+    notes += _cut(_MOST_GROUPS, fit.k, "groups")
     count = min(fit.k, _MOST_GROUPS)
-    if count < fit.k:
-        notes.append(f"The first {count} of {fit.k:,} groups; {_THE_REST}")
     for first in range(0, count, _GROUPS_ABREAST):
         groups = range(first, min(first + _GROUPS_ABREAST, count))
         yield Grid.of(
             "Estimates, continued" if first else "Estimates",
             [Heading("", "left"), *(Heading(fit.groups[group], tone=group) for group in groups)],
-            [
-                [_name(fit, line), *cells[first : groups.stop]]
-                for line, cells in zip(lines, texts, strict=True)
-            ],
+            [[name, *cells[first : groups.stop]] for name, cells in named],
             notes if groups.stop == count else (),
         )
 
 
-def _items(fit: Fit, lines: Sequence[_Line]) -> Grid:
-    cells = [[f"{value:.3f}" for value in line.of(fit.params)[:_MOST_LINES]] for line in lines]
-    notes = ["P(right) = 1 / (1 + exp(-discrimination x (ability - difficulty)))."]
-    if len(fit.columns) > _MOST_LINES:
-        notes.append(f"The first {_MOST_LINES} of {len(fit.columns):,} items; {_THE_REST}")
-    headings = [Heading("item", "left"), *(Heading(_name(fit, line)) for line in lines)]
-    return Grid.of("Estimates", headings, list(zip(fit.columns, *cells, strict=False)), notes)
-
-
-def _topics(fit: Fit) -> Grid:
-    words, total = (fit.levels or {})["words"], sum(fit.sizes) or 1.0
-    rows: list[Row] = []
-    for topic, chances in enumerate(fit.params["topics"][:_MOST_LINES]):
-        top = ", ".join(words[at] for at in np.argsort(-chances, kind="stable")[:_TOP_WORDS])
-        rows.append([Cell(fit.groups[topic], topic), f"{fit.sizes[topic] / total:.1%}", top])
-    notes = [f"From a vocabulary of {counted(len(words), 'word')}."]
-    if fit.k > _MOST_LINES:
-        notes.append(f"The first {_MOST_LINES} of {fit.k:,} topics; {_THE_REST}")
-    headings = [Heading("topic", "left"), Heading("share"), Heading("likeliest words", "left")]
-    return Grid.of("Topics", headings, rows, notes)
-
-
-def _errors(fit: Fit, lines: Sequence[_Line], names: Sequence[str]) -> Iterator[Grid]:
-    assert fit.standard_errors is not None and fit.intervals is not None
+def error_grids(fit: Result) -> list[Grid]:
+    """None if no estimate has a standard error."""
+    if fit.standard_errors is None or fit.intervals is None:
+        return []
     sources = (fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors)
     rows: list[Row] = []
-    tied = "covariances" if fit.recipe.options.covariance == "tied" else ""
-    common, known = "discriminations" if fit.model == "irt-1pl" else tied, False
-    for line in (line for line in lines if line.block):
+    tied = fit.provenance.options.covariance == "tied"
+    common = [
+        fit.spec.common,
+        *(x.name for x in fit.provenance.blocks if tied and x.role == "covariance"),
+    ]
+    names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:_MOST_LINES], False
+    for line in (line for line in _lines(fit) if line.block):
         columns = np.array([line.of(blocks) for blocks in sources])
-        shared = line.block == common
+        shared = line.block in common
         for at, name in enumerate(["all"] if shared else names):
             if np.isfinite(columns[:, at]).all():
                 estimate, low, high, error = _to_the_error(line, columns[:, at])
@@ -212,8 +242,7 @@ def _errors(fit: Fit, lines: Sequence[_Line], names: Sequence[str]) -> Iterator[
     headings = [Heading("", "left"), Heading("", "left")]
     headings += map(Heading, ("estimate", "std. error", "95% from", "to"))
     notes = [f"The first {_MOST_ERRORS} estimates; {_THE_REST}"] * (len(rows) > _MOST_ERRORS)
-    if known:
-        yield Grid.of("Standard errors", headings, rows[:_MOST_ERRORS], notes)
+    return [Grid.of("Standard errors", headings, rows[:_MOST_ERRORS], notes)] if known else []
 
 
 def _to_the_error(line: _Line, values: Floats) -> list[str]:

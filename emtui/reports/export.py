@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,15 +15,13 @@ from emtui.core.data import Data
 from emtui.core.table import FORMULA_SIGNS, Table
 from emtui.core.text import printable
 from emtui.engine.model import Inference
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.fits.writing import Place, writing
 from emtui.problem.problem import Problem
-from emtui.problem.select import informative
 from emtui.readers.sources import Origin
 
 _CELLS_AT_ONCE = 20_000
-_LABEL_NAMES = {"hmm": "state", "lda": "topic"}
-_SHARE, _EXACT = "%.9g", "%.15g"
+_ROUNDED, _EXACT = "%.9g", "%.15g"
 # A sign before digits is a number, and dashes alone or a signed NaN mark a missing cell.
 _DIGITS = r"[\d.,'’ \u00a0\u2009\u202f$€£%]*(?:(?<=[\d.])[eE][-+−–]?\d+)?"
 _HARMLESS = rf"[-+](?:{_DIGITS}|(?i:nan))|[-–—−]+"
@@ -35,7 +33,7 @@ _ALL_NINES = str.maketrans("012345678", "9" * 9)
 class _Added:
     name: str
     values: Floats  # NaN is left blank
-    form: str | Sequence[str] = _SHARE  # a number's format, or the names that values index
+    form: str | Sequence[str] = _ROUNDED  # a number's format, or the names that values index
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,10 @@ class _Dialect:
         return form if isinstance(form, str) else [*map(self.cell, form), ""]
 
 
-def write_rows(fit: Fit, path: Place, problem: Problem | None = None) -> None:
+def write_rows(fit: Result, path: Place, problem: Problem | None = None) -> None:
     """`problem` holds new rows; without it, the fitted rows are written."""
-    problem = problem or fit.posed()
-    write_table(problem.table, path, fit.recipe.origin, _added(fit, problem))
+    problem = problem or fit.problem()
+    write_table(problem.table, path, fit.provenance.origin, _added(fit, problem))
 
 
 def write_table(table: Table, path: Place, origin: Origin, added: Sequence[_Added] = ()) -> None:
@@ -97,7 +95,7 @@ def write_table(table: Table, path: Place, origin: Origin, added: Sequence[_Adde
 
 
 def _writer(file: Any, table: Table) -> Callable[[str], object]:
-    """Files and pipes get the source's own bytes. A terminal gets nothing that it would obey."""
+    """Files and pipes get the source's own bytes. A terminal gets nothing that it would act on."""
     if file.isatty():
         return lambda text: file.write(re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text))
     codecs.register_error("emtui", _unencodable)
@@ -142,37 +140,26 @@ def _unused(names: Sequence[str], taken: Sequence[str]) -> list[str]:
     return chosen
 
 
-def _added(fit: Fit, problem: Problem) -> list[_Added]:
-    inference, structure = problem.model.infer(fit.recipe.state), problem.spec.structure.name
+def _added(fit: Result, problem: Problem) -> list[_Added]:
+    inference, structure = problem.model.infer(fit.provenance.state), problem.spec.structure
     added = [_Added(name, values) for name, values in inference.measures.items()]
     if (labels := inference.labels) is not None:
-        added.append(_Added(_LABEL_NAMES.get(structure, "label"), labels * 1.0, fit.groups))
-        if structure not in ("kmeans", "lda"):
-            added.append(
-                _Added("confidence", inference.responsibilities[np.arange(len(labels)), labels])
-            )
-        prefix = "share" if structure == "lda" else "p"
-        pairs = zip(fit.groups, inference.responsibilities.T, strict=True)
-        added += [_Added(f"{prefix}_{group}", shares) for group, shares in pairs]
-    usable = _usable(problem)
-    if not usable.all():
+        responsibilities = inference.responsibilities
+        added.append(_Added(structure.label_column, labels * 1.0, fit.groups))
+        if name := structure.confidence_column:
+            added.append(_Added(name, responsibilities[np.arange(len(labels)), labels]))
+        names = [f"{structure.responsibility_prefix}_{group}" for group in fit.groups]
+        added += map(_Added, names, responsibilities.T)
+    if not (usable := problem.data.usable).all():
         added = [_Added(one.name, np.where(usable, one.values, np.nan), one.form) for one in added]
-    if isinstance(problem.data, Data):
-        # A regression predicts its target for the very rows that it cannot score.
-        added += _filled(problem.data, inference, usable | (problem.spec.needs == "target"))
-    return added
+    # A regression predicts its target for the very rows that it cannot score.
+    return [*added, *_filled(problem, inference, usable | bool(problem.options.target))]
 
 
-def _usable(problem: Problem) -> Flags:
-    data = problem.data
-    if not isinstance(data, Data):
-        return data.counts.sum(1) > 0
-    return informative(data.values, problem.spec) | (problem.spec.structure.name == "hmm")
-
-
-def _filled(data: Data, inference: Inference, usable: Flags) -> Iterator[_Added]:
+def _filled(problem: Problem, inference: Inference, usable: Flags) -> Iterator[_Added]:
     if inference.filled is None or inference.spread is None:
         return
+    data = cast(Data, problem.data)
     for name, seen, filled, spread in zip(
         data.names, data.values, inference.filled, inference.spread, strict=True
     ):

@@ -6,10 +6,11 @@ from importlib.resources import files
 
 from emtui.core.text import printable
 from emtui.core.views import Chart, View
-from emtui.fits.result import Fit
+from emtui.fits.result import SCORES, Result
 from emtui.fits.writing import Place, writing
 from emtui.pictures.model.views import fitted_views
-from emtui.pictures.progress import sweep_chart, trace_chart
+from emtui.pictures.progress import trace_chart
+from emtui.pictures.sweeps import sweep_chart
 from emtui.render.svg import chart_svg, grid_html
 from emtui.reports.command import STAND_IN, repeat_command
 from emtui.reports.estimates import parameter_grids
@@ -36,18 +37,18 @@ _PAGE = """\
 """
 
 
-def write_report(fit: Fit, path: Place) -> None:
+def write_report(fit: Result, path: Place) -> None:
     page = report_html(fit)
-    with writing(path, fit.recipe.origin) as file:
+    with writing(path, fit.provenance.origin) as file:
         file.write(page)
 
 
-def report_html(fit: Fit) -> str:
-    problem = fit.recipe.problem
-    pictures = fitted_views(problem, fit.recipe.state) if problem else []
+def report_html(fit: Result) -> str:
+    problem = fit.provenance.problem
+    pictures = fitted_views(problem, fit.provenance.state) if problem else []
     scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
     sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
-    climb = trace_chart(fit.trace, _climbed(fit))
+    optimised = next(x for x in ("bound", *SCORES) if getattr(fit, x) is not None)
     body = [
         f"<header>{_tag('h1', source_name(fit))}{_tag('p', headline(fit))}</header>",
         _pairs("scores", scores),
@@ -56,7 +57,7 @@ def report_html(fit: Fit) -> str:
         _section("Model and data", _figures(pictures)),
         _section("Parameters", _figures(parameter_grids(fit))),
         _section("How many groups", _figures(sweep)),
-        _section("The climb", _figures([climb])),
+        _section("The climb", _figures([trace_chart(fit.trace, SCORES[optimised])])),
         _section("To repeat it", _repeat(fit)),
     ]
     return _PAGE.format(
@@ -66,12 +67,8 @@ def report_html(fit: Fit) -> str:
     )
 
 
-def _climbed(fit: Fit) -> str:
-    return "inertia" if fit.inertia is not None else "log L" if fit.bound is None else "bound"
-
-
-def _repeat(fit: Fit) -> str:
-    command, kind = repeat_command(fit), fit.recipe.origin.kind
+def _repeat(fit: Result) -> str:
+    command, kind = repeat_command(fit), fit.provenance.origin.kind
     advice = {
         "example": "The data comes with emtui.",
         "file": "Run it in the folder that holds the data.",

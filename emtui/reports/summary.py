@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from emtui.catalog import MODELS
+from emtui.catalog import SIDE_ROLES
 from emtui.core.notes import unquoted
 from emtui.core.text import counted, listed
 from emtui.core.views import Chart, Grid
-from emtui.fits.result import SCORES, Fit
+from emtui.fits.result import SCORES, Result
 from emtui.pictures.words import score_text
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
@@ -17,31 +17,24 @@ from emtui.reports.estimates import parameter_grids
 Facts = Sequence[tuple[str, str]]
 
 _CHART_WIDTH, _CHART_HEIGHT = 88, 14
-_NOUNS = {"hmm": "state", "lda": "topic", "kmeans": "cluster"}
-_ROLES = {
-    "target": "target",
-    "trials": "trials",
-    "sequence": "sequences",
-    "row_weights": "row weights",
-    "labels": "known labels",
-}
+_ROLE_WORDS = {"sequence": "sequences", "row_weights": "row weights", "labels": "known labels"}
 
 
-def source_name(fit: Fit) -> str:
-    origin, problem = fit.recipe.origin, fit.recipe.problem
+def source_name(fit: Result) -> str:
+    origin, problem = fit.provenance.origin, fit.provenance.problem
     if origin.kind == "file":
         return Path(origin.name).name
     return origin.name or (problem.table.name if problem else "typed data")
 
 
-def headline(fit: Fit) -> str:
-    kind, options = MODELS[fit.model], fit.recipe.options
-    parts = [kind.title]
-    if kind.structure.name != "irt":
-        parts.append(counted(fit.k, _NOUNS.get(kind.structure.name, "group")))
-    if kind.shaped and (len(fit.columns) > 1 or options.covariance == "tied"):
+def headline(fit: Result) -> str:
+    spec, options = fit.spec, fit.provenance.options
+    parts = [spec.title]
+    if fit.groups:
+        parts.append(counted(fit.k, spec.structure.group_noun))
+    if spec.shaped and (len(fit.columns) > 1 or options.covariance == "tied"):
         parts.append(f"{options.covariance or 'full'} covariance")
-    if options.e_step != "exact" and kind.structure.name in ("mixture", "hmm"):
+    if options.e_step not in ("exact", spec.structure.e_step):
         parts.append(f"{options.e_step} E step")
     return ", ".join(parts)
 
@@ -52,21 +45,22 @@ def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
 
 
-def reading_notes(fit: Fit) -> Sequence[str]:
+def reading_notes(fit: Result) -> Sequence[str]:
     """How the user's own table was read."""
-    problem, origin = fit.recipe.problem, fit.recipe.origin
+    problem, origin = fit.provenance.problem, fit.provenance.origin
     return problem.table.notes[:12] if problem and origin.kind != "example" else ()
 
 
-def facts(fit: Fit, shared: bool = False) -> list[tuple[str, str]]:
+def facts(fit: Result, shared: bool = False) -> list[tuple[str, str]]:
     """What was fitted and how the run went. If `shared`, lines left out are not quoted."""
-    options, problem = fit.recipe.options, fit.recipe.problem
+    options, problem = fit.provenance.options, fit.provenance.problem
     rows = counted(fit.n, "row")
     if problem and (total := len(problem.table) + len(problem.table.empty_rows)) != fit.n:
         rows = f"{fit.n:,} of {counted(total, 'row')}"
     if options.row_weights:
         rows += f" with a total weight of {fit.total_weight:,.10g}"
-    roles = [f"{word}: {name}" for role, word in _ROLES.items() if (name := getattr(options, role))]
+    named = {_ROLE_WORDS.get(role, role): getattr(options, role) for role in SIDE_ROLES}
+    roles = [f"{word}: {name}" for word, name in named.items() if name]
     found = [
         ("Data", f"{source_name(fit)}, {rows}"),
         ("Columns", "; ".join([listed(fit.columns, 8), *roles])),
@@ -89,15 +83,17 @@ def fact_lines(found: Facts, width: int | None, style: ChartStyle) -> list[str]:
     ]
 
 
-def sweep_grids(fit: Fit) -> list[Grid]:
+def sweep_grids(fit: Result) -> list[Grid]:
     if not fit.sweep:
         return []
-    from emtui.pictures.progress import sweep_grid
+    from emtui.pictures.sweeps import sweep_grid
 
     return [sweep_grid(fit.sweep)]
 
 
-def summary_lines(fit: Fit, width: int | None = None, style: ChartStyle = "braille") -> list[str]:
+def summary_lines(
+    fit: Result, width: int | None = None, style: ChartStyle = "braille"
+) -> list[str]:
     """Without the warnings. With no `width`, nothing is wrapped or cut."""
     scores = [*score_facts(vars(fit)), ("Parameters", f"{fit.n_parameters:,} free")]
     sections = [
@@ -108,21 +104,21 @@ def summary_lines(fit: Fit, width: int | None = None, style: ChartStyle = "brail
     return [line for section in sections if section for line in ("", *section)][1:]
 
 
-def chart_section(fit: Fit, width: int, style: ChartStyle, colour: bool) -> list[str]:
+def chart_section(fit: Result, width: int, style: ChartStyle, colour: bool) -> list[str]:
     """The fitted model over its data, for a terminal."""
-    if fit.recipe.problem is None:
+    if fit.provenance.problem is None:
         return []
     from emtui.pictures.model.views import fitted_views
     from emtui.render.terminal_chart import chart_lines
 
-    view = next(iter(fitted_views(fit.recipe.problem, fit.recipe.state)), None)
+    view = next(iter(fitted_views(fit.provenance.problem, fit.provenance.state)), None)
     if not isinstance(view, Chart):  # a table would repeat the estimates
         return []
     return ["", *chart_lines(view, min(width, _CHART_WIDTH), _CHART_HEIGHT, style, colour)]
 
 
 def applied_lines(
-    fit: Fit, name: str, found: Mapping[str, Any], width: int | None, style: ChartStyle
+    fit: Result, name: str, found: Mapping[str, Any], width: int | None, style: ChartStyle
 ) -> list[str]:
     """What `emtui apply` prints about the rows of `name`, from `applying.scored`."""
     pairs = [("Data", f"{name}, {counted(found['n'], 'row')} scored"), *score_facts(found)]

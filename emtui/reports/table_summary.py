@@ -1,11 +1,14 @@
 """How a table was read, as `emtui describe` prints it."""
 
+from typing import Any
+
+import numpy as np
+
 from emtui.core.errors import InputError
-from emtui.core.table import Column
+from emtui.core.table import Column, Table
 from emtui.core.text import counted, listed
 from emtui.core.views import Grid, Heading
-from emtui.problem.problem import settle
-from emtui.readers.describe import describe
+from emtui.problem.roles import assign_roles
 from emtui.readers.sources import Source
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
@@ -20,13 +23,31 @@ _HEADINGS = (
 )
 
 
+def describe(table: Table) -> dict[str, Any]:
+    """What --json prints."""
+    columns = [
+        {"name": each.name, "kind": each.kind, "missing": each.missing, "mean": _mean(each)}
+        | ({"fault": str(each.fault)} if each.fault else {})
+        for each in table.columns
+    ]
+    return {"rows": len(table), "columns": columns, "notes": list(table.notes)}
+
+
+def _mean(column: Column) -> float | None:
+    seen = column.values[~np.isnan(column.values)]
+    if column.levels is not None or not len(seen):
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = seen.mean()
+    # A sum of huge values can overflow though their mean cannot.
+    return float(mean if np.isfinite(mean) else (seen / len(seen)).sum())
+
+
 def table_lines(source: Source, width: int | None, style: ChartStyle) -> list[str]:
     table, rows = source.table, []
-    for column, entry in zip(
-        table.columns[:_MOST_COLUMNS], describe(table)["columns"], strict=False
-    ):
-        mean = "" if entry["mean"] is None else f"{entry['mean']:.7g}"
-        rows.append([column.name, column.kind, f"{entry['missing']:,}", mean, _values(column)])
+    for column in table.columns[:_MOST_COLUMNS]:
+        mean = "" if (value := _mean(column)) is None else f"{value:.7g}"
+        rows.append([column.name, column.kind, f"{column.missing:,}", mean, _values(column)])
     title = f"{table.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
     cut = [f"The first {len(rows)} columns; --json lists all."] * (len(rows) < len(table.columns))
     faults = [f"Cannot be used as it is: {each.fault}." for each in table.columns if each.fault]
@@ -45,8 +66,9 @@ def _values(column: Column) -> str:
 
 def _suggestion(source: Source) -> list[str]:
     try:
-        options, notes = settle(source.table, source.options)
+        roles = assign_roles(source.table, source.options)
     except InputError as error:
         return [] if any(error is each.fault for each in source.table.columns) else [f"{error}."]
+    options = roles.options
     columns = listed(options.columns or [options.text], 8)
-    return [f"`emtui fit` would fit {options.model} to {columns}.", *notes]
+    return [f"`emtui fit` would fit {options.model} to {columns}.", *roles.notes]

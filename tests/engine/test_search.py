@@ -123,7 +123,7 @@ def test_trouble_is_named(source, options, kind):
 def test_a_sweep_tries_every_shape_unless_one_is_named():
     result = emtui.fit("faithful", k=range(2, 4))
     assert {row["covariance"] for row in result.sweep} == {"full", "diag", "tied", "spherical"}
-    assert (result.k, result.recipe.options.covariance) == (3, "tied")
+    assert (result.k, result.provenance.options.covariance) == (3, "tied")
 
 
 def test_a_rare_latent_class_survives_screening_on_a_sample():

@@ -39,7 +39,7 @@ def test_rows_hold_their_cells_and_the_fits_answer(model, written):
     if not fit.groups:
         assert [float(row["ability"]) for row in rows] == pytest.approx(fit.predict())
         return
-    label = {"hmm": "state", "lda": "topic"}.get(MODELS[model].structure.name, "label")
+    label = {"hmm": "state", "lda": "topic"}.get(model.partition("-")[0], "label")
     assert [row[label] for row in rows] == [fit.groups[group] for group in fit.predict()]
     shares = [float(row["share_B" if model == "lda" else "p_B"]) for row in rows]
     assert shares == pytest.approx(fit.responsibilities()[:, 1])

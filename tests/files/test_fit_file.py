@@ -33,8 +33,11 @@ def test_a_loaded_fit_scores_its_rows_as_the_fit_did(model, variant, tmp_path):
     loaded = again(fit, tmp_path / "fit.json")
     assert loaded.to_dict() == fit.to_dict()
     assert loaded.summary() == fit.summary()
-    assert (loaded.recipe.options, loaded.recipe.asked) == (fit.recipe.options, fit.recipe.asked)
-    np.testing.assert_equal(loaded.recipe.start, fit.recipe.start)
+    assert (loaded.provenance.options, loaded.provenance.asked) == (
+        fit.provenance.options,
+        fit.provenance.asked,
+    )
+    np.testing.assert_equal(loaded.provenance.start, fit.provenance.start)
     score = next(x for x in (fit.log_likelihood, fit.inertia, fit.bound) if x is not None)
     assert loaded.score(columns) == pytest.approx(score, rel=1e-10)
     for rows in (columns, None):
@@ -58,12 +61,12 @@ def folder(tmp_path):
 )
 def test_a_source_is_found_after_a_move(folder, old, new, saved):
     (folder / old).rename(folder / new)
-    assert emtui.load(folder / saved).posed().rows_used == 6
+    assert emtui.load(folder / saved).problem().rows_used == 6
 
 
 def test_a_copied_folder_uses_its_own_source(folder, tmp_path_factory):
     copy = shutil.copytree(folder, tmp_path_factory.mktemp("copy") / "all")
-    assert Path(emtui.load(copy / "fits/fit.json").recipe.origin.name).samefile(copy / "x.csv")
+    assert Path(emtui.load(copy / "fits/fit.json").provenance.origin.name).samefile(copy / "x.csv")
 
 
 @pytest.mark.parametrize("kind", ["source-missing", "source-changed"])
@@ -83,16 +86,16 @@ def test_a_fit_outlives_its_source(folder, kind):
 def test_only_typed_rows_keep_their_unused_columns(tmp_path):
     path, options = tmp_path / "fit.json", {"columns": "X", "row_weights": "W", "k": 1}
     emtui.fit({"x": [1.5, 2, 4], "w": [1, 1, 2], "who": ["ann", "bo", "cy"]}, **options).save(path)
-    assert emtui.load(path).posed().table.names == ["x", "w"]
+    assert emtui.load(path).problem().table.names == ["x", "w"]
     assert "ann" not in path.read_text()
     typed = emtui.fit(read_text("x,w,who\n1.5,1,ann\n2,1,bo\n4,2,cy"), **options)
-    assert again(typed, path).posed().table.cells(2) == ["4", "2", "cy"]
+    assert again(typed, path).problem().table.cells(2) == ["4", "2", "cy"]
 
 
 def test_a_bad_cell_does_not_come_back_as_a_missing_one(tmp_path):
     typed = emtui.fit(read_text("x,y\n1.5,1.5\n2,oops\n4,2.5\n5,3.5"), columns="x", k=1)
     with pytest.raises(emtui.InputError, match="oops"):
-        emtui.fit(again(typed, tmp_path / "fit.json").posed().table, columns="y")
+        emtui.fit(again(typed, tmp_path / "fit.json").problem().table, columns="y")
 
 
 def test_too_many_rows_are_left_out_and_said_to_be(tmp_path, monkeypatch):
@@ -100,7 +103,7 @@ def test_too_many_rows_are_left_out_and_said_to_be(tmp_path, monkeypatch):
     fit = emtui.fit(np.arange(11) / 7, k=1)
     with pytest.warns(UserWarning, match="not in the saved fit"):
         loaded = again(fit, tmp_path / "fit.json")
-    assert kinds(loaded) == ["rows-not-saved"] and loaded.recipe.problem is None
+    assert kinds(loaded) == ["rows-not-saved"] and loaded.provenance.problem is None
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def test_long_ids_are_different_sequences():
     long, short = (
         emtui.fit({"x": X, "id": ids}, sequence="id") for ids in (np.array(IDS), np.array(IDS) % 10)
     )
-    assert long.posed().data.sequence.tolist() == [0] * 30 + [1] * 30
+    assert long.problem().data.sequence.tolist() == [0] * 30 + [1] * 30
     assert long.log_likelihood == pytest.approx(short.log_likelihood)
 
 

@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from samples import cause_of
 from scipy import sparse
 
 from emtui.core.errors import InputError
-from emtui.readers.describe import describe
 from emtui.readers.frames import as_table
+from emtui.reports.table_summary import describe
 
 C1, C2 = "column 1", "column 2"
 COLUMNS = {"x": [1.5, None], "n": [None, 2], "ok": [True, None], "kind": [None, "b"]}
@@ -70,7 +71,7 @@ def test_takes(data, expected):
 def test_refuses(data, cause):
     with pytest.raises(InputError) as caught:
         as_table(data)
-    assert caught.value.cause == cause
+    assert cause_of(caught.value) == cause
 
 
 def test_floats_are_not_copied():

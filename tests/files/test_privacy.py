@@ -45,7 +45,7 @@ def test_a_saved_fit_names_few_folders(tmp_path, monkeypatch, source, folder, pa
     assert json.loads(saved.read_text("utf-8"))["source"]["paths"] == paths
     if not paths:
         monkeypatch.chdir(source.parent)
-    assert emtui.load(saved).posed().rows_used == 4
+    assert emtui.load(saved).problem().rows_used == 4
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

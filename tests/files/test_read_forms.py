@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+from samples import cause_of
 
 from emtui.core.errors import InputError
-from emtui.readers.describe import describe
-from emtui.readers.tables import Reading, read_bytes, read_clean, read_documents, read_table
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_bytes, read_clean, read_documents, read_table
+from emtui.reports.table_summary import describe
 
 ROOT = Path(__file__).parents[2]
 FORMS, HARD, EXAMPLES = ROOT / "tests/forms", ROOT / "tests/hard", ROOT / "data/examples"
@@ -51,7 +53,7 @@ def test_each_form_reads_or_is_refused_as_expected(name):
     if "refuse" in expected:
         with pytest.raises(InputError) as caught:
             usable(read_table(FORMS / name))
-        assert caught.value.cause == expected["refuse"]
+        assert cause_of(caught.value) == expected["refuse"]
         assert all(words in str(caught.value) for words in expected["mentions"])
         return
     table = usable(read_table(FORMS / name))
@@ -113,7 +115,7 @@ def test_prose_is_one_document_a_line(tmp_path):
 
 def test_a_bundled_example_needs_no_detection():
     script = (
-        "import sys; from emtui.io.read.tables import read_clean;"
+        "import sys; from emtui.readers.tables import read_clean;"
         "read_clean(b'a,b\\n1,2\\n3,4', 'x');"
         "print({'chardet', 'clevercsv', 'python_calamine', 'pandas', 'polars'} & set(sys.modules))"
     )

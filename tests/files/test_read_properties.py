@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from samples import cause_of
 
 from emtui.core.errors import InputError
 from emtui.readers import body, file_bytes, scan
-from emtui.readers.describe import describe
-from emtui.readers.tables import Reading, read_bytes, read_table, read_text
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_bytes, read_table, read_text
+from emtui.reports.table_summary import describe
 
 FORMS = Path(__file__).parents[1] / "forms"
 
@@ -75,7 +77,7 @@ def test_any_bytes_give_a_table_or_a_refusal():
         try:
             table = read_bytes(damaged(chance, seeds), "a", Reading(**chance.choice(options)))
         except InputError as error:
-            assert error.cause
+            assert cause_of(error)
             continue
         tables += 1
         assert describe(table)["rows"] == len(list(table.spelled())) > 0

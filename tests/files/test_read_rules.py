@@ -3,9 +3,11 @@
 import hashlib
 
 import pytest
+from samples import cause_of
 
 from emtui.core.errors import InputError
-from emtui.readers.tables import Reading, read_bytes, read_text
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_bytes, read_text
 
 C1, C2, C3 = "column 1", "column 2", "column 3"
 
@@ -110,7 +112,7 @@ def test_reads(text, expected):
 def test_refuses(text, cause, words):
     with pytest.raises(InputError) as caught:
         shown(text)
-    assert (caught.value.cause, words in str(caught.value)) == (cause, True), caught.value
+    assert (cause_of(caught.value), words in str(caught.value)) == (cause, True), caught.value
 
 
 def test_options_overrule_the_rules():

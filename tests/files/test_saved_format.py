@@ -20,5 +20,5 @@ def test_files_of_format_1_still_open(path):
 
 
 def test_typed_rows_come_back():
-    problem = emtui.load(TESTS / "saved" / "typed-coins.json").posed()
+    problem = emtui.load(TESTS / "saved" / "typed-coins.json").problem()
     assert [problem.table.cells(row) for row in range(2)] == [["3", "5"], ["9", "10"]]

@@ -11,8 +11,9 @@ import pytest
 import emtui
 from emtui.core.table import Column, Table
 from emtui.readers.frames import as_table
+from emtui.readers.reading import Reading
 from emtui.readers.sources import PIPED, Origin
-from emtui.readers.tables import Reading, read_bytes, read_text
+from emtui.readers.tables import read_bytes, read_text
 from emtui.readers.typed import parse_row, row_text, with_row, without_row
 from emtui.reports.export import write_table
 
@@ -34,7 +35,7 @@ def out(tmp_path):
 def reopened(tmp_path):
     def saved(table):
         emtui.fit(table, **QUICK).save(tmp_path / "fit.json")
-        return emtui.load(tmp_path / "fit.json").posed().table
+        return emtui.load(tmp_path / "fit.json").problem().table
 
     return saved
 
@@ -78,8 +79,8 @@ def test_a_piped_table_keeps_its_spelling_in_a_saved_fit(tmp_path, monkeypatch, 
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(PEOPLE.encode())))
     emtui.fit("-", **QUICK).save(tmp_path / "fit.json")
     fit = emtui.load(tmp_path / "fit.json")
-    assert fit.recipe.origin.name == PIPED
-    assert out(fit.posed().table) == b"x\n1.50\n2.0\n4\n9.25\n"
+    assert fit.provenance.origin.name == PIPED
+    assert out(fit.problem().table) == b"x\n1.50\n2.0\n4\n9.25\n"
 
 
 @pytest.mark.parametrize(

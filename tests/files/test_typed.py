@@ -3,6 +3,8 @@ import pytest
 
 from emtui.core.errors import InputError
 from emtui.readers.frames import as_table
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_text
 from emtui.readers.typed import parse_row, row_text, with_row, without_row
 
 BIRDS = as_table({"mass": [0.1 + 0.2, None, 1e22], "kind": ['tern, "arctic"', "gull", None]})
@@ -66,3 +68,20 @@ def test_levels_stay_sorted_and_in_use():
 
 def test_a_column_of_symbols_takes_h_as_a_symbol():
     assert parse_row("H", as_table({"side": ["H", "T"]})) == {"side": "H"}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        read_text("x\n1.5\n<0.5\n3.5\n4.5\n1e999\n6.5\n"),
+        read_text("x\n1.5\n2,5\n3.5\n4.5\noops\nskip\n", reading=Reading(";", missing=("skip",))),
+        as_table({"x": [1.5, "oops", 3.5, 4.5, float("inf"), None]}),
+    ],
+)
+def test_a_fault_goes_with_the_last_bad_cell(table):
+    assert with_row(table, 0, "1").columns[0].fault is table.columns[0].fault is not None
+    corrected, shortened = with_row(table, 1, "2.5"), without_row(table, 1)
+    assert str(corrected.columns[0].fault).startswith("row 5, column x")
+    assert str(shortened.columns[0].fault).startswith("row 4, column x")
+    assert with_row(corrected, 4, "NA").columns[0].fault is None
+    assert without_row(shortened, 3).columns[0].fault is None

@@ -9,7 +9,8 @@ import pytest
 
 import emtui
 from emtui.core.errors import InputError
-from emtui.readers.tables import Reading, read_bytes, read_table
+from emtui.readers.reading import Reading
+from emtui.readers.tables import read_bytes, read_table
 
 RAW = Path(__file__).parents[1] / "raw"
 NUMBERS = [["x", "y"], *([at + 0.5, at * at] for at in range(30))]

@@ -88,7 +88,7 @@ def test_both_kernels_for_missing_cells_take_the_same_step(covariance, monkeypat
     x[np.random.default_rng(1).random(x.shape) < 0.3] = np.nan
     settings = {"k": 2, "covariance": covariance, "n_init": 1, "tol": 0, "max_iter": 3}
     quick = emtui.fit(x, **settings, accelerate="none")
-    assert isinstance(quick.posed().model.family.kernel(quick.recipe.state, 0), Conditional)
+    assert isinstance(quick.problem().model.family.kernel(quick.provenance.state, 0), Conditional)
     monkeypatch.setattr(full, "MOST_INFLATION", 0)
     careful = emtui.fit(x, **settings, accelerate="none")
     np.testing.assert_allclose(quick.trace, careful.trace, rtol=1e-10)

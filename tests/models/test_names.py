@@ -91,3 +91,10 @@ def test_a_whole_name_is_taken_as_it_is(header, given, columns, tmp_path, monkey
     assert json.loads(capsys.readouterr().out)["columns"] == columns
     assert main([*shlex.split(repeat_command(emtui.load("f.json")))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["columns"] == columns
+
+
+def test_two_spellings_of_one_number_are_not_a_constant_column():
+    table = read_text("version,same,os\n" + "3.1,2.0,a\n3.10,2.0,b\n" * 5)
+    fit = emtui.fit(table, model="categorical", n_init=1)
+    assert fit.levels == {"version": ["3.1", "3.10"], "os": ["a", "b"]}
+    assert fit.notes == ["Passed over same (constant)."]

@@ -82,10 +82,10 @@ def test_every_example_is_a_healthy_fit(name):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     columns, options = sample(model, rows=200)
-    recipe = emtui.fit(columns, **options, n_init=3).recipe
-    table, drawn = simulate(recipe.problem, recipe.state, 6000, seed=1)
-    truth = shown(recipe.problem.model.blocks, recipe.state)
-    refit = emtui.fit(table, **{**drawn.given(), "n_init": 1, "start": truth}).recipe
+    provenance = emtui.fit(columns, **options, n_init=3).provenance
+    table, drawn = simulate(provenance.problem, provenance.state, 6000, seed=1)
+    truth = shown(provenance.problem.model.blocks, provenance.state)
+    refit = emtui.fit(table, **{**drawn.given(), "n_init": 1, "start": truth}).provenance
     for name, value in shown(refit.problem.model.blocks, refit.state).items():
         if name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
             assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from emtui.core.errors import InputError, Notice
-from emtui.fits.result import Fit, Provenance, plain
+from emtui.fits.result import Provenance, Result, plain
 from emtui.fits.saved import saved_source
 from emtui.fits.saved.saved_result import expect, read_ends, read_result, read_state, stand_in
 from emtui.fits.writing import Place, real, writing
@@ -21,25 +21,25 @@ from emtui.readers.file_bytes import name_of
 FORMAT, VERSION = "emtui-fit", 1
 
 
-def save(fit: Fit, path: Place) -> list[Notice]:
+def save(fit: Result, path: Place) -> list[Notice]:
     """Returns a notice if rows that have no file were too many to keep."""
-    recipe, result = fit.recipe, fit.to_dict()
-    source, notices = saved_source.described(recipe, real(path).parent)
+    provenance, result = fit.provenance, fit.to_dict()
+    source, notices = saved_source.described(provenance, real(path).parent)
     result["warnings"] = [each for each in fit.warnings if each["kind"] not in saved_source.KINDS]
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "options": _written(recipe.options),
-        "asked": _written(recipe.asked),
-        "label_names": recipe.label_names,
+        "options": _written(provenance.options),
+        "asked": _written(provenance.asked),
+        "label_names": provenance.label_names,
         "result": result,
-        "start": plain(recipe.start),
-        "state": plain(recipe.state),
+        "start": plain(provenance.start),
+        "state": plain(provenance.state),
         "source": source,
-        **({"series": asdict(recipe.ends)} if recipe.ends else {}),
+        **({"series": asdict(provenance.ends)} if provenance.ends else {}),
     }
     lines = [f'"{key}": {json.dumps(part, allow_nan=False)}' for key, part in document.items()]
-    with writing(path, recipe.origin) as file:
+    with writing(path, provenance.origin) as file:
         file.write("{\n" + ",\n".join(lines) + "\n}\n")
     return notices
 
@@ -67,7 +67,7 @@ def is_saved_fit(path: Place) -> bool:
     return meant and re.match(rb"(\xef\xbb\xbf)?\s*\{", head) is not None
 
 
-def load(path: Place, with_rows: bool = True) -> Fit:
+def load(path: Place, with_rows: bool = True) -> Result:
     """Without its rows, a fit opens at once whatever the size of its source."""
     name, data = name_of(os.fspath(path)), load_bytes(os.fspath(path))
     try:
@@ -92,7 +92,7 @@ def load(path: Place, with_rows: bool = True) -> Fit:
         raise InputError(f"{name} is damaged ({cause}); save the fit again") from None
 
 
-def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Fit:
+def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     options, asked = (Options().changed(**document[key]) for key in ("options", "asked"))
     labels, result = document["label_names"], document["result"]
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
@@ -104,6 +104,7 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Fit:
         else (saved_source.origins(document["source"], folder)[0], None, [])
     )
     ends = read_ends(document["series"], blank.k) if "series" in document else None
-    recipe = Provenance(options, asked, origin, start, state, tuple(labels), problem, ends)
-    fit = Fit(**read_result(result, blank), recipe=recipe)
+    blocks, names = blank.model.blocks, tuple(labels)
+    provenance = Provenance(options, asked, origin, start, state, blocks, names, problem, ends)
+    fit = Result(**read_result(result, blank), provenance=provenance)
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

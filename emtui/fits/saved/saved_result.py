@@ -11,19 +11,19 @@ import numpy as np
 from emtui.catalog import MODELS
 from emtui.core.notes import Note, NoteKind
 from emtui.core.table import Column, Table
-from emtui.engine.params import shown
+from emtui.engine.params import Block, shown
 from emtui.engine.spaces import Params
-from emtui.fits.applying import needed, pose_known
-from emtui.fits.result import SCORES, Fit
+from emtui.fits.applying import needed, problem_with_levels
+from emtui.fits.result import KEYS, SCORES
 from emtui.options import SHAPES, Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.problem import Problem
 
-_TYPES = {each.name: each.type for each in fields(Fit) if each.name != "recipe"}
 _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+_LARGEST = {"location": 1e153, "intercept": 1e153, "slope": 1e290}
 # Format 1 keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 
@@ -53,24 +53,21 @@ def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str])
     levels = result.get("levels") or {}
     expect(conforms(levels, dict[str, list[str]]), "list of levels")
     expect(isinstance(options.k, int), "k")
-    kind, one = MODELS[str(options.model)], np.ones(1)
-    named = {"level": options.columns, "words": ["words"]}.get(kind.cells) or ()
-    expect(set(levels) == set(named) and all(levels.values()), "list of levels")
-    columns = [Column(name, one) for name in needed(options)]
-    if options.text or kind.cells == "level":
-        words = [levels["words" if options.text else each.name] for each in columns]
-        columns = [
-            Column(each.name, 0 * one, (" ".join(names) if options.text else names[0],))
-            for each, names in zip(columns, words, strict=True)
-        ]
+    one = np.ones(1)
+    coded = options.columns or () if MODELS[str(options.model)].cells == "level" else ()
+    expect(all(map(levels.get, coded)) and all(levels.values()), "list of levels")
+    cells = {name: levels[name][0] for name in coded}
+    cells |= {options.text: " ".join(levels["words"])} if options.text else {}
+    columns = [
+        Column(name, 0 * one, (cells[name],)) if name in cells else Column(name, one)
+        for name in needed(options)
+    ]
     columns += [Column(name, one) for name in (options.sequence, options.row_weights) if name]
     if options.labels:
         columns.append(Column(options.labels, np.nan * one))
-    problem = pose_known(Table("the fit", tuple(columns)), options, levels, labels)
+    problem = problem_with_levels(Table("the fit", tuple(columns)), options, levels, labels)
     expect(problem.options == options and len(labels) <= problem.k, "list of options")
-    expect(
-        {name: list(names) for name, names in problem.levels.items()} == levels, "list of levels"
-    )
+    expect({name: [*names] for name, names in problem.levels.items()} == levels, "list of levels")
     return problem
 
 
@@ -83,8 +80,8 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
         shape = usual[block.name].shape if block.name in usual else block.shape(model.k)
         expect(state[block.name].shape == shape and np.isfinite(value).all(), part)
         expect(value.min() >= low - 1e-9 and value.max() <= high + 1e-9, part)
-    _expect_usable(values, part)
-    expect("topics" not in state or state["topics"].min() > 0, part)
+    _expect_usable(model.blocks, values, part)
+    expect("topics" not in state or state["topics"].min() > 0, part)  # a Dirichlet's parameters
     expect(not math.isnan(model.e_step(state).score), part)
     return state
 
@@ -93,34 +90,34 @@ def read_ends(saved: Any, k: int) -> SeriesEnds:
     expect(conforms(saved, {each.name: each.type for each in fields(SeriesEnds)}), "series")
     ends = SeriesEnds(**{each.name: saved[each.name] for each in fields(SeriesEnds)})
     expect(ends.count > 0 and ends.usual_step > 0, "series")
-    for _, *chances in ends.last.values():
-        expect(len(chances) == k and min(chances) >= 0 and abs(sum(chances) - 1) < 1e-6, "series")
+    for _, *states in ends.last.values():
+        expect(len(states) == k and min(states) >= 0 and abs(sum(states) - 1) < 1e-6, "series")
     return ends
 
 
-def _expect_usable(values: Mapping[str, Any], part: str) -> None:
+def _expect_usable(blocks: Sequence[Block], values: Mapping[str, Any], part: str) -> None:
     """Places that can be squared, and spreads that can be divided by."""
-    for name in {"means", "intercepts", "coefficients"} & values.keys():
-        expect(np.abs(values[name]).max() < (1e290 if name == "coefficients" else 1e153), part)
-    if "covariances" in values:
-        matrices = values["covariances"]
-        expect((matrices.diagonal(0, 1, 2) if matrices.ndim == 3 else matrices).min() > 0, part)
-    expect("variances" not in values or values["variances"].min() > 0, part)
+    for block in blocks:
+        value = values[block.name]
+        if block.role in _LARGEST:
+            expect(np.abs(value).max() < _LARGEST[block.role], part)
+        elif block.role in ("variance", "covariance"):
+            expect((value.diagonal(0, 1, 2) if value.ndim == 3 else value).min() > 0, part)
 
 
 def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
-    """The fields of a Fit. Keys from later releases are passed over."""
-    result: dict[str, Any] = {name: saved.get(name) for name in _TYPES}
+    """The fields of a Result. Keys from later releases are passed over."""
+    result: dict[str, Any] = {name: saved.get(name) for name in KEYS}
     if isinstance(result["trace"], list):  # a start that rules out a row has no finite score
         result["trace"] = [score for score in result["trace"] if score is not None]
-    for name, kind in _TYPES.items():
+    for name, kind in KEYS.items():
         expect(conforms(result[name], kind), name)
     for name, record in (("warnings", _WARNING), ("peaks", _PEAK), ("sweep", _CANDIDATE)):
         expect(all(conforms(each, record) for each in result[name] or ()), name)
     for row in result["sweep"] or ():
         expect(row.get("covariance") in (None, *SHAPES) and 0 < row["k"] < 1e6, "sweep")
         expect(all((row.get(key) is None) == (result[key] is None) for key in SCORES), "sweep")
-    options, groups = blank.options, 0 if blank.spec.structure.name == "irt" else blank.k
+    options, groups = blank.options, blank.spec.group_count(blank.k)
     expect((result["model"], result["k"]) == (options.model, options.k), "model")
     expect(result["columns"] == list(options.columns or [options.text]), "list of columns")
     expect(len(result["groups"]) == len(result["sizes"]) == groups, "list of groups")
@@ -131,7 +128,7 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
         Note(text, _OPENINGS.get(" ".join(text.split()[:2]), "other")) for text in result["notes"]
     ]
     result["params"] = _blocks(result["params"], blank, "params")
-    _expect_usable(result["params"], "params")
+    _expect_usable(blank.model.blocks, result["params"], "params")
     if result["standard_errors"] is not None:
         result["standard_errors"] = _blocks(result["standard_errors"], blank, "standard_errors")
         ends = result["intervals"]

@@ -14,12 +14,12 @@ import numpy as np
 from emtui import catalog
 from emtui.core.errors import InputError, Notice
 from emtui.core.table import Column, Table
-from emtui.fits.applying import pose_known
+from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Provenance, plain
 from emtui.fits.saved.saved_result import conforms, expect
 from emtui.options import Options
-from emtui.problem.problem import ROLES, Problem
-from emtui.problem.select import find
+from emtui.problem.problem import Problem
+from emtui.problem.roles import find
 from emtui.readers.reading import Reading
 from emtui.readers.sources import Origin, example_table, file_table
 
@@ -34,14 +34,14 @@ _NOT_SAVED = Notice(
 )
 
 
-def described(recipe: Provenance, folder: Path) -> tuple[dict[str, Any], list[Notice]]:
+def described(provenance: Provenance, folder: Path) -> tuple[dict[str, Any], list[Notice]]:
     """The `source` of a fit that is saved in `folder`."""
-    origin, table = recipe.origin, recipe.problem.table if recipe.problem else None
+    origin, table = provenance.origin, provenance.problem.table if provenance.problem else None
     if table is not None and origin.kind != "memory" and not table.digest:  # edited on screen
         origin = Origin("memory")
     source: dict[str, Any] = {"kind": origin.kind, "name": origin.name}
     if origin.kind == "memory":
-        copy = None if table is None else _copy(table, recipe.options, typed=not origin.name)
+        copy = None if table is None else _copy(table, provenance.options, typed=not origin.name)
         return {**source, "table": copy}, [] if copy else [_NOT_SAVED]
     if origin.kind == "file":
         path = Path(origin.name)
@@ -65,7 +65,7 @@ def _paths(path: Path, folder: Path) -> list[str]:
 
 def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
     """Typed rows exist nowhere else, so they are kept whole. Others may hold private columns."""
-    roles = [name for role in ROLES if (name := getattr(options, role))]
+    roles = [name for role in catalog.ROLES if (name := getattr(options, role))]
     roles = [name for name in roles if name in table.names or not name.isdecimal()]
     names = {*(options.columns or ()), *(find(table, [name], "columns")[0].name for name in roles)}
     used = [column for column in table.columns if column.name in names]
@@ -124,14 +124,14 @@ def reopened(
 ) -> tuple[Origin, Problem | None, list[Notice]]:
     """`blank` is the saved model on no real data."""
 
-    def posed(table: Table) -> Problem:
-        return pose_known(table, blank.options, blank.levels, blank.label_names)
+    def bound(table: Table) -> Problem:
+        return problem_with_levels(table, blank.options, blank.levels, blank.label_names)
 
     first, *others = origins(source, folder)
     if first.kind == "memory":
         if source["table"] is None:
             return first, None, [_NOT_SAVED]
-        return first, posed(table_from_json(source["table"])), []
+        return first, bound(table_from_json(source["table"])), []
     for origin in filterfalse(_is_gone, [first, *others]):
         with suppress(InputError):
             name = origin.name
@@ -142,7 +142,7 @@ def reopened(
                 example_table(name) if origin.kind == "example" else file_table(name, asked, **how)
             )
             if table.digest == origin.digest:
-                return replace(origin, digest=""), posed(table), []
+                return replace(origin, digest=""), bound(table), []
     kind, event = (
         ("source-missing", "was not found; put it beside the saved fit to use it")
         if _is_gone(first)
@@ -166,12 +166,9 @@ def table_from_json(saved: Mapping[str, Any]) -> Table:
     columns, spellings = [], []
     for each in saved["columns"]:
         expect(conforms(each, {"name": str, "levels": list[str] | None}), "table")
-        cells, heading = (
-            each.get("spellings", [None] * len(each["values"])),
-            each.get("heading", ""),
-        )
+        cells = each.get("spellings", [None] * len(each["values"]))
         expect(conforms(cells, list[str | None]) and len(cells) == len(each["values"]), "table")
-        expect(conforms(heading, str), "table")
+        expect(conforms(heading := each.get("heading", ""), str), "table")
         spellings.append(cells)
         fault = InputError(str(each["fault"])) if "fault" in each else None
         column = Column(each["name"], np.array(each["values"], float), fault=fault, heading=heading)

@@ -1,0 +1,31 @@
+"""`emtui examples`, apart from the other commands so that it starts without NumPy."""
+
+from emtui import catalog
+from emtui.cli.arguments import Request
+from emtui.core.text import counted
+from emtui.ui import console
+
+
+def examples(request: Request) -> bool:
+    titles = {
+        "example": {name: example.title for name, example in catalog.examples().items()},
+        "lesson": {name: lesson["title"] for name, lesson in catalog.lessons().items()},
+    }
+    if request.json:
+        console.show_json(
+            [
+                {"name": name, "kind": kind, "title": title}
+                for kind, entries in titles.items()
+                for name, title in entries.items()
+            ]
+        )
+        return True
+    width = max(len(name) for entries in titles.values() for name in entries)
+    lines = []
+    for kind, entries in titles.items():
+        lines.append(counted(len(entries), kind))
+        lines += [*(f"  {name:{width}}  {title}" for name, title in entries.items()), ""]
+    console.show(
+        "\n".join([*lines, "Open one with `emtui NAME`, or fit it with `emtui fit NAME`."])
+    )
+    return True
