@@ -70,10 +70,7 @@ def filled(text: str, facts: Facts) -> str:
             return "?"
         if form:
             return counted(value, form) if form.isalpha() and len(form) > 1 else format(value, form)
-        return (
-            f"{value:,}"
-            if isinstance(value, int)
-            else number(value, 2 if 0.1 <= abs(value) < 1 else 3)
-        )
+        digits = 2 if 0.1 <= abs(value) < 1 else 3
+        return f"{value:,}" if isinstance(value, int) else number(value, digits)
 
     return _BLANK.sub(spelled, " ".join(text.split()))

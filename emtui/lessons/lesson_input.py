@@ -1,6 +1,5 @@
 """What a lesson's computation is given, and what it gives back."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -35,15 +34,8 @@ class Findings:
     facts: Facts
     figures: Figures
 
-
-def knob_grip(name: str) -> str:
-    """The handle of a mark whose x is a knob's value."""
-    return json.dumps(["knob", name])
-
-
-def row_grip(row: int, across: str | None, up: str | None = None) -> str:
-    """The handle of a mark whose x and y are a row's cells in these columns."""
-    return json.dumps(["row", row, across, up])
+    def __or__(self, other: "Findings") -> "Findings":
+        return Findings({**self.facts, **other.facts}, {**self.figures, **other.figures})
 
 
 def segment(

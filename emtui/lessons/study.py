@@ -1,7 +1,7 @@
 """Where a student is in a lesson, and all that the lesson shows there."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from emtui.core.views import Chart, View
@@ -10,7 +10,7 @@ from emtui.lessons.knobs import Knob, Value
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.lessons.script import Lesson, Page
 from emtui.lessons.subjects import run
-from emtui.pictures.parameters import value_of
+from emtui.pictures.parameters import first_entry, value_of
 from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
@@ -49,9 +49,9 @@ class Study:
     def restricted(self, problem: Problem) -> Problem:
         if not (self.page.restricts and self.suits(problem)):
             return problem
-        from emtui.lessons.subjects.bound import with_one_mean
+        from emtui.lessons.subjects.bound import OneMean
 
-        return with_one_mean(problem)
+        return replace(problem, model=OneMean(problem))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,27 +76,21 @@ def value_now(study: Study, knob: Knob, scene: Scene | None) -> Value:
         if knob.option:
             return getattr(problem.options, knob.option) or 0
         if knob.start is not None:
-            return value_of(problem, scene.history.params(0), run.first_entry(problem, knob.start))
+            return value_of(problem, scene.history.params(0), first_entry(problem, knob.start))
         if knob.column is not None:
             return float(problem.table.columns[knob.column].values[-1])
     return study.values[knob.name]
 
 
-def showing(study: Study, bench: LessonInput) -> Showing:
-    page, scene = study.page, bench.run
+def showing(study: Study, lesson_input: LessonInput) -> Showing:
+    page, scene = study.page, lesson_input.run
     if not study.suits(scene.problem if scene else None):
-        view = run.findings(bench).figures["model"]() if scene else Chart("", note="No fit.")
+        view = run.findings(lesson_input).figures["model"]() if scene else Chart("", note="No fit.")
         return Showing(study, _ASTRAY, (view,), (), {})
-    found = [run.findings(bench)] if page.example else []
-    if page.subject:
-        found.append(_findings(page.subject, bench))
-    facts = {name: value_now(study, knob, scene) for name, knob in study.lesson.knobs.items()}
-    facts |= {name: fact for each in found for name, fact in each.facts.items()}
-    figures = {name: draw for each in found for name, draw in each.figures.items()}
-    dials = tuple((knob, knob.spelled(facts[knob.name])) for knob in page.knobs)
-    views = tuple(figures[name]() for name in page.show)
-    return Showing(study, caption(page, facts), views, dials, facts)
-
-
-def _findings(subject: str, bench: LessonInput) -> Findings:
-    return import_module(f"emtui.lessons.subjects.{subject}").findings(bench)
+    knobs = {name: value_now(study, knob, scene) for name, knob in study.lesson.knobs.items()}
+    found = Findings(knobs, {})
+    for subject in filter(None, (page.example and "run", page.subject)):
+        found |= import_module(f"emtui.lessons.subjects.{subject}").findings(lesson_input)
+    dials = tuple((knob, knob.spelled(found.facts[knob.name])) for knob in page.knobs)
+    views = tuple(found.figures[name]() for name in page.show)
+    return Showing(study, caption(page, found.facts), views, dials, found.facts)

@@ -2,30 +2,42 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 
-_kept: WeakKeyDictionary[object, dict[str, list[tuple[object, Any]]]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[object, dict[object, list[tuple[object, Any]]]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 def remembered(
-    owner: object, topic: str, make: Callable[[], Value], key: object = 0, keep: int = 1
+    owner: object, topic: object, make: Callable[[], Value], key: object = 0, keep: int = 1
 ) -> Value:
     """The last `keep` values on a topic. Whole numbers match by value, other keys by identity.
 
     A value must not refer to its owner, which would then never be freed.
     """
     with _lock:
-        shelf = _kept.setdefault(owner, {}).setdefault(topic, [])
-        for place, (known, value) in enumerate(shelf):
+        recent = _kept.setdefault(owner, {}).setdefault(topic, [])
+        for place, (known, value) in enumerate(recent):
             if known is key or (isinstance(key, int) and known == key):
-                shelf.append(shelf.pop(place))
+                recent.append(recent.pop(place))
                 return value
     value = make()
     with _lock:
-        shelf.append((key, value))
-        del shelf[:-keep]
+        recent.append((key, value))
+        del recent[:-keep]
     return value
+
+
+def once(function: Function) -> Function:
+    """Remembers a function of an owner and a few plain values, such as a problem and a column."""
+
+    @wraps(function)
+    def kept(owner: object, *rest: object) -> Any:
+        return remembered(owner, (function, rest), lambda: function(owner, *rest))
+
+    return cast(Function, kept)

@@ -2,90 +2,43 @@
 
 import numpy as np
 
-from emtui.core.data import Data
 from emtui.core.text import counted
 from emtui.engine.spaces import Real
 from emtui.options import spelled
-from emtui.pictures.bound.terms import gap_of, is_inertia
 from emtui.pictures.parameters import blocks_in_order, entry_at, is_shared, shown_block
 from emtui.pictures.scene import Scene
-from emtui.pictures.words import amount, group_noun, moved, row_noun, score_text, signed
+from emtui.pictures.structures import depiction_of
+from emtui.pictures.words import amount, moved, score_text
 from emtui.problem.criteria import as_shown
-from emtui.problem.problem import Problem
 
 _ROOM = 78
-_RESTRICTIONS = {
-    "hard": "allows only shares of 0 and 1",
-    "mean-field": "takes steps as independent",
-}
 
 
 def narration(scene: Scene) -> str:
-    if scene.frame.stop:
+    problem, frame, depiction = scene.problem, scene.frame, depiction_of(scene.problem)
+    if frame.stop:
         return _stop(scene)
-    return {"start": _start, "E": _e_step, "M": _m_step}[scene.frame.step](scene)
+    if frame.step == "M":
+        return _m_step(scene)
+    rows = counted(problem.rows_used, problem.spec.structure.row_noun)
+    task, did = (words.format(rows=rows) for words in depiction.e_step(problem))
+    if frame.step == "E":
+        return f"E: {did}{depiction.e_result(scene)}"
+    return f"Press space to {task} (an E step). Now {problem.model.score_name} is {_score(scene)}."
 
 
 def _score(scene: Scene) -> str:
     return score_text(as_shown(scene.problem, scene.frame.score))
 
 
-def _rows(scene: Scene) -> str:
-    return counted(scene.problem.rows_used, row_noun(scene.problem))
-
-
-def _fills_in(problem: Problem) -> bool:
-    """With one group there is nothing to share out, and all that is hidden is the missing cells."""
-    return problem.model.k == 1 and isinstance(problem.data, Data) and problem.data.has_missing
-
-
-def _start(scene: Scene) -> str:
-    problem, rows = scene.problem, _rows(scene)
-    if problem.spec.structure.name == "irt":
-        task = "estimate each row's ability"
-    elif problem.spec.structure.name == "kmeans":
-        task = "find each row's nearest centre"
-    elif problem.k == 1:
-        task = "fill in the missing cells" if _fills_in(problem) else f"take in {rows}"
-    else:
-        task = f"share {rows} among {counted(problem.k, group_noun(problem))}"
-    return f"Press space to {task} (an E step). Now {problem.model.score_name} is {_score(scene)}."
-
-
-def _e_step(scene: Scene) -> str:
-    problem, frame, rows, score = scene.problem, scene.frame, _rows(scene), _score(scene)
-    before, again = scene.history[frame.index - 1], frame.round > 1
-    if is_inertia(problem.model):
-        saved = f", saving {amount(gap_of(before))}" if again else ""
-        return f"E: {rows} went to the nearest centre{saved}. Inertia is {score}."
-    did = "missing cells filled in" if _fills_in(problem) else f"{rows} shared out"
-    if problem.spec.structure.name == "irt":
-        did = f"abilities of {rows} found"
-    if frame.log_likelihood is None:
-        lift = "is" if before.elbo is None else f"rose {amount(frame.score - before.elbo)} to"
-        return f"E: {did}. The bound {lift} {score}. With no exact log L, the gap is unknown."
-    gap = (f"{amount(gap_of(before))}→" if again else "") + amount(gap_of(frame))
-    if problem.model.exact or not gap_of(frame):
-        return f"E: {did}. Gap {gap}: the bound touches log L at {score}."
-    why = _RESTRICTIONS[problem.options.e_step]
-    return f"E: {did}. Gap {gap} stays open, as this E step {why}. The bound is {score}."
-
-
 def _m_step(scene: Scene) -> str:
-    frame, model = scene.frame, scene.problem.model
-    rise, gap = (frame.elbo or 0.0) - scene.history[frame.index - 1].score, amount(gap_of(frame))
+    frame = scene.frame
     if frame.jumped:
         point = f"A SQUAREM jump: log L rose {amount(frame.gain)}."
         rest = " It leapt along the path of the last rounds, past the bound's peak."
-    elif is_inertia(model):
-        point = f"Inertia fell {amount(rise)}."
-        rest = f" Each centre moved to its rows' mean; regrouping will save {gap}."
-    elif model.exact:
-        point, rest = f"log L {signed(frame.gain)} = bound {amount(rise)} + gap {gap}.", ""
     else:
-        point = f"The bound rose {amount(rise)}."
-        rest = "" if frame.log_likelihood is None else f" It lies {gap} under log L."
-        rest += f" The next E step adds {amount(max(frame.gain - rise, 0))}."
+        rise = (frame.elbo or 0.0) - scene.history[frame.index - 1].score
+        point, rest = depiction_of(scene.problem).m_result(scene, rise)
     moves = _moves(scene) or ["nothing moved"]
     for count in range(len(moves), 0, -1):
         if len(line := f"M: {', '.join(moves[:count])}. {point}") <= _ROOM:
@@ -97,7 +50,7 @@ def _moves(scene: Scene) -> list[str]:
     """In the first block that moved, the furthest number of each of two groups or items."""
     problem, new, old = scene.problem, scene.frame.params, scene.history.params(scene.moves - 1)
     # An intercept may lie far from the data, so a slope says more.
-    for block in sorted(blocks_in_order(problem), key=lambda each: each.name == "intercepts"):
+    for block in sorted(blocks_in_order(problem), key=lambda each: each.role == "intercept"):
         before, after = (shown_block(problem, params, block.name) for params in (old, new))
         sizes = np.abs(after - before) * block.space.listed(after.shape)
         if isinstance(block.space, Real):

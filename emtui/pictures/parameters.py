@@ -3,17 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
 
 import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.errors import InputError
 from emtui.core.views import letter
-from emtui.engine.params import GROUPS, Block
+from emtui.engine.params import GROUPS, Block, Role
 from emtui.engine.spaces import Params
-from emtui.models.grouped import Grouped
-from emtui.pictures.memo import remembered
+from emtui.pictures.memo import once, remembered
+from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
 
@@ -24,7 +23,7 @@ class Entry:
     at: tuple[int, ...]  # in the block's shown value
 
 
-class _Entries(Sequence[Entry]):
+class Entries:
     """Labels are made when asked for, since a topic model has one for every word."""
 
     def __init__(self, blocks: Sequence[Block], k: int) -> None:
@@ -36,14 +35,8 @@ class _Entries(Sequence[Entry]):
     def __len__(self) -> int:
         return int(self._firsts[-1])
 
-    @overload
-    def __getitem__(self, index: int) -> Entry: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Entry]: ...
-    def __getitem__(self, index: int | slice) -> Entry | list[Entry]:
+    def __getitem__(self, index: int) -> Entry:
         chosen = range(len(self))[index]
-        if isinstance(chosen, range):
-            return [self[each] for each in chosen]
         which = int(np.searchsorted(self._firsts, chosen, "right")) - 1
         block, places = self._blocks[which], self._places[which]
         at = np.unravel_index(places[chosen - self._firsts[which]], block.shape(self._k))
@@ -62,26 +55,42 @@ def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) ->
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
     names = [axis[index] for axis, index in axes if axis is not None and len(axis) > 1]
     owner = " " * (len(groups) > 1) + "→".join(groups)
-    return Entry(
-        f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}".strip(), block.name, place
-    )
+    label = f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}"
+    return Entry(label.strip(), block.name, place)
 
 
 def blocks_in_order(problem: Problem) -> list[Block]:
     """Those that tell the groups apart come before weights and transitions."""
-    model = problem.model
-    own = model.family.blocks if isinstance(model, Grouped) else model.blocks
-    return sorted(model.blocks, key=lambda block: block not in own)
+    return sorted(problem.model.blocks, key=lambda block: block.role == "mixing")
 
 
-def entries(problem: Problem) -> Sequence[Entry]:
-    return remembered(
-        problem, "entries", lambda: _Entries(blocks_in_order(problem), problem.model.k)
-    )
+def first_entry(problem: Problem, group: int) -> Entry:
+    """The number that tells a group apart: its bias, its mean or its rate."""
+    block = blocks_in_order(problem)[0]
+    return entry_at(block, (group, *[0] * (len(block.axes) - 1)))
+
+
+def lone_entry(scene: Scene) -> Entry | None:
+    """The one number that the run can move, if there is just one."""
+    model, fixed = scene.history.model, scene.history.em_run.options.fix
+    free = [block for block in model.blocks if block.count and block.name not in fixed]
+    if sum(block.count for block in free) != 1 or scene.frame.log_likelihood is None:
+        return None
+    return entry_at(free[0], (0,) * len(free[0].axes), is_shared(free[0], model.k))
+
+
+@once
+def entries(problem: Problem) -> Entries:
+    return Entries(blocks_in_order(problem), problem.model.k)
 
 
 def block_named(problem: Problem, name: str) -> Block:
     return next(block for block in problem.model.blocks if block.name == name)
+
+
+def name_in_role(problem: Problem, role: Role) -> str:
+    """The name of the block with that role; empty if there is none."""
+    return next((block.name for block in problem.model.blocks if block.role == role), "")
 
 
 def shown_block(problem: Problem, params: Params, name: str) -> Floats:

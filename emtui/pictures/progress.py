@@ -1,4 +1,4 @@
-"""How a run, a search or a sweep over k is getting on."""
+"""How a run or a search is getting on."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,20 +14,11 @@ from emtui.engine.rounds import plain, squarem
 from emtui.engine.search.attempts import Attempt
 from emtui.engine.search.search import Search
 from emtui.options import spelled
+from emtui.pictures.bound.terms import SCORE_TERMS, ScoreTerms, of_score
 from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
 from emtui.pictures.starts import starts_chart
-from emtui.pictures.sweeps import sweep_chart, sweep_grid
-
-__all__ = [
-    "score_view",
-    "score_view_count",
-    "starts_chart",
-    "sweep_chart",
-    "sweep_grid",
-    "trace_chart",
-]
 
 _RACE_SECONDS = 0.15  # for each runner, in the terms of `Model.cost`
 
@@ -63,36 +54,28 @@ def _own(scene: Scene, search: Search) -> Attempt | None:
     return next(alike, None)
 
 
-def _title(score_name: str) -> str:
-    return f"{'Log-likelihood' if score_name == 'log L' else score_name.capitalize()} by round"
+def _trace(terms: ScoreTerms, scores: Floats, now: int) -> Chart:
+    """Rounds already computed but not yet reached are dotted, so the axes hold when rewinding."""
+    x, y = by_round(np.abs(scores) if terms.sign < 0 else scores)
+    ahead = Series("dotted", x[now:], y[now:], "faint")
+    series = ahead, Series("line", x[: now + 1], y[: now + 1])
+    marks, span = tuple(Mark(now, at, "●", "accent") for at in y[now:][:1]), rounds_span(len(x) - 1)
+    return Chart(f"{terms.title} by round", series, marks, span, x_label="round", whole_x=True)
 
 
 def trace_chart(trace: Sequence[float] | Floats, score_name: str) -> Chart:
-    x, y = by_round(trace)
-    y = np.abs(y) if score_name == "inertia" else y
-    marks = tuple(Mark(x[-1], end, "●", "accent") for end in y[-1:])
-    span = rounds_span(len(trace) - 1)
-    return Chart(
-        _title(score_name), (Series("line", x, y),), marks, span, x_label="round", whole_x=True
-    )
+    chart = _trace(SCORE_TERMS[score_name], np.asarray(trace), len(trace) - 1)
+    return replace(chart, series=chart.series[1:])
 
 
 def _scores(scene: Scene) -> Chart:
-    """Rounds already computed but not yet reached are dotted, so the axes hold when rewinding."""
-    scores, now, name = scene.history.scores(), scene.moves, scene.history.model.score_name
-    shown = np.abs(scores) if name == "inertia" else np.array(scores)
-    ahead_x, ahead_y = by_round(shown[now:])
-    series = (
-        Series("dotted", ahead_x + now, ahead_y, "faint"),
-        Series("line", *by_round(shown[: now + 1])),
-    )
-    span, y = rounds_span(len(scores) - 1), float(shown[now])
-    marks = (Mark(now, y, "●", "accent"),)
-    chart = Chart(_title(name), series, marks, span, x_label="round", whole_x=True)
-    if np.ptp(shown):
+    terms, scores = of_score(scene.history.model), np.array(scene.history.scores())
+    chart = _trace(terms, scores, scene.moves)
+    if np.ptp(scores):
         return chart
     # A lone score has no scale yet: leave room on the side that it will move to.
-    room = (abs(y) or 1.0) * (-1 if name == "inertia" else 1)
+    y = float(chart.marks[0].y)
+    room = (abs(y) or 1.0) * terms.sign
     note = "" if scene.history.finished else "Each round will add a point."
     y_range = min(y, y + room), max(y, y + room)
     return replace(chart, y_range=y_range, y_ticks=((y, number(y)),), note=note)

@@ -1,6 +1,9 @@
 """One moment of a run, and what the engine has to work out again to show it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +29,16 @@ class Scene:
         """M steps taken so far."""
         return self.frame.index // 2
 
+    @property
+    def statistics(self) -> Any:
+        """The sufficient statistics from this round's E step."""
+        return point_at(self.history, self.frame.round - 1).statistics
+
+    @property
+    def inference(self) -> Inference:
+        """Of every row: the last E step's responsibilities, or those that the first will give."""
+        return whole_inference(self.problem, self.frame.q_params or self.frame.params)
+
 
 def point_at(history: History, round: int) -> Point:
     """The E step at the parameters that a round ended with; round 0 is the start."""
@@ -33,22 +46,20 @@ def point_at(history: History, round: int) -> Point:
     # The run's own newest E step is the one that the next round's pictures will ask for.
     remembered(history, "points", lambda: newest, newest.params, keep=4)
     with np.errstate(all="ignore"):
-        return remembered(
-            history, "points", lambda: evaluate(history.model, params), params, keep=4
-        )
+        return remembered(history, "points", partial(evaluate, history.model, params), params, 4)
 
 
-def inferred_whole(problem: Problem) -> bool:
-    """Whether shares are worked out for all rows at once, and not for each few as they show."""
-    few = len(problem.table) <= _FEW_ROWS and problem.spec.structure.name != "lda"
-    return few or not problem.model.rows_independent
+def inference_by_rows(problem: Problem, params: Params) -> Callable[[Ints], Inference]:
+    """The responsibilities of chosen rows. Any pass over all the data happens now, not later."""
+    model = problem.model
+    few = len(problem.table) <= _FEW_ROWS and not model.iterates_by_row
+    if few or not model.rows_independent:
+        return partial(_taken, whole_inference(problem, params))
+    return np.errstate(all="ignore")(partial(model.infer, params))
 
 
 def inferred(problem: Problem, params: Params, rows: Ints) -> Inference:
-    with np.errstate(all="ignore"):
-        if not inferred_whole(problem):
-            return problem.model.infer(params, rows)
-        return taken(whole_inference(problem, params), rows)
+    return inference_by_rows(problem, params)(rows)
 
 
 def whole_inference(problem: Problem, params: Params) -> Inference:
@@ -56,7 +67,7 @@ def whole_inference(problem: Problem, params: Params) -> Inference:
         return remembered(problem, "inference", lambda: problem.model.infer(params), params, keep=3)
 
 
-def taken(whole: Inference, rows: Ints) -> Inference:
+def _taken(whole: Inference, rows: Ints) -> Inference:
     return Inference(
         whole.responsibilities[rows],
         None if whole.labels is None else whole.labels[rows],
@@ -67,6 +78,6 @@ def taken(whole: Inference, rows: Ints) -> Inference:
 
 
 def batches_of_rows(problem: Problem) -> list[Ints]:
-    """Every row, in parts small enough to hold their shares."""
+    """Every row, in parts small enough to hold their responsibilities."""
     count = len(problem.table)
     return np.array_split(np.arange(count), 1 + count * problem.model.k // 500_000)

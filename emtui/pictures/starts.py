@@ -7,7 +7,7 @@ import numpy as np
 from emtui.core.text import counted
 from emtui.core.views import Chart, Mark, Series, Tone
 from emtui.engine.search.attempts import Attempt, by_peak
-from emtui.pictures.bound.terms import is_inertia
+from emtui.pictures.bound.terms import of_score
 from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.words import score_text
 from emtui.problem.problem import Problem
@@ -25,7 +25,7 @@ def starts_chart(
         return Chart("All starts", note="No start has run yet.")
     if isinstance(current, int):
         current = attempts[current] if 0 <= current < len(attempts) else None
-    peaks, sign = by_peak(attempts), -1 if is_inertia(problem.model) else 1
+    peaks, sign = by_peak(attempts), of_score(problem.model).sign
     # A collapsed run's score can be anything, and would flatten the others.
     named = ([peak for peak in peaks if not peak[0].collapsed] or peaks)[:_MOST_PEAKS]
     at_peaks = {attempt for peak in named for attempt in peak}

@@ -3,8 +3,8 @@
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
-from emtui.pictures import data_summary
-from emtui.pictures.memo import remembered
+from emtui.pictures.data_summary import data_of, plotted, sampled_rows, used_rows
+from emtui.pictures.memo import once
 from emtui.problem.problem import Problem
 
 _MOST_STEPS = 5000
@@ -12,26 +12,28 @@ _SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
 _OUTERMOST = 10
 
 
-def series_places(problem: Problem, line: int, order: Ints) -> Ints:
-    """Places from 0 along the series whose rows are `order`."""
-
-    def chosen() -> Ints:
-        values = data_summary.plotted(problem, line, order)
-        places = np.arange(len(values))
-        even = np.append(places[:: 1 + len(places) // _MOST_STEPS], places[-1])
-        return np.union1d(even, _extremes(places * 1.0, values, _SERIES_STRETCHES))
-
-    return remembered(problem, "places", chosen, line, keep=4)
+@once
+def series_rows(problem: Problem) -> Ints:
+    """A chain's rows, one sequence after another."""
+    data = data_of(problem)
+    return np.arange(len(data)) if data.sequence is None else data.sequence.argsort(kind="stable")
 
 
+@once
+def series_places(problem: Problem, column: int) -> Ints:
+    """Places among `series_rows`, from 0."""
+    values = plotted(problem, column, series_rows(problem))
+    places = np.arange(len(values))
+    even = np.append(places[:: 1 + len(places) // _MOST_STEPS], places[-1])
+    return np.union1d(even, _extremes(places * 1.0, values, _SERIES_STRETCHES))
+
+
+@once
 def scatter_rows(problem: Problem, across: int, up: int) -> Ints:
-    def chosen() -> Ints:
-        rows = data_summary.used_rows(problem)
-        x, y = (data_summary.plotted(problem, line, rows) for line in (across, up))
-        edge = np.append(_extremes(x, y, _SCATTER_STRETCHES), _extremes(y, x, _SCATTER_STRETCHES))
-        return np.union1d(data_summary.sampled_rows(problem), rows[edge])
-
-    return remembered(problem, f"scatter {across} {up}", chosen)
+    rows = used_rows(problem)
+    x, y = (plotted(problem, column, rows) for column in (across, up))
+    edge = np.append(_extremes(x, y, _SCATTER_STRETCHES), _extremes(y, x, _SCATTER_STRETCHES))
+    return np.union1d(sampled_rows(problem), rows[edge])
 
 
 def _extremes(along: Floats, values: Floats, stretches: int) -> Ints:

@@ -3,7 +3,6 @@
 import math
 
 from emtui.core.text import number
-from emtui.problem.problem import Problem
 
 _MOST_DIGITS = 7
 
@@ -28,7 +27,7 @@ def score_text(score: float) -> str:
 
 
 def tally(value: float) -> str:
-    """An expected count, or a sum of shares times values."""
+    """An expected count, or a sum of responsibilities times values."""
     return f"{value:.2f}" if value == 0 or abs(value) < 1e4 else number(value, 5)
 
 
@@ -49,13 +48,3 @@ def moved(old: float, new: float) -> str:
     if digits_to_show(new, new - old) > _MOST_DIGITS:
         return signed(new - old)
     return f"{figure(old, new - old)}→{figure(new, new - old)}"
-
-
-def row_noun(problem: Problem) -> str:
-    return {"hmm": "step", "lda": "document"}.get(problem.spec.structure.name, "row")
-
-
-def group_noun(problem: Problem) -> str:
-    return {"hmm": "state", "lda": "topic", "kmeans": "centre"}.get(
-        problem.spec.structure.name, "group"
-    )

@@ -4,7 +4,7 @@ from scenes import every_variant, labelled, sampled, scenes
 
 from emtui.engine.bound import curve_along, line
 from emtui.engine.history import History
-from emtui.pictures.bound.terms import curve_name
+from emtui.pictures.bound.terms import of_score
 from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.curves import refined, through
 from emtui.pictures.scene import Scene
@@ -36,7 +36,7 @@ def test_the_bound_touches_lies_below_and_peaks_where_m_lands(model, extra):
         assert "no exact log L" in words(chart)
         return
     engine = after_m.problem.model
-    curve = labelled(chart, curve_name(engine))
+    curve = labelled(chart, of_score(engine).curve)
     for x, scene in enumerate((after_e, after_m)):
         assert at(curve, x) - at(bound, x) == pytest.approx(scene.frame.kl, abs=1e-8)
     assert (after_e.frame.kl == 0) == engine.exact

@@ -12,7 +12,7 @@ from emtui.pictures.parameters import entries, nudged, value_of, with_value
 from emtui.pictures.scene import Scene
 
 
-def grips(chart):
+def marks_by_handle(chart):
     return {mark.handle: mark for mark in chart.marks if mark.handle}
 
 
@@ -21,7 +21,7 @@ def test_a_dragged_letter_stays_where_it_was_dropped(model):
     (scene,) = sampled(model, rounds=0)
     views = [(which, model_view(scene, which)) for which in range(model_view_count(scene.problem))]
     for which, chart in [(which, view) for which, view in views if isinstance(view, Chart)]:
-        handle, mark = next(iter(grips(chart).items()))
+        handle, mark = next(iter(marks_by_handle(chart).items()))
         x, y = mark.x + 0.02 * np.ptp(chart.x_range), mark.y + 0.02 * np.ptp(chart.y_range)
         params = dragged(scene, handle, x, y)
         history = type(scene.history)(scene.problem.model, params, scene.problem.options)
@@ -30,7 +30,7 @@ def test_a_dragged_letter_stays_where_it_was_dropped(model):
             drawn = labelled(after, mark.text)
             assert np.interp(x, drawn.x, drawn.y) == pytest.approx(y)
         else:
-            moved = grips(after)[handle]
+            moved = marks_by_handle(after)[handle]
             assert moved.x == pytest.approx(x) or moved.y == pytest.approx(y)
         assert (after.x_range, after.y_range) == (chart.x_range, chart.y_range)
 

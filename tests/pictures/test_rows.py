@@ -18,7 +18,7 @@ def test_the_table_holds_the_engines_numbers(model, extra):
     if truth.measures:
         shown, true = column(grid, "ability ± sd"), truth.measures["ability"]
     else:
-        shown, true = column(grid, "r(B)"), truth.shares[:, 1]
+        shown, true = column(grid, "r(B)"), truth.responsibilities[:, 1]
     assert numbers(shown) == pytest.approx(true, abs=0.00501)
     assert sorted(row_order(scene)) == list(range(grid.length))
 

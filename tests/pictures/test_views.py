@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from samples import cases
-from scenes import column, labelled, scenes
+from scenes import column, labelled, scenes, text_of, views_of
 
 from emtui.catalog import MIXTURE, MODELS, ModelSpec, examples
 from emtui.core.views import Chart
@@ -14,34 +14,18 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.search.search import search
 from emtui.engine.spaces import Positive, log
 from emtui.families.family import Linear, blend
-from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.handles import dragged
-from emtui.pictures.model.views import fitted_views, model_view, model_view_count
+from emtui.pictures.model.views import fitted_views, model_view
 from emtui.pictures.narration import narration
-from emtui.pictures.progress import score_view, starts_chart, sweep_chart, sweep_grid
-from emtui.pictures.rows.views import rows_view
-from emtui.render.grid_text import grid_lines
-from emtui.render.terminal_chart import chart_lines
+from emtui.pictures.progress import score_view
+from emtui.pictures.starts import starts_chart
+from emtui.pictures.sweeps import sweep_chart, sweep_grid
 
 SOURCES = {name: (name, {}) for name in examples()} | {
     f"hard-{name}": (case["path"], case["options"])
     for name, case in cases("hard").items()
     if case["expect"] != "refuse"
 }
-
-
-def views_of(scene):
-    yield from (model_view(scene, which) for which in range(model_view_count(scene.problem)))
-    yield from (bound_view(scene, which) for which in range(bound_view_count(scene)))
-    yield from (score_view(scene, 0), score_view(scene, 1), rows_view(scene))
-
-
-def text_of(view):
-    if isinstance(view, Chart):
-        assert sum(len(each.x) for each in view.series) < 5000
-        return "\n".join(chart_lines(view, 44, 10, "ascii"))
-    first_rows = view.of(view.title, view.headings, [*view.rows(0, 8), *view.totals], view.notes)
-    return "\n".join(grid_lines(first_rows, 120))
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -101,9 +85,9 @@ class Exponential(Linear):
     def neutral(self):
         return {"rates": np.ones(self.k)}
 
-    def fill(self, params, values, shares):
+    def fill(self, params, values, responsibilities):
         means = 1 / params["rates"][:, None, None]
-        return blend(means, means**2, shares)
+        return blend(means, means**2, responsibilities)
 
 
 def test_a_new_family_gets_pictures_unasked(monkeypatch):

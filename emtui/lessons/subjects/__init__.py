@@ -1,1 +1,1 @@
-"""One module a subject, each with `findings(bench)`: its named numbers and its figures."""
+"""One module a subject, each with `findings(lesson_input)`: its named numbers and figures."""

@@ -1,4 +1,4 @@
-"""Bayes' rule on one set of flips, and the M step's expected counts."""
+"""One set's responsibilities by Bayes' rule in the E step, and the M step's expected counts."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from emtui.core.arrays import Floats
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.engine.spaces import Params
 from emtui.lessons.lesson_input import Findings, LessonInput
-from emtui.lessons.subjects.run import shares_grid
+from emtui.lessons.subjects.run import responsibility_grid
 from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.rows.working import sums
 
@@ -21,26 +21,25 @@ class ChosenSet:
     joint: Floats  # a = weight x P(flips | coin), for each coin
 
 
-def chosen_set(bench: LessonInput, params: Params) -> ChosenSet:
-    model, data = grouped(bench.scene.problem), data_of(bench.scene.problem)
-    row = min(int(bench.knobs["set"]), len(data)) - 1
+def chosen_set(lesson_input: LessonInput, params: Params) -> ChosenSet:
+    model, data = grouped(lesson_input.scene.problem), data_of(lesson_input.scene.problem)
+    row = min(int(lesson_input.knobs["set"]), len(data)) - 1
     values = data.values[:, [row]]
     logs = model.log_densities(params, values, np.log(params["weights"]))
     orders = np.asarray(model.family.constant(values))  # log C(flips, heads)
-    heads, flips = values[:, 0].tolist()
+    heads, flips = values[[0, data.column_of("trials")], 0].tolist()
     return ChosenSet(row, heads, flips, np.exp(logs + orders)[:, 0])
 
 
-def findings(bench: LessonInput) -> Findings:
-    scene = bench.scene
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
     params = scene.frame.q_params or scene.frame.params
-    chosen = chosen_set(bench, params)
-    joint, shares = chosen.joint, chosen.joint / chosen.joint.sum()
-    facts = {"set": chosen.row + 1, "heads": chosen.heads, "flips": chosen.flips}
-    facts |= {"a_a": joint[0], "a_b": joint[1], "r_a": shares[0], "r_b": shares[1]}
+    chosen = chosen_set(lesson_input, params)
+    joint, responsibilities = chosen.joint, chosen.joint / chosen.joint.sum()
+    facts = {"set": chosen.row + 1, "heads": chosen.heads, "a_a": joint[0], "a_b": joint[1]}
+    facts |= {"r_a": responsibilities[0], "r_b": responsibilities[1]}
     if scene.frame.step == "M":
-        totals = sums(scene)
-        facts |= {"a_heads": totals.top[0], "a_flips": totals.bottom[0]}
+        facts["a_heads"], facts["a_flips"] = sums(scene)[:, 0]
 
     def worked() -> Grid:
         lines = {
@@ -48,7 +47,7 @@ def findings(bench: LessonInput) -> Findings:
             "picked, w": params["weights"],
             "P(flips | θ)": joint / params["weights"],
             "a = w × P": joint,
-            "r = a / (aA+aB)": shares,
+            "r = a / (aA+aB)": responsibilities,
         }
         rows: list[Row] = [
             (name, *(Cell(f"{value:.3f}", coin) for coin, value in enumerate(values)))
@@ -59,7 +58,7 @@ def findings(bench: LessonInput) -> Findings:
         return Grid.of(title, headings, rows, [f"aA + aB = {joint.sum():.3f}"])
 
     def marked() -> Grid:
-        grid = shares_grid(scene)
+        grid = responsibility_grid(scene)
 
         def rows(first: int, stop: int) -> list[Row]:
             return [

@@ -4,8 +4,9 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Grid, Heading, Mark, Series
-from emtui.lessons.lesson_input import Figures, Findings, LessonInput, knob_grip, row_grip
+from emtui.lessons.lesson_input import Figures, Findings, LessonInput
 from emtui.pictures.data_summary import data_of
+from emtui.pictures.model.handle_ids import handle_id
 
 _MOST_DRAWN = 200
 
@@ -14,17 +15,16 @@ def log_height(x: Floats | float, mean: Floats | float, spread: Floats | float) 
     return -0.5 * ((x - mean) / spread) ** 2 - np.log(spread * np.sqrt(2 * np.pi))
 
 
-def findings(bench: LessonInput) -> Findings:
-    data = data_of(bench.scene.problem)
+def findings(lesson_input: LessonInput) -> Findings:
+    data = data_of(lesson_input.scene.problem)
     rows = np.flatnonzero(~np.isnan(data.values[0]))
-    x, mu, sigma = data.values[0, rows], bench.knobs["mu"], bench.knobs["sigma"]
+    x, mu, sigma = data.values[0, rows], lesson_input.knobs["mu"], lesson_input.knobs["sigma"]
     mean, variance, gap = float(x.mean()), float(x.var()), float(np.sqrt(np.mean((x - mu) ** 2)))
     others = x[:-1] if len(x) > 1 else x
     facts = {
         "n": len(x),
         "mean": mean,
         "variance": variance,
-        "spread": variance**0.5,
         "unbiased": _unbiased(x),
         "log_l": float(log_height(x, mu, sigma).sum()),
         "mu_off": abs(mu - mean),
@@ -45,7 +45,7 @@ def findings(bench: LessonInput) -> Findings:
             Series("line", at, np.exp(log_height(at, centre, spread))),
         )
         marks = [
-            Mark(point, 0, "○", 0, "a point", row_grip(row, data.columns[0]))
+            Mark(point, 0, "○", 0, "a point", handle_id("row", row, data.columns[0], None))
             for row, point in zip(rows[-_MOST_DRAWN:].tolist(), x[-_MOST_DRAWN:], strict=True)
         ]
         marks.append(Mark(centre, top, "μ", "accent", handle=handle))
@@ -53,28 +53,23 @@ def findings(bench: LessonInput) -> Findings:
         return Chart(title, series, tuple(marks), (at[0], at[-1]), (0, max(1.1 * top, 0.3)), "x")
 
     def profile(knob: str, symbol: str, best: float, at: Floats) -> Chart:
-        now = bench.knobs[knob]
+        now = lesson_input.knobs[knob]
         at = np.linspace(min(at[0], now), max(at[-1], now), 120)
-        moved: dict[str, Floats | float] = {
-            "mu": mu,
-            "sigma": sigma,
-            knob: np.append(at, best)[:, None],
-        }
+        moved: dict[str, Floats | float] = {"mu": mu, "sigma": sigma}
+        moved[knob] = np.append(at, best)[:, None]
         scores = log_height(x, moved["mu"], moved["sigma"]).sum(1)
-        marks = (
-            Mark(best, scores[-1], "▲", "bound", "peak"),
-            Mark(now, facts["log_l"], "●", "accent", f"{facts['log_l']:.2f}", knob_grip(knob)),
-        )
+        y, peak = facts["log_l"], Mark(best, scores[-1], "▲", "bound", "peak")
+        marks = peak, Mark(now, y, "●", "accent", f"{y:.2f}", handle_id("knob", knob))
         curve = Series("line", at, scores[:-1])
         return Chart(f"log L as {symbol} moves", (curve,), marks, x_label=symbol)
 
     spread = variance**0.5 or 1.0
     figures: Figures = {
-        "bell": lambda: sticks(mu, sigma, knob_grip("mu")),
+        "bell": lambda: sticks(mu, sigma, handle_id("knob", "mu")),
         "best": lambda: sticks(mean, spread, ""),
         "by_mu": lambda: profile("mu", "μ", mean, mean + spread * np.array([-1, 1])),
         "by_sigma": lambda: profile("sigma", "σ", gap or 1, (gap or 1) * np.array([0.55, 2])),
-        "answers": lambda: _answers(x, bool(bench.knobs["scipy"])),
+        "answers": lambda: _answers(x, bool(lesson_input.knobs["scipy"])),
     }
     return Findings(facts, figures)
 

@@ -11,7 +11,7 @@ from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.models.mixture import Mixture
-from emtui.pictures.bound.terms import gap_bar, gap_of, height
+from emtui.pictures.bound.terms import gap_bar, height, kl_gap
 from emtui.pictures.curves import through
 from emtui.pictures.data_summary import data_of, extent, grouped, padded
 from emtui.pictures.memo import remembered
@@ -21,7 +21,7 @@ from emtui.problem.problem import Problem
 _EARLIER = 5  # bounds kept
 
 
-class _OneMean(Mixture):
+class OneMean(Mixture):
     def __init__(self, problem: Problem) -> None:
         e_step = problem.options.e_step
         super().__init__(grouped(problem).family, data_of(problem), problem.k, e_step)
@@ -32,16 +32,13 @@ class _OneMean(Mixture):
         return _at(params, moved["means"][0, 0])
 
 
-def with_one_mean(problem: Problem) -> Problem:
-    return replace(problem, model=_OneMean(problem))
-
-
 def _at(params: Params, mean: float) -> Params:
     return {**params, "means": np.vstack([[mean], params["means"][1:]])}
 
 
-def findings(bench: LessonInput) -> Findings:
-    problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
+    problem, history, frame = scene.problem, scene.history, scene.frame
     span = padded(extent(problem, 0), 0.05)
     at = np.linspace(*span, 400)
 
@@ -56,7 +53,7 @@ def findings(bench: LessonInput) -> Findings:
         return dict(zip(places.tolist(), curve_along(problem.model, path, places), strict=True))
 
     curve = through(remembered(history, "whole curve", measured), at)
-    now, y, top = mean_at(bench.scene.moves), height(frame), float(np.nanmax(curve))
+    now, y, top = mean_at(scene.moves), height(frame), float(np.nanmax(curve))
     facts = {
         "best": float(at[np.nanargmax(curve)]),
         "top": top,
@@ -79,8 +76,8 @@ def findings(bench: LessonInput) -> Findings:
         marks = [Mark(mean_at(each), height(history[2 * each]), "○", "faint") for each in rounds]
         marks = marks[: len(marks) - (frame.step == "E")]  # after E, ● stands on the last
         if frame.step == "M" and not frame.jumped:
-            series.append(gap_bar(now, y - gap_of(frame), y))
-            marks.append(Mark(now, y - gap_of(frame), "▲", "bound", "its peak"))
+            series.append(gap_bar(now, y - kl_gap(frame), y))
+            marks.append(Mark(now, y - kl_gap(frame), "▲", "bound", "its peak"))
         marks.append(Mark(now, y, "●", "accent", "now", "slice"))
         low = min(float(np.nanmin(curve)), y)
         y_range = low - 0.2 * (top - low), top + 0.05 * (top - low)

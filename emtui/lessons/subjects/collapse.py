@@ -16,11 +16,12 @@ from emtui.problem.problem import build_problem
 _POWERS = np.array([-24.0, -16, -8, -4, -3, -2, -1, 0, 1])  # of ten, in the variance
 
 
-def findings(bench: LessonInput) -> Findings:
-    problem, params = bench.scene.problem, bench.scene.frame.params
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
+    problem, params = scene.problem, scene.frame.params
     variances = shown_block(problem, params, "covariances").ravel()
     group = int(variances.argmin())
-    statistics = point_at(bench.scene.history, bench.scene.moves).statistics
+    statistics = point_at(scene.history, scene.moves).statistics
     facts: Facts = {
         "narrow": letter(group),
         "variance": float(variances[group]),
@@ -35,12 +36,8 @@ def findings(bench: LessonInput) -> Findings:
         entry = Entry("", "covariances", (group, 0, 0))
         narrowed = (placed(free, params, entry, 10.0**power) for power in _POWERS.tolist())
         scores = np.array([free.model.log_likelihood(each) for each in narrowed], float)
-        mark = Mark(math.log10(variances[group]), height(bench.scene.frame), "●", "accent", "now")
-        return Chart(
-            f"log L by {letter(group)}'s variance",
-            (Series("line", _POWERS, scores),),
-            (mark,),
-            x_ticks=((-20.0, "1e-20"), (-10.0, "1e-10"), (0.0, "1")),
-        )
+        mark = Mark(math.log10(variances[group]), height(scene.frame), "●", "accent", "now")
+        curve, ticks = Series("line", _POWERS, scores), ((-20, "1e-20"), (-10, "1e-10"), (0, "1"))
+        return Chart(f"log L by {letter(group)}'s variance", (curve,), (mark,), x_ticks=ticks)
 
     return Findings(facts, {"runaway": runaway})

@@ -1,13 +1,14 @@
-"""log P(set) = ELBO + KL for one set of flips, with q set by hand or by the E step."""
+"""log P(set) = ELBO + the KL gap, for one set of flips, with q set by hand or by the E step."""
 
 import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series
 from emtui.engine.spaces import log
-from emtui.lessons.lesson_input import Findings, LessonInput, knob_grip
+from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.bayes import chosen_set
 from emtui.pictures.bound.terms import gap_bar
+from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.scene import inferred
 
 _QS = np.linspace(0, 1, 201)
@@ -18,16 +19,16 @@ def _mean_log_ratio(q: Floats | float, of: Floats) -> Floats:
     return q * (log(of[0]) - log(np.asarray(q))) + (1 - q) * (log(of[1]) - log(np.asarray(1 - q)))
 
 
-def findings(bench: LessonInput) -> Findings:
-    problem, frame = bench.scene.problem, bench.scene.frame
-    chosen, q = chosen_set(bench, frame.params), bench.knobs["q"]
+def findings(lesson_input: LessonInput) -> Findings:
+    problem, frame = lesson_input.scene.problem, lesson_input.scene.frame
+    chosen, q = chosen_set(lesson_input, frame.params), lesson_input.knobs["q"]
     if frame.q_params is not None:
         q = float(inferred(problem, frame.q_params, np.array([chosen.row])).responsibilities[0, 0])
     joint, total = chosen.joint, chosen.joint.sum()
     log_p, elbo = float(np.log(total)), float(_mean_log_ratio(q, joint))
     kl = max(0.0, -float(_mean_log_ratio(q, joint / total)))
     facts = {"set": chosen.row + 1, "q": round(q, 3), "posterior": joint[0] / total}
-    facts |= {"log_p": log_p, "set_elbo": elbo, "set_kl": kl, "ratio": total}
+    facts |= {"log_p": log_p, "set_elbo": elbo, "set_kl": kl}
 
     def by_q() -> Chart:
         curve = _mean_log_ratio(_QS, joint)
@@ -36,7 +37,7 @@ def findings(bench: LessonInput) -> Findings:
             Series("line", _QS, np.full(len(_QS), log_p), "main", "log L"),
             gap_bar(q, elbo, log_p),
         )
-        mark = Mark(q, elbo, "●", "accent", f"KL {kl:.3f}", knob_grip("q"))
+        mark = Mark(q, elbo, "●", "accent", f"KL {kl:.3f}", handle_id("knob", "q"))
         low = float(curve.min())
         y_range = low, log_p + 0.1 * (log_p - low)
         title = f"Set {chosen.row + 1} ({chosen.heads:g} of {chosen.flips:g}): the bound by q"

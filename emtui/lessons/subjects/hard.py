@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from emtui.engine.history import History
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.options import Options
 from emtui.pictures.memo import remembered
 from emtui.pictures.model.views import model_view
-from emtui.pictures.scene import Scene, whole_inference
+from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem, build_problem
 
 _SURE = 0.9
@@ -21,24 +19,19 @@ def _kmeans(scene: Scene) -> tuple[Problem, History]:
     return problem, History(problem.model, {"means": scene.history.params(0)["means"]}, options)
 
 
-def findings(bench: LessonInput) -> Findings:
-    soft = bench.scene
+def findings(lesson_input: LessonInput) -> Findings:
+    soft = lesson_input.scene
     problem, history = remembered(soft.history, "k-means", lambda: _kmeans(soft))
     while (soft.frame.stop or len(history) <= soft.frame.index) and history.grow():
         pass
     index = -1 if soft.frame.stop else min(soft.frame.index, len(history) - 1)
     hard = Scene(problem, history, history[index])
-    shared, given = (
-        whole_inference(each.problem, each.frame.q_params or each.frame.params).responsibilities
-        for each in (soft, hard)
-    )
+    shared, given = soft.inference.responsibilities, hard.inference.responsibilities
     facts = {
         "sure": _SURE,
         "split": int((shared.max(1) < _SURE).sum()),
         "hard_split": int((given.max(1) < _SURE).sum()),
-        "closest": float(np.nanmin(shared.max(1))),
         "disputed": int((shared.argmax(1) != given.argmax(1)).sum()),
-        "hard_rounds": hard.frame.round,
     }
     figures = {
         "soft": lambda: replace(model_view(soft), title="Soft: Gaussian mixture"),

@@ -13,9 +13,9 @@ from emtui.pictures.model.landscape import landscape_chart
 from emtui.problem.problem import build_problem
 
 
-def findings(bench: LessonInput) -> Findings:
-    problem, hidden = bench.scene.problem, bool(bench.knobs["hidden"])
-    data, counted = data_of(problem), int(bench.knobs["counted"])
+def findings(lesson_input: LessonInput) -> Findings:
+    problem, hidden = lesson_input.scene.problem, bool(lesson_input.knobs["hidden"])
+    data, counted = data_of(problem), int(lesson_input.knobs["counted"])
     assert data.labels is not None
     labels, (heads, flips) = data.labels, np.nan_to_num(data.values).astype(int)
     counted = min(counted, len(data))

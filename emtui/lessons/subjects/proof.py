@@ -1,4 +1,4 @@
-"""Why a round cannot lower log L: three steps, in the numbers of the round on show."""
+"""Why a round cannot lower log L: log L(new) ≥ ELBO(q, new) ≥ ELBO(q, old) = log L(old)."""
 
 import numpy as np
 
@@ -8,14 +8,15 @@ from emtui.pictures.bound.terms import height
 from emtui.pictures.words import amount
 
 
-def findings(bench: LessonInput) -> Findings:
-    history, frame = bench.scene.history, bench.scene.frame
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
+    history, frame = scene.history, scene.frame
     round = max(frame.round, 1)
     old = height(history[2 * round - 2])
     touch = history[2 * round - 1].score if frame.round else np.nan
     moved = frame.step == "M" and frame.elbo is not None
     lifted, new = (frame.elbo or 0.0, height(frame)) if moved else (np.nan, np.nan)
-    gains = np.diff(history.scores()[: bench.scene.moves + 1])
+    gains = np.diff(history.scores()[: scene.moves + 1])
     facts = {"old": old, "touch": touch, "lifted": lifted, "new": new, "jumped": frame.jumped}
     facts |= {"lift": lifted - touch, "least_gain": float(gains.min()) if len(gains) else 0.0}
 

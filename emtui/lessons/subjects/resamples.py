@@ -28,9 +28,9 @@ def _refits(scene: Scene, sets: int, seed: int) -> Floats:
     return np.array(fits)
 
 
-def findings(bench: LessonInput) -> Findings:
-    scene, sets = bench.scene, int(bench.knobs["sets"])
-    fits = _refits(scene, sets, int(bench.knobs["batch"]))
+def findings(lesson_input: LessonInput) -> Findings:
+    scene, sets = lesson_input.scene, int(lesson_input.knobs["sets"])
+    fits = _refits(scene, sets, int(lesson_input.knobs["batch"]))
     truth = pair(scene.problem, scene.frame.params)
     facts = {
         "repeats": _REPEATS,

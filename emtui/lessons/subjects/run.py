@@ -1,56 +1,52 @@
 """What every lesson with a table can say and show about its run."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
+from emtui.core.errors import Notice
 from emtui.core.views import Chart, Grid, View
+from emtui.engine.search.search import Search
 from emtui.engine.spaces import Params
 from emtui.lessons.lesson_input import Facts, Figures, Findings, LessonInput
 from emtui.options import spelled
-from emtui.pictures.bound.terms import gap_of
+from emtui.pictures.bound.terms import kl_gap
 from emtui.pictures.bound.views import bound_view
-from emtui.pictures.data_summary import grouped
 from emtui.pictures.model.views import model_view
-from emtui.pictures.parameters import Entry, entry_at, value_of
-from emtui.pictures.progress import score_view, starts_chart
+from emtui.pictures.parameters import first_entry, value_of
+from emtui.pictures.progress import score_view
 from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene
+from emtui.pictures.starts import starts_chart
 from emtui.problem.problem import Problem
 
 
-def first_entry(problem: Problem, group: int) -> Entry:
-    """The number that tells a group apart: its bias, its mean or its rate."""
-    block = grouped(problem).family.blocks[0]
-    return entry_at(block, (group, *[0] * (len(block.axes) - 1)))
-
-
 def pair(problem: Problem, params: Params) -> tuple[float, float]:
-    """That number for groups A and B."""
+    """The first parameter of groups A and B."""
     a, b = (value_of(problem, params, first_entry(problem, group)) for group in (0, 1))
     return a, b
 
 
-def shares_grid(scene: Scene) -> Grid:
+def responsibility_grid(scene: Scene) -> Grid:
     grid = rows_view(scene)
-    if scene.problem.spec.needs != "trials":
+    if not scene.problem.options.trials:
         return replace(grid, title=grid.title.partition(" (")[0])
     headings = replace(grid.headings[0], text="set"), *grid.headings[1:]
     return replace(grid, title="Each set's shares", headings=headings)
 
 
-def findings(bench: LessonInput) -> Findings:
-    scene = bench.scene
+def findings(lesson_input: LessonInput) -> Findings:
+    scene, search = lesson_input.scene, lesson_input.search
 
     def titled(view: View) -> View:
         title = view.title.removeprefix("Model: ")
-        return replace(
-            view, title=title if title.startswith("log") else title[0].upper() + title[1:]
-        )
+        first = title[0] if title.startswith("log") else title[0].upper()
+        return replace(view, title=first + title[1:])
 
     def starts() -> Chart:
-        if bench.search is None:
+        if search is None:
             return score_view(scene)
-        chart = starts_chart(scene.problem, bench.search.attempts, 0)
+        chart = starts_chart(scene.problem, search.attempts, 0)
         marks = (replace(each, label=each.label and "the first start") for each in chart.marks)
         return replace(chart, marks=tuple(marks))
 
@@ -61,21 +57,21 @@ def findings(bench: LessonInput) -> Findings:
         "bound": lambda: bound_view(scene),
         "score": lambda: score_view(scene),
         "gains": lambda: score_view(scene, 1),
-        "rows": lambda: replace(shares_grid(scene), notes=()),
-        "sums": lambda: shares_grid(scene),
+        "rows": lambda: replace(responsibility_grid(scene), notes=()),
+        "sums": lambda: responsibility_grid(scene),
         "starts": starts,
     }
-    return Findings({**_progress(bench), **_groups(bench), **_starts(bench)}, figures)
+    facts = {**_progress(scene, lesson_input.notices), **_groups(scene), **_starts(scene, search)}
+    return Findings(facts, figures)
 
 
-def _progress(bench: LessonInput) -> Facts:
-    problem, history, frame = bench.scene.problem, bench.scene.history, bench.scene.frame
-    notices = bench.notices if frame.stop else ()
+def _progress(scene: Scene, notices: Sequence[Notice]) -> Facts:
+    problem, history, frame = scene.problem, scene.history, scene.frame
+    notices = notices if frame.stop else ()
     return {
         "rows": problem.rows_used,
         "k": problem.k,
         "round": frame.round,
-        "moves": bench.scene.moves,
         "after_e": frame.step == "E",
         "after_m": frame.step == "M",
         "stopped": frame.stop is not None,
@@ -86,7 +82,7 @@ def _progress(bench: LessonInput) -> Facts:
         "rise": frame.score - history[0].score,
         "log_l": math.nan if frame.log_likelihood is None else frame.log_likelihood,
         "elbo": math.nan if frame.elbo is None else frame.elbo,
-        "kl": gap_of(frame),
+        "kl": kl_gap(frame),
         "gain": frame.gain,
         "change": frame.change,
         "tolerance": spelled(problem.options.tol),
@@ -96,9 +92,8 @@ def _progress(bench: LessonInput) -> Facts:
     }
 
 
-def _groups(bench: LessonInput) -> Facts:
-    scene = bench.scene
-    if scene.problem.k < 2 or scene.problem.spec.structure.name == "lda":
+def _groups(scene: Scene) -> Facts:
+    if scene.problem.k < 2:
         return {}
     a, b = pair(scene.problem, scene.frame.params)
     a_start, b_start = pair(scene.problem, scene.history.params(0))
@@ -112,8 +107,8 @@ def _groups(bench: LessonInput) -> Facts:
     }
 
 
-def _starts(bench: LessonInput) -> Facts:
-    search, score = bench.search, bench.scene.frame.score
+def _starts(scene: Scene, search: Search | None) -> Facts:
+    score = scene.frame.score
     first = search.attempts[0].em_run.score if search else score
     return {
         "tried": len(search.attempts) if search else 1,

@@ -13,8 +13,9 @@ from emtui.pictures.memo import remembered
 _MOST_ROUNDS = 300
 
 
-def findings(bench: LessonInput) -> Findings:
-    history, frame, moves = bench.scene.history, bench.scene.frame, bench.scene.moves
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
+    history, frame, moves = scene.history, scene.frame, scene.moves
     model, start = history.model, history.params(0)
     tight = replace(
         history.em_run.options,

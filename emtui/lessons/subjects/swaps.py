@@ -8,14 +8,13 @@ from emtui.core.text import number
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.engine.params import reordered
 from emtui.lessons.lesson_input import Findings, LessonInput
-from emtui.lessons.subjects.run import first_entry
-from emtui.pictures.parameters import value_of
+from emtui.pictures.parameters import first_entry, value_of
 
 
-def findings(bench: LessonInput) -> Findings:
-    problem, model = bench.scene.problem, bench.scene.problem.model
-    orders = permutations(range(problem.k))
-    twins = [reordered(model.blocks, bench.scene.frame.params, np.array(each)) for each in orders]
+def findings(lesson_input: LessonInput) -> Findings:
+    problem, model = lesson_input.scene.problem, lesson_input.scene.problem.model
+    params, orders = lesson_input.scene.frame.params, permutations(range(problem.k))
+    twins = [reordered(model.blocks, params, np.array(each)) for each in orders]
     scores = np.array([model.log_likelihood(twin) for twin in twins], float)
     entries = [first_entry(problem, group) for group in range(problem.k)]
 

@@ -1,46 +1,46 @@
 """A few numbers from each of the models that EM goes on to."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from emtui.catalog import HMM, IRT, LDA, MIXTURE
 from emtui.core.text import listed
 from emtui.core.views import Grid
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.parameters import shown_block
 from emtui.pictures.rows.views import rows_view
-from emtui.pictures.scene import Scene, whole_inference
+from emtui.pictures.scene import Scene
 
 
-def findings(bench: LessonInput) -> Findings:
-    scene = bench.scene
+def findings(lesson_input: LessonInput) -> Findings:
+    scene = lesson_input.scene
 
     def incomplete_first() -> Grid:
         return replace(rows_view(scene, least_sure_first=True), title="Incomplete rows first")
 
-    facts = _FACTS[scene.problem.spec.structure.name](scene)
-    return Findings(facts, {"incomplete": incomplete_first})
+    facts = {HMM: _chain, MIXTURE: _missing_cells, LDA: _topics, IRT: _items}
+    return Findings(facts[scene.problem.spec.structure](scene), {"incomplete": incomplete_first})
 
 
 def _chain(scene: Scene) -> Facts:
     stays = np.diag(scene.frame.params["transitions"])
-    labels = whole_inference(scene.problem, scene.frame.q_params or scene.frame.params).labels
+    labels = scene.inference.labels
     assert labels is not None
     return {"a_stays": stays[0], "b_stays": stays[1], "switches": int((np.diff(labels) != 0).sum())}
 
 
-def _holes(scene: Scene) -> Facts:
+def _missing_cells(scene: Scene) -> Facts:
     data = data_of(scene.problem)
     missing = np.isnan(data.values)
-    line, complete = int(missing.sum(1).argmax()), ~missing.any(0)
+    column, complete = int(missing.sum(1).argmax()), ~missing.any(0)
     return {
         "holes": int(missing.sum()),
         "incomplete": int((~complete).sum()),
-        "column": data.columns[line],
-        "mean": float(scene.frame.params["means"][0, line]),
-        "dropped_mean": float(data.values[line, complete].mean()) if complete.any() else np.nan,
+        "column": data.columns[column],
+        "mean": float(scene.frame.params["means"][0, column]),
+        "dropped_mean": float(data.values[column, complete].mean()) if complete.any() else np.nan,
     }
 
 
@@ -52,12 +52,8 @@ def _topics(scene: Scene) -> Facts:
 
 
 def _items(scene: Scene) -> Facts:
-    problem, frame = scene.problem, scene.frame
-    difficulties, items = (
-        shown_block(problem, frame.params, "difficulties"),
-        data_of(problem).columns,
-    )
-    measures = whole_inference(problem, frame.q_params or frame.params).measures
+    difficulties, items = scene.frame.params["difficulties"], data_of(scene.problem).columns
+    measures = scene.inference.measures
     return {
         "items": len(items),
         "hardest": items[int(difficulties.argmax())],
@@ -68,11 +64,3 @@ def _items(scene: Scene) -> Facts:
         "ablest": float(np.nanmax(measures["ability"])),
         "doubt": float(np.nanmean(measures["ability_sd"])),
     }
-
-
-_FACTS: dict[str, Callable[[Scene], Facts]] = {
-    "hmm": _chain,
-    "mixture": _holes,
-    "lda": _topics,
-    "irt": _items,
-}

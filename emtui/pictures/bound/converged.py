@@ -1,4 +1,4 @@
-"""Why a converged run stays put: its last bound peaks just where it stands."""
+"""Why a converged run stays put: its last ELBO peaks just where it stands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series
 from emtui.engine.bound import bound_along, curve_along, line
-from emtui.pictures.bound import terms as terms
+from emtui.pictures.bound import terms
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.scene import Scene, point_at
 
@@ -22,7 +22,7 @@ def _drawn(knots: Knots, floor: float) -> Floats:
     return through({at: max(height, floor) for at, height in knots.items()}, _AT)
 
 
-def summit_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
+def converged_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
     """Along the line from the run's start through its end, since the last step has no length."""
     history, frame, model = scene.history, scene.frame, scene.history.model
     point = point_at(history, frame.round - 1)
@@ -39,14 +39,8 @@ def summit_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Char
         measure = partial(curve_along, model, path)
         curve = _drawn(refined({0.0: first, 1.0: top}, measure, wanted, most, halted, floor), floor)
         curve = np.where(curve < bound, bound, curve)  # only interpolation could put it under
-        series.insert(0, Series("line", _AT, curve, "main", terms.curve_name(model)))
+        series.insert(0, Series("line", _AT, curve, "main", terms.of_score(model).curve))
     low, high = top - 1.05 * depth, top + 0.3 * depth
     marks = Mark(1, top, "●", "accent", "now"), Mark(0, high, terms.gap_words(scene), "accent")
-    return Chart(
-        "Bound: converged, at its peak",
-        tuple(series),
-        marks,
-        (0, _LAST),
-        (low, high),
-        x_ticks=((0.0, "start"), (1.0, "now")),
-    )
+    title, ticks = "Bound: converged, at its peak", ((0.0, "start"), (1.0, "now"))
+    return Chart(title, tuple(series), marks, (0, _LAST), (low, high), x_ticks=ticks)

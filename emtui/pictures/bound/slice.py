@@ -1,4 +1,4 @@
-"""With one free number the whole likelihood fits on a chart, with each bound where it was."""
+"""With one free number the whole likelihood fits on a chart, with each ELBO where it was."""
 
 import math
 from collections.abc import Callable
@@ -10,30 +10,13 @@ from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, Span
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params, Real
-from emtui.pictures.bound import terms as terms
+from emtui.pictures.bound import terms
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.memo import remembered
-from emtui.pictures.parameters import (
-    Entry,
-    block_named,
-    entry_at,
-    is_shared,
-    placed,
-    stride_of,
-    value_of,
-)
+from emtui.pictures.parameters import Entry, block_named, placed, stride_of, value_of
 from emtui.pictures.scene import Scene, point_at
 
 _EARLIER = 3  # bounds kept
-
-
-def lone_entry(scene: Scene) -> Entry | None:
-    """The one number that the run can move, if there is just one."""
-    model, fixed = scene.history.model, scene.history.em_run.options.fix
-    free = [block for block in model.blocks if block.count and block.name not in fixed]
-    if sum(block.count for block in free) != 1 or scene.frame.log_likelihood is None:
-        return None
-    return entry_at(free[0], (0,) * len(free[0].axes), is_shared(free[0], model.k))
 
 
 def _span(scene: Scene, entry: Entry) -> Span:
@@ -42,12 +25,9 @@ def _span(scene: Scene, entry: Entry) -> Span:
     space, start = block_named(problem, entry.block).space, point_at(history, 0)
     if space.limits == (0, 1):
         return 0.001, 0.999
-    ends = (
-        start.params,
-        history.model.m_step(start.statistics, start.params, history.em_run.options.fix),
-    )
-    low, high = sorted(value_of(problem, params, entry) for params in ends)
-    reach = (25 if isinstance(space, Real) else 15) * stride_of(problem, ends[1], entry)
+    moved = history.model.m_step(start.statistics, start.params, history.em_run.options.fix)
+    low, high = sorted(value_of(problem, params, entry) for params in (start.params, moved))
+    reach = (25 if isinstance(space, Real) else 15) * stride_of(problem, moved, entry)
     least = low / 4 if space.limits[0] == 0 else space.limits[0]
     return max(low - reach, least), min(high + reach, space.limits[1])
 
@@ -89,28 +69,23 @@ def slice_chart(scene: Scene, entry: Entry, coarse: bool, halted: Callable[[], b
     bounds = [bound_made_at(round) for round in rounds]
     curve = np.fmax.reduce([through(dict(known), at), *bounds])
     series = [Series("dotted", at, bound, "faint") for bound in bounds[:-1]]
-    series.append(Series("line", at, curve, "main", terms.curve_name(model)))
+    series.append(Series("line", at, curve, "main", terms.of_score(model).curve))
     series += [Series("dashed", at, bound, "bound", "bound") for bound in bounds[-1:]]
     marks = [
         Mark(at_round(round), terms.height(history[2 * round]), "○", "faint")
         for round in rounds
         if round < scene.moves
     ]
-    if gap := terms.gap_of(frame):
+    if gap := terms.kl_gap(frame):
         series.append(terms.gap_bar(now, max(y - gap, top - depth), y))
     if frame.step == "M" and not frame.jumped:
         marks.append(Mark(now, y - gap, "▲", "bound", "its peak"))
     high = max(top + 0.2 * depth, y)
     marks.append(Mark(now, y, "●", "accent", "now", "slice"))
     marks.append(Mark(left, high, terms.gap_words(scene), "accent"))
-    return Chart(
-        f"Bound: {terms.curve_name(model)} over all of {entry.label}",
-        tuple(series),
-        tuple(marks),
-        (min(left, now), max(right, now)),
-        (top - depth, high),
-        x_label=entry.label,
-    )
+    title = f"Bound: {terms.of_score(model).curve} over all of {entry.label}"
+    spans = (min(left, now), max(right, now)), (top - depth, high)
+    return Chart(title, tuple(series), tuple(marks), *spans, entry.label)
 
 
 def _apart(places: list[float], width: float) -> list[float]:

@@ -1,9 +1,9 @@
-"""The whole climb as a staircase: each M step runs up a bound, and each E step rises off it."""
+"""The whole run as a staircase: each M step runs up an ELBO, and each E step rises off it."""
 
 import numpy as np
 
 from emtui.core.views import Chart, Mark, Series
-from emtui.pictures.bound import terms as terms
+from emtui.pictures.bound import terms
 from emtui.pictures.curves import rounds_span, thinned
 from emtui.pictures.scene import Scene
 
@@ -30,7 +30,7 @@ def stairs_chart(scene: Scene) -> Chart:
     curve, stairs = np.concatenate(curve_y), np.concatenate(stair_y)
     series = [Series("line", np.concatenate(stair_x), stairs, "bound", "bounds")]
     if frame.log_likelihood is not None:
-        name = terms.curve_name(history.model)
+        name = terms.of_score(history.model).curve
         series.append(Series("line", np.concatenate(curve_x), curve, "main", name))
     last, low = max(frame.round, 4), history[0].score
     marks = (

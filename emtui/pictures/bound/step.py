@@ -1,4 +1,4 @@
-"""The true curve and its bound along the line through θ old and θ new."""
+"""log L and its lower bound, the ELBO, along the line through θ old and θ new."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, Span
 from emtui.engine.bound import Path, bound_along, curve_along, elbo, line
-from emtui.pictures.bound import terms as terms
+from emtui.pictures.bound import terms
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
@@ -29,7 +29,7 @@ class RoundLine:
     base: float  # the height at θ old, from which gains are counted
     rise: float  # of the bound or the score, whichever is more
     jumped: bool
-    bound: Knots
+    bound: Knots  # the ELBO, with q from the E step at θ old
     curve: Knots  # grows as points are paid for; empty without an exact log L
 
     @property
@@ -81,7 +81,7 @@ def _old_bound(scene: Scene, step: RoundLine) -> Floats:
 
 
 def _one_hill(bound: Floats) -> Floats:
-    """Past a chance of zero the line folds back on itself, and its second hill would mislead."""
+    """Past a probability of zero the line folds back, and its second hill would mislead."""
     peak = int(np.nan_to_num(bound[_AT <= 1], nan=-np.inf).argmax())
     rises = np.flatnonzero(np.diff(bound[peak:]) > 0)
     folds = rises[_AT[peak + rises] > 1.1]
@@ -108,7 +108,7 @@ def step_chart(scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[],
     curve = _true_curve(scene, step, coarse, halted) - base
     curve = np.where(curve < bound, bound, curve)  # only interpolation could put it under
     low, high = _y_range(scene, step)
-    series = [Series("line", _AT, curve, "main", terms.curve_name(model))] if step.curve else []
+    series = [Series("line", _AT, curve, "main", terms.of_score(model).curve)] if step.curve else []
     marks = []
     x, y = float(frame.step == "M"), terms.height(frame) - base
     if frame.step != "start":
@@ -120,30 +120,17 @@ def step_chart(scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[],
         series.insert(0, Series("dotted", _AT, old, "faint"))
         marks.append(Mark(0, old[_AT == 0][0], "△", "bound", "old bound"))
     if frame.step == "M":
-        peak = int(
-            np.nan_to_num(bound, nan=-np.inf).argmax() if step.jumped else (_AT == 1).argmax()
-        )
+        peak = (np.nan_to_num(bound, nan=-np.inf) if step.jumped else _AT == 1).argmax()
         marks += [Mark(0, 0, "○", "faint"), Mark(_AT[peak], bound[peak], "▲", "bound", "its peak")]
     words_at = (_FIRST, high)
-    if gap := terms.gap_of(frame):
+    if gap := terms.kl_gap(frame):
         foot = max(y - gap, low)
         series.append(terms.gap_bar(x, foot, y))
         if y - foot > 0.3 * (high - low):
             words_at = (x + 0.12, (foot + y) / 2)
     marks.append(Mark(x, y, "●", "accent", "now", "step"))
     marks.append(Mark(*words_at, terms.gap_words(scene), "accent"))
-    return Chart(
-        _title(scene, step),
-        tuple(series),
-        tuple(marks),
-        (_FIRST, _LAST),
-        (low, high),
-        x_ticks=((0.0, "start"), (1.0, "first step")) if frame.step == "start" else _TICKS,
-    )
-
-
-def _title(scene: Scene, step: RoundLine) -> str:
-    if not step.curve:
-        return "Bound alone: gain along this step"
-    what = "inertia saved" if terms.is_inertia(scene.history.model) else "gain"
-    return f"Bound: {what} along this {'jump' if step.jumped else 'step'}"
+    gain = f"{terms.of_score(model).gain} along this {'jump' if step.jumped else 'step'}"
+    title = f"Bound: {gain}" if step.curve else "Bound alone: gain along this step"
+    ticks = ((0.0, "start"), (1.0, "first step")) if frame.step == "start" else _TICKS
+    return Chart(title, tuple(series), tuple(marks), (_FIRST, _LAST), (low, high), x_ticks=ticks)

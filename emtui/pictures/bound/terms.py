@@ -1,4 +1,10 @@
-"""What the bound charts have in common: their names, marks and budget."""
+"""What the bound charts have in common: their names, marks and budget.
+
+log L(θ) = ELBO(q, θ) + KL(q ‖ p(hidden | data, θ)). The screen calls the ELBO "the bound" and the
+KL term "the gap". The E step closes the gap, and the M step climbs the ELBO.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +24,26 @@ def affordable(model: Model, least: int, most: int) -> int:
     return int(np.clip(_SECONDS / model.cost, least, most))
 
 
-def is_inertia(model: Model) -> bool:
-    return model.score_name == "inertia"
+class ScoreTerms(NamedTuple):
+    """How charts show a score."""
+
+    title: str
+    sign: int = 1  # −1 if the number shown falls as the fit improves
+    curve: str = "log L"
+    gap: str = "KL"
+    gain: str = "gain"
 
 
-def curve_name(model: Model) -> str:
-    return "−inertia" if is_inertia(model) else "log L"
+# By `Model.score_name`.
+SCORE_TERMS = {
+    "log L": ScoreTerms("Log-likelihood"),
+    "bound": ScoreTerms("Bound"),
+    "inertia": ScoreTerms("Inertia", -1, "−inertia", "gap", "inertia saved"),
+}
+
+
+def of_score(model: Model) -> ScoreTerms:
+    return SCORE_TERMS[model.score_name]
 
 
 def height(frame: Frame) -> float:
@@ -33,8 +53,8 @@ def height(frame: Frame) -> float:
     return frame.score if frame.elbo is None else frame.elbo
 
 
-def gap_of(frame: Frame) -> float:
-    """The KL gap, with rounding read as none."""
+def kl_gap(frame: Frame) -> float:
+    """The KL gap, log L − ELBO, with rounding read as none."""
     gap = frame.kl or 0.0
     return gap if gap > NOISE * abs(frame.score) / 100 else 0.0
 
@@ -45,9 +65,9 @@ def gap_words(scene: Scene) -> str:
         return "no bound until the E step"
     if frame.log_likelihood is None:
         return "KL unknown: no exact log L"
-    name, now = "gap" if is_inertia(scene.problem.model) else "KL", amount(gap_of(frame))
+    name, now = of_score(scene.problem.model).gap, amount(kl_gap(frame))
     if frame.step == "E" and frame.round > 1:
-        return f"{name} {amount(gap_of(scene.history[frame.index - 1]))}→{now}"
+        return f"{name} {amount(kl_gap(scene.history[frame.index - 1]))}→{now}"
     return f"{name} {now}"
 
 

@@ -1,15 +1,16 @@
-"""The likelihood with the lower bound that EM climbs in its place."""
+"""The likelihood with the ELBO, the lower bound that EM climbs in its place."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from emtui.core.views import Chart
-from emtui.pictures.bound.converged import summit_chart
-from emtui.pictures.bound.slice import lone_entry, slice_chart
+from emtui.pictures.bound.converged import converged_chart
+from emtui.pictures.bound.slice import slice_chart
 from emtui.pictures.bound.stairs import stairs_chart
 from emtui.pictures.bound.step import step_chart, step_of
 from emtui.pictures.bound.terms import gap_words
+from emtui.pictures.parameters import lone_entry
 from emtui.pictures.scene import Scene
 
 
@@ -38,7 +39,7 @@ def _converged(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
     if scene.history.em_run.fall:
         return Chart("Bound: not climbed", note="The M step went downhill, so it was not taken.")
     if scene.frame.round > 1:
-        return summit_chart(scene, coarse, halted)
+        return converged_chart(scene, coarse, halted)
     gap = "" if scene.frame.step == "start" else f" ({gap_words(scene)})"
     note = f"Already converged{gap}: a round gains nothing from this start."
     return Chart("Bound: converged", note=note)

@@ -1,17 +1,14 @@
 """A hidden Markov model's series over its states, and its transitions."""
 
-from typing import cast
-
 import numpy as np
 
 from emtui.core.arrays import Ints
 from emtui.core.text import number
 from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, Tone, letter
-from emtui.models.hmm.model import HiddenMarkov
 from emtui.pictures import data_summary
 from emtui.pictures.model.groups import Subject, moments
-from emtui.pictures.model.handle_ids import centre_grip
-from emtui.pictures.thinning import series_places
+from emtui.pictures.model.handle_ids import handle_id
+from emtui.pictures.thinning import series_places, series_rows
 from emtui.problem.problem import Problem
 
 SHORT_SERIES = 120  # steps that can be read at once
@@ -20,36 +17,35 @@ _OPENING = 32
 _PASSAGES, _PASSAGE = 6, 28
 
 
-def steps_shown(problem: Problem, line: int, whole: bool) -> tuple[Ints, Ints]:
+def steps_shown(problem: Problem, column: int, whole: bool) -> tuple[Ints, Ints]:
     """Steps along the series, from 1, and their rows. A long series shows its opening, or thins."""
-    order = cast(HiddenMarkov, problem.model).order
+    order = series_rows(problem)
     opening = not whole and len(order) > SHORT_SERIES
-    places = np.arange(_OPENING) if opening else series_places(problem, line, order)
+    places = np.arange(_OPENING) if opening else series_places(problem, column)
     return places + 1, order[places]
 
 
-def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
+def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
     problem, data = subject.problem, data_summary.data_of(subject.problem)
-    steps, rows = steps_shown(problem, line, whole)
-    x, y, states = steps * 1.0, data_summary.plotted(problem, line, rows), subject.labels(rows)
-    heights = np.append(data_summary.seen(y), data_summary.extent(problem, line))
+    steps, rows = steps_shown(problem, column, whole)
+    x, y, states = steps * 1.0, data_summary.plotted(problem, column, rows), subject.labels(rows)
+    heights = np.append(data_summary.seen(y), data_summary.extent(problem, column))
     low, high = data_summary.padded((heights.min(), heights.max()), 0.04)
     floor, left = low - 0.16 * (high - low), 1 - 0.06 * x[-1]
     series, marks = [], []
     if len(x) <= _OPENING:
         sequence = np.zeros(len(x)) if data.sequence is None else data.sequence[rows]
         breaks = np.flatnonzero(np.diff(sequence)) + 1
-        series.append(
-            Series("line", np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan), "faint")
-        )
-    for state, mean in enumerate(moments(problem, subject.params, line)[0]):
+        across, up = np.insert([x, y], breaks, np.nan, 1)
+        series.append(Series("line", across, up, "faint"))
+    for state, mean in enumerate(moments(problem, subject.params, column)[0]):
         level = np.array([left, x[-1]]), np.full(2, mean)
         series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
-        marks.append(Mark(left, mean, letter(state), state, handle=centre_grip(state, y=line)))
+        handle = handle_id("centre", state, None, column)
+        marks.append(Mark(left, mean, letter(state), state, handle=handle))
     # Read off at even places, so that a few steps still make an unbroken ribbon.
     along = np.linspace(0.5, x[-1] + 0.5, 400)
-    order = cast(HiddenMarkov, problem.model).order
-    ribbon = subject.labels(order[along.round().clip(1, x[-1]).astype(int) - 1])
+    ribbon = subject.labels(series_rows(problem)[along.round().clip(1, x[-1]).astype(int) - 1])
     for state in np.union1d(states, ribbon).tolist():
         tone: Tone = "faint" if state < 0 else state
         own, stretch = states == state, along[ribbon == state]
@@ -57,16 +53,15 @@ def series_chart(subject: Subject, line: int, whole: bool = False) -> Chart:
         marker = "·" if state < 0 else letter(state)[-1]
         series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
     part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
-    title = f"Model: {data.columns[line]} and states{part}"
-    return Chart(
-        title, tuple(series), tuple(marks), (left, x[-1] + 0.5), (floor, high), "step", whole_x=True
-    )
+    title = f"Model: {data.columns[column]} and states{part}"
+    spans = (left, x[-1] + 0.5), (floor, high)
+    return Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
 
 
 def symbols_grid(subject: Subject) -> Grid:
     """The opening symbols, each on the line of its state."""
     problem, data = subject.problem, data_summary.data_of(subject.problem)
-    rows = cast(HiddenMarkov, problem.model).order[: _PASSAGES * _PASSAGE]
+    rows = series_rows(problem)[: _PASSAGES * _PASSAGE]
     names, states = data.levels[data.columns[0]], subject.labels(rows).tolist()
     initials = [name.strip()[:1] or "_" for name in names]
     # Where initials would be ambiguous, as in 200 and 204, the names are written out.
@@ -94,15 +89,11 @@ def transitions_grid(subject: Subject) -> Grid:
     ]
 
     def row(state: int) -> Row:
-        chances = transitions[state].tolist()
-        leaving = 1 - chances[state]
+        probabilities = transitions[state].tolist()
+        leaving = 1 - probabilities[state]
         stay = number(1 / leaving, 3) if leaving > 1e-6 else "for ever"
-        return [
-            Cell(letter(state), state),
-            *(f"{p:.3f}" for p in chances),
-            Shares(tuple(chances)),
-            stay,
-        ]
+        cells = (f"{probability:.3f}" for probability in probabilities)
+        return [Cell(letter(state), state), *cells, Shares(tuple(probabilities)), stay]
 
     notes = ["stay is the mean number of steps before leaving."]
     return Grid.of("Model: transitions", headings, [row(state) for state in range(k)], notes)

@@ -1,15 +1,19 @@
-"""Where each group of a fit lies along a column, for any family."""
+"""Where each group of a fit lies along a column, and its density there, as its family says."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from emtui.catalog import imported
 from emtui.core.arrays import Floats, Ints
 from emtui.engine.spaces import Params
+from emtui.families.family import Family
+from emtui.pictures import data_summary
 from emtui.pictures.data_summary import as_rates, data_of, grouped, usual_trials
-from emtui.pictures.parameters import block_named
-from emtui.pictures.scene import inferred, whole_inference
+from emtui.pictures.memo import once
+from emtui.pictures.scene import inferred
 from emtui.problem.problem import Problem
 
 
@@ -24,68 +28,74 @@ class Subject:
 
     def labels(self, rows: Ints) -> Ints:
         """Each row's likeliest group; -1 before the first E step."""
-        found = (
-            None if self.q_params is None else inferred(self.problem, self.q_params, rows).labels
-        )
+        found = inferred(self.problem, self.q_params, rows).labels if self.q_params else None
         return np.full(len(rows), -1) if found is None else found
 
-
-def covariances(problem: Problem, params: Params, lines: Sequence[int]) -> Floats | None:
-    """Groups x lines x lines, without making the whole matrices. None unless they are bells."""
-    if "means" not in params or "covariances" not in params:
-        return None
-    shown = block_named(problem, "covariances").space.show(params["covariances"][:, lines])
-    return shown if shown.ndim == 3 else shown[:, :, None] * np.eye(len(lines))
-
-
-def _blank_rows(problem: Problem, count: int, trials: float) -> Floats:
-    values = np.full((len(data_of(problem).values), count), np.nan)
-    if problem.spec.needs == "trials":
-        values[-1] = trials
-    return values
+    def filled(self, column: int, rows: Ints) -> Floats:
+        """A column as charts place it, with the E step's expected value in each missing cell."""
+        values = data_summary.plotted(self.problem, column, rows)
+        if self.q_params is None or as_rates(self.problem) or not np.isnan(values).any():
+            return values
+        filled = inferred(self.problem, self.q_params, rows).filled
+        return values if filled is None else np.where(np.isnan(values), filled[column], values)
 
 
-def moments(problem: Problem, params: Params, line: int) -> tuple[Floats, Floats]:
-    """Each group's mean and standard deviation in one column, as charts place them."""
-    if "means" in params:
-        k, bells = problem.k, covariances(problem, params, [line])
-        means = params["means"].reshape(k, -1)[:, line]
-        if bells is not None or problem.spec.structure.name == "kmeans":
-            return means, np.zeros(k) if bells is None else np.sqrt(bells[:, 0, 0])
-    # A row wholly in one group has its missing cell filled in with just these two numbers.
+@once
+def _sibling(problem: Problem, columns: tuple[int, ...], alone: bool) -> Family:
+    """The family on a few rows and a blank one: only then must its kernel take missing cells."""
+    data, rows = data_of(problem), data_summary.sampled_rows(problem)
+    some = data.take(np.append(rows, rows[0]))
+    values = some.values[[*columns, *map(data.column_of, data.roles)]]
+    values[: len(columns), -1] = np.nan
+    some = replace(some, columns=tuple(data.columns[at] for at in columns), values=values)
+    build: Any = type(grouped(problem).family) if alone else imported(problem.spec.family)
+    return build(some, problem.k, problem.options)
+
+
+def _marginal(
+    problem: Problem, params: Params, cells: dict[int, Floats], trials: float
+) -> tuple[Family, Params, Floats, int]:
+    """A family, its parameters, rows with only these cells, and the last one's place in a row.
+
+    Missing cells are integrated out, so such a row gets the marginal density of its cells.
+    """
+    data, alone = data_of(problem), grouped(problem).family.marginal(params, list(cells))
+    columns = tuple(cells if alone else range(len(data.columns)))
+    places = [columns.index(column) for column in cells]
+    values = np.full((len(columns) + len(data.roles), max(map(len, cells.values()))), np.nan)
+    values[places], values[len(columns) :] = list(cells.values()), trials
+    return _sibling(problem, columns, bool(alone)), alone or params, values, places[-1]
+
+
+def moments(
+    problem: Problem, params: Params, column: int, given: Mapping[int, Floats] = {}
+) -> tuple[Floats, Floats]:
+    """Each group's mean and standard deviation in a column, as charts place them.
+
+    `given` holds, for other columns, a cell for each group to condition on.
+    """
     trials = usual_trials(problem).max(initial=1)
-    blank = _blank_rows(problem, problem.k, trials)
-    means, spreads = grouped(problem).family.fill(params, blank, np.eye(problem.k))
     per = trials if as_rates(problem) else 1.0
-    return means[line] / per, spreads[line] / per
+    cells = {other: at * per for other, at in given.items()} | {column: np.full(problem.k, np.nan)}
+    family, params, values, place = _marginal(problem, params, cells, trials)
+    # A row wholly in one group has its missing cell filled in with just these two numbers.
+    means, spreads = family.fill(params, values, np.eye(problem.k))
+    return means[place] / per, spreads[place] / per
 
 
-def densities(problem: Problem, params: Params, line: int, at: Floats) -> Floats:
-    """Groups x places: each group's density in one column, or its chance of each count."""
-    if covariances(problem, params, [line]) is not None:
-        means, spreads = (each[:, None] for each in moments(problem, params, line))
-        return np.exp(-0.5 * ((at - means) / spreads) ** 2) / (spreads * np.sqrt(2 * np.pi))
+def densities(problem: Problem, params: Params, column: int, at: Floats) -> Floats:
+    """Groups x places: each group's density in one column, or its probability of each count."""
+
+    def out_of(trials: float, cells: Floats) -> Floats:
+        family, own, values, _ = _marginal(problem, params, {column: cells}, trials)
+        kernel, constant = family.kernel(own, np.zeros(problem.k)), family.constant(values)
+        logs = kernel.log_density(kernel.prepare(family.pack(values)))
+        return np.exp(logs if constant is None else logs + constant)
+
     if not as_rates(problem):
-        return _chances(problem, params, line, at, usual_trials(problem).max(initial=1))
+        return out_of(usual_trials(problem).max(initial=1), at)
     total = np.zeros((problem.k, len(at)))
     for trials in usual_trials(problem):
         counts = np.unique((at * trials).round().clip(0, trials))
-        chances = _chances(problem, params, line, counts, trials)
-        total += [np.interp(at, counts / trials, each * trials) for each in chances]
+        total += [np.interp(at, counts / trials, each * trials) for each in out_of(trials, counts)]
     return total / len(usual_trials(problem))
-
-
-def _chances(problem: Problem, params: Params, line: int, at: Floats, trials: float) -> Floats:
-    model, values = grouped(problem), _blank_rows(problem, len(at), trials)
-    values[line] = at
-    constant = model.family.constant(values)
-    logs = model.log_densities(params, values, np.zeros(problem.k))
-    return np.exp(logs if constant is None else logs + constant)
-
-
-def portions(problem: Problem, params: Params, q_params: Params | None) -> Floats:
-    """Each group's part of the rows. A chain has no weights, so its shares are counted."""
-    if problem.spec.structure.name != "hmm":
-        return params.get("weights", np.full(problem.k, 1 / problem.k))
-    shares = whole_inference(problem, q_params or params).responsibilities
-    return np.average(shares, 0, data_of(problem).weights)

@@ -1,25 +1,19 @@
 """What dragging a mark does, packed into the text of its handle."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 
-def centre_grip(group: int, x: int | None = None, y: int | None = None) -> str:
-    """Moves a group's mean, in the columns that run along x and y."""
-    return json.dumps(["centre", group, x, y])
+def handle_id(drags: Literal["centre", "entry", "line", "knob", "row"], *which: object) -> str:
+    """None stands for an axis that moves nothing.
 
-
-def entry_grip(
-    block: str, x: Sequence[int] | None = None, y: Sequence[int] | None = None, floor: float = 0.0
-) -> str:
-    """Sets the entries of a block that x, and y's height above `floor`, stand for."""
-    return json.dumps(["entry", block, floor, x, y])
-
-
-def line_grip(group: int, predictor: int, pivot: float) -> str:
-    """Swings a regression line about its point at `pivot`."""
-    return json.dumps(["line", group, predictor, pivot])
+    centre, group, x, y: a group's mean, in the columns that run along x and y.
+    entry, block, floor, x, y: the block's entries that x, and y's height above floor, stand for.
+    line, group, predictor, pivot: a regression line, swung about its point at the pivot.
+    knob, name: a lesson's knob, whose value is x.
+    row, index, x, y: a row's cells in the columns with those names.
+    """
+    return json.dumps([drags, *which])
 
 
 def unpacked(handle: str) -> list[Any]:

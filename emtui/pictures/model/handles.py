@@ -4,18 +4,18 @@ import numpy as np
 
 from emtui.engine.spaces import Params
 from emtui.pictures import data_summary
-from emtui.pictures.bound.slice import lone_entry
 from emtui.pictures.bound.step import step_of
-from emtui.pictures.model.groups import moments
+from emtui.pictures.model.chains import steps_shown
+from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import unpacked
 from emtui.pictures.model.scatter import line_heights
 from emtui.pictures.model.views import picture_at
-from emtui.pictures.parameters import Entry, block_named, placed, value_of
-from emtui.pictures.scene import Scene, inferred
+from emtui.pictures.parameters import Entry, block_named, lone_entry, name_in_role, placed, value_of
+from emtui.pictures.scene import Scene
 from emtui.pictures.thinning import scatter_rows
 from emtui.problem.problem import Problem
 
-_INSIDE = 1e-3  # EM never leaves a chance of exactly 0 or 1
+_INSIDE = 1e-3  # EM never leaves a probability of exactly 0 or 1
 
 
 def dragged(scene: Scene, handle: str, x: float, y: float) -> Params:
@@ -31,10 +31,10 @@ def dragged(scene: Scene, handle: str, x: float, y: float) -> Params:
                 for at, number in zip(places, (x, y - floor), strict=True):
                     if at is not None:
                         params = _inside(problem, params, Entry("", block, tuple(at)), number)
-            case ["centre", group, *lines]:
-                for line, number in zip(lines, (x, y), strict=True):
-                    if line is not None:
-                        params = _centred(problem, params, group, line, number)
+            case ["centre", group, *columns]:
+                for column, number in zip(columns, (x, y), strict=True):
+                    if column is not None:
+                        params = _centred(problem, params, group, column, number)
             case ["line", group, predictor, pivot]:
                 return _swung(problem, params, group, predictor, pivot, x, y)
     return params
@@ -49,17 +49,17 @@ def _inside(problem: Problem, params: Params, entry: Entry, number: float) -> Pa
     return placed(problem, params, entry, number)
 
 
-def _centred(problem: Problem, params: Params, group: int, line: int, mean: float) -> Params:
+def _centred(problem: Problem, params: Params, group: int, column: int, mean: float) -> Params:
     """A family's first block shifts its mean, scales it or divides it: take whichever lands."""
     block = data_summary.grouped(problem).family.blocks[0]
-    entry = Entry("", block.name, (group, line)[: len(block.axes)])
+    entry = Entry("", block.name, (group, column)[: len(block.axes)])
     if block.space.limits[0] == 0 and not value_of(problem, params, entry):
         params = placed(problem, params, entry, _INSIDE)
-    value, now = value_of(problem, params, entry), moments(problem, params, line)[0][group]
+    value, now = value_of(problem, params, entry), moments(problem, params, column)[0][group]
     guesses = (value - now + mean, value / now * mean, value * now / mean)
     return min(
         (_inside(problem, params, entry, float(guess)) for guess in guesses),
-        key=lambda tried: abs(moments(problem, tried, line)[0][group] - mean),
+        key=lambda tried: abs(moments(problem, tried, column)[0][group] - mean),
     )
 
 
@@ -69,35 +69,30 @@ def _swung(
     def height(of: Params, at: float) -> float:
         return float(line_heights(problem, of, predictor, np.array([at]))[group, 0])
 
+    slopes, intercepts = name_in_role(problem, "slope"), name_in_role(problem, "intercept")
     if x != pivot:
         slope = (y - height(params, pivot)) / (x - pivot)
-        params = placed(problem, params, Entry("", "coefficients", (group, predictor)), slope)
-    intercept = params["intercepts"][group] + y - height(params, x)
-    return placed(problem, params, Entry("", "intercepts", (group,)), intercept)
+        params = placed(problem, params, Entry("", slopes, (group, predictor)), slope)
+    intercept = params[intercepts][group] + y - height(params, x)
+    return placed(problem, params, Entry("", intercepts, (group,)), intercept)
 
 
 def row_near(scene: Scene, which: int, x: float, y: float) -> int | None:
     """The index of the drawn row nearest a point of the model's picture, if it draws rows."""
     problem, picture = scene.problem, picture_at(scene.problem, which)
     if picture.whole_series is not None and picture.up is not None:
-        from emtui.pictures.model.chains import steps_shown
-
         steps, rows = steps_shown(problem, picture.up, picture.whole_series)
         return int(rows[np.abs(steps - x).argmin()])
     if picture.across is None:
         return None
-    rows, q_params = data_summary.sampled_rows(problem), scene.frame.q_params
-    if picture.up is not None:
+    rows, subject = data_summary.sampled_rows(problem), Subject(problem, scene.frame.params, None)
+    if picture.up is not None:  # only a scatter draws filled-in cells
         rows = scatter_rows(problem, picture.across, picture.up)
-    filled = None
-    if q_params and picture.up is not None and not data_summary.as_rates(problem):
-        filled = inferred(problem, q_params, rows).filled
+        subject = Subject(problem, scene.frame.params, scene.frame.q_params)
     distances = np.zeros(len(rows))
-    for line, at in ((picture.across, x), (picture.up, y)):
-        if line is not None:
-            values = data_summary.plotted(problem, line, rows)
-            if filled is not None:
-                values = np.where(np.isnan(values), filled[line], values)
-            low, high = data_summary.padded(data_summary.extent(problem, line))
+    for column, at in ((picture.across, x), (picture.up, y)):
+        if column is not None:
+            values = subject.filled(column, rows)
+            low, high = data_summary.padded(data_summary.extent(problem, column))
             distances = np.hypot(distances, (values - at) / (high - low))
     return None if np.isnan(distances).all() else int(rows[np.nanargmin(distances)])

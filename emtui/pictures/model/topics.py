@@ -11,10 +11,10 @@ _SIDE_BY_SIDE, _WORDS = 5, 12
 
 
 def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Floats]:
-    chances = shown_block(subject.problem, subject.params, "topics")[topic]
-    best = np.argpartition(-chances, min(count, len(chances)) - 1)[:count]
-    best = best[np.argsort(-chances[best], kind="stable")]
-    return [subject.problem.levels["words"][word] for word in best], chances[best]
+    probabilities = shown_block(subject.problem, subject.params, "topics")[topic]
+    best = np.argpartition(-probabilities, min(count, len(probabilities)) - 1)[:count]
+    best = best[np.argsort(-probabilities[best], kind="stable")]
+    return [subject.problem.levels["words"][word] for word in best], probabilities[best]
 
 
 def _bar(part: float, width: int) -> str:
@@ -34,10 +34,10 @@ def topics_grid(subject: Subject) -> Grid:
     bar = max(2, 10 // k)  # four topics must fit in a small pane
     columns = [
         [
-            Cell(_bar(chance / chances[0], bar) + word, topic)
-            for word, chance in zip(words, chances, strict=True)
+            Cell(_bar(probability / probabilities[0], bar) + word, topic)
+            for word, probability in zip(words, probabilities, strict=True)
         ]
-        for topic, (words, chances) in enumerate(tops)
+        for topic, (words, probabilities) in enumerate(tops)
     ]
     headings = [
         Heading(" " * bar + letter(topic), "left", topic, width=bar + 10) for topic in range(k)
@@ -46,10 +46,10 @@ def topics_grid(subject: Subject) -> Grid:
 
 
 def topic_grid(subject: Subject, topic: int) -> Grid:
-    words, chances = _top_words(subject, topic, 30)
+    words, probabilities = _top_words(subject, topic, 30)
     rows: list[Row] = [
-        [word, Shares((*[0.0] * topic, chance / chances[0])), f"{chance:.4f}"]
-        for word, chance in zip(words, chances, strict=True)
+        [word, Shares((*[0.0] * topic, probability / probabilities[0])), f"{probability:.4f}"]
+        for word, probability in zip(words, probabilities, strict=True)
     ]
     headings = [Heading("word", "left", width=12), Heading("", "left"), Heading("chance")]
     return Grid.of(f"Model: words of topic {letter(topic)}", headings, rows)

@@ -1,28 +1,23 @@
 """The table's columns that come from the data: as read, and with missing cells filled in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from emtui.core.data import Data
-from emtui.core.table import Column, Table
+from emtui.core.table import Column
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading
-from emtui.pictures.rows.fields import (
-    MODELLED,
-    OTHER,
-    SHARES,
-    STEP,
-    UNKNOWN,
-    Cells,
-    RowColumn,
-    VisibleRows,
-)
+from emtui.pictures.data_summary import data_of, row_trials
+from emtui.pictures.rows import fields
+from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.words import digits_to_show, figure
 from emtui.problem.names import unrounded
 from emtui.problem.problem import Problem
 
 _MOST_COLUMNS, _LONGEST_TEXT = 12, 80
+
+Sides = tuple[list[RowColumn], list[RowColumn]]  # left and right of what the E step infers
 
 
 def row_numbers(problem: Problem) -> RowColumn:
@@ -64,10 +59,11 @@ def _plain(column: Column, spare: int) -> RowColumn:
     return RowColumn(heading, lambda page: list(map(spelt, column.values[page.rows].tolist())))
 
 
-def _modelled(problem: Problem, data: Data, line: int, column: Column, spare: int) -> RowColumn:
+def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
     """With its trials, and with a missing cell's filled-in value and spread."""
-    plain, levels = _plain(column, spare), data.levels.get(column.name)
-    has_trials = problem.spec.needs == "trials"
+    data, trials = data_of(problem), row_trials(problem)
+    plain = _plain(_by_name(problem)[data.names[column]], spare)
+    levels = data.levels.get(data.names[column])
 
     def filled_in(value: float, spread: float) -> Cell:
         if np.isnan(value):
@@ -79,62 +75,63 @@ def _modelled(problem: Problem, data: Data, line: int, column: Column, spare: in
 
     def cells(page: VisibleRows) -> Cells:
         texts = list(plain.cells(page))
-        if has_trials:
-            texts = [
-                f"{text}/{trials:.0f}"
-                for text, trials in zip(texts, data.values[-1, page.rows], strict=True)
-            ]
-        for at in np.flatnonzero(np.isnan(data.values[line, page.rows])):
+        if trials is not None:
+            texts = [f"{text}/{of:.0f}" for text, of in zip(texts, trials[page.rows], strict=True)]
+        for at in np.flatnonzero(np.isnan(data.values[column, page.rows])):
             texts[at] = UNKNOWN
             if page.now and page.now.filled is not None and page.now.spread is not None:
-                texts[at] = filled_in(page.now.filled[line, at], page.now.spread[line, at])
+                texts[at] = filled_in(page.now.filled[column, at], page.now.spread[column, at])
         return texts
 
     return RowColumn(plain.heading, cells)
 
 
-def data_fields(problem: Problem) -> tuple[list[RowColumn], list[RowColumn]]:
-    """The columns that the model sees, and the row's others."""
-    data, options = problem.data, problem.options
-    columns = {column.name: column for column in problem.table.columns}
-    if not isinstance(data, Data):
-        text = columns.pop(options.text or "", None)
-        opening = _commonest_words(problem) if text is None else _plain(text, 0)
-        return [opening], _others(problem.table, columns, options.columns or ())
-    lines = list(range(min(len(data.columns), _MOST_COLUMNS)))
-    if problem.spec.needs == "target":
-        lines.insert(0, len(data.columns))
-    # With one group there are no shares to show, and the filled-in cells are the point.
-    rank = SHARES if problem.k == 1 else MODELLED
-    if problem.spec.structure.name == "irt":
-        fields = [_answers(data)]
-    else:
-        fields = [
-            _modelled(problem, data, line, columns[data.names[line]], rank if place else 0)
-            for place, line in enumerate(lines)
-        ]
-    if options.row_weights in columns:
-        fields.append(_plain(columns.pop(str(options.row_weights)), STEP))
-    return fields, _others(problem.table, columns, data.names)
+def _by_name(problem: Problem) -> dict[str, Column]:
+    return {column.name: column for column in problem.table.columns}
 
 
-def _others(table: Table, columns: dict[str, Column], modelled: Sequence[str]) -> list[RowColumn]:
-    taken = set(modelled)
-    others = [column for name, column in columns.items() if name not in taken]
-    return [_plain(column, OTHER) for column in unrounded(table, others[:_MOST_COLUMNS])]
+def _others(problem: Problem, *shown: str | None) -> list[RowColumn]:
+    taken = set(shown)
+    others = [column for column in problem.table.columns if column.name not in taken]
+    return [_plain(each, fields.OTHER) for each in unrounded(problem.table, others[:_MOST_COLUMNS])]
 
 
-def _answers(data: Data) -> RowColumn:
+def _with_weights(problem: Problem, modelled: list[RowColumn]) -> Sides:
+    weights = _by_name(problem).get(name := problem.options.row_weights or "")
+    weighted = modelled if weights is None else [*modelled, _plain(weights, fields.STEP)]
+    return weighted, _others(problem, name, *data_of(problem).names)
+
+
+def of_cells(problem: Problem) -> Sides:
+    data = data_of(problem)
+    columns = list(range(min(len(data.columns), _MOST_COLUMNS)))
+    if "target" in data.roles:
+        columns.insert(0, data.column_of("target"))
+    # With one group there are no responsibilities to show, and the filled-in cells are the point.
+    spare = fields.BARS if problem.k == 1 else fields.MODELLED
+    modelled = [_modelled(problem, at, spare if place else 0) for place, at in enumerate(columns)]
+    return _with_weights(problem, modelled)
+
+
+def of_answers(problem: Problem) -> Sides:
+    values = data_of(problem).values
+
     def cells(page: VisibleRows) -> Cells:
-        codes = np.nan_to_num(data.values[:_LONGEST_TEXT, page.rows], nan=2).astype(int)
+        codes = np.nan_to_num(values[:_LONGEST_TEXT, page.rows], nan=2).astype(int)
         return ["".join("01?"[code] for code in row) for row in codes.T]
 
-    return RowColumn(Heading("answers", "left"), cells)
+    return _with_weights(problem, [RowColumn(Heading("answers", "left"), cells)])
 
 
-def _commonest_words(problem: Problem) -> RowColumn:
-    corpus = problem.data
-    assert not isinstance(corpus, Data)
+def of_documents(problem: Problem) -> Sides:
+    """The text is wide, so it goes on the right."""
+    options = problem.options
+    text = _by_name(problem).get(options.text or "")
+    opening = _commonest_words(problem.data) if text is None else _plain(text, 0)
+    return [], [opening, *_others(problem, options.text, *options.columns or ())]
+
+
+def _commonest_words(corpus: Any) -> RowColumn:
     counts, words = corpus.counts, corpus.words
 
     def of(row: int) -> str:
@@ -142,6 +139,5 @@ def _commonest_words(problem: Problem) -> RowColumn:
         best = counts.indices[span][np.argsort(-counts.data[span], kind="stable")[:8]]
         return " ".join(words[word] for word in best)
 
-    return RowColumn(
-        Heading("words", "left", width=24), lambda page: [of(row) for row in page.rows]
-    )
+    heading = Heading("words", "left", width=24)
+    return RowColumn(heading, lambda page: [of(row) for row in page.rows])

@@ -1,4 +1,7 @@
-"""The columns of the table of rows. Each makes its cells only for the rows on show."""
+"""The table's columns for what the E step infers. Each makes cells only for the rows on show.
+
+A row's responsibility r(A) = P(group A | row, θ). The screen also calls it a share.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,22 +10,23 @@ from functools import partial
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
-from emtui.core.data import Data
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading, Shares, letter
 from emtui.engine.model import Inference
-from emtui.pictures.rows.working import contributions, counted_name
+from emtui.pictures.data_summary import data_of
+from emtui.pictures.rows import working
+from emtui.pictures.scene import Scene
 from emtui.pictures.words import tally
 from emtui.problem.problem import Problem
 
 Cells = Sequence[str | Cell | Shares]
 
 # The order in which columns give way to a narrow pane, last to first.
-SHARES, STEP, MODELLED, FURTHER_SHARES, OTHER = 1, 2, 3, 5, 6
+BARS, STEP, MODELLED, FURTHER_GROUPS, OTHER = 1, 2, 3, 5, 6
 
-MOST_SIDE_BY_SIDE = 4  # groups whose shares always show
+MOST_SIDE_BY_SIDE = 4  # groups whose responsibilities always show
 
-_MOST_SHARES = 20
+_MOST_GROUPS = 20
 UNKNOWN = Cell("?", "faint")
 
 
@@ -46,7 +50,7 @@ def _inferred(heading: Heading, cells: Callable[[Inference], Cells], total: str 
     )
 
 
-def ability_fields() -> list[RowColumn]:
+def ability_fields(scene: Scene) -> list[RowColumn]:
     def abilities(now: Inference) -> Cells:
         pairs = zip(now.measures["ability"], now.measures["ability_sd"], strict=True)
         return [f"{ability:+.2f} ± {spread:.2f}" for ability, spread in pairs]
@@ -58,74 +62,94 @@ def ability_fields() -> list[RowColumn]:
     return [
         _inferred(Heading("ability ± sd", width=12), abilities),
         _inferred(Heading("low    high", "left", spare=MODELLED, width=11), scales),
+        *_change(scene, lambda inference: inference.measures["ability"][:, None]),
     ]
 
 
-def share_fields(problem: Problem, sizes: Floats | None) -> list[RowColumn]:
-    k, structure, fields = problem.k, problem.spec.structure.name, []
-    known = problem.data.labels if isinstance(problem.data, Data) else None
-    form = ".0f" if structure == "kmeans" else ".2f"
+def group_fields(scene: Scene, likeliest: str = "") -> list[RowColumn]:
+    """`likeliest` heads a column of each row's group, even where there are few groups."""
+    problem, many = scene.problem, scene.problem.k > MOST_SIDE_BY_SIDE
+    named = likeliest or many or problem.model.labelled
+    fields = [_likeliest(problem, likeliest or "group")] if named else []
+    fields += [_LARGEST] * many
+    fields += _responsibilities(scene, ".2f")
+    return [*fields, _bars(BARS), *_change(scene), *_counts(scene)]
 
-    def shares(group: int, now: Inference) -> Cells:
-        return [
-            Cell(f"{share:{form}}", "faint" if share < 0.005 else "main")
-            for share in now.responsibilities[:, group]
-        ]
 
-    def likeliest(page: VisibleRows) -> Cells:
-        groups = np.full(len(page.rows), -1)
-        if page.now and page.now.labels is not None:
-            groups = page.now.labels
-        given = np.full(len(page.rows), -1) if known is None else known[page.rows]
-        return [
-            Cell(f"{letter(label)} known", label)
-            if label >= 0
-            else Cell(letter(group), group)
-            if group >= 0
-            else UNKNOWN
-            for group, label in zip(groups.tolist(), given.tolist(), strict=True)
-        ]
+def centre_fields(scene: Scene) -> list[RowColumn]:
+    """Responsibilities of 0 or 1 need no decimals and no bar."""
+    likeliest, each = _likeliest(scene.problem, "group"), _responsibilities(scene, ".0f")
+    return [likeliest, *each, *_change(scene), *_counts(scene)]
 
-    if k > MOST_SIDE_BY_SIDE or known is not None or structure in ("hmm", "kmeans"):
-        name = {"hmm": "path", "lda": "topic"}.get(structure, "group")
-        fields.append(RowColumn(Heading(name, "left", width=0 if known is None else 7), likeliest))
-    if k > MOST_SIDE_BY_SIDE and structure != "kmeans":
-        fields.append(
-            _inferred(
-                Heading("r", width=4),
-                lambda now: [f"{top:.2f}" for top in now.responsibilities.max(1)],
-            )
-        )
-    spare = FURTHER_SHARES if k > MOST_SIDE_BY_SIDE or structure == "lda" else 0
-    for group in range(min(k, _MOST_SHARES)):
-        heading = Heading(f"r({letter(group)})", tone=group, spare=spare)
-        total = "" if sizes is None else f"{sizes[group]:{form if sizes.max() < 1e4 else '.0f'}}"
-        fields.append(_inferred(heading, partial(shares, group), total))
 
-    def bars(page: VisibleRows) -> Cells:
+def topic_fields(scene: Scene) -> list[RowColumn]:
+    problem = scene.problem
+    largest = [_likeliest(problem, "topic"), _LARGEST] * (problem.k > MOST_SIDE_BY_SIDE)
+    each = [_responsibility(at, ".2f", FURTHER_GROUPS) for at in range(problem.k)[:_MOST_GROUPS]]
+    return [*largest, *each, _bars(0), *_change(scene)]
+
+
+def _likeliest(problem: Problem, name: str) -> RowColumn:
+    known = data_of(problem).labels if problem.model.labelled else None
+
+    def cell(page: VisibleRows, at: int) -> Cell:
+        if known is not None and (label := int(known[page.rows[at]])) >= 0:
+            return Cell(f"{letter(label)} known", label)
+        group = -1 if page.now is None or page.now.labels is None else int(page.now.labels[at])
+        return Cell(letter(group), group) if group >= 0 else UNKNOWN
+
+    heading = Heading(name, "left", width=0 if known is None else 7)
+    return RowColumn(heading, lambda page: [cell(page, at) for at in range(len(page.rows))])
+
+
+_LARGEST = _inferred(
+    Heading("r", width=4), lambda now: [f"{top:.2f}" for top in now.responsibilities.max(1)]
+)
+
+
+def _responsibility(group: int, form: str, spare: int, total: str = "") -> RowColumn:
+    def cells(now: Inference) -> Cells:
+        own = now.responsibilities[:, group]
+        return [Cell(f"{each:{form}}", "faint" if each < 0.005 else "main") for each in own]
+
+    return _inferred(Heading(f"r({letter(group)})", tone=group, spare=spare), cells, total)
+
+
+def _responsibilities(scene: Scene, form: str) -> list[RowColumn]:
+    """A column for each group, over Σ responsibility once there has been an E step."""
+    k, totals = scene.problem.k, [""] * scene.problem.k
+    if scene.frame.round:
+        sizes = scene.problem.model.sizes(scene.statistics)
+        totals = [f"{size:{form if sizes.max() < 1e4 else '.0f'}}" for size in sizes]
+    spare = FURTHER_GROUPS if k > MOST_SIDE_BY_SIDE else 0
+    return [_responsibility(at, form, spare, totals[at]) for at in range(k)[:_MOST_GROUPS]]
+
+
+def _bars(spare: int) -> RowColumn:
+    def cells(page: VisibleRows) -> Cells:
         if page.now is None:
             return [Shares(())] * len(page.rows)
         return [Shares(tuple(row)) for row in page.now.responsibilities.tolist()]
 
-    if structure != "kmeans":
-        fields.append(
-            RowColumn(Heading("share", "left", spare=0 if structure == "lda" else SHARES), bars)
-        )
-    return fields
+    return RowColumn(Heading("share", "left", spare=spare), cells)
 
 
-def change_field(problem: Problem) -> RowColumn:
-    """Of the ability, of r(A) between two groups, or else of the share that rose most."""
+def shows_change(scene: Scene) -> bool:
+    return scene.frame.step == "E" and scene.frame.round > 1 and scene.problem.model.k > 1
+
+
+def _change(
+    scene: Scene, of: Callable[[Inference], Floats] = lambda inference: inference.responsibilities
+) -> list[RowColumn]:
+    """Since the E step before: of r(A) between two groups, or else of the one that rose most."""
+    many = scene.problem.k > 2
 
     def cells(page: VisibleRows) -> Cells:
         assert page.now and page.before
-        now, before = page.now, page.before
-        moves = now.responsibilities - before.responsibilities
-        groups = moves.argmax(1) if problem.k > 2 else np.zeros(len(moves), int)
+        moves = of(page.now) - of(page.before)
+        groups = moves.argmax(1) if many else np.zeros(len(moves), int)
         sizes = moves[np.arange(len(moves)), groups]
-        if now.measures:
-            sizes = now.measures["ability"] - before.measures["ability"]
-        names = [f"{letter(group)} " * (problem.k > 2) for group in groups]
+        names = [f"{letter(group)} " * many for group in groups]
         return [
             Cell(f"{name}{size:+.2f}", "accent" if abs(size) >= 0.1 else "main")
             if abs(size) >= 0.005
@@ -133,16 +157,19 @@ def change_field(problem: Problem) -> RowColumn:
             for name, size in zip(names, sizes, strict=True)
         ]
 
-    return RowColumn(Heading("change", spare=STEP, width=6 + (problem.k > 2)), cells)
+    return [RowColumn(Heading("change", spare=STEP, width=6 + many), cells)] * shows_change(scene)
 
 
-def count_fields(problem: Problem, totals: Floats) -> list[RowColumn]:
-    """Each group's part of the first column: the terms of the M step's sum."""
-    name = counted_name(problem)
+def _counts(scene: Scene) -> list[RowColumn]:
+    """Responsibility x the first column, for each group: the terms of the M step's sum."""
+    problem = scene.problem
+    if scene.frame.step != "M" or problem.k > working.MOST_WORKED or not working.has_sums(problem):
+        return []
+    name, totals = working.counted_name(problem), working.sums(scene)[0]
 
     def cells(group: int, page: VisibleRows) -> Cells:
         assert page.now
-        parts = contributions(problem, page.rows) * page.now.responsibilities[:, group]
+        parts = working.contributions(problem, page.rows) * page.now.responsibilities[:, group]
         return ["" if np.isnan(part) else spelt(part) for part in parts]
 
     def spelt(value: float) -> str:

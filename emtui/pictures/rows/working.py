@@ -1,6 +1,4 @@
-"""The M step's sums, worked from the shares in the table."""
-
-from dataclasses import dataclass
+"""The M step's sums, worked from the responsibilities in the table."""
 
 import numpy as np
 
@@ -8,33 +6,25 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.text import number
 from emtui.core.views import letter
 from emtui.engine.spaces import Real
-from emtui.pictures.data_summary import data_of, grouped
+from emtui.pictures.data_summary import data_of, row_trials
 from emtui.pictures.memo import remembered
-from emtui.pictures.parameters import entry_at, value_of
-from emtui.pictures.scene import Scene, batches_of_rows, inferred, point_at
-from emtui.pictures.words import figure, row_noun, tally
+from emtui.pictures.parameters import block_named, first_entry, value_of
+from emtui.pictures.scene import Scene, batches_of_rows, inferred
+from emtui.pictures.words import figure, tally
 from emtui.problem.problem import Problem
 
 MOST_WORKED = 4  # groups
 
 
-@dataclass(frozen=True, eq=False)
-class Sums:
-    """By group, for the first column: its parameter is most often top / bottom."""
-
-    top: Floats
-    bottom: Floats
-
-
 def has_sums(problem: Problem) -> bool:
-    kind = problem.spec
-    return kind.cells in ("number", "count", "level") and kind.needs != "target"
+    """A regression's M step is no ratio."""
+    return "target" not in data_of(problem).roles
 
 
 def counted_name(problem: Problem) -> str:
     data = data_of(problem)
     column = data.columns[0]
-    return f"{column}={data.levels[column][0]}" if problem.spec.cells == "level" else column
+    return f"{column}={data.levels[column][0]}" if column in data.levels else column
 
 
 def _weights(problem: Problem, rows: Ints) -> Floats:
@@ -43,78 +33,77 @@ def _weights(problem: Problem, rows: Ints) -> Floats:
 
 
 def contributions(problem: Problem, rows: Ints) -> Floats:
-    """What each row adds to `top` before it is shared out; NaN if its cell is missing."""
-    values = data_of(problem).values[0, rows]
-    if problem.spec.cells == "level":
+    """What each row adds to the first sum before it is shared out; NaN if its cell is missing."""
+    data = data_of(problem)
+    values = data.values[0, rows]
+    if data.columns[0] in data.levels:
         values = np.where(np.isnan(values), np.nan, values == 0)
     return values * _weights(problem, rows)
 
 
-def sums(scene: Scene) -> Sums:
+def sums(scene: Scene) -> Floats:
+    """Σ responsibility x the first column, and Σ responsibility x trials (or 1): 2 x groups.
+
+    The M step most often sets a group's first parameter to their ratio.
+    """
     problem, q_params = scene.problem, scene.frame.q_params
     assert q_params is not None
 
-    def added() -> Sums:
+    def added() -> Floats:
         total = np.zeros((2, problem.k))
         for rows in batches_of_rows(problem):
             top, bottom = contributions(problem, rows), _weights(problem, rows)
-            if problem.spec.needs == "trials":
-                bottom = bottom * data_of(problem).values[-1, rows]
+            if (trials := row_trials(problem)) is not None:
+                bottom = bottom * trials[rows]
             parts = np.where(np.isnan(top + bottom), 0, [top, bottom])
             total += parts @ np.nan_to_num(inferred(problem, q_params, rows).responsibilities)
-        return Sums(*total)
+        return total
 
     return remembered(problem, "sums", added, q_params, keep=8)
 
 
-def worked(scene: Scene) -> list[str]:
-    """A line for each of the first groups, then one for the weights or the transitions."""
-    problem, frame = scene.problem, scene.frame
-    if frame.jumped:
-        return ["This round was a SQUAREM jump, so it went beyond what these shares give."]
-    if problem.spec.structure.name == "irt":
-        return ["Each item's curve is a logistic fit of its answers to these abilities."]
-    if problem.spec.structure.name == "lda":
-        return ["A topic's chance of a word is its expected count there, plus the prior."]
-    lines = _ratios(scene) if has_sums(problem) else []
-    if problem.spec.needs == "target":
-        lines = ["Each line is least squares, with its group's shares as weights."]
-    statistics, fixed = point_at(scene.history, frame.round - 1).statistics, problem.options.fix
-    if problem.k > 1 and "weights" in frame.params and "weights" not in fixed:
-        sizes, result = problem.model.sizes(statistics), frame.params["weights"][0]
+def of_groups(scene: Scene) -> list[str]:
+    """A line for each of the first groups."""
+    if not has_sums(scene.problem):
+        return ["Each line is least squares, with its group's shares as weights."]
+    by_group = sums(scene).T[:MOST_WORKED].tolist()
+    return [_ratio(scene, group, top, bottom) for group, (top, bottom) in enumerate(by_group)]
+
+
+def of_mixture(scene: Scene) -> list[str]:
+    """With weight = Σ responsibility / rows."""
+    problem, lines = scene.problem, of_groups(scene)
+    if problem.k > 1 and "weights" not in problem.options.fix:
+        sizes, result = problem.model.sizes(scene.statistics), scene.frame.params["weights"][0]
         lines.append(f"wA = {tally(sizes[0])} / {sizes.sum():,.10g} rows = {result:.3f}")
-    if problem.k > 1 and "transitions" in frame.params and "transitions" not in fixed:
-        moves, result = statistics.moves[0], frame.params["transitions"][0, 1]
-        lines.append(f"T A→B = {tally(moves[1])} / {tally(moves.sum())} moves = {result:.3f}")
     return lines
 
 
-def _ratios(scene: Scene) -> list[str]:
-    problem, totals = scene.problem, sums(scene)
-    return [
-        _ratio(scene, group, float(totals.top[group]), float(totals.bottom[group]))
-        for group in range(min(problem.k, MOST_WORKED))
-    ]
+def of_chain(scene: Scene) -> list[str]:
+    """With transition = expected moves to a state / expected moves to any."""
+    problem, lines = scene.problem, of_groups(scene)
+    if problem.k > 1 and "transitions" not in problem.options.fix:
+        moves, result = scene.statistics.moves[0], scene.frame.params["transitions"][0, 1]
+        lines.append(f"T A→B = {tally(moves[1])} / {tally(moves.sum())} moves = {result:.3f}")
+    return lines
 
 
 def _ratio(scene: Scene, group: int, top: float, bottom: float) -> str:
     problem, data = scene.problem, data_of(scene.problem)
     if bottom < 1e-100:
         return f"{letter(group)} has no share of any row, so it stays where it was."
-    block = grouped(problem).family.blocks[0]
-    entry = entry_at(block, (group, *[0] * (len(block.axes) - 1)))
-    value = value_of(problem, scene.frame.params, entry)
+    entry = first_entry(problem, group)
+    block, value = block_named(problem, entry.block), value_of(problem, scene.frame.params, entry)
     step = np.ravel(block.space.scale)[0] / 20 if isinstance(block.space, Real) else 0.0
-    result, per = figure(top / bottom, step), f"{row_noun(problem)}s"
+    result = figure(top / bottom, step)
     if block.name in problem.options.fix:
         return f"{entry.label} is locked; these shares would give {result}"
     is_ratio = np.isclose(value, top / bottom, 1e-7, 1e-6 * step)
     if not is_ratio and data.has_missing:
         return f"{entry.label} = {figure(value, step)} with ? cells, {result} without"
-    if problem.spec.needs == "trials":
-        per = "trials" if data.roles["trials"].isdecimal() else data.roles["trials"]
+    per = data.roles.get("trials", f"{problem.spec.structure.row_noun}s")
     total = tally(top) if abs(top) >= 0.01 else number(top, 3)
     if problem.spec.cells == "count" and len(data.columns) == 1:
         total += f" {data.columns[0]}"
     name = entry.label if is_ratio else f"mean of {letter(group)}"
-    return f"{name} = {total} / {tally(bottom)} {per} = {result}"
+    return f"{name} = {total} / {tally(bottom)} {'trials' if per.isdecimal() else per} = {result}"
