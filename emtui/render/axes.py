@@ -23,10 +23,6 @@ class Axis:
     caption: str = ""
     offset: bool = False  # the ticks count from a value that only the caption gives
 
-    @property
-    def span(self) -> Span:
-        return self.low, self.high
-
     def fractions(self, values: Floats) -> Floats:
         """0 at the low end, 1 at the high end, and NaN for what is not finite."""
         with np.errstate(over="ignore"):

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.views import Mark
-from emtui.render.lettering import ChartStyle, Line, cut, shown, text_style
+from emtui.render.lettering import ChartStyle, Line, cut, shown, styled
 from emtui.render.palette import Palette
 
 Place = tuple[int, int]  # column, row
@@ -64,7 +64,7 @@ class Canvas:
             line, start = [], 0
             for style, run in groupby(styles):
                 stop = start + len(list(run))
-                line.append(Segment("".join(cells[start:stop]), text_style(*style)))
+                line.append(Segment("".join(cells[start:stop]), styled(*style)))
                 start = stop
             lines.append(line)
         return lines

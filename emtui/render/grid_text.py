@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.views import Cell, Grid, Heading, Row, Shares, letter
-from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, text_style, wrapped
+from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, styled, wrapped
 from emtui.render.palette import DARK, Palette
 
 _BAR = 10
@@ -71,17 +71,15 @@ def row_line(row: Row, layout: GridLayout, palette: Palette = DARK, bold: bool =
     line: Line = []
     for index, width in layout.widths.items():
         if line:
-            line.append(Segment(" " * layout.gap, text_style()))
+            line.append(Segment(" " * layout.gap, styled()))
         cell = row[index] if index < len(row) else ""
         if isinstance(cell, Shares):
             parts = share_bar(cell, min(width, _BAR))
         else:
             text = cut(shown(_cell(cell).text, layout.style), width, layout.style)
             parts = [Cell(text, _cell(cell).tone)]
-        body = [
-            Segment(part.text, text_style(palette.colour(part.tone), bold=bold)) for part in parts
-        ]
-        padding = Segment(" " * (width - Segment.get_line_length(body)), text_style())
+        body = [Segment(part.text, styled(palette.colour(part.tone), bold=bold)) for part in parts]
+        padding = Segment(" " * (width - Segment.get_line_length(body)), styled())
         line += [*body, padding] if layout.headings[index].align == "left" else [padding, *body]
     return line
 

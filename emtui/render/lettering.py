@@ -53,9 +53,7 @@ def wrapped(text: str, width: int | None, style: ChartStyle = "braille") -> list
 
 
 @cache
-def text_style(
-    colour: str | None = None, background: str | None = None, bold: bool = False
-) -> Style:
+def styled(colour: str | None = None, background: str | None = None, bold: bool = False) -> Style:
     return Style(color=colour, bgcolor=background, bold=bold or None)
 
 
@@ -64,7 +62,7 @@ def printed(line: Iterable[Segment], colour: bool = False) -> str:
     if not colour:
         return "".join(part.text for part in line).rstrip()
     return "".join(
-        (part.style or text_style()).render(part.text, color_system=ColorSystem.EIGHT_BIT)
+        (part.style or styled()).render(part.text, color_system=ColorSystem.EIGHT_BIT)
         for part in line
     )
 

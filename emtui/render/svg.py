@@ -199,9 +199,8 @@ def _mark(mark: Mark, plot: _Plot) -> Iterator[str]:
 
 def _legend(chart: Chart, left: int, y: int) -> tuple[list[str], int]:
     """Its parts, and the height of the whole picture."""
-    listed = entries(chart) + [LegendEntry("heat", "", "main", "low to high")] * (
-        chart.heat is not None
-    )
+    heat = [] if chart.heat is None else [LegendEntry("heat", "", "main", "low to high")]
+    listed = entries(chart) + heat
     parts, x = [], left
     for entry in listed:
         label = cut(entry.label, 56)

@@ -1,4 +1,8 @@
-"""A chart as rows of styled text. Plotext has one figure, so draw from one thread only."""
+"""A chart as rows of styled text. Plotext has one figure, so draw from one thread only.
+
+Plotext only turns dots into characters. Its own lines have no dashes, and a curve leaves holes in
+its bars and shading.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,12 +12,12 @@ import plotext
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.views import Chart, Series
 from emtui.render import shapes
 from emtui.render.canvas import Canvas, Place, draw_marks
 from emtui.render.legend import entries
-from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, text_style, wrapped
+from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, styled, wrapped
 from emtui.render.palette import DARK, PRINTED, Palette
 from emtui.render.shading import bar_key, draw_bars, draw_heat, heat_key
 from emtui.render.terminal_frame import ChartFrame, draw_axes, lay_out
@@ -25,21 +29,17 @@ class _Resolution:
     across: int  # dots in a cell
     down: int
     dashes: dict[str, tuple[int, int]]  # dots drawn, out of every so many
-    keys: dict[str, str]  # each kind of series in the legend
-
-
-def _keys(*keys: str) -> dict[str, str]:
-    return dict(zip(("line", "dashed", "dotted", "points", "sticks"), keys, strict=True))
 
 
 _RESOLUTIONS = {
-    "braille": _Resolution(
-        "braille", 2, 4, {"dashed": (4, 7), "dotted": (1, 3)}, _keys("⠒⠒⠒", "⠒ ⠒", "⠂⠂⠂", "⠢⠂", "⡇")
-    ),
-    "blocks": _Resolution(
-        "hd", 2, 2, {"dashed": (3, 5), "dotted": (1, 3)}, _keys("▄▄▄", "▄ ▄", "▖▖▖", "▚", "▌")
-    ),
-    "ascii": _Resolution("", 1, 1, {}, _keys("***", "---", "...", "o", "|")),
+    "braille": _Resolution("braille", 2, 4, {"dashed": (4, 7), "dotted": (1, 3)}),
+    "blocks": _Resolution("hd", 2, 2, {"dashed": (3, 5), "dotted": (1, 3)}),
+    "ascii": _Resolution("", 1, 1, {}),
+}
+_LEGEND_KEYS = {
+    "braille": {"line": "⠒⠒⠒", "dashed": "⠒ ⠒", "dotted": "⠂⠂⠂", "points": "⠢⠂", "sticks": "⡇"},
+    "blocks": {"line": "▄▄▄", "dashed": "▄ ▄", "dotted": "▖▖▖", "points": "▚", "sticks": "▌"},
+    "ascii": {"line": "***", "dashed": "---", "dotted": "...", "points": "o", "sticks": "|"},
 }
 
 
@@ -92,19 +92,18 @@ def chart_legend(
     chart: Chart, style: ChartStyle = "braille", palette: Palette = DARK, colour: bool = True
 ) -> list[Line]:
     """A short run of styled text for each entry."""
-    legend, words = [], text_style(palette.main)
+    legend, words = [], styled(palette.main)
     for entry in entries(chart):
         if entry.kind == "bars":
             key, paint = bar_key(entry.tone, style, palette, colour)
         else:
-            key = shown(entry.symbol, style) or _RESOLUTIONS[style].keys[entry.kind]
+            key = shown(entry.symbol, style) or _LEGEND_KEYS[style][entry.kind]
             paint = palette.colour(entry.tone)
-        legend.append(
-            [Segment(key, text_style(paint)), Segment(f" {shown(entry.label, style)}", words)]
-        )
+        label = f" {shown(entry.label, style)}"
+        legend.append([Segment(key, styled(paint)), Segment(label, words)])
     if chart.heat is not None:
         levels = heat_key(style, palette, colour)
-        ramp = [Segment(glyph, text_style(paint)) for glyph, paint in levels[1 :: len(levels) // 6]]
+        ramp = [Segment(glyph, styled(paint)) for glyph, paint in levels[1 :: len(levels) // 6]]
         legend.append([Segment("low ", words), *ramp, Segment(" high", words)])
     return legend
 
@@ -114,7 +113,7 @@ def chart_lines(
 ) -> list[str]:
     """For printing: the title, `height` lines of chart, then the legend."""
     title = cut(shown(chart.title, style), width, style)
-    lines = [[Segment(title, text_style(bold=True))]] if title else []
+    lines = [[Segment(title, styled(bold=True))]] if title else []
     lines += draw_chart(chart, width, height, style, PRINTED, colour).lines
     room = 0
     for entry in chart_legend(chart, style, PRINTED, colour):
@@ -122,9 +121,7 @@ def chart_lines(
         if size > room:
             lines.append([])
             room = width
-        lines[-1] += Segment.adjust_line_length(
-            [Segment("  ", text_style()), *entry], room, pad=False
-        )
+        lines[-1] += Segment.adjust_line_length([Segment("  ", styled()), *entry], room, pad=False)
         room -= size
     return [printed(line, colour) for line in lines]
 
@@ -143,9 +140,7 @@ def _draw_series(
             across, up = _dots(series, frame, cell)
             dotted[across, up] = True
             owners[across // cell.across, up // cell.down] = index
-    glyphs = (
-        _glyphs(np.array(dotted.nonzero()), frame, cell) if cell.marker and dotted.any() else []
-    )
+    glyphs = _glyphs(dotted, frame, cell) if cell.marker and dotted.any() else []
     colours = [palette.colour(series.tone) for series in chart.series]
     symbols = [_symbol(series, style) for series in chart.series]
     columns, levels = (owners >= 0).nonzero()
@@ -159,7 +154,7 @@ def _symbol(series: Series, style: ChartStyle) -> str:
     if series.kind == "points" and series.marker:
         marker = shown(series.marker, style)[:1]
         return marker if cell_len(marker) == 1 else "?"
-    return _RESOLUTIONS[style].keys.get(series.kind, " ")[0] if style == "ascii" else ""
+    return _LEGEND_KEYS[style].get(series.kind, " ")[0] if style == "ascii" else ""
 
 
 def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
@@ -195,7 +190,7 @@ def _along(
     return np.hstack([inner, start[:, np.append(True, breaks)], end[:, np.append(breaks, True)]])
 
 
-def _glyphs(dots: Ints, frame: ChartFrame, cell: _Resolution) -> list[str]:
+def _glyphs(dotted: Flags, frame: ChartFrame, cell: _Resolution) -> list[str]:
     """Plotext sees only unjoined dots within its limits: anything else can abort the process."""
     plotext.terminal.limit(False, False)
     figure = plotext.figure
@@ -207,7 +202,7 @@ def _glyphs(dots: Ints, frame: ChartFrame, cell: _Resolution) -> list[str]:
         ruler.lim(0, size)
         ruler.alignment(lim="edge")
         ruler.ticks([])
-    figure.draw(figure.signal(*(dots + 0.5).tolist(), marker=cell.marker))
+    figure.draw(figure.signal(*(np.array(dotted.nonzero()) + 0.5).tolist(), marker=cell.marker))
     return figure.build().string(True).split("\n")
 
 

@@ -20,25 +20,19 @@ from emtui.ui.widgets.grid import MOVES
 def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
     panes = ui.panes
 
-    def job(work: Callable[..., object], *arguments: object) -> Callable[[], object]:
-        return partial(ui.work, work, *arguments)
-
     def edit(work: Callable[..., object], *arguments: object) -> Callable[[], object]:
         return partial(ui.work, work, *arguments, manner="interrupts")
 
-    def replacing(go: Callable[[], object]) -> Callable[[], object]:
-        return partial(replacing_rows, ui, go)
-
     return {
-        "step": job(stepping.move, 1),
-        "round": job(stepping.move, 0, 1),
-        "back": job(stepping.move, -1),
-        "play": job(stepping.toggle_play),
-        "finish": job(stepping.finish),
+        "step": partial(ui.work, stepping.move, 1),
+        "round": partial(ui.work, stepping.move, 0, 1),
+        "back": partial(ui.work, stepping.move, -1),
+        "play": partial(ui.work, stepping.toggle_play),
+        "finish": partial(ui.work, stepping.finish),
         "restart": edit(stepping.go_to_round, 0),
         "draw": edit(editing.draw_start),
-        "next_start": job(stepping.browse, 1),
-        "previous_start": job(stepping.browse, -1),
+        "next_start": partial(ui.work, stepping.browse, 1),
+        "previous_start": partial(ui.work, stepping.browse, -1),
         "stop": partial(_stop, ui),
         **{f"pane_{key}": partial(panes.bring, key) for key in panes.by_key},
         "next_pane": partial(panes.bring_next, 1),
@@ -54,16 +48,16 @@ def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
         "delete": lambda: panes.current.delete(),
         "lock": lambda: panes.current.toggle_lock(),
         "model": partial(panes.settings.ask_for, "model"),
-        "sample": replacing(edit(editing.draw_sample)),
+        "sample": partial(replacing_rows, ui, edit(editing.draw_sample)),
         "undo": edit(Explorer.undo),
         "redo": edit(Explorer.redo),
         "compare": partial(compare, ui),
         "intervals": partial(pages.show_intervals, ui),
         "warnings": partial(pages.show_warnings, ui),
-        "open": replacing(lambda: ui.dialogs.open(paths.Open(ui))),
-        "examples": replacing(partial(paths.choose_example, ui)),
+        "open": partial(replacing_rows, ui, lambda: ui.dialogs.open(paths.Open(ui))),
+        "examples": partial(replacing_rows, ui, partial(paths.choose_example, ui)),
         "lessons": ui.tutor.list_lessons,
-        "new": replacing(partial(_new_table, ui)),
+        "new": partial(replacing_rows, ui, partial(_new_table, ui)),
         "preview": partial(preview, ui, files.preview_open_data),
         "save": lambda: ui.dialogs.open(paths.Save(ui)),
         "style": partial(_next_style, ui),

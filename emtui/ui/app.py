@@ -1,6 +1,7 @@
 """The app: it sends keys to the worker, and puts what comes back on the screen."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from textual import events
@@ -13,13 +14,13 @@ from emtui.ui.actions import actions
 from emtui.ui.dialogs.dialog_box import DialogBox
 from emtui.ui.keymap import Keymap
 from emtui.ui.panes.layout import PaneLayout
-from emtui.ui.state.display import Display, unexpected
+from emtui.ui.state.display import unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 from emtui.ui.state.worker import NOTICEABLE, Job, Worker
 from emtui.ui.themes import THEMES
 from emtui.ui.tutor import Tutor
 from emtui.ui.widgets.bars import Bars
-from emtui.ui.widgets.lines import ActionClicked
+from emtui.ui.widgets.lines import ActionClicked, LineWidget
 
 
 class ExplorerApp(App[None], inherit_bindings=False):
@@ -28,19 +29,13 @@ class ExplorerApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
-    def __init__(
-        self,
-        explorer: Explorer,
-        keymap: Keymap | None = None,
-        style: ChartStyle = "braille",
-        theme: str = "dark",
-    ) -> None:
+    def __init__(self, explorer: Explorer, keymap: Keymap, style: ChartStyle, theme: str) -> None:
         super().__init__()
         for each in THEMES.values():
             self.register_theme(each)
-        self.theme, self.chart_style, self.keymap = THEMES[theme].name, style, keymap or Keymap()
-        self.worker = Worker(explorer, self._hand_over, self._deliver)
-        self.latest = self._newest = self.worker.first_display()
+        self.theme, self.chart_style, self.keymap = THEMES[theme].name, style, keymap
+        self.worker = Worker(explorer, partial(self.call_later, self._receive), self._show_newest)
+        self.latest = self.worker.newest
         self._own_remark: Remark | None = None  # said by the screen itself, until the next key
         self.panes = PaneLayout(self)
         self.tutor = Tutor(self, self.panes)
@@ -50,15 +45,9 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.when_ready: list[Callable[[], object]] = []
 
     def compose(self) -> ComposeResult:
-        bars, middle = self.bars, Horizontal(self.tutor.figures, self.panes, id="middle")
-        yield from (
-            bars.status,
-            middle,
-            self.tutor.panel,
-            bars.narration,
-            bars.footer,
-            self.dialogs,
-        )
+        yield self.bars.status
+        yield Horizontal(self.tutor.figures, self.panes, id="middle")
+        yield from (self.tutor.panel, self.bars.narration, self.bars.footer, self.dialogs)
 
     def on_mount(self) -> None:
         self.tutor.resume()
@@ -109,10 +98,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.bars.write()
 
     @property
-    def up_to_date(self) -> bool:
-        return self.worker.idle and self.latest is self._newest
-
-    @property
     def remark(self) -> Remark:
         return self._own_remark or self.latest.remark
 
@@ -122,9 +107,9 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def restyle(self, style: ChartStyle) -> None:
         self.chart_style = style
-        self.screen.set_class(self.chart_style == "ascii", "-ascii")
-        for widget in self.query("ChartView, GridView, Lines"):
-            widget.chart_style = self.chart_style  # type: ignore[attr-defined]
+        self.screen.set_class(style == "ascii", "-ascii")
+        for widget in self.screen.walk_children(LineWidget):
+            widget.chart_style = style
         self._rearrange()
 
     def _rearrange(self) -> None:
@@ -135,13 +120,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.tutor.redraw()
         self.dialogs.redraw()
         self.bars.write()
-
-    def _hand_over(self, display: Display) -> None:
-        self._newest = display
-        self._deliver(self._show_newest)
-
-    def _deliver(self, call: Callable[[], object]) -> None:
-        self.call_later(self._receive, call)  # which any thread may call
 
     def _receive(self, call: Callable[[], object]) -> None:
         if self.is_running and self.panes.is_attached:
@@ -158,9 +136,9 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def _show_newest(self) -> None:
         """Displays that came while the screen was busy are never drawn."""
-        before, self.latest = self.latest, self._newest
-        if before is self.latest:
+        if self.latest is self.worker.newest:
             return
+        self.latest = self.worker.newest
         if self.panes.display:
             self.panes.redraw()
         self.tutor.redraw()

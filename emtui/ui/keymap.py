@@ -15,7 +15,6 @@ _NAMED = (
     "|f[1-9]|f1[0-2]"
 )
 _KEY = re.compile(rf"\S|(ctrl\+|shift\+)?({_NAMED})|ctrl\+[a-z]")
-_SHORT = {"escape": "esc"}
 
 
 class Keymap:
@@ -31,10 +30,10 @@ class Keymap:
 
     def first(self, action: str) -> str:
         """The key to show for an action; empty if it has none."""
-        return next((_SHORT.get(key, key) for key in self.keys[action]), "")
+        return self.spelled(action).partition(" ")[0]
 
     def spelled(self, action: str) -> str:
-        return "  ".join(_SHORT.get(key, key) for key in self.keys[action])
+        return "  ".join("esc" if key == "escape" else key for key in self.keys[action])
 
 
 def keymap_path() -> Path:

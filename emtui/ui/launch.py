@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
+from emtui.api import Fit
 from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.lessons.script import course
 from emtui.render.lettering import ChartStyle
 from emtui.ui import console, signals, terminal
@@ -32,7 +33,7 @@ _CLOSING_SECONDS = 2.0
 _POLL_SECONDS = 0.2
 _FIRST_EXAMPLE = "two-coins"
 _INVITATION = (
-    "Press space to take a step of EM. New to maximum likelihood or EM? "
+    "Press {} to take a step of EM. New to maximum likelihood or EM? "
     "The lessons open with a ten-minute course."
 )
 
@@ -45,11 +46,11 @@ def explore(data: object = None, *, finish: bool = False, **options: Any) -> Fit
     (dark or light).
     """
     with explored(data, finish, options) as fit:
-        return fit
+        return None if fit is None else Fit.of(fit)
 
 
 @contextmanager
-def explored(data: object, finish: bool, options: Mapping[str, Any]) -> Iterator[Fit | None]:
+def explored(data: object, finish: bool, options: Mapping[str, Any]) -> Iterator[Result | None]:
     """`explore`, with SIGTERM and SIGHUP held back until the fit has been used."""
     terminal.check_caller()
     explorer = Explorer()
@@ -77,16 +78,11 @@ def _run(app: ExplorerApp, stop: threading.Event) -> None:
         if stop.is_set() or not terminal.is_open():
             app.exit()
 
-    app.when_ready += [
-        terminal.resume_only_after_suspending,
-        lambda: app.set_interval(_POLL_SECONDS, poll),
-    ]
+    app.when_ready.append(terminal.resume_only_after_suspending)
+    app.when_ready.append(lambda: app.set_interval(_POLL_SECONDS, poll))
     # With a loop of its own, it leaves alone any that the caller has set.
-    with (
-        terminal.attached(),
-        _tuned(),
-        asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner,
-    ):
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    with terminal.attached(), _short_pauses(), runner:
         runner.run(app.run_async())
     if not terminal.is_open():
         stop.set()
@@ -111,9 +107,7 @@ def _await_worker(app: ExplorerApp, watcher: Watcher, patient: bool) -> bool:
         while not app.worker.ended(_POLL_SECONDS) and (patient or time.monotonic() < deadline):
             watcher.halted()
     finally:
-        if (
-            app.worker.has_protected_job
-        ):  # a save that died with the process would leave its .part file
+        if app.worker.protecting:  # a save that died with the process would leave its .part file
             app.worker.ended(None)
     return app.worker.ended(0)
 
@@ -133,7 +127,7 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     else:
         files.load(explorer, _FIRST_EXAMPLE if data is None else data, given)
         if data is None and not explorer.remark.text:
-            explorer.say(_INVITATION, "lessons", "step")
+            explorer.say(_INVITATION.format(keymap.first("step")), "lessons", "step")
     if explorer.fault is not None and explorer.fault.option in given:
         raise explorer.fault
     app = ExplorerApp(explorer, keymap, style, theme)
@@ -157,7 +151,7 @@ def _open_lesson(explorer: Explorer, name: str, given: Mapping[str, Any]) -> Non
 
 
 @contextmanager
-def _tuned() -> Iterator[None]:
+def _short_pauses() -> Iterator[None]:
     """Spares keys two of Python's pauses: for the worker's turn, and to sweep old objects."""
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)

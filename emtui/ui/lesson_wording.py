@@ -4,7 +4,7 @@ from emtui.lessons.script import course
 from emtui.lessons.study import Showing, Study
 from emtui.render.lettering import ChartStyle
 from emtui.ui import wording
-from emtui.ui.keymap import Keymap
+from emtui.ui.contracts import Host
 from emtui.ui.state.display import Display
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph
 
@@ -30,7 +30,7 @@ def status(study: Study, display: Display, width: int, style: ChartStyle) -> Wor
     return fitted(parts, width, style)
 
 
-def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Words:
+def knobs(ui: Host, showing: Showing, width: int) -> Words:
     parts = []
     for knob, value in showing.dials:
         chosen = knob is showing.study.knob
@@ -39,22 +39,20 @@ def knobs(showing: Showing, keymap: Keymap, width: int, style: ChartStyle) -> Wo
         parts.append((0 if chosen else 2, words))
 
     def keys(label: str, *actions: str) -> Words:
-        return wording.hint(" ".join(map(keymap.first, actions)), label, actions[-1])
+        return wording.hint(" ".join(map(ui.keymap.first, actions)), label, actions[-1])
 
     if showing.dials:
         choose = [(2, keys("choose", "down", "up"))] if len(parts) > 1 else []
         parts += [(1, keys("change", "left", "right")), *choose, (3, keys("type", "edit"))]
-    return fitted(parts, width, style)
+    return fitted(parts, width, ui.chart_style)
 
 
-def caption(
-    showing: Showing, keymap: Keymap, beside: bool, size: tuple[int, int], style: ChartStyle
-) -> list[Words]:
+def caption(ui: Host, showing: Showing, beside: bool, width: int, rows: int) -> list[Words]:
     """What the page says, what it makes of the student's run, and always last, the next key.
 
     Without rows for all three, the first shows until the task is done, and then the second.
     """
-    words, width = showing.caption, min(size[0], _WIDEST)
+    words, keymap, style, width = showing.caption, ui.keymap, ui.chart_style, min(width, _WIDEST)
     said = paragraph(words.say, width, style)
     comment = paragraph(wording.reworded(words.comment), width, style, "bound")
     if words.done:
@@ -68,7 +66,7 @@ def caption(
             key, action = f"{keymap.first('stop')}, then {key},", "stop"
     prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
     lines = said + comment
-    if len(lines) + len(prompt) > size[1]:
+    if len(lines) + len(prompt) > rows:
         lines = comment if words.done else said
     return lines + [[line[0]._replace(bold=True, action=action)] for line in prompt]
 
@@ -80,16 +78,8 @@ def _onward(study: Study) -> str:
     return f"for the next lesson: {following.title}." if following else "for the list of lessons."
 
 
-def footer(
-    study: Study,
-    display: Display,
-    keymap: Keymap,
-    beside: bool,
-    cramped: bool,
-    width: int,
-    style: ChartStyle,
-) -> Words:
-    working = display.busy or display.playing
+def footer(ui: Host, study: Study, beside: bool, cramped: bool, width: int) -> Words:
+    keymap, working = ui.keymap, ui.latest.busy or ui.latest.playing
     parts = [
         (0, wording.hint("enter", "next", "next_page")),
         (1, wording.hint("backspace", "previous", "previous_page")),
@@ -104,4 +94,4 @@ def footer(
         del ranks["zoom"]
         parts.append((0, wording.offer(keymap, "zoom", "other figure")))
     parts += [(rank, wording.offer(keymap, name)) for name, rank in ranks.items()]
-    return fitted([part for part in parts if part[1]], width, style)
+    return fitted([part for part in parts if part[1]], width, ui.chart_style)

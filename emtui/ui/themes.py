@@ -1,13 +1,10 @@
-"""Textual's themes, in the colours that the charts use, and a widget's colours under them."""
+"""Textual's themes, in the colours that the charts use, and a widget's palette under them."""
 
 from dataclasses import replace
 
-from rich.style import Style
-from textual.strip import Strip
 from textual.theme import Theme
 from textual.widget import Widget
 
-from emtui.render.lettering import Line
 from emtui.render.palette import DARK, LIGHT, Palette
 
 
@@ -34,7 +31,3 @@ def palette_of(widget: Widget) -> Palette:
     palette = DARK if widget.app.current_theme.dark else LIGHT
     background = widget.background_colors[1]
     return palette if background.ansi is not None else replace(palette, background=background.hex6)
-
-
-def strip_on(line: Line, width: int, base: Style) -> Strip:
-    return Strip(line).apply_style(base).adjust_cell_length(width, base)

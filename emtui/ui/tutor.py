@@ -96,9 +96,6 @@ class Tutor:
             self.figures.show(views, self.panel.app.size.width // (1 + self.beside))
         self.panel.show(self._caption)
 
-    def action_for(self, key: str) -> str | None:
-        return lesson_wording.PAGE_KEYS.get(key) if self.lesson else None
-
     def takes(self, action: str) -> bool:
         """Do what an action means in a lesson. False leaves it to the explorer."""
         if self.lesson is None or (page := self.page) is None:
@@ -150,10 +147,9 @@ class Tutor:
         return True
 
     def _refuses(self, action: str, lesson: Lesson, page: Page) -> bool:
-        if action in _OPENING and not page.example:
+        if action in _OPENING:
             self.leave_if_no_table()
-            return False
-        if action in _ANYWHERE:
+        if action in _ANYWHERE or self.lesson is None:
             return False
         unused = not page.example or (action in _STEPPING and not lesson.steps)
         if unused or (action in _REFITTING and page.restricts):
@@ -166,12 +162,11 @@ class Tutor:
     def _caption(self, width: int) -> list[Words]:
         if (showing := self.showing) is None:
             return []
-        keymap, style = self.ui.keymap, self.ui.chart_style
-        knobs = [] if self.beside else lesson_wording.knobs(showing, keymap, width, style)
+        knobs = [] if self.beside else lesson_wording.knobs(self.ui, showing, width)
         height = self.panel.app.size.height
         room = height - 2 - _FIGURE_ROWS
         above = [knobs] if knobs or room >= _CAPTION_LINES else []
-        fit = width, room - len(above)
-        lines = [*above, *lesson_wording.caption(showing, keymap, self.beside, fit, style)]
+        rows = room - len(above)
+        lines = [*above, *lesson_wording.caption(self.ui, showing, self.beside, width, rows)]
         lines += [[]] * (min(_CAPTION_LINES, room) - len(lines))
         return lines[-max(height - 2, 1) :]  # on the smallest screens, the next key matters most

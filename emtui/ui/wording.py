@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 
 from emtui.core.text import counted, number
+from emtui.core.views import Tone
 from emtui.options import spelled
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import score_text
 from emtui.problem.criteria import as_shown
 from emtui.render.lettering import ChartStyle, cut
+from emtui.ui.contracts import Host
 from emtui.ui.keymap import Keymap
 from emtui.ui.keys import KEYS
 from emtui.ui.state.display import Display
+from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph, width_of
-
-Hints = Sequence[tuple[str, str]]
 
 # In the order shown, each with its rank: the highest go first on a narrow screen.
 _FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
@@ -35,7 +36,7 @@ def offer(keymap: Keymap, action: str, label: str = "") -> Words:
     return hint(key, label or KEYS[action].label, action) if key else []
 
 
-def hints(pairs: Hints, width: int, style: ChartStyle) -> Words:
+def hints(pairs: Sequence[tuple[str, str]], width: int, style: ChartStyle) -> Words:
     """Keys that belong to a field or a dialog, and so are not in the table."""
     return fitted([*enumerate(hint(*pair) for pair in pairs)], width, style)
 
@@ -55,22 +56,21 @@ def footer(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> W
     return fitted([part for part in parts if part[1]], width, style)
 
 
-def narration(
-    text: str, warns: bool, offers: Sequence[Words], size: tuple[int, int], style: ChartStyle
-) -> list[Words]:
+def narration(ui: Host, remark: Remark, width: int, height: int) -> list[Words]:
     """As much as fits, and after it the keys that it offers."""
-    width, height = size
-    lines = paragraph(text, width, style, "bound" if warns else "main") or [[]]
+    style = ui.chart_style
+    tone: Tone = "bound" if remark.warns else "main"
+    lines = paragraph(reworded(remark.text), width, style, tone) or [[]]
+    offers = [offer(ui.keymap, action) for action in remark.actions]
     keys = fitted([*enumerate(offers)], width, style)
     if len(lines) < height and width_of([*lines[-1], Phrase("  "), *keys], style) > width:
         return [*lines, keys]
     *above, _ = lines[: max(height, 1)]
     rest = " ".join(phrase.text for line in lines[len(above) :] for phrase in line)
-    last = [Phrase(rest, "bound" if warns else "main")]
-    if width_of([*last, Phrase("  "), *keys], style) > width:
+    if width_of([Phrase(rest), Phrase("  "), *keys], style) > width:
         keys = list(offers[0]) if offers and width > 40 else []
     room = width - (width_of(keys, style) + 2 if keys else 0)
-    return [*above, [last[0]._replace(text=cut(rest, room, style)), Phrase("  "), *keys]]
+    return [*above, [Phrase(cut(rest, room, style), tone), Phrase("  "), *keys]]
 
 
 def status(display: Display, width: int, style: ChartStyle) -> Words:

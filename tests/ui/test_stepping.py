@@ -147,7 +147,7 @@ async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeyp
     asked = []
 
     def noting(scene, which, coarse, halted):
-        asked.append((scene.frame.index, coarse, screen.app._newest.scene is scene))
+        asked.append((scene.frame.index, coarse, screen.app.worker.newest.scene is scene))
         return bound_view(scene, which, coarse, halted)
 
     async with exploring() as screen:

@@ -9,7 +9,7 @@ from emtui.render.grid_text import has_headings
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.widgets.box import Box
 from emtui.ui.widgets.grid import MOVES, GridView
-from emtui.ui.widgets.lines import Lines, Phrase, Words, paragraph
+from emtui.ui.widgets.lines import Lines, Phrase, paragraph
 from emtui.ui.wording import hints
 
 _FRAME = 4, 2  # cells across and down that the border and the padding take
@@ -87,11 +87,8 @@ class DialogBox(Box):
         grid, chart = dialog.grid(inner - 1), dialog.chart()
         typing = len(self.field.lines(inner, style)) if self.field else 0
         listed = max(grid.length + has_headings(grid) + len(grid.totals), bool(dialog.field))
-        intro: list[Words] = [
-            line
-            for cell in dialog.intro()
-            for line in paragraph(cell.text, inner, style, cell.tone)
-        ]
+        paragraphs = (paragraph(cell.text, inner, style, cell.tone) for cell in dialog.intro())
+        intro = [line for lines in paragraphs for line in lines]
         intro = [*intro, []] if intro and (listed or typing) else intro
         intro = intro[: max(tallest - typing - min(listed, max(tallest // 2, 1)), 0)]
         spare = tallest - len(intro) - typing

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, applies
 from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.core.views import Cell, Row
 from emtui.options import OPTIONS, Options, choices, spelled
-from emtui.problem.checks import applies
 from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.widgets.field import Field

@@ -1,11 +1,12 @@
 """Dialogs that are only read: the keys, the warnings and the intervals."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+from emtui.core.notes import of_kind
 from emtui.core.views import Cell, Grid, Heading, Row
-from emtui.fits.result import Fit
 from emtui.render.grid_text import grid_lines
-from emtui.render.lettering import wrapped
+from emtui.render.lettering import ChartStyle, wrapped
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.keymap import keymap_path
 from emtui.ui.keys import GROUPS
@@ -25,21 +26,21 @@ class TextDialog(Dialog):
     def __init__(self, ui: Host, title: str, parts: Sequence[Part] = ()) -> None:
         super().__init__(ui)
         self.title, self.parts = title, parts
-        self._laid_out: tuple[object, Grid] | None = None
 
     def grid(self, width: int) -> Grid:
-        key = width, self.ui.chart_style, self.parts
-        if self._laid_out is None or self._laid_out[0] != key:
-            rows = [[cell] for part in self.parts for cell in (Cell(""), *self._lines(part, width))]
-            self._laid_out = key, Grid.of("", [Heading("", "left")], rows[1:])
-        return self._laid_out[1]
+        return _laid_out(tuple(self.parts), max(width, 1), self.ui.chart_style)
 
-    def _lines(self, part: Part, width: int) -> list[Cell]:
-        style = self.ui.chart_style
+
+@lru_cache(1)
+def _laid_out(parts: tuple[Part, ...], width: int, style: ChartStyle) -> Grid:
+    def lines(part: Part) -> list[Cell]:
         if isinstance(part, Cell):
-            return [Cell(line, part.tone) for line in wrapped(part.text, max(width, 1), style)]
-        lines = grid_lines(part, max(width, 1), style)
-        return [Cell(line, "main" if at else "accent") for at, line in enumerate(lines)]
+            return [Cell(line, part.tone) for line in wrapped(part.text, width, style)]
+        printed = grid_lines(part, width, style)
+        return [Cell(line, "main" if at else "accent") for at, line in enumerate(printed)]
+
+    rows = [[cell] for part in parts for cell in (Cell(""), *lines(part))]
+    return Grid.of("", [Heading("", "left")], rows[1:])
 
 
 class Help(Dialog):
@@ -98,10 +99,9 @@ def show_intervals(ui: Host) -> None:
 
 
 def _with_errors(explorer: Explorer) -> list[Part]:
-    from emtui.reports.estimates import parameter_grids
+    from emtui.reports.estimates import error_grids, estimate_grids
 
-    fit: Fit = files.finished_fit(explorer, errors=True)
+    fit = files.finished_fit(explorer, errors=True)
     warnings = [Cell(warning["message"], "bound") for warning in fit.warnings]
-    reasons = [Cell(note, "bound") for note in fit.notes if "standard error" in note]
-    grids = sorted(parameter_grids(fit), key=lambda grid: "error" not in grid.title)
-    return [*warnings, *reasons, *grids]
+    reasons = [Cell(note, "bound") for note in of_kind(fit.notes, "standard-errors")]
+    return [*warnings, *reasons, *error_grids(fit), *estimate_grids(fit)]

@@ -1,9 +1,9 @@
 """Opening and saving: a path to type, with completion."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 
 from emtui import catalog
@@ -44,11 +44,6 @@ def _likeliest_first(path: str) -> tuple[bool, bool, str]:
     return not path.lower().endswith(_TABLES), not path.endswith("/"), path.lower()
 
 
-def _complete(field: Field, paths: Sequence[str]) -> None:
-    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*paths, strict=False))
-    field.put("".join(letters[0] for letters in shared) or field.text)
-
-
 class Open(Dialog):
     title = "Open a file"
     hints = (("enter", "open"), ("tab", "complete"), ("esc", "cancel"))
@@ -60,10 +55,9 @@ class Open(Dialog):
         self.typed()
 
     def typed(self) -> None:
-        text = self.field.text
-        self._paths, self.cursor = completions(text), 0
-        self._paths += [name for name in catalog.examples() if name.startswith(text)]
-        self._paths = sorted(dict.fromkeys(self._paths), key=lambda path: path != text)
+        text, self.cursor = self.field.text, 0
+        found = completions(text) + [name for name in catalog.examples() if name.startswith(text)]
+        self._paths = sorted(dict.fromkeys(found), key=lambda path: path != text)
 
     def grid(self, width: int) -> Grid:
         about = {name: Cell(each.title, "faint") for name, each in catalog.examples().items()}
@@ -71,7 +65,7 @@ class Open(Dialog):
 
     def press(self, key: str) -> bool:
         if key == "tab":
-            _complete(self.field, [self._paths[self.cursor]] if self.cursor else self._paths)
+            self.field.complete([self._paths[self.cursor]] if self.cursor else self._paths)
             self.typed()
         return key == "tab"
 
@@ -145,7 +139,7 @@ class Save(Dialog):
 
     def press(self, key: str) -> bool:
         if key == "tab":
-            _complete(self.field, completions(self.field.text))
+            self.field.complete(completions(self.field.text))
         return key == "tab"
 
     def choose(self, index: int) -> None:

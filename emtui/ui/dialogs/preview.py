@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, ROLES, applies
 from emtui.core.table import Column
 from emtui.core.text import counted
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.options import OPTIONS
-from emtui.problem.checks import applies
-from emtui.problem.problem import ROLES
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.comparison import compare
 from emtui.ui.dialogs.menu import Item, Menu
@@ -21,7 +19,7 @@ from emtui.ui.state.opening import UNUSED, USED, Draft
 from emtui.ui.wording import reworded
 
 _READING = [name for name, option in OPTIONS.items() if option.group == "reading"]
-_ROLE_NAMES = {USED: "modelled", UNUSED: "left out"}
+_ROLE_NAMES = {USED: "modelled", UNUSED: "left out"} | {role: role for role in ROLES}
 _FIRST_CELLS = 4
 
 # A row is made only when it is in sight, since a table may have thousands of columns.
@@ -48,9 +46,8 @@ class Preview(Dialog):
         return [*read, Cell(reworded(" ".join(problem.notes))), *warnings]
 
     def grid(self, width: int) -> Grid:
-        lines = self._lines()
-        headings = [Heading("", "left")] * 4
-        return Grid("", tuple(headings), len(lines), lambda a, b: [row() for row, _ in lines[a:b]])
+        lines, headings = self._lines(), (Heading("", "left"),) * 4
+        return Grid("", headings, len(lines), lambda a, b: [row() for row, _ in lines[a:b]])
 
     def choose(self, index: int) -> None:
         lines = self._lines()
@@ -61,7 +58,8 @@ class Preview(Dialog):
             return False
         columns = draft.setup.table.names
         if 0 <= (at := self.cursor - len(self._top_lines(draft))) < len(columns):
-            self.ui.work(files.revise_draft, Draft.with_use_toggled, columns[at])
+            name, revise = columns[at], partial(self.ui.work, files.revise_draft)
+            revise(lambda d: d.with_role(name, UNUSED if d.role_of(name) else USED))
         return True
 
     def cancel(self) -> None:
@@ -110,11 +108,9 @@ class Preview(Dialog):
         about = {USED: "Part of what the model explains", UNUSED: "Not used"}
         about |= {role: OPTIONS[role].help for role in ROLES if not spec or applies(role, spec)}
         give = partial(self.ui.work, files.revise_draft, Draft.with_role, column)
-        items = [
-            Item(_ROLE_NAMES.get(role, role), about[role], partial(give, role)) for role in about
-        ]
-        role = draft.role_of(column)
-        self.ui.dialogs.open(Menu(self.ui, column, items, current=_ROLE_NAMES.get(role, role)))
+        items = [Item(_ROLE_NAMES[role], about[role], partial(give, role)) for role in about]
+        current = _ROLE_NAMES[draft.role_of(column)]
+        self.ui.dialogs.open(Menu(self.ui, column, items, current=current))
 
     def _set(self, given: dict[str, object]) -> None:
         self.ui.work(files.revise_draft, Draft.with_options, given)
@@ -147,13 +143,13 @@ def _column_row(draft: Draft, column: Column) -> Row:
     cells = ", ".join(column.name_of(value)[:30] or "NA" for value in column.values[:_FIRST_CELLS])
     return (
         Cell(f"[{'x' if role else ' '}] {column.name}", "main" if role else "faint"),
-        Cell(_ROLE_NAMES.get(role, role), "main" if role else "faint"),
-        Cell(_kind(column), "faint"),
+        Cell(_ROLE_NAMES[role], "main" if role else "faint"),
+        Cell(_kind_and_missing(column), "faint"),
         Cell(str(column.fault), "bound") if column.fault else Cell(cells, "faint"),
     )
 
 
 @lru_cache(100)
-def _kind(column: Column) -> str:
+def _kind_and_missing(column: Column) -> str:
     missing = column.missing
     return column.kind + (f", {missing:,} missing" if missing else "")

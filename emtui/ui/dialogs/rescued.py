@@ -24,9 +24,7 @@ def offer_rescued(ui: AppParts) -> None:
     if not (rescues := rescue.found()):
         return
     items = [
-        Item(
-            f"Restore {_described(each)}", each.when, partial(_restore, ui, each), "" if at else "y"
-        )
+        Item(_restoring(each), each.when, partial(_restore, ui, each), "" if at else "y")
         for at, each in enumerate(rescues)
     ]
     later = Item("Not now", "asks again at the next start", str, "n")
@@ -36,10 +34,10 @@ def offer_rescued(ui: AppParts) -> None:
     ui.dialogs.open(Menu(ui, "Restore your typing?", items, question=_QUESTION))
 
 
-def _described(rescued: Rescue) -> str:
+def _restoring(rescued: Rescue) -> str:
     if rescued.rows:
-        return f"{counted(rescued.rows, 'row')} of {rescued.name}"
-    return f"'{rescued.typing.row or rescued.typing.others[0]}'"
+        return f"Restore {counted(rescued.rows, 'row')} of {rescued.name}"
+    return f"Restore '{rescued.typing.row or rescued.typing.others[0]}'"
 
 
 def _restore(ui: AppParts, rescued: Rescue) -> None:

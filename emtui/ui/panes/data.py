@@ -63,7 +63,8 @@ class DataPane(Pane):
         def keep(typed: str) -> None:
             if index is None and not typed.strip():
                 return
-            if self.ui.up_to_date:  # else only the worker knows which table the row is for
+            # While the screen lags, only the worker knows which table the row is for.
+            if self.ui.worker.idle and self.ui.latest is self.ui.worker.newest:
                 parse_row(typed, self._table, index)
             self.submit(field, editing.put_row, index, typed)
             if index is None:

@@ -79,8 +79,7 @@ class PaneLayout(Container):
             place = next((keys for keys in _SHARED if key in keys and not wide), (key,))
             rivals = shown if self.zoomed or not narrow else [k for k in shown if k in place]
             pane.display = rivals[:1] == [key]
-            tabs = [self.by_key[each] for each in place if each in rivals or each == key]
-            pane.tabs = (pane,) if rivals is shown else tabs
+            pane.tabs = (pane,) if rivals is shown else [self.by_key[each] for each in place]
             pane.grid.has_keys = pane is self.current
             pane.set_class(pane is self.current, "-current")
         for column, keys in self._columns.items():

@@ -8,8 +8,9 @@ from textual import events
 from emtui.core.views import Chart, View
 from emtui.ui import wording
 from emtui.ui.contracts import Host
-from emtui.ui.state import stepping
+from emtui.ui.state import editing, stepping
 from emtui.ui.state.display import Display
+from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.lines import ActionClicked, Phrase, Words, action_at, fitted, width_of
 from emtui.ui.widgets.view_box import ViewBox
@@ -25,7 +26,7 @@ class Pane(ViewBox):
     offers: ClassVar[tuple[str, ...]] = ()  # actions to name in the border
 
     def __init__(self, ui: Host) -> None:
-        super().__init__(ui, self.key, self.has_cursor)
+        super().__init__(ui, self.key, cursor=self.has_cursor)
         self.tabs: Sequence[Pane] = (self,)  # the panes that share its place
         self._title: Words = []
 
@@ -55,6 +56,13 @@ class Pane(ViewBox):
         x, y = event.screen_offset - self.region.offset
         if y == 0 and (action := action_at(self._title, x - _TITLE_INDENT, self.ui.chart_style)):
             self.post_message(ActionClicked(action))
+
+    def on_chart_view_dragged(self, event: ChartView.Dragged) -> None:
+        if self.ui.latest.scene is None:
+            self._drag = None
+            return
+        self.drag(event, editing.drag, moves_start=True)
+        self.redraw()
 
     def move(self, where: str) -> None:
         if not isinstance(self.view, Chart):

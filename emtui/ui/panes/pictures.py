@@ -6,21 +6,12 @@ from emtui.core.views import Chart, View
 from emtui.pictures.model.handles import row_near
 from emtui.pictures.rows.views import row_order
 from emtui.ui.panes.pane import Pane
-from emtui.ui.state import editing, stepping
+from emtui.ui.state import stepping
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.widgets.chart import ChartView
 
 
-class _Draggable(Pane):
-    def on_chart_view_dragged(self, event: ChartView.Dragged) -> None:
-        if self.ui.latest.scene is None:
-            self._drag = None
-            return
-        self.drag(event, editing.drag, moves_start=True)
-        self.redraw()
-
-
-class BoundPane(_Draggable):
+class BoundPane(Pane):
     key, label = "bound", "Bound"
 
     def while_dragged(self, held: Chart, latest: View) -> View:
@@ -28,7 +19,7 @@ class BoundPane(_Draggable):
         return held
 
 
-class ModelPane(_Draggable):
+class ModelPane(Pane):
     key, label = "model", "Model"
 
     def on_chart_view_clicked(self, event: ChartView.Clicked) -> None:

@@ -85,10 +85,8 @@ def _listing(scene: Scene) -> Grid:
         move = now - value_of(problem, frame.q_params, entry)
         return *values, Cell("+" * (move > 0) + _short(move), "faint")
 
+    def rows(first: int, stop: int) -> list[Row]:
+        return [row(listed[index]) for index in range(first, stop)]
+
     listed = entries(problem)
-    return Grid(
-        "Start and parameters",
-        _HEADINGS,
-        len(listed),
-        lambda first, stop: [row(listed[index]) for index in range(first, stop)],
-    )
+    return Grid("Start and parameters", _HEADINGS, len(listed), rows)

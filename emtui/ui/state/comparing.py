@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from emtui.catalog import applies
 from emtui.core.errors import InputError
 from emtui.core.table import Table
-from emtui.problem.checks import applies
 from emtui.problem.sweep import Candidate, best, sweep
 from emtui.ui.state.explorer import Comparison, Explorer
 from emtui.ui.state.stepping import finish
@@ -28,7 +28,7 @@ def compare(explorer: Explorer, counts: range | None = None) -> None:
     if counts is None and known and known.complete:
         return
     tried = counts or range(1, max(_USUAL_MOST, problem.k + 2) + 1)
-    explorer.comparison = made = Comparison(*_subject(explorer), tried)
+    explorer.comparison = made = Comparison(*_subject(explorer))
     free = replace(problem, options=replace(problem.options, start=None, fix=()))
     for candidate in sweep(free, tried, explorer.watcher):
         if not explorer.watcher.stop.is_set():  # a search cut short would look worse than it is

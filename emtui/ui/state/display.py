@@ -11,9 +11,10 @@ from emtui.lessons.study import Showing, showing
 from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.narration import narration
-from emtui.pictures.progress import score_view, score_view_count, starts_chart
+from emtui.pictures.progress import score_view, score_view_count
 from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene
+from emtui.pictures.starts import starts_chart
 from emtui.ui.state.comparing import current_comparison
 from emtui.ui.state.explorer import Comparison, Explorer, Remark
 from emtui.ui.state.opening import Draft
@@ -109,10 +110,8 @@ class DisplayMaker:
         run = explorer.run if study.page.example else None
         key = study, run and run.scene
         if self._lesson is None or self._lesson[0] != key:
-            given = LessonInput(study.values)
-            if run is not None:
-                given = LessonInput(study.values, run.scene, run.search, run.notices)
-            self._lesson = key, showing(study, given)
+            about_run = (run.scene, run.search, run.notices) if run else ()
+            self._lesson = key, showing(study, LessonInput(study.values, *about_run))
         return self._lesson[1]
 
     def _views(self, run: Run, which: Picks) -> dict[str, View]:

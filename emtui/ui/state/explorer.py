@@ -6,10 +6,9 @@ from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.engine.starting import first_start
 from emtui.engine.watch import Watcher
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.lessons.study import Study
 from emtui.pictures.scene import Scene
-from emtui.problem.problem import Problem
 from emtui.problem.sweep import Candidate
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
@@ -35,7 +34,6 @@ class Comparison:
 
     table: Table
     key: object
-    counts: range
     candidates: tuple[Candidate, ...] = ()
     complete: bool = False
 
@@ -56,7 +54,7 @@ class Explorer:
         self.fault: InputError | None = None  # why there is no run
         self.draft: Draft | None = None  # in the preview
         self.comparison: Comparison | None = None
-        self.rowless_fit: Fit | None = None  # a saved fit whose source is gone
+        self.rowless_fit: Result | None = None  # a saved fit whose source is gone
         self.saved_table: Table | None = None
         self.study: Study | None = None
         self.before_lesson: BeforeLesson | None = None
@@ -115,7 +113,8 @@ class Explorer:
         if draft.problem is not None:
             try:
                 problem = self.study.restricted(draft.problem) if self.study else draft.problem
-                run = _run(problem, draft.setup)
+                start = draft.setup.start or first_start(problem.model, problem.options, rough=True)
+                run = Run(problem, start)
             except InputError as error:
                 if error.option in ("start", "fix") and field != "start" and self.run:
                     # The start was made for other data, as when a typed row brings a new level.
@@ -135,10 +134,6 @@ class Explorer:
             if sum(len(table) * len(table.columns) for table in tables) <= _UNDO_CELLS:
                 break
             del self._undo[0]
-
-
-def _run(problem: Problem, setup: Setup) -> Run:
-    return Run(problem, setup.start or first_start(problem.model, problem.options, rough=True))
 
 
 def _without_start(setup: Setup, error: InputError) -> Setup:

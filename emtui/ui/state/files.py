@@ -9,9 +9,8 @@ from emtui.catalog import imported
 from emtui.core.errors import InputError, Notice
 from emtui.engine.em_run import EMRun
 from emtui.engine.search.search import single
-from emtui.engine.spaces import Params
 from emtui.fits.fitting import conclude
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.fits.writing import check_output
 from emtui.reports.export import write_table
 from emtui.ui.state.comparing import current_comparison
@@ -61,7 +60,7 @@ def load(explorer: Explorer, data: object, given: Mapping[str, object]) -> None:
         explorer.draft = draft
 
 
-def open_fit(explorer: Explorer, fit: Fit, given: Mapping[str, object] | None = None) -> None:
+def open_fit(explorer: Explorer, fit: Result, given: Mapping[str, object] | None = None) -> None:
     draft = draft_fit(fit)
     explorer.change(draft.with_options(given) if given and draft.problem else draft)
     explorer.rowless_fit = None if draft.problem else fit
@@ -104,7 +103,7 @@ def revise_draft(explorer: Explorer, revision: Callable[..., Draft], *arguments:
         explorer.draft = revision(explorer.draft, *arguments)
 
 
-def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
+def current_fit(explorer: Explorer, errors: bool = False) -> Result | None:
     """At the run's latest point, with the letters that are on screen."""
     if (run := explorer.run) is None:
         return explorer.rowless_fit
@@ -113,7 +112,8 @@ def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
         problem = replace(problem, options=replace(problem.options, errors=True))
     candidates = comparison.candidates if comparison else ()
     setup = explorer.setup
-    if isinstance(run.outcome, EMRun) and _is_short(run.start):
+    short = sum(value.size for value in run.start.values()) <= _MOST_SPELLED
+    if isinstance(run.outcome, EMRun) and short:
         setup = setup.with_start(problem, run.start, run.start.keys())  # so a command repeats it
     found = single(run.outcome) if isinstance(run.outcome, EMRun) else run.outcome
     if explorer.watcher.stop.is_set() and not run.history.finished:
@@ -121,11 +121,7 @@ def current_fit(explorer: Explorer, errors: bool = False) -> Fit | None:
     return conclude(setup.source, problem, found, candidates, explorer.watcher, arrange=False)
 
 
-def _is_short(params: Params) -> bool:
-    return sum(value.size for value in params.values()) <= _MOST_SPELLED
-
-
-def last_fit(explorer: Explorer, finishing: bool) -> Fit | None:
+def last_fit(explorer: Explorer, finishing: bool) -> Result | None:
     """On quitting. If finishing is stopped, this is the best so far, with a warning."""
     run = explorer.run
     if finishing and run and not (run.history.finished or explorer.watcher.stop.is_set()):
@@ -133,7 +129,7 @@ def last_fit(explorer: Explorer, finishing: bool) -> Fit | None:
     return current_fit(explorer)
 
 
-def finished_fit(explorer: Explorer, errors: bool = False) -> Fit:
+def finished_fit(explorer: Explorer, errors: bool = False) -> Result:
     if explorer.rowless_fit is None and not explorer.running.history.finished:
         finish(explorer)
     fit = current_fit(explorer, errors)

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from emtui.catalog import ROLES
 from emtui.core.errors import InputError
 from emtui.core.table import Table
-from emtui.fits.result import Fit
+from emtui.fits.result import Result
 from emtui.options import Options
-from emtui.problem.problem import ROLES, Problem, build_problem
-from emtui.readers import file_bytes as sources
+from emtui.problem.problem import Problem, build_problem
+from emtui.readers import file_bytes
 from emtui.readers.sources import PIPED, Origin, open_source, reading
 from emtui.readers.tables import read_bytes, read_text
 from emtui.ui.state.setup import Reader, Setup
@@ -60,9 +61,6 @@ class Draft:
             setup = setup.with_options(dict.fromkeys(("columns", *ROLES)))
         return Draft.read(setup)
 
-    def with_use_toggled(self, column: str) -> "Draft":
-        return self.with_role(column, UNUSED if self.role_of(column) else USED)
-
     def with_role(self, column: str, role: str) -> "Draft":
         given: dict[str, object] = {name: None for name in ROLES if self.role_of(column) == name}
         if role in ROLES:
@@ -76,7 +74,7 @@ class Draft:
 def draft_source(data: object, given: Mapping[str, object]) -> Draft:
     """Anything that `open_source` takes. Only an error that offers choices is left in the draft."""
     if isinstance(data, str) and data == "-":
-        piped, name = sources.load("-"), sources.name_of("-")
+        piped, name = file_bytes.load("-"), file_bytes.name_of("-")
         setup = _unread(name, given, lambda options: read_bytes(piped, name, reading(options)))
         draft = Draft.read(replace(setup, origin=Origin("memory", PIPED)))
         if draft.error and not draft.readable and not draft.error.choices:
@@ -88,7 +86,7 @@ def draft_source(data: object, given: Mapping[str, object]) -> Draft:
         if not (error.choices and isinstance(data, str | os.PathLike)):
             raise
         origin = Origin("file", str(Path(data).expanduser().resolve()))
-        setup = _unread(sources.name_of(origin.name), given, _file_reader(origin.name))
+        setup = _unread(file_bytes.name_of(origin.name), given, _file_reader(origin.name))
         return Draft(replace(setup, origin=origin), error=error, readable=False)
     read = _file_reader(source.origin.name) if source.origin.kind == "file" else None
     return Draft.of(Setup(source.table, source.options, source.origin, read=read))
@@ -99,23 +97,22 @@ def draft_paste(text: str) -> Draft:
     return Draft.read(replace(setup, typed=True))
 
 
-def draft_fit(fit: Fit) -> Draft:
+def draft_fit(fit: Result) -> Draft:
     """The run that made a fit; without rows if its source has moved or changed."""
-    recipe = fit.recipe
-    if recipe.problem is None:
+    provenance = fit.provenance
+    if provenance.problem is None:
         reason = " ".join(warning["message"] for warning in fit.warnings)
-        setup = replace(Setup.empty(), table=Table("saved fit", ()))
-        return Draft(setup, error=InputError(reason))
-    setup = Setup(recipe.problem.table, recipe.options, recipe.origin, recipe.start)
-    return Draft(setup, recipe.problem)
+        return Draft(Setup(Table("saved fit", ()), Options()), error=InputError(reason))
+    setup = Setup(provenance.problem.table, provenance.options, provenance.origin, provenance.start)
+    return Draft(setup, provenance.problem)
 
 
-def saved_fit(data: object) -> Fit | None:
+def saved_fit(data: object) -> Result | None:
     if isinstance(data, str | os.PathLike) and Path(data).is_file():
         from emtui.fits.saved.fit_file import is_saved_fit, load
 
         return load(data) if is_saved_fit(data) else None
-    return data if isinstance(data, Fit) else None
+    return data if isinstance(data, Result) else None
 
 
 def _unread(name: str, given: Mapping[str, object], read: Reader) -> Setup:

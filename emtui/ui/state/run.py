@@ -12,6 +12,7 @@ from emtui.engine.search.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.starting import is_own_start
 from emtui.engine.watch import Watcher
+from emtui.fits.fitting import keeps_order
 from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
@@ -113,7 +114,7 @@ class Run:
             self.run_to_end(watcher)
             if best.score - self.history.em_run.score <= SAME_PEAK / 10 * model.unit(best.score):
                 best = self.history.em_run
-        if not (model.labelled or options.start or options.fix):
+        if not keeps_order(model, options):
             best = best.arranged()
         if not watched or any((best.start[name] != self.start[name]).any() for name in best.start):
             self._begin(best.start)

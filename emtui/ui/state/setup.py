@@ -3,13 +3,12 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, ROLES, applies
 from emtui.core.table import Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
 from emtui.options import Options
-from emtui.problem.checks import applies
-from emtui.problem.problem import ROLES, Problem
+from emtui.problem.problem import Problem
 from emtui.readers.sources import Origin, Source
 
 IN_MEMORY = Origin("memory")

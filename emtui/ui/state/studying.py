@@ -7,8 +7,8 @@ from emtui import catalog
 from emtui.lessons.knobs import Knob, Value
 from emtui.lessons.script import Lesson, Page
 from emtui.lessons.study import Study, shape_of, value_now
-from emtui.lessons.subjects.run import first_entry
 from emtui.pictures.model.handle_ids import unpacked
+from emtui.pictures.parameters import first_entry
 from emtui.pictures.scene import Scene
 from emtui.readers.sources import Origin, example_options, example_table
 from emtui.ui.state import editing, stepping
@@ -54,10 +54,8 @@ def _open_preset(explorer: Explorer, page: Page, keep_rows: bool) -> None:
     draft, study = Draft.of(setup), _study(explorer)
     explorer.study = replace(study, shape=draft.problem and shape_of(draft.problem))
     if explorer.unsaved and not keep_rows:
-        earlier = explorer.before_lesson and explorer.before_lesson.setup is before
-        explorer.say(
-            "Your rows are kept, and come back when you leave." if earlier else LEFT_BEHIND
-        )
+        kept = explorer.before_lesson and explorer.before_lesson.setup is before
+        explorer.say("Your rows are kept, and come back when you leave." if kept else LEFT_BEHIND)
     explorer.change(draft, undoable=not keep_rows)
 
 

@@ -18,6 +18,7 @@ from emtui.ui.state.display import Display, DisplayMaker, Picks, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 
 Manner = Literal["waits", "interrupts", "protected"]
+Call = Callable[[], object]
 
 NOTICEABLE = 0.15  # seconds of work before the screen is told of progress
 
@@ -40,15 +41,14 @@ class Job:
 
 class Worker:
     def __init__(
-        self,
-        explorer: Explorer,
-        show: Callable[[Display], object],
-        deliver: Callable[[Callable[[], object]], object],
+        self, explorer: Explorer, deliver: Callable[[Call], object], show_newest: Call
     ) -> None:
-        """`show` and `deliver` are called from the worker's thread, and must only hand over."""
-        self._explorer, self._show, self._deliver = explorer, show, deliver
+        """`deliver` is called from the worker's thread, and must only hand a call over."""
+        self._explorer, self._deliver, self._show_newest = explorer, deliver, show_newest
         self._maker = DisplayMaker()
         self.picks: Picks = {}
+        with np.errstate(all="ignore"):  # at once, so that the screen is never drawn empty
+            self.newest = self._maker.display(explorer, self.picks)
         self._jobs: deque[Job] = deque()  # the first is in hand
         self._changed = threading.Condition()
         self._stale, self._resting, self._closed = True, False, False
@@ -66,7 +66,7 @@ class Worker:
         return bool(self._jobs) and self._began_at + NOTICEABLE < time.monotonic()
 
     @property
-    def has_protected_job(self) -> bool:
+    def protecting(self) -> bool:
         with self._changed:
             return any(job.manner == "protected" for job in self._jobs)
 
@@ -111,11 +111,6 @@ class Worker:
         with self._changed:
             self.picks, self._stale = {**self.picks, pane: which}, True
             self._changed.notify()
-
-    def first_display(self) -> Display:
-        """Before the thread starts, so that the screen is never drawn empty."""
-        with np.errstate(all="ignore"):
-            return self._maker.display(self._explorer, self.picks)
 
     def _wanted(self) -> bool:
         return bool(self._jobs) or self._stale or self._closed
@@ -172,6 +167,7 @@ class Worker:
         except Exception as error:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
-        self._show(display)
+        self.newest = display
+        self._deliver(self._show_newest)
         self._shown_at = time.monotonic()
         return display.scene is not None

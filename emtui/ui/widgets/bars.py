@@ -40,17 +40,14 @@ class Bars:
             remark = Remark(pane.field.error, warns=True)
         # The pictures know only the default key.
         text = remark.text.replace("Press space", f"Press {ui.keymap.first('step')}")
-        offers = [wording.offer(ui.keymap, action) for action in remark.actions]
-        size = width, self.narration.size.height
-        return wording.narration(wording.reworded(text), remark.warns, offers, size, ui.chart_style)
+        return wording.narration(ui, replace(remark, text=text), width, self.narration.size.height)
 
     def _footer(self, width: int) -> list[Words]:
-        ui, dialog = self.ui, self.ui.dialogs.top
+        ui, dialog, tutor = self.ui, self.ui.dialogs.top, self.ui.tutor
         if ui.dialogs.in_row_field if dialog else ui.panes.current.field:
             return [wording.hints(_FIELD_HINTS, width, ui.chart_style)]
         if dialog:
             return [wording.hints(dialog.hints, width, ui.chart_style)]
-        if showing := ui.tutor.showing:
-            shown = showing.study, ui.latest, ui.keymap, ui.tutor.beside, ui.tutor.cramped
-            return [lesson_wording.footer(*shown, width, ui.chart_style)]
+        if showing := tutor.showing:
+            return [lesson_wording.footer(ui, showing.study, tutor.beside, tutor.cramped, width)]
         return [wording.footer(ui.keymap, ui.latest, width, ui.chart_style)]

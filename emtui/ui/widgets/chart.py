@@ -4,22 +4,17 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Region
 from textual.message import Message
-from textual.reactive import reactive
-from textual.strip import Strip
-from textual.widget import Widget
 
 from emtui.core.views import Chart
-from emtui.render.lettering import ChartStyle, Line
+from emtui.render.lettering import Line
 from emtui.render.terminal_chart import Drawing, chart_legend, draw_chart
-from emtui.ui.themes import palette_of, strip_on
+from emtui.ui.themes import palette_of
+from emtui.ui.widgets.lines import LineWidget
 
 
-class ChartView(Widget):
+class ChartView(LineWidget):
     DEFAULT_CSS = "ChartView { width: 1fr; height: 1fr; }"
-
-    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
 
     @dataclass
     class Dragged(Message):
@@ -39,7 +34,6 @@ class ChartView(Widget):
         super().__init__()
         self.chart = chart or Chart("")
         self._drawn: tuple[object, Drawing] | None = None
-        self._lines: list[Line] = []
         self._pressed: tuple[int, int] | None = None
         self._handle = ""
         self._dragged_to: tuple[float, float] | None = None
@@ -58,21 +52,15 @@ class ChartView(Widget):
 
     def legend_within(self, room: int) -> Text:
         """The entries that fit. Ask again after a new chart, style or theme."""
-        entries = chart_legend(
-            self.chart, self.chart_style, palette_of(self), not self.app.no_color
-        )
+        in_colour = not self.app.no_color
+        entries = chart_legend(self.chart, self.chart_style, palette_of(self), in_colour)
         texts = [Text.assemble(*((part.text, part.style or "") for part in e)) for e in entries]
         while len(texts) > 1 and 0 < room < Text("  ").join(texts).cell_len:
             texts.pop()
         return Text("  ").join(texts)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._lines = self.drawing.lines
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else []
-        return strip_on(line, self.size.width, self.rich_style)
+    def draw(self) -> list[Line]:
+        return self.drawing.lines
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.button == 1:

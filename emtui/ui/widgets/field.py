@@ -4,7 +4,8 @@ Textual's Input takes its keys a message later than a command does, so a quick `
 lose its 7 to the command of that name. This one is given each key in turn by the app.
 """
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -28,6 +29,9 @@ class Field:
 
     def put(self, text: str) -> None:
         self.text, self.after, self.selected, self.error = text, 0, False, ""
+
+    def complete(self, candidates: Sequence[str]) -> None:
+        self.put(os.path.commonprefix(candidates) or self.text)  # noqa: RUF071
 
     def insert(self, text: str) -> None:
         before, after = ("", "") if self.selected else self._halves()

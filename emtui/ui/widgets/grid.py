@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import reactive
 from textual.scroll_view import ScrollView
@@ -15,8 +14,9 @@ from textual.strip import Strip
 
 from emtui.core.views import Grid, Row
 from emtui.render.grid_text import fit, has_headings, heading_row, measure, row_line
-from emtui.render.lettering import ChartStyle, Line, text_style, wrapped
-from emtui.ui.themes import palette_of, strip_on
+from emtui.render.lettering import Line, styled, wrapped
+from emtui.ui.themes import palette_of
+from emtui.ui.widgets.lines import LineWidget
 
 MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FEWEST_ROWS = 5  # that notes may leave in sight
@@ -32,12 +32,11 @@ class _Parts:
     notes: list[str]
 
 
-class GridView(ScrollView, can_focus=False, inherit_bindings=False):
+class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
     DEFAULT_CSS = """
     GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
     """
 
-    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille")
     has_keys = reactive(False)  # only then does its cursor stand out
 
     @dataclass
@@ -53,8 +52,7 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         self._cursor = 0
         self._widths: list[int] = []
         self._fetched: tuple[object, Sequence[Row]] = None, ()
-        self._strips: list[Strip] = []
-        self._drawn_for: object = None
+        self._drawn: tuple[object, list[Line]] = None, []
         self._most_hidden: tuple[object, int] = None, 0
 
     @property
@@ -101,17 +99,12 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
             self.go_to(index)
             self.post_message(self.Selected(index))
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def draw(self) -> Sequence[Line]:
         looks = self.size, self.scroll_offset, self.rich_style, self.chart_style, self.app.theme
         key = self.grid, self.cursor, self.has_keys, self.scrollable_content_region.width, looks
-        if key != self._drawn_for:
-            self._drawn_for, self._strips = key, self._draw()
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        if y < len(self._strips):
-            return self._strips[y]
-        return strip_on([], self.size.width, self.rich_style)
+        if key != self._drawn[0]:
+            self._drawn = key, self._lines_in_sight()
+        return self._drawn[1]
 
     def _parts(self) -> _Parts:
         grid, (width, height) = self.grid, self.content_size
@@ -144,7 +137,7 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         self._most_hidden = key, hidden
         self.virtual_size = Size(0, self.content_size.height + hidden if hidden else 0)
 
-    def _draw(self) -> list[Strip]:
+    def _lines_in_sight(self) -> list[Line]:
         grid, parts, first = self.grid, self._parts(), self._top()
         wanted = first, first + parts.rows
         if self._fetched[0] != wanted:
@@ -153,21 +146,17 @@ class GridView(ScrollView, can_focus=False, inherit_bindings=False):
         width = self.scrollable_content_region.width
         self._widths = measure(grid, rows, style, self._widths)
         layout = fit(grid, self._widths, width, style)
-        strip = partial(strip_on, width=width, base=self.rich_style)
-        strips = [strip(row_line(heading_row(grid), layout, palette, bold=True))] * parts.heading
+        lines = [row_line(heading_row(grid), layout, palette, bold=True)] * parts.heading
         for index, row in enumerate(rows, first):
             line = row_line(row, layout, palette)
-            strips.append(self._marked(line, width) if index == self.cursor else strip(line))
-        totals = grid.totals[: parts.totals]
-        strips += [strip(row_line(row, layout, palette, bold=True)) for row in totals]
-        return strips + [strip([Segment(note, text_style())]) for note in parts.notes]
+            lines.append(self._marked(line, width) if index == self.cursor else line)
+        lines += [row_line(row, layout, palette, bold=True) for row in grid.totals[: parts.totals]]
+        return lines + [[Segment(note, styled())] for note in parts.notes]
 
-    def _marked(self, line: Line, width: int) -> Strip:
-        mark = (
-            text_style(background=palette_of(self).heat(5), bold=True)
-            if self.has_keys
-            else text_style()
-        )
-        if self.has_keys and self.app.no_color:
-            line, mark = [Segment(part.text, text_style()) for part in line], Style(reverse=True)
-        return strip_on(line, width, self.rich_style + mark)
+    def _marked(self, line: Line, width: int) -> Line:
+        if not self.has_keys:
+            return line
+        mark = styled(background=palette_of(self).heat(5), bold=True)
+        if self.app.no_color:
+            line, mark = [Segment(part.text, styled()) for part in line], Style(reverse=True)
+        return list(Strip(line).apply_style(mark).adjust_cell_length(width, mark))

@@ -15,9 +15,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from emtui.core.views import Tone
-from emtui.render.lettering import ChartStyle, shown, text_style, wrapped
+from emtui.render.lettering import ChartStyle, Line, shown, styled, wrapped
 from emtui.render.palette import Palette
-from emtui.ui.themes import palette_of, strip_on
+from emtui.ui.themes import palette_of
 
 
 class Phrase(NamedTuple):
@@ -28,7 +28,7 @@ class Phrase(NamedTuple):
     action: str = ""  # taken on a click
 
     def style(self, palette: Palette) -> Style:
-        return text_style(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
+        return styled(palette.colour(self.tone), bold=self.bold) + Style(reverse=self.reverse)
 
 
 Words = list[Phrase]
@@ -69,9 +69,28 @@ def action_at(words: Sequence[Phrase], column: int, style: ChartStyle) -> str:
     return ""
 
 
-class Lines(Widget):
-    chart_style: reactive[ChartStyle] = reactive[ChartStyle]("braille", layout=True)
+class LineWidget(Widget):
+    """Shows the styled lines that its `draw` gives, on the widget's own background."""
 
+    chart_style = reactive[ChartStyle]("braille", layout=True)
+    _strips: tuple[object, Sequence[Strip]] = None, ()  # with what they were made from
+
+    def draw(self) -> Sequence[Line]:
+        raise NotImplementedError
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        lines, base, width = key = self.draw(), self.rich_style, self.size.width
+        if key != self._strips[0]:
+            strips = [Strip(line).apply_style(base) for line in lines]
+            self._strips = key, [strip.adjust_cell_length(width, base) for strip in strips]
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        strips = self._strips[1]
+        return strips[y] if y < len(strips) else Strip.blank(self.size.width, self.rich_style)
+
+
+class Lines(LineWidget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._writer: Writer = lambda width: ()
@@ -87,17 +106,12 @@ class Lines(Widget):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._writer(width))
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._lines = self._writer(self.size.width)
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        palette = palette_of(self)
-        line = [
-            Segment(shown(phrase.text, self.chart_style), phrase.style(palette))
-            for phrase in (self._lines[y] if y < len(self._lines) else ())
+    def draw(self) -> Sequence[Line]:
+        self._lines, palette = self._writer(self.size.width), palette_of(self)
+        return [
+            [Segment(shown(each.text, self.chart_style), each.style(palette)) for each in words]
+            for words in self._lines
         ]
-        return strip_on(line, self.size.width, self.rich_style)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -2,32 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 from rich.text import Text
 
 from emtui.core.views import Chart, View
-from emtui.ui.contracts import Host
 from emtui.ui.state.display import Display
 from emtui.ui.state.editing import while_unchanged
 from emtui.ui.widgets.box import Box
 from emtui.ui.widgets.chart import ChartView
 
 
-class _Drag(NamedTuple):
-    began: Display
-    chart: Chart  # on the axes that it began on, or they would run from under the mouse
-
-
 class ViewBox(Box):
-    def __init__(self, ui: Host, id: str, cursor: bool = False) -> None:
-        super().__init__(ui, id, cursor=cursor)
-        self.view: View = Chart("")
-        self._borders: object = None
-        self._drag: _Drag | None = None
+    view: View = Chart("")
+    _borders: object = None
+    _drag: tuple[Display, Chart] | None = None  # as they were when it began
 
     def present(self, view: View) -> None:
-        view = self.while_dragged(self._drag.chart, view) if self._drag else view
+        view = self.while_dragged(self._drag[1], view) if self._drag else view
         if view is self.view:
             return
         self.view = view
@@ -42,6 +33,7 @@ class ViewBox(Box):
             self._borders, self.border_title, self.border_subtitle = (title, below), title, below
 
     def while_dragged(self, held: Chart, latest: View) -> View:
+        """On the axes that the drag began on, or they would run from under the mouse."""
         if not isinstance(latest, Chart):
             return held
         return replace(latest, x_range=held.x_range, y_range=held.y_range)
@@ -51,14 +43,14 @@ class ViewBox(Box):
         if self.ui.dialogs.top:
             self._drag = None
             return
-        first, frame = self._drag is None, self.chart.drawing.frame
+        first, x, y = self._drag is None, self.chart.drawing.frame.x, self.chart.drawing.frame.y
         began, chart = self._drag or (self.ui.latest, self.chart.chart)
         marks = tuple(
             replace(mark, x=event.x, y=event.y) if mark.handle == event.handle else mark
             for mark in chart.marks
         )
-        chart = replace(chart, marks=marks, x_range=frame.x.span, y_range=frame.y.span)
-        self._drag = None if event.done else _Drag(began, chart)
+        chart = replace(chart, marks=marks, x_range=(x.low, x.high), y_range=(y.low, y.high))
+        self._drag = None if event.done else (began, chart)
         move = began.scene, event.handle, event.x, event.y, first
         job = while_unchanged(began.setup, job) if moves_start else job
         self.ui.work(job, *move, manner="interrupts", series="" if first else "drag")
