@@ -17,7 +17,6 @@ ROLES = (*SIDE_ROLES, "text")
 class Structure:
     """How the groups are hidden. Code is named as "module:name", so that none is imported yet."""
 
-    name: str
     builder: str  # the Model, which takes (family, data, k, e_step)
     pictures: str  # how it is drawn and narrated
     group_noun: str = "group"
@@ -38,9 +37,8 @@ class Structure:
 
 
 _PICTURES = "emtui.pictures.structures"
-MIXTURE = Structure("mixture", "emtui.models.mixture:Mixture", f"{_PICTURES}:MIXTURE")
+MIXTURE = Structure("emtui.models.mixture:Mixture", f"{_PICTURES}:MIXTURE")
 KMEANS = Structure(
-    "kmeans",
     "emtui.models.mixture:KMeans",
     f"{_PICTURES}:KMEANS",
     group_noun="cluster",
@@ -51,7 +49,6 @@ KMEANS = Structure(
     confidence_column="",
 )
 HMM = Structure(
-    "hmm",
     "emtui.models.hmm.model:HiddenMarkov",
     f"{_PICTURES}:HMM",
     group_noun="state",
@@ -62,7 +59,6 @@ HMM = Structure(
     label_column="state",
 )
 IRT = Structure(
-    "irt",
     "emtui.models.irt:ItemResponse",
     f"{_PICTURES}:IRT",
     options=(),
@@ -71,7 +67,6 @@ IRT = Structure(
     estimates="emtui.reports.estimates:by_item",
 )
 LDA = Structure(
-    "lda",
     "emtui.models.lda.model:Topics",
     f"{_PICTURES}:LDA",
     group_noun="topic",

@@ -4,7 +4,7 @@ from laws import LAWS, gap_is_the_divergence
 from samples import sample, variants
 
 import emtui
-from emtui.catalog import MODELS
+from emtui.catalog import IRT, MIXTURE, MODELS
 
 
 def over(keep=lambda kind, extra: True):
@@ -19,7 +19,7 @@ def test_law(law, model, extra):
     law(model, extra)
 
 
-@over(lambda kind, extra: kind.structure.name in ("mixture", "irt"))
+@over(lambda kind, extra: kind.structure in (MIXTURE, IRT))
 def test_gap_is_the_divergence(model, extra):
     gap_is_the_divergence(model, extra)
 

@@ -8,7 +8,7 @@ import pytest
 from samples import variants
 
 import emtui
-from emtui.catalog import MODELS
+from emtui.catalog import HMM, IRT, LDA, MODELS
 
 TRIES = int(os.environ.get("EMTUI_ODD_TABLES", "4"))
 
@@ -25,21 +25,21 @@ def odd_column(rng, rows, cells):
 
 
 def odd_problem(rng, model):
-    kind, rows = MODELS[model], int(rng.choice([1, 2, 3, 6, 40]))
-    columns = {f"x{j}": odd_column(rng, rows, kind.cells) for j in range(rng.integers(1, 4))}
+    spec, rows = MODELS[model], int(rng.choice([1, 2, 3, 6, 40]))
+    columns = {f"x{j}": odd_column(rng, rows, spec.cells) for j in range(rng.integers(1, 4))}
     options = {"columns": list(columns), "k": int(rng.integers(1, 5)), "max_iter": 30}
     options["n_init"], options["seed"] = 6, int(rng.integers(100))
-    if kind.needs:
-        extra = odd_column(rng, rows, kind.cells)
-        columns["y"] = extra + sum(columns.values()) if kind.needs == "trials" else extra
-        options[kind.needs] = "y"
-    if kind.structure.name == "hmm":
+    if spec.needs:
+        extra = odd_column(rng, rows, spec.cells)
+        columns["y"] = extra + sum(columns.values()) if spec.needs == "trials" else extra
+        options[spec.needs] = "y"
+    if spec.structure is HMM:
         columns["s"], options["sequence"] = rng.integers(rng.choice([1, 3, 30]), size=rows), "s"
     if rng.random() < 0.3:
         weights = rng.choice([0, 1e-6, 1, 1e9], 40)
         columns["w"] = weights[columns.get("s", np.arange(rows))]
         options["row_weights"] = "w"
-    if rng.random() < 0.3 and kind.structure.name not in ("irt", "lda"):
+    if rng.random() < 0.3 and spec.structure not in (IRT, LDA):
         columns["known"], options["labels"] = rng.choice([0, 1, np.nan, np.nan], rows), "known"
     return columns, options
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenes import every_variant, labelled, sampled, scenes
 
-from emtui.catalog import MODELS
+from emtui.catalog import LDA, MODELS
 from emtui.core.errors import InputError
 from emtui.core.views import Chart
 from emtui.pictures.bound.views import bound_view
@@ -16,7 +16,7 @@ def marks_by_handle(chart):
     return {mark.handle: mark for mark in chart.marks if mark.handle}
 
 
-@pytest.mark.parametrize("model", [name for name in MODELS if MODELS[name].structure.name != "lda"])
+@pytest.mark.parametrize("model", [name for name in MODELS if MODELS[name].structure is not LDA])
 def test_a_dragged_letter_stays_where_it_was_dropped(model):
     (scene,) = sampled(model, rounds=0)
     views = [(which, model_view(scene, which)) for which in range(model_view_count(scene.problem))]
