@@ -14,21 +14,18 @@ from emtui.problem.criteria import as_shown
 _ROOM = 78
 
 
-def narration(scene: Scene) -> str:
+def narration(scene: Scene, step_key: str = "space") -> str:
     problem, frame, depiction = scene.problem, scene.frame, depiction_of(scene.problem)
+    name, score = problem.model.score_name, score_text(as_shown(problem, frame.score))
     if frame.stop:
-        return _stop(scene)
+        return _stop(scene, f"{name} {score}")
     if frame.step == "M":
         return _m_step(scene)
     rows = counted(problem.rows_used, problem.spec.structure.row_noun)
     task, did = (words.format(rows=rows) for words in depiction.e_step(problem))
     if frame.step == "E":
         return f"E: {did}{depiction.e_result(scene)}"
-    return f"Press space to {task} (an E step). Now {problem.model.score_name} is {_score(scene)}."
-
-
-def _score(scene: Scene) -> str:
-    return score_text(as_shown(scene.problem, scene.frame.score))
+    return f"Press {step_key} to {task} (an E step). Now {name} is {score}."
 
 
 def _m_step(scene: Scene) -> str:
@@ -70,9 +67,8 @@ def _moves(scene: Scene) -> list[str]:
     return []
 
 
-def _stop(scene: Scene) -> str:
+def _stop(scene: Scene, reached: str) -> str:
     frame, options = scene.frame, scene.history.em_run.options
-    reached = f"{scene.problem.model.score_name} {_score(scene)}"
     if frame.step == "start":
         return f"Stopped at the start, {reached}: max_iter is 0. Raise it to step."
     if frame.stop == "fell":
@@ -81,6 +77,5 @@ def _stop(scene: Scene) -> str:
     change, tol = f"{what} {amount(frame.change)}", f"tol {spelled(options.tol)}"
     if frame.stop == "converged":
         return f"Converged in round {frame.round:,}: {change} < {tol}, at {reached}."
-    return (
-        f"Stopped by max_iter in round {frame.round:,} at {reached}, with {change} against {tol}."
-    )
+    when = f"in round {frame.round:,} at {reached}"
+    return f"Stopped by max_iter {when}, with {change} against {tol}."

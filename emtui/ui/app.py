@@ -34,7 +34,8 @@ class ExplorerApp(App[None], inherit_bindings=False):
         for each in THEMES.values():
             self.register_theme(each)
         self.theme, self.chart_style, self.keymap = THEMES[theme].name, style, keymap
-        self.worker = Worker(explorer, partial(self.call_later, self._receive), self._show_newest)
+        deliver = partial(self.call_later, self._receive)
+        self.worker = Worker(explorer, deliver, self._show_newest, keymap.first("step"))
         self.latest = self.worker.newest
         self._own_remark: Remark | None = None  # said by the screen itself, until the next key
         self.panes = PaneLayout(self)

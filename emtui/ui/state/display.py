@@ -50,7 +50,8 @@ class Display:
 class DisplayMaker:
     """Makes displays, and remakes only the views that a change has touched."""
 
-    def __init__(self) -> None:
+    def __init__(self, step_key: str = "space") -> None:
+        self._step_key = step_key  # for the narration to name
         self._made: dict[str, tuple[object, View]] = {}
         self._bound_is_fine = False
         self._lesson: tuple[object, Showing] | None = None
@@ -80,13 +81,14 @@ class DisplayMaker:
         drawn = self._views(run, which)
         if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
             drawn["score"] = starts_chart(run.problem, list(explorer.watcher.attempts), 0)
+        speaks = explorer.remark.text or explorer.study
         return replace(
             display,
             scene=run.scene,
             starts=(run.attempt + 1, len(run.search.attempts) if run.search else 1),
             views=drawn,
             counts=counts,
-            remark=explorer.remark if explorer.remark.text or explorer.study else _narrated(run),
+            remark=explorer.remark if speaks else _narrated(run, self._step_key),
             notices=run.notices,
         )
 
@@ -160,10 +162,10 @@ def unexpected(error: Exception) -> str:
     return f"Unexpected error ({type(error).__name__}: {error}). Your data is unchanged."
 
 
-def _narrated(run: Run) -> Remark:
+def _narrated(run: Run, step_key: str) -> Remark:
     if run.stopped and run.notices:
         return Remark(run.notices[0].message, ("warnings",), warns=True)
-    text = narration(run.scene)
+    text = narration(run.scene, step_key)
     if run.stopped and run.search and len(run.search.attempts) > 1 and run.attempt == run.winner:
         found = agreement(run.search).partition(";")[0]
         return Remark(f"{text} {found.capitalize()}.", ("next_start",))

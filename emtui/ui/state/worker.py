@@ -41,11 +41,11 @@ class Job:
 
 class Worker:
     def __init__(
-        self, explorer: Explorer, deliver: Callable[[Call], object], show_newest: Call
+        self, explorer: Explorer, deliver: Callable[[Call], object], redraw: Call, step_key: str
     ) -> None:
         """`deliver` is called from the worker's thread, and must only hand a call over."""
-        self._explorer, self._deliver, self._show_newest = explorer, deliver, show_newest
-        self._maker = DisplayMaker()
+        self._explorer, self._deliver, self._redraw = explorer, deliver, redraw
+        self._maker = DisplayMaker(step_key)
         self.picks: Picks = {}
         with np.errstate(all="ignore"):  # at once, so that the screen is never drawn empty
             self.newest = self._maker.display(explorer, self.picks)
@@ -168,6 +168,6 @@ class Worker:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
         self.newest = display
-        self._deliver(self._show_newest)
+        self._deliver(self._redraw)
         self._shown_at = time.monotonic()
         return display.scene is not None

@@ -38,9 +38,7 @@ class Bars:
             return []
         if pane.field and pane.field.error and pane.size.height < _ROOM_FOR_ERRORS:
             remark = Remark(pane.field.error, warns=True)
-        # The pictures know only the default key.
-        text = remark.text.replace("Press space", f"Press {ui.keymap.first('step')}")
-        return wording.narration(ui, replace(remark, text=text), width, self.narration.size.height)
+        return wording.narration(ui, remark, width, self.narration.size.height)
 
     def _footer(self, width: int) -> list[Words]:
         ui, dialog, tutor = self.ui, self.ui.dialogs.top, self.ui.tutor
