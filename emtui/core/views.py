@@ -69,13 +69,13 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Shares:
+class Bar:
     """A bar divided among groups, in parts that sum to at most 1."""
 
     parts: tuple[float, ...]
 
 
-Row = Sequence[str | Cell | Shares]
+Row = Sequence[str | Cell | Bar]
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def gap_closed(scene: Scene) -> str:
     return f". Gap {gap} stays open, as this E step {why}. The bound is {score}."
 
 
-def bound_climbed(scene: Scene, rise: float) -> tuple[str, str]:
+def bound_raised(scene: Scene, rise: float) -> tuple[str, str]:
     """The M step's gain in log L = the ELBO's rise + the KL gap that opens."""
     frame, gap = scene.frame, amount(kl_gap(scene.frame))
     if scene.problem.model.exact:

@@ -28,7 +28,7 @@ class Depiction:
     e_step: Callable[[Problem], tuple[str, str]] = half_steps.sharing_or_filling
     e_result: Callable[[Scene], str] = half_steps.gap_closed
     # From the ELBO's rise: the point of the M step's line, and what follows if there is room.
-    m_result: Callable[[Scene, float], tuple[str, str]] = half_steps.bound_climbed
+    m_result: Callable[[Scene, float], tuple[str, str]] = half_steps.bound_raised
 
 
 def depiction_of(problem: Problem) -> Depiction:

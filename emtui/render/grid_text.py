@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from emtui.core.views import Cell, Grid, Heading, Row, Shares, letter
+from emtui.core.views import Bar, Cell, Grid, Heading, Row, letter
 from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, styled, wrapped
 from emtui.render.palette import DARK, Palette
 
@@ -30,7 +30,7 @@ def measure(
     widths = list(before) or [heading.width for heading in grid.headings]
     for row in (heading_row(grid), *grid.totals, *rows):
         for index, cell in enumerate(row[: len(widths)]):
-            size = _BAR if isinstance(cell, Shares) else cell_len(shown(_cell(cell).text, style))
+            size = _BAR if isinstance(cell, Bar) else cell_len(shown(_cell(cell).text, style))
             widths[index] = max(widths[index], size)
     if widths and rows and rows[0] and isinstance(rows[0][0], str) and rows[0][0].isdigit():
         widths[0] = max(widths[0], len(f"{grid.length:,}"))  # room for the last row's number
@@ -73,8 +73,8 @@ def row_line(row: Row, layout: GridLayout, palette: Palette = DARK, bold: bool =
         if line:
             line.append(Segment(" " * layout.gap, styled()))
         cell = row[index] if index < len(row) else ""
-        if isinstance(cell, Shares):
-            parts = share_bar(cell, min(width, _BAR))
+        if isinstance(cell, Bar):
+            parts = bar_cells(cell, min(width, _BAR))
         else:
             text = cut(shown(_cell(cell).text, layout.style), width, layout.style)
             parts = [Cell(text, _cell(cell).tone)]
@@ -84,9 +84,9 @@ def row_line(row: Row, layout: GridLayout, palette: Palette = DARK, bold: bool =
     return line
 
 
-def share_bar(shares: Shares, width: int = _BAR) -> list[Cell]:
+def bar_cells(bar: Bar, width: int = _BAR) -> list[Cell]:
     """Letters in proportion, by largest remainder. Neighbours differ in case: AAAbbbbbbb."""
-    parts = [min(part, 1.0) if part > 0 else 0.0 for part in shares.parts]
+    parts = [min(part, 1.0) if part > 0 else 0.0 for part in bar.parts]
     total = sum(parts)
     exact = [part * width / max(total, 1) for part in (*parts, max(1 - total, 0))]
     counts = [math.floor(size) for size in exact]
@@ -94,11 +94,11 @@ def share_bar(shares: Shares, width: int = _BAR) -> list[Cell]:
     for group in neediest[: width - sum(counts)]:
         counts[group] += 1
     letters = [letter(group)[-1] for group in range(len(parts))]
-    bar = [
+    cells = [
         Cell((name.lower() if group % 2 else name) * counts[group], group)
         for group, name in enumerate(letters)
     ]
-    return [part for part in (*bar, Cell("." * counts[-1], "faint")) if part.text]
+    return [part for part in (*cells, Cell("." * counts[-1], "faint")) if part.text]
 
 
 def grid_lines(grid: Grid, width: int | None = None, style: ChartStyle = "braille") -> list[str]:

@@ -11,11 +11,11 @@ from rich.cells import cell_len
 
 from emtui.core.arrays import Floats
 from emtui.core.text import counted, printable
-from emtui.core.views import Cell, Chart, Grid, Mark, Row, Series, Shares, Tone
+from emtui.core.views import Bar, Cell, Chart, Grid, Mark, Row, Series, Tone
 from emtui.render import shapes
 from emtui.render.axes import Axis, chart_axes
 from emtui.render.canvas import split_mark
-from emtui.render.grid_text import heading_row, share_bar
+from emtui.render.grid_text import bar_cells, heading_row
 from emtui.render.legend import LegendEntry, entries
 from emtui.render.lettering import cut, wrapped
 from emtui.render.palette import HEAT_LEVELS, LIGHT
@@ -105,9 +105,9 @@ def grid_html(grid: Grid, most_rows: int) -> str:
     return _tag("table", table) + "".join(_tag("p", _escaped(note)) for note in grid.notes)
 
 
-def _cell_html(cell: str | Cell | Shares) -> str:
-    if isinstance(cell, Shares):
-        return _tag("code", "".join(map(_cell_html, share_bar(cell))))
+def _cell_html(cell: str | Cell | Bar) -> str:
+    if isinstance(cell, Bar):
+        return _tag("code", "".join(map(_cell_html, bar_cells(cell))))
     if isinstance(cell, str):
         return _escaped(cell)
     if cell.tone == "main":

@@ -3,8 +3,8 @@ import math
 import pytest
 from rich.cells import cell_len
 
-from emtui.core.views import Grid, Heading, Shares
-from emtui.render.grid_text import grid_lines, share_bar
+from emtui.core.views import Bar, Grid, Heading
+from emtui.render.grid_text import bar_cells, grid_lines
 from emtui.render.svg import grid_html
 
 GRID = Grid.of(
@@ -26,7 +26,7 @@ GRID = Grid.of(
     ],
 )
 def test_shares_read_without_colour(parts, bar):
-    assert "".join(cell.text for cell in share_bar(Shares(parts))) == bar
+    assert "".join(cell.text for cell in bar_cells(Bar(parts))) == bar
 
 
 def test_columns_line_up_in_cells():

@@ -20,10 +20,10 @@ def coins_score(a, b):
 
 
 def likelihood(results, thetas, both):
-    assert results["chance"] == approx(stats.binom.pmf(results["heads"], 10, 0.5))
+    assert results["probability"] == approx(stats.binom.pmf(results["heads"], 10, 0.5))
     assert results["total"] == approx(1)
     assert thetas["likelihood"] == approx(thetas["theta"] ** 7 * (1 - thetas["theta"]) ** 3)
-    assert both["chance"] == approx(both["likelihood"] * both["orders"])
+    assert both["probability"] == approx(both["likelihood"] * both["orders"])
     assert both["area"] == approx(1 / 1320, rel=1e-3)
 
 
@@ -161,7 +161,7 @@ def baum_welch(first, last):
 
 
 def imputation(filled, last):
-    assert filled["holes"] == 44
+    assert filled["missing"] == 44
     assert (last["mean"], last["dropped_mean"]) == approx((41.87, 42.10), abs=0.01)
 
 

@@ -1,4 +1,4 @@
-"""A bell that slides over a fixed background: one free number, and a peak at each clump."""
+"""A Gaussian that slides over a fixed background: one free number, and a peak at each clump."""
 
 from collections.abc import Collection
 from dataclasses import replace

@@ -70,10 +70,10 @@ def findings(lesson_input: LessonInput) -> Findings:
         "first_width": once.width(),
     }
     probabilities = _probabilities(count, theta) if count <= 100 else np.full(count + 1, np.nan)
-    facts |= {"chance": float(probabilities[heads]), "total": float(probabilities.sum())}
+    facts |= {"probability": float(probabilities[heads]), "total": float(probabilities.sum())}
     facts |= {"likeliest": int(probabilities.argmax()), "orders": math.comb(min(count, 100), heads)}
     figures = {
-        "chances": lambda: _probabilities_chart(probabilities, heads, theta),
+        "probabilities": lambda: _probabilities_chart(probabilities, heads, theta),
         "likelihood": lambda: _curve(seen, theta, bool(knobs.get("logs"))),
         "log": lambda: _curve(seen, theta, True),
         "both": lambda: _beside(once, seen),

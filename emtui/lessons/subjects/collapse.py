@@ -1,4 +1,4 @@
-"""A bell that shrinks onto one point, and how log L grows as it does."""
+"""A Gaussian that shrinks onto one point, and how log L grows as it does."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where a run stopped, against the peak that it was climbing towards."""
+"""Where a run stopped, against the peak that it was approaching."""
 
 from dataclasses import replace
 

@@ -36,7 +36,7 @@ def _missing_cells(scene: Scene) -> Facts:
     missing = np.isnan(data.values)
     column, complete = int(missing.sum(1).argmax()), ~missing.any(0)
     return {
-        "holes": int(missing.sum()),
+        "missing": int(missing.sum()),
         "incomplete": int((~complete).sum()),
         "column": data.columns[column],
         "mean": float(scene.frame.params["means"][0, column]),

@@ -1,7 +1,7 @@
 """What the bound charts have in common: their names, marks and budget.
 
 log L(θ) = ELBO(q, θ) + KL(q ‖ p(hidden | data, θ)). The screen calls the ELBO "the bound" and the
-KL term "the gap". The E step closes the gap, and the M step climbs the ELBO.
+KL term "the gap". The E step closes the gap, and the M step maximises the ELBO.
 """
 
 from typing import NamedTuple

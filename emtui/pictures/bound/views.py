@@ -1,4 +1,4 @@
-"""The likelihood with the ELBO, the lower bound that EM climbs in its place."""
+"""The likelihood with the ELBO, the lower bound that EM maximises in its place."""
 
 from collections.abc import Callable
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from emtui.core.arrays import Ints
 from emtui.core.text import number
-from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Shares, Tone, letter
+from emtui.core.views import Bar, Cell, Chart, Grid, Heading, Mark, Row, Series, Tone, letter
 from emtui.pictures import data_summary
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
@@ -93,7 +93,7 @@ def transitions_grid(subject: Subject) -> Grid:
         leaving = 1 - probabilities[state]
         stay = number(1 / leaving, 3) if leaving > 1e-6 else "for ever"
         cells = (f"{probability:.3f}" for probability in probabilities)
-        return [Cell(letter(state), state), *cells, Shares(tuple(probabilities)), stay]
+        return [Cell(letter(state), state), *cells, Bar(tuple(probabilities)), stay]
 
     notes = ["stay is the mean number of steps before leaving."]
     return Grid.of("Model: transitions", headings, [row(state) for state in range(k)], notes)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Cell, Grid, Heading, Row, Shares, letter
+from emtui.core.views import Bar, Cell, Grid, Heading, Row, letter
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.parameters import shown_block
 
@@ -48,7 +48,7 @@ def topics_grid(subject: Subject) -> Grid:
 def topic_grid(subject: Subject, topic: int) -> Grid:
     words, probabilities = _top_words(subject, topic, 30)
     rows: list[Row] = [
-        [word, Shares((*[0.0] * topic, probability / probabilities[0])), f"{probability:.4f}"]
+        [word, Bar((*[0.0] * topic, probability / probabilities[0])), f"{probability:.4f}"]
         for word, probability in zip(words, probabilities, strict=True)
     ]
     headings = [Heading("word", "left", width=12), Heading("", "left"), Heading("chance")]

@@ -11,7 +11,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.text import number
-from emtui.core.views import Cell, Heading, Shares, letter
+from emtui.core.views import Bar, Cell, Heading, letter
 from emtui.engine.model import Inference
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.rows import working
@@ -19,7 +19,7 @@ from emtui.pictures.scene import Scene
 from emtui.pictures.words import tally
 from emtui.problem.problem import Problem
 
-Cells = Sequence[str | Cell | Shares]
+Cells = Sequence[str | Cell | Bar]
 
 # The order in which columns give way to a narrow pane, last to first.
 BARS, STEP, MODELLED, FURTHER_GROUPS, OTHER = 1, 2, 3, 5, 6
@@ -128,8 +128,8 @@ def _responsibilities(scene: Scene, form: str) -> list[RowColumn]:
 def _bars(spare: int) -> RowColumn:
     def cells(page: VisibleRows) -> Cells:
         if page.now is None:
-            return [Shares(())] * len(page.rows)
-        return [Shares(tuple(row)) for row in page.now.responsibilities.tolist()]
+            return [Bar(())] * len(page.rows)
+        return [Bar(tuple(row)) for row in page.now.responsibilities.tolist()]
 
     return RowColumn(Heading("share", "left", spare=spare), cells)
 
