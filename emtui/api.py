@@ -114,10 +114,8 @@ def steps(data: object, **options: Any) -> Iterator[Step]:
 def _step(problem: Problem, frame: Frame) -> Step:
     blocks = problem.model.blocks
     params = published(blocks, shown(blocks, frame.params))
-    scores = (frame.log_likelihood, frame.elbo, frame.kl)
-    return Step(
-        frame.round, frame.step, params, as_shown(problem, frame.score), *scores, problem, frame
-    )
+    scores = as_shown(problem, frame.score), frame.log_likelihood, frame.elbo, frame.kl
+    return Step(frame.round, frame.step, params, *scores, problem, frame)
 
 
 def load(path: Place) -> Fit:

@@ -19,7 +19,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Imports and repaints make many objects and few cycles, so collecting them can wait.
     gc.set_threshold(50_000)
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
+        request = parse(sys.argv[1:] if argv is None else argv)
+        if isinstance(request, str):
+            console.show(request)
+            return 0
+        module = "examples" if request.command == "examples" else "commands"
+        run = imported(f"emtui.cli.{module}:{request.command or 'explore'}")
+        return 0 if run(request) else BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except InputError as error:
@@ -35,13 +41,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         console.tell("error", f"emtui has a fault ({type(error).__name__}: {error}); {advice}")
         return OWN_FAULT
     return BAD_INPUT
-
-
-def _run(argv: Sequence[str]) -> int:
-    request = parse(argv)
-    if isinstance(request, str):
-        console.show(request)
-        return 0
-    module = "examples" if request.command == "examples" else "commands"
-    run = imported(f"emtui.cli.{module}:{request.command or 'explore'}")
-    return 0 if run(request) else BAD_INPUT

@@ -36,15 +36,11 @@ _LOOKS = {
 }
 
 
-def _all_names(texts: list[str]) -> list[str]:
-    return [name for text in texts for name in parsing.names(text)]
-
-
 # A repeated flag adds to its value, in this way.
 _REPEATABLE: dict[str, Callable[[list[str]], object]] = {
     "start": " ".join,
     "fix": ",".join,
-    "columns": _all_names,
+    "columns": lambda texts: [name for text in texts for name in parsing.names(text)],
     "missing": list,
 }
 

@@ -12,20 +12,14 @@ def examples(request: Request) -> bool:
         "lesson": {name: lesson["title"] for name, lesson in catalog.lessons().items()},
     }
     if request.json:
-        console.show_json(
-            [
-                {"name": name, "kind": kind, "title": title}
-                for kind, entries in titles.items()
-                for name, title in entries.items()
-            ]
-        )
+        found = [(name, kind, title) for kind in titles for name, title in titles[kind].items()]
+        console.show_json([dict(zip(("name", "kind", "title"), row, strict=True)) for row in found])
         return True
     width = max(len(name) for entries in titles.values() for name in entries)
     lines = []
     for kind, entries in titles.items():
         lines.append(counted(len(entries), kind))
         lines += [*(f"  {name:{width}}  {title}" for name, title in entries.items()), ""]
-    console.show(
-        "\n".join([*lines, "Open one with `emtui NAME`, or fit it with `emtui fit NAME`."])
-    )
+    lines.append("Open one with `emtui NAME`, or fit it with `emtui fit NAME`.")
+    console.show("\n".join(lines))
     return True

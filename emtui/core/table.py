@@ -109,10 +109,8 @@ class Table:
 
     def with_columns(self, columns: Sequence[Column]) -> "Table":
         """The same rows with other columns. Those that it already has keep their spelling."""
-        kept = tuple(columns)
-        return replace(
-            self, columns=kept, spelled=self.spelled and partial(_rearranged, self, kept)
-        )
+        spelled = self.spelled and partial(_rearranged, self, tuple(columns))
+        return replace(self, columns=tuple(columns), spelled=spelled)
 
 
 def _rearranged(table: Table, columns: Sequence[Column]) -> Iterator[Sequence[str]]:

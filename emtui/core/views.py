@@ -102,14 +102,7 @@ class Grid:
     def of(
         title: str, headings: Sequence[Heading], rows: Sequence[Row], notes: Sequence[str] = ()
     ) -> "Grid":
-        return Grid(
-            title,
-            tuple(headings),
-            len(rows),
-            lambda first, stop: rows[first:stop],
-            (),
-            tuple(notes),
-        )
+        return Grid(title, tuple(headings), len(rows), lambda a, b: rows[a:b], notes=tuple(notes))
 
 
 View = Chart | Grid

@@ -1,23 +1,17 @@
 """A page's words, chosen and filled in from the facts of the moment."""
 
 import math
-import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import eq, ge, gt, le, lt
 from typing import Any
 
 from emtui.core.text import counted, number
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Page
 
-_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {"<": lt, "<=": le, "==": eq, ">=": ge, ">": gt}
 _BLANK = re.compile(r"\{(\w+)(?::([^}]+))?\}")
 _OPPOSITE = {"left": "right", "right": "left"}
 _OTHERWISE = "With your changes it went another way; the figures show how."

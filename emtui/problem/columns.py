@@ -15,7 +15,7 @@ _ID = re.compile(
 )
 _DATE = re.compile(r"\d{4}[-/Q]\d")
 _TIME = re.compile(r"year|month|week|day|date|time|timestamp", re.I)
-_SURVEYED_ROWS = 20_000
+_SAMPLED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class ColumnFacts:
     def seen(self) -> Floats:
         """Enough of the cells to judge a column by. Fitting checks them all."""
         values = self.column.values
-        some = values[:: 1 + len(values) // _SURVEYED_ROWS]
+        some = values[:: 1 + len(values) // _SAMPLED_ROWS]
         seen = some[~np.isnan(some)]
         return seen if len(seen) > 100 else values[~np.isnan(values)]
 

@@ -45,13 +45,11 @@ def series_ends(problem: Problem, params: Params) -> SeriesEnds:
         steps = np.diff(times, prepend=0)[within]
         if len(steps) and steps.min() > 0 and np.isfinite(times).all():
             lasts = np.append(firsts[1:], len(order)) - 1
-            ends = np.column_stack(
-                [times[lasts], problem.model.infer(params, order[lasts]).responsibilities]
-            )
+            states = problem.model.infer(params, order[lasts]).responsibilities
+            ends = np.column_stack([times[lasts], states])
             last = dict(zip(_keys(problem, order[firsts]), ends.tolist(), strict=True))
-            return SeriesEnds(
-                len(firsts), column.name, float(steps.mean()), float(steps.max()), last
-            )
+            usual, longest = float(steps.mean()), float(steps.max())
+            return SeriesEnds(len(firsts), column.name, usual, longest, last)
     return SeriesEnds(len(firsts))
 
 
@@ -68,9 +66,8 @@ def with_initial(
         for series, key in enumerate(_keys(problem, order[firsts])):
             last, *probabilities = ends.last.get(key, [np.inf])
             if (gap := times[series] - last) > 0:
-                steps = (
-                    1 if gap < ends.longest_step + ends.usual_step / 2 else gap / ends.usual_step
-                )
+                next_step = gap < ends.longest_step + ends.usual_step / 2
+                steps = 1 if next_step else gap / ends.usual_step
                 ahead = np.linalg.matrix_power(transitions, max(round(min(steps, 1e9)), 1))
                 initial[:, series], following = probabilities @ ahead, following + 1
     if following:

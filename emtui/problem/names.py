@@ -58,9 +58,8 @@ def _with_levels(column: Column, spellings: Sequence[str], codes: Ints) -> Colum
     filled = ~np.isnan(column.values)
     values = np.full(len(spellings), np.nan)
     values[codes[filled]] = column.values[filled]
-    pairs = sorted(
-        pair for pair in zip(values.tolist(), spellings, strict=True) if pair[0] == pair[0]
-    )
+    seen = np.flatnonzero(~np.isnan(values)).tolist()
+    pairs = sorted((values[at], spellings[at]) for at in seen)
     levels = tuple(dict.fromkeys(name for _, name in pairs))
     index = {name: at for at, name in enumerate(levels)}
     places = np.array([index.get(name, np.nan) for name in spellings], float)

@@ -54,9 +54,8 @@ def assign_roles(table: Table, options: Options) -> Roles:
     _check_options(spec, options)
     if "text" in spec.options and options.text is None:
         lone = len(candidates) == 1
-        if texts := [
-            each.column for each in candidates if each.is_prose or (lone and each.is_text)
-        ]:
+        texts = [each.column for each in candidates if each.is_prose or (lone and each.is_text)]
+        if texts:
             options, playing["text"] = replace(options, text=texts[0].name), texts[0]
     if options.text is not None:
         return Roles(replace(options, columns=None), (), playing, notes)
@@ -96,9 +95,8 @@ def _check_used_once(columns: Sequence[Column]) -> None:
     seen = set()
     for column in columns:
         if column in seen:
-            raise InputError(
-                f"column {column.name} is used twice; take it out of --columns", option="columns"
-            )
+            message = f"column {column.name} is used twice; take it out of --columns"
+            raise InputError(message, option="columns")
         seen.add(column)
 
 
@@ -111,9 +109,7 @@ def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
     by_name = {_plain(column.name): column for column in reversed(table.columns)}
     by_name |= {column.name: column for column in table.columns}
     wanted: list[str] = []
-    for whole, pieces in groupby(
-        names, lambda name: name.whole if isinstance(name, ListedName) else ""
-    ):
+    for whole, pieces in groupby(names, lambda x: x.whole if isinstance(x, ListedName) else ""):
         wanted += [whole] if whole and _plain(whole) in by_name else pieces
     found = []
     for name in wanted:
@@ -121,9 +117,8 @@ def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
         if column is None:
             near = difflib.get_close_matches(name, table.names, 1)
             remedy = f"did you mean {near[0]}?" if near else f"it has {listed(table.names, 12)}"
-            raise InputError(
-                f"{table.name} has no column {name} ({flag(option)}); {remedy}", option=option
-            )
+            absent = f"{table.name} has no column {name} ({flag(option)})"
+            raise InputError(f"{absent}; {remedy}", option=option)
         found.append(sound(column))
     return found
 

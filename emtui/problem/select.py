@@ -62,9 +62,8 @@ def coded(
     values[ranks] = column.values
     places = places_among(known, names, list(map(column.name_of, values[:-1])))
     codes = np.array([*places, np.nan])[ranks]
-    reason = (
-        f"is a level that the fit never saw; it knows {listed(known, 12)}. Fix or empty the cell"
-    )
+    knows = f"it knows {listed(known, 12)}"
+    reason = f"is a level that the fit never saw; {knows}. Fix or empty the cell"
     _refuse(table, named, codes < 0, reason, "columns")
     return codes, tuple(known)
 
@@ -126,11 +125,10 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         arrays = [numbers(table, column, "columns") for column in modelled]
     needed = {}
     for role in spec.roles:
-        column = roles.playing.get(role) or Column(
-            role, np.full(len(table), float(getattr(roles.options, role)))
-        )
-        needed[role] = column.name
-        arrays.append(numbers(table, sound(column), role))
+        if (player := roles.playing.get(role)) is None:  # given as one number
+            player = Column(role, np.full(len(table), float(getattr(roles.options, role))))
+        needed[role] = player.name
+        arrays.append(numbers(table, sound(player), role))
     values, weights = _stacked(arrays), row_weights(table, roles)
     sequence = labels = None
     label_names: tuple[str, ...] = ()

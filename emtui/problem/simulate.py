@@ -1,7 +1,7 @@
 """A new table drawn from a model, so that a fit can be tested against a known truth."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -17,9 +17,6 @@ from emtui.models.grouped import Grouped
 from emtui.models.irt import ItemResponse
 from emtui.options import Options
 from emtui.problem.problem import Problem
-
-if TYPE_CHECKING:
-    from emtui.models.lda.corpus import Corpus
 
 Drawn = tuple[list[Column], Column, Options]  # the columns, the truth, and options that name them
 _MOST_WORD_CELLS = 5_000_000
@@ -49,7 +46,7 @@ def draw_abilities(problem: Problem, params: Params, rows: int, rng: Generator) 
 
 
 def draw_documents(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
-    corpus, k = cast("Corpus", problem.data), problem.k
+    corpus, k = cast(Any, problem.data), problem.k  # a Corpus, whose import would load SciPy
     rows = min(rows, max(10, _MOST_WORD_CELLS // len(corpus.words)))
     proportions = rng.dirichlet(np.full(k, problem.options.document_prior or 1 / k), rows)
     lengths = rng.choice(corpus.counts.sum(1), rows).astype(np.int64)

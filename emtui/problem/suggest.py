@@ -34,9 +34,8 @@ def _unless_count(each: ColumnFacts) -> str:
 
 
 def _unless_word_count(each: ColumnFacts) -> str:
-    return (
-        "text" if each.is_text else each.identifies or "not counts" * (each.count_fraction <= 0.5)
-    )
+    not_counts = "not counts" * (each.count_fraction <= 0.5)
+    return "text" if each.is_text else each.identifies or not_counts
 
 
 def _unless_answer(each: ColumnFacts) -> str:

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -59,17 +58,11 @@ def select_documents(table: Table, spec: ModelSpec, roles: Roles, known: Levels)
     return Documents(counts, words, weights, table.row_number)
 
 
-@cache
-def _stop_words() -> frozenset[str]:
-    return frozenset((files("emtui_data") / "stop_words.txt").read_text("utf-8").split())
-
-
 def _count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array, tuple[str, ...]]:
     """Counts of the given words, or else of those that are neither stop words, rare nor common."""
     if column.levels is None:
-        raise InputError(
-            f"column {column.name} holds numbers, not text; check --text", option="text"
-        )
+        message = f"column {column.name} holds numbers, not text; check --text"
+        raise InputError(message, option="text")
     texts = [unicodedata.normalize("NFKC", text).casefold() for text in column.levels]
     bags = [*(Counter(_WORD.findall(text)) for text in texts), Counter()]
     documents = [bags[code] for code in np.nan_to_num(column.values, nan=-1).astype(int).tolist()]
@@ -78,7 +71,8 @@ def _count_words(column: Column, words: Sequence[str] | None) -> tuple[csr_array
         fewest, most = int(np.clip(n // 60, 1 + (n >= 10), 5)), n // 2 if n >= 20 else n
         spread = Counter(word for bag in documents for word in bag)
         kept = {word for word, holders in spread.items() if fewest <= holders <= most}
-        words = sorted(kept - _stop_words())
+        stop_words = (files("emtui_data") / "stop_words.txt").read_text("utf-8").split()
+        words = sorted(kept.difference(stop_words))
     index = {word: place for place, word in enumerate(words)}
     cells = [
         (row, index[word], count)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from emtui.core.errors import InputError
 from emtui.core.notes import Note
 from emtui.core.text import listed
-from emtui.readers.layout import Layout, ragged
+from emtui.readers.layout import Layout, numbers_and_words, ragged
 from emtui.readers.rows import Row, cut, split_rows, unquoted
 
 BLOCK_BYTES = 1 << 17
@@ -25,9 +25,7 @@ class LeftOut:
     """The lines that did not become rows."""
 
     # By the reason, and the line's text where that is quoted.
-    lines: defaultdict[tuple[str, str], list[int]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    lines: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
     # For each row of bare separators, how many rows of data came before it.
     gaps: list[int] = field(default_factory=list)
 
@@ -102,12 +100,9 @@ class Body:
 
     def _stop(self) -> int:
         blank = b" \t\n" + self.layout.sep.encode("ascii", "ignore")
-        tail = self.data[-BLOCK_BYTES:].rstrip(blank)
-        last = (
-            max(len(self.data) - BLOCK_BYTES, 0) + len(tail)
-            if tail
-            else len(self.data.rstrip(blank))
-        )
+        start = max(len(self.data) - BLOCK_BYTES, 0)
+        tail = self.data[start:].rstrip(blank)
+        last = start + len(tail) if tail else len(self.data.rstrip(blank))
         end = self.data.find(b"\n", last)
         return len(self.data) if end < 0 else end
 
@@ -156,7 +151,7 @@ class Body:
         layout = self.layout
         if not layout.numeric:
             return row.filled > 1 or layout.width == 1
-        numbers, words = layout.numbers_and_words(row)
+        numbers, words = numbers_and_words(row, layout.numeric)
         if numbers:
             return len(row.cells) == layout.width or numbers > words
         marked = any(row.cells[at].strip() for at in layout.numeric if at < len(row.cells))

@@ -90,9 +90,7 @@ def shape_of(text: str) -> str:
 def kinds_of(cells: Iterable[str]) -> list[CellKind]:
     """The kind of each of one or more cells, which hold no NUL."""
     shapes = shape_of("\0".join(cells)).split("\0")
-    kinds = {
-        shape: _kind_of_shape(shape) if len(shape) < 40 else kind_of(shape) for shape in {*shapes}
-    }
+    kinds = {each: _kind_of_shape(each) if len(each) < 40 else kind_of(each) for each in {*shapes}}
     return list(map(kinds.__getitem__, shapes))
 
 

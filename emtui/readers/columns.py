@@ -118,26 +118,17 @@ def bad_cell(
         return None
     kind = min(unfit, key=lambda kind: tally.first[kind])
     cell, count = tally.first[kind], sum(tally.counts[kind] for kind in unfit)
-    problem = (
-        "is not a number"
-        if kind is CellKind.WORD
-        else f"does not fit the column's decimal {MARK_NAMES[mark]} (--decimal)"
-    )
-    more = f", nor {'is 1 more cell' if count == 2 else f'are {count - 1:,} more cells'}"
-    words = (
-        [*tally.words] if cell.text in [*tally.words][:5] and len(tally.words) <= 5 else [cell.text]
-    )
+    problem = f"does not fit the column's decimal {MARK_NAMES[mark]} (--decimal)"
+    if kind is CellKind.WORD:
+        more = "is 1 more cell" if count == 2 else f"are {count - 1:,} more cells"
+        problem = "is not a number" + f", nor {more}" * (count > 1)
+    words = [*tally.words] if cell.text in tally.words and len(tally.words) <= 5 else [cell.text]
+    label = f"Count {listed(map(quoted, words))} as missing"
     return InputError(
-        f"{place(cell)}: {quoted(cell.text)} {problem}"
-        f"{more * (count > 1 and kind is CellKind.WORD)}; "
+        f"{place(cell)}: {quoted(cell.text)} {problem}; "
         f"correct it, or count it as missing with --missing {quoted(cell.text)}",
         option="missing",
-        choices=(
-            Choice(
-                f"Count {listed(map(quoted, words))} as missing",
-                {"missing": (*reading.missing, *words)},
-            ),
-        ),
+        choices=(Choice(label, {"missing": (*reading.missing, *words)}),),
     )
 
 

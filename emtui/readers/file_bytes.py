@@ -96,9 +96,8 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, Encoding]
     if encoding is None:
         import chardet
 
-        encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
+        guess = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+        encoding = guess["encoding"]
     if encoding is None:
         raise not_a_table(name, "not text")
     codec = codecs.lookup(encoding).name.removesuffix("-sig")

@@ -83,9 +83,8 @@ def _named_columns(data: Any, name: str) -> Named:
     if array.dtype.names:
         return [(field, array[field]) for field in array.dtype.names]
     if array.ndim not in (1, 2):
-        raise InputError(
-            f"{name} has shape {array.shape}; give one value a row, or rows by columns"
-        )
+        remedy = "give one value a row, or rows by columns"
+        raise InputError(f"{name} has shape {array.shape}; {remedy}")
     if array.ndim == 1:
         return [(None, array)]
     file_bytes.check_count(array.shape[1], file_bytes.MAX_COLUMNS, "columns", name)
@@ -109,9 +108,8 @@ def _from_rows(rows: Sequence[Any]) -> Named:
                 f"{len(rows[0]):,}; fill the gaps with None"
             )
     if hasattr(rows[0], "iloc"):
-        rows = [
-            row for _, row in aligned_together([(f"row {n}", r) for n, r in enumerate(rows, 1)])
-        ]
+        numbered = [(f"row {number}", row) for number, row in enumerate(rows, 1)]
+        rows = [row for _, row in aligned_together(numbered)]
     return [(None, cells) for cells in zip(*rows, strict=True)]
 
 

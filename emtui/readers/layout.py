@@ -25,15 +25,14 @@ class Layout:
     header: Row | None
     start: int  # the line where the data begin
 
-    def numbers_and_words(self, row: Row) -> tuple[int, int]:
-        return _numbers_and_words(row, self.numeric)
-
 
 def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     """`rows` are the first of the table, and at least one of them is not empty."""
     filled = [row for row in rows if not row.is_empty]
     with_numbers = [row for row in filled if any(map(is_number, row.cells))]
-    width = _usual_width(with_numbers if 2 * len(with_numbers) >= len(filled) else filled)
+    typical = with_numbers if 2 * len(with_numbers) >= len(filled) else filled
+    widths = Counter(len(row.cells) for row in typical)
+    width = max(widths, key=lambda each: (widths[each], each))
     missing = reading.missing_cells
     full = [_without(row, missing) for row in filled if len(row.cells) == width]
     numeric = _numeric_columns(full)
@@ -47,9 +46,8 @@ def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     if below and _is_underline(below[0], numeric):
         below = below[1:]
     if not below:
-        raise InputError(
-            f"line {header.line}, {header.text(sep)}, is a header with no rows under it"
-        )
+        place = f"line {header.line}, {header.text(sep)}"
+        raise InputError(f"{place}, is a header with no rows under it")
     return Layout(sep, width, numeric, _fitted(header, below, width, sep), below[0].line)
 
 
@@ -67,9 +65,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def ragged(row: Row, width: int, sep: str) -> InputError:
-    remedy = (
-        "write NA in a gap" if len(row.cells) < width else "quote a cell that holds the separator"
-    )
+    short = len(row.cells) < width
+    remedy = "write NA in a gap" if short else "quote a cell that holds the separator"
     return InputError(
         f"line {row.line} has {counted(len(row.cells), 'cell')} and the others {width:,}: "
         f"{row.text(sep)}; {remedy}, or name the right separator with --sep"
@@ -80,11 +77,6 @@ def _is_underline(row: Row, numeric: Sequence[int]) -> bool:
     """In a table of words, a row of single dashes may be answers."""
     cells = [cell.strip() for cell in row.cells]
     return any(cells) and all(_DASHES.fullmatch(c) or (numeric and c == "-") for c in cells)
-
-
-def _usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: (widths[width], width))
 
 
 def _without(row: Row, missing: frozenset[str]) -> Row:
@@ -104,7 +96,7 @@ def _numeric_columns(full: Sequence[Row]) -> tuple[int, ...]:
     )
 
 
-def _numbers_and_words(row: Row, numeric: Sequence[int]) -> tuple[int, int]:
+def numbers_and_words(row: Row, numeric: Sequence[int]) -> tuple[int, int]:
     cells = [row.cells[at].strip() for at in numeric if at < len(row.cells)]
     kinds = list(map(_as_evidence, cells))
     return sum(kind in NUMBERS for kind in kinds), kinds.count(CellKind.WORD)
@@ -126,9 +118,7 @@ def _above_numbers(
     above = [row for row in rows if row.line < first.line]
     # Rows of missing values just above the first numbers are data too.
     as_read = {row.line: row for row in full}
-    while (
-        above and (row := as_read.get(above[-1].line)) and not _numbers_and_words(row, numeric)[1]
-    ):
+    while above and (row := as_read.get(above[-1].line)) and not numbers_and_words(row, numeric)[1]:
         first = above.pop()
     header = _fullest(above, width) if wanted is not False else None
     if header is not None and (len(header.cells) == width or not _all_numbers(header)):
@@ -148,9 +138,8 @@ def _above_numbers(
 def _names_over_an_index(first: Row, full: Sequence[Row], numeric: Sequence[int]) -> bool:
     """Whether the numbers have a blank above them, as a pandas index has, and the words a name."""
     unnamed = not any(first.cells[at].strip() for at in numeric)
-    return (
-        unnamed and _above_words([row for row in full if row.line >= first.line], None)[0] is first
-    )
+    from_first = [row for row in full if row.line >= first.line]
+    return unnamed and _above_words(from_first, None)[0] is first
 
 
 def _first_data(full: Sequence[Row], numeric: Sequence[int]) -> Row:
@@ -159,7 +148,7 @@ def _first_data(full: Sequence[Row], numeric: Sequence[int]) -> Row:
     for at, row in enumerate(full):
         if first is not None and (at > _LONGEST_PREAMBLE or fullest == len(row.cells)):
             break
-        numbers, words = _numbers_and_words(row, numeric)
+        numbers, words = numbers_and_words(row, numeric)
         if first is None and numbers >= max(words, 1):
             first = row
         elif words > numbers and row.filled > fullest:
@@ -201,9 +190,8 @@ def _check_not_names(first: Row, rest: Sequence[Row], numeric: Sequence[int], se
     cells = [first.cells[at].strip() for at in numeric]
     run = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell)]
     named = any(kind_of(cell) is CellKind.WORD and cell[0].isalpha() for cell in cells)
-    rising = len(run) == sum(map(is_number, cells)) > 1 and all(
-        b == a + 1 for a, b in pairwise(run)
-    )
+    only_run = len(run) == sum(map(is_number, cells)) > 1
+    rising = only_run and all(b == a + 1 for a, b in pairwise(run))
     if rising and not 1800 <= run[0] <= 2100:
         unlike = any(re.search(r"[.,]\d", row.cells[at]) for row in rest for at in numeric[-1:])
         rising = run[0] in (0, 1) and (unlike or (run[0] == 0 and len(run) > 2))
@@ -221,9 +209,8 @@ def _above_words(full: Sequence[Row], wanted: bool | None) -> tuple[Row | None, 
     first = max(full[:_LONGEST_PREAMBLE], key=lambda row: min(row.filled, 2))
     if wanted is None:
         below = zip(*(row.cells for row in full if row.line > first.line), strict=True)
-        recurring = sum(
-            cell in cells for cell, cells in zip(first.cells, below, strict=False) if cell
-        )
+        columns = zip(first.cells, below, strict=False)
+        recurring = sum(cell in cells for cell, cells in columns if cell)
         wanted = 2 * recurring <= first.filled
     return (first, first) if wanted else (None, first if first.filled > 1 else full[0])
 
@@ -253,7 +240,6 @@ def _fitted(header: Row, below: Sequence[Row], width: int, sep: str) -> Row:
 
 def _are_row_names(cells: Sequence[str]) -> bool:
     """R writes, and pandas prints, a first column with no name above it."""
-    counting = any(
-        list(cells) == [str(n) for n in range(first, first + len(cells))] for first in (0, 1)
-    )
+    numbers = [str(n) for n in range(len(cells) + 1)]
+    counting = list(cells) in (numbers[:-1], numbers[1:])
     return counting or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))

@@ -39,9 +39,8 @@ def read_one_line(line: str, name: str, reading: Reading) -> Table | None:
             if "," in item:
                 raise comma_role(item, "", "," if CellKind.COMMA in kinds else ".")
     text = "\n".join(item.strip() or "NA" for item in items)
-    table = read_delimited(
-        text.encode(errors="surrogatepass"), name, "", replace(reading, sep="", header=False)
-    )
+    one_column = replace(reading, sep="", header=False)
+    table = read_delimited(text.encode(errors="surrogatepass"), name, "", one_column)
     return replace(table, notes=("One line of numbers, read as one column.", *table.notes))
 
 
@@ -60,11 +59,8 @@ def read_coins(data: bytes, name: str) -> Table | None:
     heads, flips = np.array(counts, dtype=float).reshape(-1, 2).T
     if not (flips > 1).any():  # one letter a line is a sequence of symbols
         return None
-    return Table(
-        name,
-        (Column("heads", heads), Column("flips", flips)),
-        notes=("Each line is one set of coin flips.",),
-    )
+    columns = Column("heads", heads), Column("flips", flips)
+    return Table(name, columns, notes=("Each line is one set of coin flips.",))
 
 
 def documents(data: bytes, name: str) -> Table:
@@ -75,12 +71,9 @@ def documents(data: bytes, name: str) -> Table:
         raise file_bytes.empty(name)
     index = {level: at for at, level in enumerate(levels)}
     values = np.array([index.get(line, np.nan) for line in lines], dtype=float)
-    return Table(
-        name,
-        (Column("text", values, tuple(levels)),),
-        notes=("Each line is one document; --sep reads it as a table instead.",),
-        spelled=partial(_spelled, data),
-    )
+    column = Column("text", values, tuple(levels))
+    note = "Each line is one document; --sep reads it as a table instead."
+    return Table(name, (column,), (note,), spelled=partial(_spelled, data))
 
 
 def _spelled(data: bytes) -> Iterator[Sequence[str]]:

@@ -8,14 +8,7 @@ from emtui.core.errors import InputError
 from emtui.core.table import FORMULA_SIGNS
 from emtui.core.text import printable
 
-_SEPARATOR_WORDS = {
-    "tab": "\t",
-    "\\t": "\t",
-    "space": " ",
-    "comma": ",",
-    "semicolon": ";",
-    "none": "",
-}
+_SEP_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "none": ""}
 
 
 @dataclass(frozen=True)
@@ -37,9 +30,8 @@ class Reading:
         if self.sep is not None:
             object.__setattr__(self, "sep", _separator(self.sep))
         if self.decimal not in (None, ".", ","):
-            raise InputError(
-                f"the decimal mark is '.' or ',', not {quoted(str(self.decimal))}", option="decimal"
-            )
+            given = quoted(str(self.decimal))
+            raise InputError(f"the decimal mark is '.' or ',', not {given}", option="decimal")
         if self.encoding is not None:
             _check_encoding(self.encoding)
 
@@ -62,12 +54,12 @@ def column_label(name: str) -> str:
 
 
 def separator_name(sep: str) -> str:
-    names = {mark: word for word, mark in _SEPARATOR_WORDS.items() if word.isalpha()}
+    names = {mark: word for word, mark in _SEP_WORDS.items() if word.isalpha()}
     return names.get(sep) or quoted(sep)
 
 
 def _separator(spelled: str) -> str:
-    sep = _SEPARATOR_WORDS.get(spelled.lower(), spelled)
+    sep = _SEP_WORDS.get(spelled.lower(), spelled)
     if len(sep) > 1 or sep.isalnum() or sep in ('"', "\n", "\r", "\0", ".", "-", "+"):
         raise InputError(
             f"{quoted(spelled)} cannot separate columns; give one mark such as ',' or ';', "

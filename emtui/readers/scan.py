@@ -67,7 +67,7 @@ def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Sca
             values[at, count : count + len(rows)] = (
                 list(map(tally.codes.__getitem__, cells))
                 if mark is None
-                else _numbers(cells, mark, missing, tally, count, lines)
+                else _numbers(_blanked(cells, missing), mark, tally, count, lines)
             )
         count += len(rows)
     for tally, codes in zip(tallies, values[:, :count], strict=True):
@@ -83,14 +83,8 @@ def _blanked(cells: Sequence[str], missing: frozenset[str]) -> Sequence[str]:
 
 
 def _numbers(
-    cells: Sequence[str],
-    mark: str,
-    missing: frozenset[str],
-    tally: Tally,
-    count: int,
-    lines: Sequence[int],
+    cells: Sequence[str], mark: str, tally: Tally, count: int, lines: Sequence[int]
 ) -> list[float]:
-    cells = _blanked(cells, missing)
     kinds = kinds_of(cells)
     present, fits = set(kinds), FITS[mark]
     respelled = for_float("\0".join(cells), mark).split("\0")
@@ -111,9 +105,8 @@ def _numbers(
             at = kinds.index(kind)
             tally.first[kind] = PlacedCell(count + at, lines[at], cells[at].strip())
     if CellKind.WORD in present and len(tally.words) <= MOST_WORDS:
-        tally.words.update(
-            c.strip() for c, k in zip(cells, kinds, strict=True) if k is CellKind.WORD
-        )
+        words = (cell for cell, kind in zip(cells, kinds, strict=True) if kind is CellKind.WORD)
+        tally.words.update(map(str.strip, words))
     return numbers
 
 
@@ -192,7 +185,6 @@ def _tally_roughly(
         cells = lines[row].split(None if sep == " " else sep or "\1")
         for at, _ in marks:
             if (kind := kind_of(cells[at])) not in tallies[at].first:
-                tallies[at].first[kind] = PlacedCell(
-                    count + row, block.line + row, cells[at].strip()
-                )
+                cell = PlacedCell(count + row, block.line + row, cells[at].strip())
+                tallies[at].first[kind] = cell
                 tallies[at].counts[kind] += 1

@@ -153,9 +153,7 @@ def _one_number_a_line(lines: Sequence[str], reading: Reading) -> bool:
         return False
     if any("\t" in line for line in lines[first:]):
         return False
-    above = [
-        line for line, kind in zip(lines[:first], kinds, strict=False) if kind is CellKind.WORD
-    ]
+    above = [line for line in lines[:first] if kind_of(line) is CellKind.WORD]
     name = _QUOTED.sub("_", above[-1]).strip() if above else None
     if name and _DIGIT.search(name) and any(is_number(part) for part in re.split("[, ]", name)[:1]):
         return False  # the line above is a row that happens not to read as one number

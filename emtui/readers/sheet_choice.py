@@ -37,10 +37,8 @@ def data_sheet(book: CalamineWorkbook, name: str) -> str:
     floor = min(max(most / 10, _MOST_SUMMARY), _MOST_ASIDE)
     likely = [title for title, size in sizes.items() if size > floor or size == most]
     if len(likely) > 1:
-        sheets = listed(map(quoted, likely), 12)
-        raise _question(
-            f"sheets {sheets} of {name} could each be the data; name one with --sheet", likely
-        )
+        sheets = f"sheets {listed(map(quoted, likely), 12)} of {name}"
+        raise _question(f"{sheets} could each be the data; name one with --sheet", likely)
     return likely[0]
 
 

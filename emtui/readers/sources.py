@@ -134,9 +134,8 @@ def example_options(name: str, given: Mapping[str, Any]) -> Options:
     """An example's own options under the given ones, without any that no longer suit."""
     example = catalog.examples()[name]
     own, asked = Options().changed(**example.options), Options().changed(**given)
-    differs = {
-        key for key in given if given[key] is not None and getattr(asked, key) != getattr(own, key)
-    }
+    given = {key: value for key, value in given.items() if value is not None}
+    differs = {key for key in given if getattr(asked, key) != getattr(own, key)}
     kept = dict(example.options)
     if "model" in differs:
         kept = {key: kept[key] for key in ("columns", "row_weights", "k") if key in kept}
@@ -144,6 +143,4 @@ def example_options(name: str, given: Mapping[str, Any]) -> Options:
         kept.pop("start", None)
     elif asked.start and own.start:  # a given block replaces only its namesake
         given = {**given, "start": {**own.start, **asked.start}}
-    return Options().changed(
-        **{**kept, **{key: value for key, value in given.items() if value is not None}}
-    )
+    return Options().changed(**{**kept, **given})

@@ -56,13 +56,8 @@ def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
 
 
 def _from_bytes(table: Table, encoding: file_bytes.Encoding, digest: str) -> Table:
-    return replace(
-        table,
-        notes=(encoding.note, *table.notes),
-        digest=digest,
-        encoding=encoding.codec,
-        byte_order_mark=encoding.byte_order_mark,
-    )
+    table = replace(table, encoding=encoding.codec, byte_order_mark=encoding.byte_order_mark)
+    return replace(table, notes=(encoding.note, *table.notes), digest=digest)
 
 
 def _read(data: bytes, name: str, reading: Reading) -> Table:

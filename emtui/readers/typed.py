@@ -97,13 +97,11 @@ def with_row(table: Table | None, index: int, text: str) -> Table:
 
 
 def without_row(table: Table, index: int) -> Table:
-    columns = [
-        _with_bad_rows(
-            replace(each, values=np.delete(each.values, index)),
-            tuple(row - (row > index) for row in each.bad_rows if row != index),
-        )
-        for each in table.columns
-    ]
+    columns = []
+    for each in table.columns:
+        bad_rows = tuple(row - (row > index) for row in each.bad_rows if row != index)
+        shorter = replace(each, values=np.delete(each.values, index))
+        columns.append(_with_bad_rows(shorter, bad_rows))
     rows = _Edited.of(table)
     return _edited(table, columns, replace(rows, order=np.delete(rows.order, index)))
 
@@ -206,9 +204,8 @@ def _number(cell: str, name: str, decimal: str) -> float:
         )
     value = float(for_float(cell, decimal)) if kind in NUMBERS else math.inf
     if math.isinf(value):
-        raise InputError(
-            f"column {name}: {quoted(cell)} is not a number; write NA if it is missing"
-        )
+        remedy = "write NA if it is missing"
+        raise InputError(f"column {name}: {quoted(cell)} is not a number; {remedy}")
     return value
 
 

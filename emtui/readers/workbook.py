@@ -22,9 +22,8 @@ _DAMAGE = (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, KeyErro
 
 
 def is_workbook(data: bytes, name: str) -> bool:
-    return data.startswith(b"PK\x03\x04") or (
-        name.lower().endswith(".xls") and data.startswith(b"\xd0\xcf\x11\xe0")
-    )
+    old = name.lower().endswith(".xls") and data.startswith(b"\xd0\xcf\x11\xe0")
+    return old or data.startswith(b"PK\x03\x04")
 
 
 def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
@@ -77,9 +76,8 @@ def _open(data: bytes, name: str, reading: Reading) -> tuple[str, Grid, list[str
     except InputError:
         raise
     except (CalamineError, *_DAMAGE):
-        raise file_bytes.not_a_table(
-            name, "a damaged workbook, or an archive of another kind"
-        ) from None
+        what = "a damaged workbook, or an archive of another kind"
+        raise file_bytes.not_a_table(name, what) from None
     grid += [[] for _ in range(height - len(grid))]
     for cells in grid:
         cells += [""] * (width - len(cells))

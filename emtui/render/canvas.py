@@ -19,9 +19,8 @@ class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
         self._text = [[" "] * width for _ in range(height)]
-        self._styles: list[list[tuple[str | None, str | None, bool]]] = [
-            [(None, None, False)] * width for _ in range(height)
-        ]
+        plain: tuple[str | None, str | None, bool] = None, None, False  # the arguments of `styled`
+        self._styles = [[plain] * width for _ in range(height)]
         self._backgrounds: dict[Place, str] = {}
 
     def put(self, column: int, row: int, glyph: str, colour: str, bold: bool = False) -> None:

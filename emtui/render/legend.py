@@ -15,11 +15,8 @@ class LegendEntry:
 
 
 def entries(chart: Chart) -> list[LegendEntry]:
-    listed = [
-        LegendEntry(each.kind, each.marker[:1], each.tone, each.label) for each in chart.series
-    ]
-    listed += [
-        LegendEntry("points", split_mark(mark.text)[0] or mark.text, mark.tone, mark.label)
-        for mark in chart.marks
-    ]
+    listed = [LegendEntry(one.kind, one.marker[:1], one.tone, one.label) for one in chart.series]
+    for mark in chart.marks:
+        symbol = split_mark(mark.text)[0] or mark.text
+        listed.append(LegendEntry("points", symbol, mark.tone, mark.label))
     return [entry for entry in dict.fromkeys(listed) if entry.label]

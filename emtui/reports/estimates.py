@@ -155,9 +155,8 @@ def _variances(fit: Result, block: Block) -> Iterator[_Line]:
     for line in _entries(fit, block):
         yield replace(line, only_with_errors=True)
         name = line.name.replace("variance", "sd", 1)
-        yield _Line(
-            name if name != line.name else f"sqrt {name}", values=line.of(fit.params) ** 0.5
-        )
+        sds = line.of(fit.params) ** 0.5
+        yield _Line(name if name != line.name else f"sqrt {name}", values=sds)
 
 
 def _covariances(fit: Result, block: Block) -> Iterator[_Line]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice
 from typing import Any, cast
 
 import numpy as np
@@ -131,10 +131,8 @@ def _unused(names: Sequence[str], taken: Sequence[str]) -> list[str]:
     """The names, numbered where they would clash with another in any case."""
     seen, chosen = {name.casefold() for name in taken}, []
     for name in names:
-        candidate, number = name, 1
-        while candidate.casefold() in seen:
-            number += 1
-            candidate = f"{name}_{number}"
+        numbered = chain([name], (f"{name}_{number}" for number in count(2)))
+        candidate = next(each for each in numbered if each.casefold() not in seen)
         seen.add(candidate.casefold())
         chosen.append(candidate)
     return chosen
@@ -160,9 +158,8 @@ def _filled(problem: Problem, inference: Inference, usable: Flags) -> Iterator[_
     if inference.filled is None or inference.spread is None:
         return
     data = cast(Data, problem.data)
-    for name, seen, filled, spread in zip(
-        data.names, data.values, inference.filled, inference.spread, strict=True
-    ):
+    columns = zip(data.names, data.values, inference.filled, inference.spread, strict=True)
+    for name, seen, filled, spread in columns:
         if (guessed := usable & ~np.isnan(filled)).any():
             levels = data.levels.get(name)
             yield _Added(f"{name}_filled", np.where(guessed, filled, seen), levels or _EXACT)

@@ -8,13 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Literal, TextIO
+from typing import Literal, TextIO
 
 from emtui.core.errors import InputError
 from emtui.core.text import printable
-
-if TYPE_CHECKING:
-    from emtui.engine.watch import Watcher
+from emtui.engine.watch import Watcher
 
 _QUIET_SECONDS = 0.5
 _ERASE_LINE = "\r\x1b[K"
@@ -69,10 +67,8 @@ def _write(stream: TextIO | None, text: str) -> None:
 
 
 @contextmanager
-def watching(stop: threading.Event) -> Iterator["Watcher"]:
+def watching(stop: threading.Event) -> Iterator[Watcher]:
     """Shows the progress of long work, which ends early on a `stop` from `signals.stopping`."""
-    from emtui.engine.watch import Watcher
-
     began, drawn = time.monotonic(), False
 
     def report(watcher: Watcher) -> None:

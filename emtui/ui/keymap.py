@@ -62,9 +62,8 @@ def _changes(entries: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
         keys = value if isinstance(value, list) else [value]
         for key in keys:
             if not (isinstance(key, str) and _KEY.fullmatch(key)):
-                raise ValueError(
-                    f'{action} = {key!r} is not a key; write one such as "x", "f5" or "ctrl+n"'
-                )
+                remedy = 'write one such as "x", "f5" or "ctrl+n"'
+                raise ValueError(f"{action} = {key!r} is not a key; {remedy}")
             if owners.setdefault(key, action) != action:
                 raise ValueError(f"{key} is given to both {owners[key]} and {action}")
         changes[action] = tuple(map(str, keys))

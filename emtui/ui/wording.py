@@ -25,10 +25,8 @@ _STOPS = {"converged": "converged", "max_iter": "at max_iter", "fell": "fell"}
 
 
 def hint(keys: str, label: str, action: str = "") -> Words:
-    return [
-        Phrase(keys, "accent", True, action=action),
-        Phrase(f" {label}", "faint", action=action),
-    ]
+    key = Phrase(keys, "accent", True, action=action)
+    return [key, Phrase(f" {label}", "faint", action=action)]
 
 
 def offer(keymap: Keymap, action: str, label: str = "") -> Words:

@@ -98,11 +98,10 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
     blank = stand_in(options, result, labels)
     start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
-    origin, problem, notices = (
-        saved_source.reopened(document["source"], folder, asked, blank)
-        if with_rows
-        else (saved_source.origins(document["source"], folder)[0], None, [])
-    )
+    if with_rows:
+        origin, problem, notices = saved_source.reopened(document["source"], folder, asked, blank)
+    else:
+        origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
     ends = read_ends(document["series"], blank.k) if "series" in document else None
     blocks, names = blank.model.blocks, tuple(labels)
     provenance = Provenance(options, asked, origin, start, state, blocks, names, problem, ends)

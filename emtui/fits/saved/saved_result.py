@@ -131,10 +131,8 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     _expect_usable(blank.model.blocks, result["params"], "params")
     if result["standard_errors"] is not None:
         result["standard_errors"] = _blocks(result["standard_errors"], blank, "standard_errors")
-        ends = result["intervals"]
-        result["intervals"] = {
-            end: _blocks(ends[end], blank, "intervals") for end in ("low", "high")
-        }
+        ends = {end: result["intervals"][end] for end in ("low", "high")}
+        result["intervals"] = {end: _blocks(ends[end], blank, "intervals") for end in ends}
     return result
 
 

@@ -133,21 +133,15 @@ def reopened(
             return first, None, [_NOT_SAVED]
         return first, bound(table_from_json(source["table"])), []
     for origin in filterfalse(_is_gone, [first, *others]):
+        name, is_example = origin.name, origin.kind == "example"
+        how: dict[str, Any] = {"sheet": origin.sheet} if origin.sheet else {"early_workbook": True}
         with suppress(InputError):
-            name = origin.name
-            how: dict[str, Any] = (
-                {"sheet": origin.sheet} if origin.sheet else {"early_workbook": True}
-            )
-            table = (
-                example_table(name) if origin.kind == "example" else file_table(name, asked, **how)
-            )
+            table = example_table(name) if is_example else file_table(name, asked, **how)
             if table.digest == origin.digest:
                 return replace(origin, digest=""), bound(table), []
-    kind, event = (
-        ("source-missing", "was not found; put it beside the saved fit to use it")
-        if _is_gone(first)
-        else ("source-changed", "has changed since this fit was saved")
-    )
+    kind, event = "source-changed", "has changed since this fit was saved"
+    if _is_gone(first):
+        kind, event = "source-missing", "was not found; put it beside the saved fit to use it"
     return first, None, [Notice(kind, f"{source['name']} {event}. {_STILL_USEFUL}")]
 
 

@@ -57,11 +57,9 @@ def findings(lesson_input: LessonInput) -> Findings:
 
     def heights() -> Chart:
         options = replace(problem.options, labels=None)
-        unlabelled = remembered(
-            problem, "unlabelled", lambda: build_problem(problem.table, options)
-        )
+        blind = remembered(problem, "unlabelled", lambda: build_problem(problem.table, options))
         params = {"weights": np.full(2, 0.5), "probabilities": np.array(biases)}
-        chart = landscape_chart(Subject(unlabelled if hidden else problem, params, params))
+        chart = landscape_chart(Subject(blind if hidden else problem, params, params))
         marks = () if hidden else (Mark(biases[0], biases[1], "●", "accent", "counted"),)
         return replace(chart, title="log L over θA (across), θB (up)", series=(), marks=marks)
 

@@ -37,8 +37,7 @@ def findings(lesson_input: LessonInput) -> Findings:
                 words = "" if np.isnan(step) else f"  {sign} {reasons[place]}"
                 size = f"by {amount(abs(step))}" if abs(step) >= 1e-9 else ""
                 rows.append((Cell(words, "bound"), Cell(size, "faint")))
-        return Grid.of(
-            f"Round {round:,}, from the bottom up", (Heading("", "left"), Heading("")), rows
-        )
+        headings = Heading("", "left"), Heading("")
+        return Grid.of(f"Round {round:,}, from the bottom up", headings, rows)
 
     return Findings(facts, {"chain": chain})

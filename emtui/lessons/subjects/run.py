@@ -97,14 +97,8 @@ def _groups(scene: Scene) -> Facts:
         return {}
     a, b = pair(scene.problem, scene.frame.params)
     a_start, b_start = pair(scene.problem, scene.history.params(0))
-    return {
-        "a": a,
-        "b": b,
-        "apart": abs(a - b),
-        "a_start": a_start,
-        "b_start": b_start,
-        "start_apart": abs(a_start - b_start),
-    }
+    now = {"a": a, "b": b, "apart": abs(a - b)}
+    return now | {"a_start": a_start, "b_start": b_start, "start_apart": abs(a_start - b_start)}
 
 
 def _starts(scene: Scene, search: Search | None) -> Facts:

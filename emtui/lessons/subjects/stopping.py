@@ -16,14 +16,8 @@ _MOST_ROUNDS = 300
 def findings(lesson_input: LessonInput) -> Findings:
     scene = lesson_input.scene
     history, frame, moves = scene.history, scene.frame, scene.moves
-    model, start = history.model, history.params(0)
-    tight = replace(
-        history.em_run.options,
-        tol=1e-9,
-        stop_on="total",
-        accelerate="squarem",
-        max_iter=_MOST_ROUNDS,
-    )
+    model, start, options = history.model, history.params(0), history.em_run.options
+    tight = replace(options, tol=1e-9, stop_on="total", accelerate="squarem", max_iter=_MOST_ROUNDS)
     peak = remembered(history, "peak", lambda: EMRun(model, start, tight).run())
     weight, best = float(frame.params["weights"][0]), float(peak.point.params["weights"][0])
     facts: Facts = {
@@ -32,7 +26,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         "best_weight": best,
         "weight_off": abs(weight - best),
         "passes": history.em_run.point.passes,
-        "stop_on": history.em_run.options.stop_on,
+        "stop_on": options.stop_on,
         "accelerated": history.em_run.accelerated,
         "total": round(model.weight),
     }

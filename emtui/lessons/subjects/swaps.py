@@ -19,13 +19,10 @@ def findings(lesson_input: LessonInput) -> Findings:
     entries = [first_entry(problem, group) for group in range(problem.k)]
 
     def table() -> Grid:
-        rows: list[Row] = [
-            (
-                *(number(value_of(problem, twin, entry), 3) for entry in entries),
-                Cell(f"{score:.3f}", "accent"),
-            )
-            for twin, score in zip(twins, scores, strict=True)
-        ]
+        rows: list[Row] = []
+        for twin, score in zip(twins, scores, strict=True):
+            values = (number(value_of(problem, twin, entry), 3) for entry in entries)
+            rows.append((*values, Cell(f"{score:.3f}", "accent")))
         headings = [Heading(entry.label, tone=group) for group, entry in enumerate(entries)]
         return Grid.of("Every naming of this fit", (*headings, Heading("log L")), rows)
 

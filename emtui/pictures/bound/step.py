@@ -90,9 +90,8 @@ def _one_hill(bound: Floats) -> Floats:
 
 def _y_range(scene: Scene, step: RoundLine) -> Span:
     """Close around the step itself, since a bound soon falls by many times the gain."""
-    ends = [
-        knots[at] - step.base for knots in (step.bound, step.curve) for at in knots.keys() & {0, 1}
-    ]
+    both = step.bound, step.curve
+    ends = [knots[at] - step.base for knots in both for at in knots.keys() & {0, 1}]
     low = min(step.bound[0.0] - step.base, 0 if step.jumped else min(ends))
     high = max(*ends, low + step.rise)
     size = high - low

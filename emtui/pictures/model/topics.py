@@ -39,9 +39,7 @@ def topics_grid(subject: Subject) -> Grid:
         ]
         for topic, (words, probabilities) in enumerate(tops)
     ]
-    headings = [
-        Heading(" " * bar + letter(topic), "left", topic, width=bar + 10) for topic in range(k)
-    ]
+    headings = [Heading(" " * bar + letter(at), "left", at, width=bar + 10) for at in range(k)]
     return Grid.of(title, headings, list(zip(*columns, strict=True)))
 
 

@@ -41,9 +41,8 @@ def _speller(column: Column, some: list[float]) -> Callable[[float], str]:
     def spelt(value: float) -> str:
         if np.isnan(value):
             return ""
-        suits = (
-            fixed and abs(value) < 1e13 and (decimals == most or round(value, decimals) == value)
-        )
+        lossless = decimals == most or round(value, decimals) == value
+        suits = fixed and abs(value) < 1e13 and lossless
         return f"{value:.{decimals}f}" if suits else f"{value:.{digits}g}"
 
     return spelt

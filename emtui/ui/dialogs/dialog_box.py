@@ -106,11 +106,8 @@ class DialogBox(Box):
             self.grid.go_to(dialog.cursor)
         self.ask(self.field)
         self.border_title = self.border_text([Phrase(dialog.title, "accent", bold=True)])
-        self.border_subtitle = (
-            self.chart.legend_within(inner - 2)
-            if plot
-            else self.border_text(hints(dialog.hints, inner - 2, style))
-        )
+        keys = self.border_text(hints(dialog.hints, inner - 2, style))
+        self.border_subtitle = self.chart.legend_within(inner - 2) if plot else keys
 
     def on_resize(self) -> None:
         self.redraw()

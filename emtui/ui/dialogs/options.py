@@ -12,6 +12,7 @@ from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.widgets.field import Field
 
+_Apply = Callable[[dict[str, object]], object]  # takes the option with its new value
 _FIRST = ("model", "k", "tol", "max_iter", "n_init", "seed")
 _ELSEWHERE = ("start", "fix", "errors")  # these have panes or keys of their own
 
@@ -34,13 +35,7 @@ def option_row(name: str, asked: Options, settled: Options, fault: InputError | 
     return name, Cell(value, "main" if name in asked.given() else "faint")
 
 
-def ask_option(
-    ui: Host,
-    name: str,
-    options: Options,
-    table: Table,
-    apply: Callable[[dict[str, object]], object],
-) -> Field | None:
+def ask_option(ui: Host, name: str, options: Options, table: Table, apply: _Apply) -> Field | None:
     """Opens a menu if the values can be listed, and otherwise returns the field to open."""
     option, now = OPTIONS[name], spelled(getattr(options, name))
 

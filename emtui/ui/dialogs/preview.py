@@ -32,7 +32,7 @@ class Preview(Dialog):
     width = 100
 
     def intro(self) -> Sequence[Cell]:
-        if (draft := self._draft) is None:
+        if (draft := self.ui.latest.draft) is None:
             return [Cell("Reading…")]
         table, problem = draft.setup.table, draft.problem
         size = f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
@@ -54,7 +54,7 @@ class Preview(Dialog):
         lines[min(index, len(lines) - 1)][1]()
 
     def press(self, key: str) -> bool:
-        if key != "space" or (draft := self._draft) is None:
+        if key != "space" or (draft := self.ui.latest.draft) is None:
             return False
         columns = draft.setup.table.names
         if 0 <= (at := self.cursor - len(self._top_lines(draft))) < len(columns):
@@ -66,12 +66,8 @@ class Preview(Dialog):
         super().cancel()
         self.ui.work(files.drop_draft)
 
-    @property
-    def _draft(self) -> Draft | None:
-        return self.ui.latest.draft
-
     def _lines(self) -> list[_Line]:
-        if (draft := self._draft) is None:
+        if (draft := self.ui.latest.draft) is None:
             return [self._open_line()]
         columns: list[_Line] = [
             (partial(_column_row, draft, column), partial(self._ask_role, draft, column.name))

@@ -14,9 +14,8 @@ _QUESTION = "emtui was closed before this was saved."
 def typing_of(ui: AppParts) -> Typing:
     data = ui.panes.data
     fields = [box.field for box in (*ui.panes.by_key.values(), ui.dialogs) if box is not data]
-    others = [
-        f"{each.prompt} {each.text}" for each in fields if each and each.text and not each.selected
-    ]
+    typed_in = [each for each in fields if each and each.text and not each.selected]
+    others = [f"{each.prompt} {each.text}" for each in typed_in]
     return Typing(data.field.text if data.field else "", data.typed_index, others)
 
 

@@ -19,8 +19,8 @@ class SettingsPane(Pane):
     offers = ("edit", "left", "right")
 
     def view_of(self, display: Display) -> View:
-        asked, fault = display.setup.options, display.fault
-        rows = [option_row(name, asked, self._settled, fault) for name in self._names]
+        asked, settled, fault = display.setup.options, self._settled, display.fault
+        rows = [option_row(name, asked, settled, fault) for name in option_names(settled, fault)]
         if isinstance(self.view, Grid) and self.view.rows(0, self.view.length) == rows:
             return self.view
         return Grid.of(self.label, (Heading("", "left"), Heading("", "left")), rows)
@@ -65,10 +65,6 @@ class SettingsPane(Pane):
         return latest.scene.problem.options if latest.scene else latest.setup.options
 
     @property
-    def _names(self) -> list[str]:
-        return option_names(self._settled, self.ui.latest.fault)
-
-    @property
     def _name_at_cursor(self) -> str:
-        names = self._names
+        names = option_names(self._settled, self.ui.latest.fault)
         return names[min(self.grid.cursor or 0, len(names) - 1)]

@@ -99,12 +99,8 @@ def draw_sample(explorer: Explorer) -> None:
     seed = run.problem.options.seed
     table, options = simulate(run.problem, run.scene.frame.params, rows, seed)
     explorer.change(Setup(table, replace(options, n_init=None)).redrawn())
-    explorer.say(
-        f"Drew {counted(rows, 'row')} from the parameters that were on show. "
-        "The last column holds the truth.",
-        "finish",
-        "undo",
-    )
+    drew = f"Drew {counted(rows, 'row')} from the parameters that were on show."
+    explorer.say(f"{drew} The last column holds the truth.", "finish", "undo")
 
 
 def while_unchanged(setup: Setup, job: Callable[..., object]) -> Callable[..., object]:
