@@ -111,6 +111,12 @@ class ModelSpec:
         """What it looks for in a column, as a key of `suggest.WANTS`."""
         return "predictor" if self.needs == "target" else "normal" if self.shaped else self.cells
 
+    def variant(self, d: int, covariance: str | None, e_step: str) -> list[str]:
+        """Words that tell a fit to d columns from others under the same title."""
+        shape_matters = self.shaped and (d > 1 or covariance == "tied")
+        words = [f"{covariance or 'full'} covariance"] if shape_matters else []
+        return words if e_step in ("exact", self.structure.e_step) else [*words, f"{e_step} E step"]
+
     def group_count(self, k: int) -> int:
         return 0 if self.structure.only_k else k
 

@@ -1,4 +1,5 @@
 import ast
+import re
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import emtui
+from emtui.catalog import MODELS
 
 ROOT = Path(emtui.__file__).parent
 SOURCES = sorted(ROOT.rglob("*.py"))
@@ -89,3 +91,83 @@ def test_a_library_stays_in_its_place(library, home):
     users = [path for path in SOURCES if any(name[0] == library for name in imports(path))]
     assert users
     assert all(path.relative_to(ROOT).as_posix().startswith(home) for path in users)
+
+
+STRUCTURES = {"mixture", "kmeans", "hmm", "irt", "lda"}
+NAMES = {*MODELS, *STRUCTURES, "trials", "target", "log L", "inertia", "perplexity"}
+BLOCKS = {"weights", "initial", "transitions", "means", "covariances", "variances", "rates"}
+BLOCKS |= {
+    "probabilities",
+    "intercepts",
+    "coefficients",
+    "difficulties",
+    "discriminations",
+    "topics",
+}
+
+
+def conditions(tree):
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare() | ast.BoolOp() | ast.Call(func=ast.Name(id="isinstance")):
+                yield node
+            case ast.If(test=test) | ast.IfExp(test=test) | ast.While(test=test):
+                yield test
+            case ast.comprehension(ifs=tests):
+                yield from tests
+            case ast.Match():
+                yield from (node.subject, *(case.pattern for case in node.cases))
+
+
+def tells_models_apart(node, classes):
+    match node:
+        case ast.Attribute(value=owner, attr=field):
+            of_spec = re.search(r"\b(spec|kind|structure|MODELS\[.*\])$", ast.unparse(owner))
+            return bool(of_spec) or field in ("score_name", "role", "trials", "target")
+        case ast.Call(func=ast.Name(id="isinstance"), args=[_, wanted]):
+            return bool(classes & {*re.findall(r"\w+", ast.unparse(wanted))})
+        case ast.Compare(left=left, comparators=[right]):
+            named = any(getattr(side, "value", None) in BLOCKS for side in (left, right))
+            return named and not ast.unparse(right).endswith(("fix", "fixed"))
+        case ast.Constant(value=word):
+            return word in NAMES
+        case ast.Name(id=name):
+            return name == "name_in_role" or (name.isupper() and name.lower() in STRUCTURES)
+    return False
+
+
+def lines_that_ask_which_model(root):
+    trees = {
+        path.relative_to(root).as_posix(): ast.parse(path.read_text("utf-8"))
+        for path in sorted(root.rglob("*.py"))
+    }
+    classes = {"Data", "Documents"} | {
+        node.name
+        for name, tree in trees.items()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef) and name.startswith(("models/", "families/"))
+    }
+    return {
+        (name, node.lineno)
+        for name, tree in trees.items()
+        if not name.startswith(("catalog.py", "families/"))
+        for condition in conditions(tree)
+        for node in ast.walk(condition)
+        if tells_models_apart(node, classes)
+    }
+
+
+def test_few_lines_depend_on_which_model_it_is():
+    """A line outside the catalog and the families counts if a comparison, condition, `and`, `or`,
+    `match` or `isinstance` on it tests any of these:
+
+    - a field or method of a spec or a structure;
+    - the name or class of a model, a structure or a family, or the class of its data;
+    - a block's role, or a role that a model cannot do without (trials, target);
+    - a score's name;
+    - whether a named block is there. Whether the user has fixed it is another question.
+
+    Looking something up in a table, or using what such a line returns, does not count.
+    """
+    found = lines_that_ask_which_model(ROOT)
+    assert 0 < len(found) <= 40, sorted(found)

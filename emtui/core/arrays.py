@@ -1,4 +1,4 @@
-"""Names for the array types."""
+"""Names for the array types, and a view that several layers take of them."""
 
 from typing import Any
 
@@ -8,3 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+
+def diagonals(spreads: Floats) -> Floats:
+    """Each group's variances, whether it has those alone or a covariance matrix."""
+    return spreads.diagonal(0, 1, 2) if spreads.ndim == 3 else spreads

@@ -21,7 +21,7 @@ from emtui.options import OPTIONS, Options
 from emtui.problem.continuing import SeriesEnds, with_initial
 from emtui.problem.criteria import scores
 from emtui.problem.problem import Problem, build_problem
-from emtui.problem.roles import find
+from emtui.problem.roles import find, named_columns
 from emtui.readers.sources import open_source
 
 # New rows may come without these.
@@ -101,8 +101,8 @@ def scored(fit: Result, problem: Problem) -> dict[str, Any]:
 
 
 def needed(options: Options) -> list[str]:
-    trials = None if (options.trials or "").isdecimal() else options.trials
-    return [*(options.columns or ()), *filter(None, [options.text, trials, options.target])]
+    roles = map(named_columns(options).get, ("text", "trials", "target"))
+    return [*(options.columns or ()), *filter(None, roles)]
 
 
 def _has(table: Table, name: str) -> bool:

@@ -52,6 +52,12 @@ def seen(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
 
+def target_column(problem: Problem) -> int | None:
+    """The column that the others predict, if there is one."""
+    data = data_of(problem)
+    return data.column_of("target") if "target" in data.roles else None
+
+
 def row_trials(problem: Problem) -> Floats | None:
     """Each row's number of trials, if its counts are out of some."""
     data = data_of(problem)

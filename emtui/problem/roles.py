@@ -30,11 +30,7 @@ class Roles:
 def assign_roles(table: Table, options: Options) -> Roles:
     """What the user named stands; the rest is suggested from what the columns are."""
     facts = {column: ColumnFacts(table, column) for column in table.columns}
-    playing = {
-        role: find(table, [name], role)[0]
-        for role in ROLES
-        if (name := getattr(options, role)) and not (role == "trials" and name.isdecimal())
-    }
+    playing = {role: find(table, [name], role)[0] for role, name in named_columns(options).items()}
     free = [column for column in table.columns if column not in playing.values()]
     if options.columns is not None:
         free = find(table, options.columns, "columns")
@@ -72,6 +68,12 @@ def assign_roles(table: Table, options: Options) -> Roles:
         )
     options = replace(options, columns=tuple(column.name for column in modelled))
     return Roles(options, modelled, playing, notes)
+
+
+def named_columns(options: Options) -> dict[str, str]:
+    """By role, the column that the options name. Trials may be a number instead."""
+    given = {role: name for role in ROLES if (name := getattr(options, role))}
+    return {role: x for role, x in given.items() if not (role == "trials" and x.isdecimal())}
 
 
 def _check_options(spec: ModelSpec, options: Options) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from emtui.catalog import imported
-from emtui.core.arrays import Floats
+from emtui.core.arrays import Floats, diagonals
 from emtui.core.text import counted, number
 from emtui.core.views import Cell, Grid, Heading, Row
-from emtui.engine.params import GROUPS, Block
+from emtui.engine.params import GROUPS, Block, Role
 from emtui.fits.result import Result
 
 _MOST_COLUMNS = 20
@@ -108,10 +108,13 @@ def _cut(most: int, count: int, things: str) -> list[str]:
     return [f"The first {most} of {count:,} {things}; {_THE_REST}"] * (count > most)
 
 
+def _in_role(fit: Result, *roles: Role) -> list[Block]:
+    return [block for block in fit.provenance.blocks if block.role in roles]
+
+
 def _lines(fit: Result) -> Iterator[_Line]:
     """Every block, by its role. Weights come before the family's blocks, and a chain's after."""
-    blocks = fit.provenance.blocks
-    mixing = [block for block in blocks if block.role == "mixing"]
+    blocks, mixing = fit.provenance.blocks, _in_role(fit, "mixing")
     weights = [line for block in mixing for line in _entries(fit, block)]
     chain = any(block.axes == (GROUPS, GROUPS) for block in mixing)
     yield from () if chain else weights
@@ -128,7 +131,7 @@ def _entries(fit: Result, block: Block) -> Iterator[_Line]:
         for axis in block.axes[1:]
     ]
     # A family's only block, on one column, needs no axis of columns.
-    alone = [x for x in fit.provenance.blocks if x.role != "mixing"] == [block]
+    alone = [x for x in fit.provenance.blocks if x not in _in_role(fit, "mixing")] == [block]
     for at in product(*(range(len(axis)) for axis in axes)):
         names = ", ".join(axis[index] for axis, index in zip(axes, at, strict=True))
         if block.axes == (GROUPS, GROUPS) and label.endswith(")"):
@@ -140,15 +143,10 @@ def _entries(fit: Result, block: Block) -> Iterator[_Line]:
 
 def _locations(fit: Result, block: Block) -> Iterator[_Line]:
     """To the digits that the narrowest group's standard deviation resolves, if there is one."""
-    spreads = [x for x in fit.provenance.blocks if x.role in ("variance", "covariance")]
-    sds = _sds(fit, spreads[0]).min(0) if spreads else np.array(math.inf)
+    spreads = [fit.params[each.name] for each in _in_role(fit, "variance", "covariance")]
+    sds = np.sqrt(diagonals(spreads[0])).min(0) if spreads else np.array(math.inf)
     for line in _entries(fit, block):
         yield replace(line, spread=sds[line.at] if sds.ndim == len(line.at) else sds.min())
-
-
-def _sds(fit: Result, block: Block) -> Floats:
-    values = fit.params[block.name]
-    return np.sqrt(values.diagonal(0, 1, 2) if values.ndim == 3 else values)
 
 
 def _variances(fit: Result, block: Block) -> Iterator[_Line]:
@@ -160,7 +158,8 @@ def _variances(fit: Result, block: Block) -> Iterator[_Line]:
 
 
 def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
-    columns, sds = list(enumerate(fit.columns[:_MOST_COLUMNS])), _sds(fit, block).T
+    columns = list(enumerate(fit.columns[:_MOST_COLUMNS]))
+    sds = np.sqrt(diagonals(fit.params[block.name])).T
     for j, name in columns:
         yield _Line(f"sd {name}", values=sds[j])
     for j, name in columns:
@@ -222,10 +221,7 @@ def error_grids(fit: Result) -> list[Grid]:
     sources = (fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors)
     rows: list[Row] = []
     tied = fit.provenance.options.covariance == "tied"
-    common = [
-        fit.spec.common,
-        *(x.name for x in fit.provenance.blocks if tied and x.role == "covariance"),
-    ]
+    common = [fit.spec.common, *(block.name for block in _in_role(fit, "covariance") if tied)]
     names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:_MOST_LINES], False
     for line in (line for line in _lines(fit) if line.block):
         columns = np.array([line.of(blocks) for blocks in sources])

@@ -32,11 +32,7 @@ def headline(fit: Result) -> str:
     parts = [spec.title]
     if fit.groups:
         parts.append(counted(fit.k, spec.structure.group_noun))
-    if spec.shaped and (len(fit.columns) > 1 or options.covariance == "tied"):
-        parts.append(f"{options.covariance or 'full'} covariance")
-    if options.e_step not in ("exact", spec.structure.e_step):
-        parts.append(f"{options.e_step} E step")
-    return ", ".join(parts)
+    return ", ".join(parts + spec.variant(len(fit.columns), options.covariance, options.e_step))
 
 
 def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The result and parameters in a saved fit, checked against the model that they claim to be of."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from types import UnionType
 from typing import Any, get_args, get_origin
@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from emtui.catalog import MODELS
+from emtui.core.arrays import diagonals
 from emtui.core.notes import Note, NoteKind
 from emtui.core.table import Column, Table
 from emtui.engine.params import Block, shown
@@ -23,7 +24,14 @@ _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
-_LARGEST = {"location": 1e153, "intercept": 1e153, "slope": 1e290}
+# By a block's role: places that can be squared, and spreads that can be divided by.
+_USABLE: dict[str, Callable[[Any], bool]] = {
+    "location": lambda x: np.abs(x).max() < 1e153,
+    "intercept": lambda x: np.abs(x).max() < 1e153,
+    "slope": lambda x: np.abs(x).max() < 1e290,
+    "variance": lambda x: diagonals(x).min() > 0,
+    "covariance": lambda x: diagonals(x).min() > 0,
+}
 # Format 1 keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 
@@ -96,13 +104,9 @@ def read_ends(saved: Any, k: int) -> SeriesEnds:
 
 
 def _expect_usable(blocks: Sequence[Block], values: Mapping[str, Any], part: str) -> None:
-    """Places that can be squared, and spreads that can be divided by."""
     for block in blocks:
-        value = values[block.name]
-        if block.role in _LARGEST:
-            expect(np.abs(value).max() < _LARGEST[block.role], part)
-        elif block.role in ("variance", "covariance"):
-            expect((value.diagonal(0, 1, 2) if value.ndim == 3 else value).min() > 0, part)
+        if usable := _USABLE.get(block.role):
+            expect(usable(values[block.name]), part)
 
 
 def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:

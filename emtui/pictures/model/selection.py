@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from emtui.core.views import View
-from emtui.pictures.data_summary import data_of, informative_columns
+from emtui.pictures.data_summary import data_of, informative_columns, row_trials, target_column
 from emtui.pictures.model import chains, histograms, profiles, scatter, topics
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import has_landscape, landscape_chart
@@ -42,15 +42,14 @@ def _pairs_and_singles(problem: Problem, pair: _Draw, single: _Draw) -> list[Pic
 
 
 def _of_numbers(problem: Problem) -> list[Picture]:
-    data = data_of(problem)
-    if "target" in data.roles:
-        target = data.column_of("target")
+    if (target := target_column(problem)) is not None:
         return [
             Picture(partial(scatter.lines_chart, predictor=column), column, target, reported=True)
             for column in sorted(informative_columns(problem, _MOST_COLUMNS))
         ]
-    few = "trials" in data.roles and max(problem.rows_used, data.weight) <= _FEW_SETS
-    single = histograms.coins_chart if few else histograms.histogram_chart
+    few = max(problem.rows_used, data_of(problem).weight) <= _FEW_SETS
+    coins = few and row_trials(problem) is not None
+    single = histograms.coins_chart if coins else histograms.histogram_chart
     return _pairs_and_singles(problem, scatter.pair_chart, single)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from emtui.core.table import Column
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading
-from emtui.pictures.data_summary import data_of, row_trials
+from emtui.pictures.data_summary import data_of, row_trials, target_column
 from emtui.pictures.rows import fields
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.words import digits_to_show, figure
@@ -102,10 +102,9 @@ def _with_weights(problem: Problem, modelled: list[RowColumn]) -> Sides:
 
 
 def of_cells(problem: Problem) -> Sides:
-    data = data_of(problem)
-    columns = list(range(min(len(data.columns), _MOST_COLUMNS)))
-    if "target" in data.roles:
-        columns.insert(0, data.column_of("target"))
+    columns = list(range(min(len(data_of(problem).columns), _MOST_COLUMNS)))
+    if (target := target_column(problem)) is not None:
+        columns.insert(0, target)
     # With one group there are no responsibilities to show, and the filled-in cells are the point.
     spare = fields.BARS if problem.k == 1 else fields.MODELLED
     modelled = [_modelled(problem, at, spare if place else 0) for place, at in enumerate(columns)]

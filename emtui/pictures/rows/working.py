@@ -6,7 +6,7 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.text import number
 from emtui.core.views import letter
 from emtui.engine.spaces import Real
-from emtui.pictures.data_summary import data_of, row_trials
+from emtui.pictures.data_summary import data_of, row_trials, target_column
 from emtui.pictures.memo import remembered
 from emtui.pictures.parameters import block_named, first_entry, value_of
 from emtui.pictures.scene import Scene, batches_of_rows, inferred
@@ -18,7 +18,7 @@ MOST_WORKED = 4  # groups
 
 def has_sums(problem: Problem) -> bool:
     """A regression's M step is no ratio."""
-    return "target" not in data_of(problem).roles
+    return target_column(problem) is None
 
 
 def counted_name(problem: Problem) -> str:
