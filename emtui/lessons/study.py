@@ -6,9 +6,8 @@ from importlib import import_module
 
 from emtui.core.views import Chart, View
 from emtui.lessons.captions import Caption, caption
-from emtui.lessons.knobs import Knob, Value
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
-from emtui.lessons.script import Lesson, Page
+from emtui.lessons.script import Knob, Lesson, Page, Value
 from emtui.lessons.subjects import run
 from emtui.pictures.parameters import first_entry, value_of
 from emtui.pictures.scene import Scene

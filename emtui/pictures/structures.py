@@ -6,12 +6,69 @@ from functools import partial
 
 from emtui.catalog import imported
 from emtui.core.arrays import Floats, Ints
+from emtui.core.text import counted
 from emtui.engine.spaces import Params
-from emtui.pictures import half_steps
+from emtui.pictures.bound.terms import kl_gap
+from emtui.pictures.data_summary import data_of
 from emtui.pictures.model import selection
 from emtui.pictures.rows import certainty, data_fields, fields, working
 from emtui.pictures.scene import Scene
+from emtui.pictures.words import amount, score_text, signed
 from emtui.problem.problem import Problem
+
+_RESTRICTIONS = {
+    "hard": "allows only shares of 0 and 1",
+    "mean-field": "takes steps as independent",
+}
+
+
+def sharing(problem: Problem) -> tuple[str, str]:
+    groups = counted(problem.k, problem.spec.structure.group_noun)
+    task = f"share {{rows}} among {groups}" if problem.k > 1 else "take in {rows}"
+    return task, "{rows} shared out"
+
+
+def sharing_or_filling(problem: Problem) -> tuple[str, str]:
+    """With one group there is nothing to share out, and all that is hidden is the missing cells."""
+    if problem.k == 1 and data_of(problem).has_missing:
+        return "fill in the missing cells", "missing cells filled in"
+    return sharing(problem)
+
+
+def gap_closed(scene: Scene) -> str:
+    """The E step lifts the ELBO by the KL gap that it closes."""
+    problem, frame, score = scene.problem, scene.frame, score_text(scene.frame.score)
+    before = scene.history[frame.index - 1]
+    if frame.log_likelihood is None:
+        lift = "is" if before.elbo is None else f"rose {amount(frame.score - before.elbo)} to"
+        return f". The bound {lift} {score}. With no exact log L, the gap is unknown."
+    gap = (f"{amount(kl_gap(before))}→" if frame.round > 1 else "") + amount(kl_gap(frame))
+    if problem.model.exact or not kl_gap(frame):
+        return f". Gap {gap}: the bound touches log L at {score}."
+    why = _RESTRICTIONS[problem.options.e_step]
+    return f". Gap {gap} stays open, as this E step {why}. The bound is {score}."
+
+
+def bound_raised(scene: Scene, rise: float) -> tuple[str, str]:
+    """The M step's gain in log L = the ELBO's rise + the KL gap that opens."""
+    frame, gap = scene.frame, amount(kl_gap(scene.frame))
+    if scene.problem.model.exact:
+        return f"log L {signed(frame.gain)} = bound {amount(rise)} + gap {gap}.", ""
+    rest = "" if frame.log_likelihood is None else f" It lies {gap} under log L."
+    rest += f" The next E step adds {amount(max(frame.gain - rise, 0))}."
+    return f"The bound rose {amount(rise)}.", rest
+
+
+def regrouped(scene: Scene) -> str:
+    frame, before = scene.frame, scene.history[scene.frame.index - 1]
+    saved = f", saving {amount(kl_gap(before))}" if frame.round > 1 else ""
+    return f"{saved}. Inertia is {score_text(abs(frame.score))}."
+
+
+def recentred(scene: Scene, rise: float) -> tuple[str, str]:
+    gap = amount(kl_gap(scene.frame))
+    rest = f" Each centre moved to its rows' mean; regrouping will save {gap}."
+    return f"Inertia fell {amount(rise)}.", rest
 
 
 @dataclass(frozen=True)
@@ -25,10 +82,10 @@ class Depiction:
     row_certainty: Callable[[Problem, Params, Ints], Floats] = certainty.largest_responsibility
     worked: Callable[[Scene], list[str]] = working.of_mixture  # the M step's sums, under the table
     # What the E step will do to {rows} and what it did; then the rest of the latter line.
-    e_step: Callable[[Problem], tuple[str, str]] = half_steps.sharing_or_filling
-    e_result: Callable[[Scene], str] = half_steps.gap_closed
+    e_step: Callable[[Problem], tuple[str, str]] = sharing_or_filling
+    e_result: Callable[[Scene], str] = gap_closed
     # From the ELBO's rise: the point of the M step's line, and what follows if there is room.
-    m_result: Callable[[Scene, float], tuple[str, str]] = half_steps.bound_raised
+    m_result: Callable[[Scene, float], tuple[str, str]] = bound_raised
 
 
 def depiction_of(problem: Problem) -> Depiction:
@@ -43,8 +100,8 @@ KMEANS = Depiction(
     row_certainty=certainty.margin,
     worked=working.of_groups,
     e_step=lambda _: ("find each row's nearest centre", "{rows} went to the nearest centre"),
-    e_result=half_steps.regrouped,
-    m_result=half_steps.recentred,
+    e_result=regrouped,
+    m_result=recentred,
 )
 HMM = Depiction(
     pictures=selection.of_chain,
@@ -66,5 +123,5 @@ LDA = Depiction(
     data_columns=data_fields.of_documents,
     inferred_columns=fields.topic_fields,
     worked=lambda _: ["A topic's chance of a word is its expected count there, plus the prior."],
-    e_step=half_steps.sharing,
+    e_step=sharing,
 )

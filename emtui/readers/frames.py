@@ -14,11 +14,10 @@ from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.core.text import counted
 from emtui.readers import file_bytes
-from emtui.readers.aligning import Named, aligned_together
 from emtui.readers.exact import Exact, exact_cells, spelled_exactly
 from emtui.readers.layout import unique_names
 from emtui.readers.reading import column_label, quoted
-from emtui.readers.series import contents
+from emtui.readers.series import Named, aligned_together, contents
 
 _MOST_DENSE_CELLS = 500_000_000
 

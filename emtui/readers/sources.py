@@ -84,9 +84,9 @@ def _is_column(value: object) -> bool:
 
 
 def _widened(source: Source, beside: Mapping[str, object], data: object) -> Source:
-    from emtui.readers.aligning import aligned, aligned_together, index_of
     from emtui.readers.exact import joined
     from emtui.readers.frames import as_table
+    from emtui.readers.series import aligned, aligned_together, index_of
 
     index, named = index_of(data), list(beside.items())
     matched = aligned_together(named, others=True) if index is None else aligned(named, index)

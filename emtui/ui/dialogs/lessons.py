@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from emtui.core.errors import InputError
-from emtui.lessons.knobs import Knob
-from emtui.lessons.script import Lesson, course
+from emtui.lessons.script import Knob, Lesson, course
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.state import studying

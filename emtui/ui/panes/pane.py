@@ -10,10 +10,10 @@ from emtui.ui import wording
 from emtui.ui.contracts import Host
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.display import Display
+from emtui.ui.widgets.box import ViewBox
 from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.lines import ActionClicked, Phrase, Words, action_at, fitted, width_of
-from emtui.ui.widgets.view_box import ViewBox
 
 _TITLE_INDENT = 3  # cells of border before a title
 _EDITABLE = ("pane_data", "pane_start", "pane_settings")

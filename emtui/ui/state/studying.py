@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from emtui import catalog
-from emtui.lessons.knobs import Knob, Value
-from emtui.lessons.script import Lesson, Page
+from emtui.lessons.script import Knob, Lesson, Page, Value
 from emtui.lessons.study import Study, shape_of, value_now
 from emtui.pictures.model.handle_ids import unpacked
 from emtui.pictures.parameters import first_entry

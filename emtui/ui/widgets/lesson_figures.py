@@ -7,10 +7,9 @@ from emtui.core.views import Chart, View
 from emtui.pictures.model.handle_ids import unpacked
 from emtui.ui.contracts import Host
 from emtui.ui.state import studying
-from emtui.ui.widgets.box import BORDER_ENDS
+from emtui.ui.widgets.box import BORDER_ENDS, ViewBox
 from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.lines import Phrase
-from emtui.ui.widgets.view_box import ViewBox
 
 
 class Figure(ViewBox):
