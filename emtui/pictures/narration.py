@@ -60,10 +60,8 @@ def _moves(scene: Scene) -> list[str]:
         ]
         if places:
             shared = is_shared(block, problem.model.k)
-            return [
-                f"{entry_at(block, at, shared).label} {moved(before.item(at), after.item(at))}"
-                for at in places
-            ]
+            labels = {at: entry_at(block, at, shared).label for at in places}
+            return [f"{labels[at]} {moved(before.item(at), after.item(at))}" for at in places]
     return []
 
 

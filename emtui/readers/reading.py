@@ -74,7 +74,5 @@ def _check_encoding(encoding: str) -> None:
         # The lookup also knows codecs such as base64, which decoding to text then refuses.
         b"a".decode(codecs.lookup(encoding).name, "replace")
     except (LookupError, ValueError):
-        raise InputError(
-            f"{quoted(encoding)} is not a known encoding; try utf-8, utf-16, cp1252 or cp1250",
-            option="encoding",
-        ) from None
+        message = f"{quoted(encoding)} is not a known encoding; try utf-8, utf-16, cp1252 or cp1250"
+        raise InputError(message, option="encoding") from None

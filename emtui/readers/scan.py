@@ -77,9 +77,9 @@ def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Sca
 
 
 def _blanked(cells: Sequence[str], missing: frozenset[str]) -> Sequence[str]:
-    return (
-        ["" if cell.strip().casefold() in missing else cell for cell in cells] if missing else cells
-    )
+    if not missing:
+        return cells
+    return ["" if cell.strip().casefold() in missing else cell for cell in cells]
 
 
 def _numbers(

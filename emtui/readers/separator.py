@@ -175,12 +175,7 @@ def _one_number_a_line(lines: Sequence[str], reading: Reading) -> bool:
 
 
 def _unclear(line: str, candidates: Sequence[str], place: str = "") -> InputError:
-    return InputError(
-        f"could not tell what separates the columns in {place}{quoted(line)}; name it with --sep",
-        option="sep",
-        choices=tuple(
-            Choice(f"Separator: {separator_name(sep)}", {"sep": sep or "none"})
-            for sep in candidates
-            if sep in line
-        ),
-    )
+    message = f"could not tell what separates the columns in {place}{quoted(line)}"
+    names = {sep: separator_name(sep) for sep in candidates if sep in line}
+    choices = tuple(Choice(f"Separator: {names[sep]}", {"sep": sep or "none"}) for sep in names)
+    return InputError(f"{message}; name it with --sep", option="sep", choices=choices)

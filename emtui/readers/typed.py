@@ -39,9 +39,6 @@ class _Edited:
                 yield next(islice(rows, place - passed, None))
                 passed = place + 1
 
-    def row(self, index: int) -> Sequence[str]:
-        return next(replace(self, order=self.order[index : index + 1])())
-
     @staticmethod
     def of(table: Table) -> "_Edited":
         if isinstance(table.spelled, _Edited):
@@ -112,7 +109,8 @@ def _row(table: Table | None, index: int | None) -> Sequence[str]:
         return ()
     if table.spelled is None:
         return [column.spelling(column.values[index]) for column in table.columns]
-    return _Edited.of(table).row(index)
+    rows = _Edited.of(table)
+    return next(replace(rows, order=rows.order[index : index + 1])())
 
 
 def _offered(row: Sequence[str], columns: tuple[Column, ...]) -> str:

@@ -31,19 +31,14 @@ def read_workbook(data: bytes, name: str, reading: Reading) -> Table:
     title, grid, notes, uncalculated = _open(data, name, reading)
     mark = reading.decimal or _mark(grid)
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [_spelled(cell, mark) for cell in row]
-        if any(cell != "" for cell in row) or len(row) > 1
-        else []
-        for row in grid
-    )
-    table = read_delimited(
-        file_bytes.tidy(text.getvalue(), name), name, "\t", replace(reading, sep="\t", decimal=mark)
-    )
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in grid:
+        writer.writerow([] if row == [""] else [_spelled(cell, mark) for cell in row])
+    tabbed = replace(reading, sep="\t", decimal=mark)
+    table = read_delimited(file_bytes.tidy(text.getvalue(), name), name, "\t", tabbed)
     table = formulas.with_faults(table, reading) if uncalculated else table
-    return replace(
-        table, notes=(*notes, *table.notes), sheet="" if reading.early_workbook else title
-    )
+    sheet = "" if reading.early_workbook else title
+    return replace(table, notes=(*notes, *table.notes), sheet=sheet)
 
 
 def _open(data: bytes, name: str, reading: Reading) -> tuple[str, Grid, list[str], bool]:

@@ -53,10 +53,8 @@ def chart_axes(chart: Chart, most_x: int, most_y: int) -> tuple[Axis, Axis]:
     x_span = _given(chart.x_range) or _fitted(x, from_zero=False)
     rises = any(series.kind in ("bars", "sticks") for series in chart.series)
     y_span = _given(chart.y_range) or _fitted(y[(x >= x_span[0]) & (x <= x_span[1])], rises)
-    return (
-        _axis(x_span, chart.x_ticks, chart.x_label, most_x, chart.whole_x),
-        _axis(y_span, chart.y_ticks, chart.y_label, most_y, whole=False),
-    )
+    x_axis = _axis(x_span, chart.x_ticks, chart.x_label, most_x, chart.whole_x)
+    return x_axis, _axis(y_span, chart.y_ticks, chart.y_label, most_y, whole=False)
 
 
 def coordinates(series: Series) -> tuple[Floats, Floats]:

@@ -89,10 +89,8 @@ def draw_marks(
     def write(mark: Mark, text: str, at: Place, is_symbol: bool, gap: int = 0) -> None:
         text = cut(shown(text, style), canvas.width, style)
         size = cell_len(text)
-        spots = [
-            [(column + step, row) for step in range(size)]
-            for column, row in _near(at, size, gap, canvas)
-        ]
+        starts = _near(at, size, gap, canvas)
+        spots = [[(column + step, row) for step in range(size)] for column, row in starts]
         if not size:
             return
         # A symbol keeps its point, unless it would hide something that can be dragged.

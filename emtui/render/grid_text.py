@@ -94,10 +94,8 @@ def bar_cells(bar: Bar, width: int = _BAR) -> list[Cell]:
     for group in neediest[: width - sum(counts)]:
         counts[group] += 1
     letters = [letter(group)[-1] for group in range(len(parts))]
-    cells = [
-        Cell((name.lower() if group % 2 else name) * counts[group], group)
-        for group, name in enumerate(letters)
-    ]
+    letters[1::2] = map(str.lower, letters[1::2])
+    cells = [Cell(name * counts[group], group) for group, name in enumerate(letters)]
     return [part for part in (*cells, Cell("." * counts[-1], "faint")) if part.text]
 
 

@@ -61,10 +61,8 @@ def printed(line: Iterable[Segment], colour: bool = False) -> str:
     """A line for standard output, in the 256 colours that every terminal has."""
     if not colour:
         return "".join(part.text for part in line).rstrip()
-    return "".join(
-        (part.style or styled()).render(part.text, color_system=ColorSystem.EIGHT_BIT)
-        for part in line
-    )
+    system = ColorSystem.EIGHT_BIT
+    return "".join((part.style or styled()).render(part.text, color_system=system) for part in line)
 
 
 @cache

@@ -64,10 +64,8 @@ def heat_levels(heat: Floats, columns: int, rows: int, levels: int) -> Ints:
     quarters = np.asarray(heat, dtype=float) / 4  # whose differences cannot overflow
     low, high = quarters[known].min(), quarters[known].max()
     scaled = (np.where(known, quarters, low) - low) / ((high - low) or 1)
-    nearest = np.ix_(
-        bins((np.arange(rows) + 0.5) / rows, heat.shape[0]),
-        bins((np.arange(columns) + 0.5) / columns, heat.shape[1]),
-    )
+    up, across = ((np.arange(count) + 0.5) / count for count in (rows, columns))
+    nearest = np.ix_(bins(up, heat.shape[0]), bins(across, heat.shape[1]))
     return np.where(known[nearest], bins(scaled[nearest] ** 2, levels), -1)
 
 

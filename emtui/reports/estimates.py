@@ -126,10 +126,8 @@ def _lines(fit: Result) -> Iterator[_Line]:
 def _entries(fit: Result, block: Block) -> Iterator[_Line]:
     """A line for each place along the axes after the first."""
     label = block.label or block.name
-    axes = [
-        fit.groups[:_MOST_GROUPS] if axis is GROUPS else axis[:_MOST_COLUMNS]
-        for axis in block.axes[1:]
-    ]
+    groups = fit.groups[:_MOST_GROUPS]
+    axes = [groups if axis is GROUPS else axis[:_MOST_COLUMNS] for axis in block.axes[1:]]
     # A family's only block, on one column, needs no axis of columns.
     alone = [x for x in fit.provenance.blocks if x not in _in_role(fit, "mixing")] == [block]
     for at in product(*(range(len(axis)) for axis in axes)):

@@ -57,10 +57,8 @@ def facts(fit: Result, shared: bool = False) -> list[tuple[str, str]]:
         rows += f" with a total weight of {fit.total_weight:,.10g}"
     named = {_ROLE_WORDS.get(role, role): getattr(options, role) for role in SIDE_ROLES}
     roles = [f"{word}: {name}" for word, name in named.items() if name]
-    found = [
-        ("Data", f"{source_name(fit)}, {rows}"),
-        ("Columns", "; ".join([listed(fit.columns, 8), *roles])),
-    ]
+    columns = "; ".join([listed(fit.columns, 8), *roles])
+    found = [("Data", f"{source_name(fit)}, {rows}"), ("Columns", columns)]
     if notes := reading_notes(fit):
         found.append(("Read", " ".join(unquoted(notes) if shared else notes)))
     ending = "converged after" if fit.converged else "stopped, not converged, after"

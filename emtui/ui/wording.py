@@ -95,14 +95,12 @@ def status(display: Display, width: int, style: ChartStyle) -> Words:
 def run_parts(scene: Scene) -> list[tuple[int, Words]]:
     problem, frame = scene.problem, scene.frame
     score = as_shown(problem, frame.score)
-    steps = [
-        Phrase(f"[{half}]", "accent", True) if frame.step == half else Phrase(f" {half} ", "faint")
-        for half in "EM"
-    ]
+    now = Phrase(f"[{frame.step}]", "accent", True)
+    e, m = (now if frame.step == half else Phrase(f" {half} ", "faint") for half in "EM")
     return [
         (8, [Phrase(problem.spec.title, "faint")]),
         (1, _pair("round", f"{frame.round:,}")),
-        (2, [steps[0], Phrase("▸", "faint"), steps[1]]),
+        (2, [e, Phrase("▸", "faint"), m]),
         (1, _pair(problem.model.score_name, score_text(score))),
     ]
 

@@ -46,12 +46,8 @@ def save(fit: Result, path: Place) -> list[Notice]:
 
 def _written(options: Options) -> dict[str, Any]:
     """Defaults too, so that a later change of default leaves the fit as it was."""
-    values = {name: getattr(options, name) for name in OPTIONS}
-    return {
-        name: spelled(value) if isinstance(value, range) else value
-        for name, value in values.items()
-        if value is not None
-    }
+    values = {name: value for name in OPTIONS if (value := getattr(options, name)) is not None}
+    return {name: spelled(x) if isinstance(x, range) else x for name, x in values.items()}
 
 
 def is_saved_fit(path: Place) -> bool:

@@ -26,12 +26,12 @@ def findings(lesson_input: LessonInput) -> Findings:
         pass
     index = -1 if soft.frame.stop else min(soft.frame.index, len(history) - 1)
     hard = Scene(problem, history, history[index])
-    soft_r, hard_r = soft.inference.responsibilities, hard.inference.responsibilities
+    by_soft, by_hard = soft.inference.responsibilities, hard.inference.responsibilities
     facts = {
         "sure": _SURE,
-        "split": int((soft_r.max(1) < _SURE).sum()),
-        "hard_split": int((hard_r.max(1) < _SURE).sum()),
-        "disputed": int((soft_r.argmax(1) != hard_r.argmax(1)).sum()),
+        "split": int((by_soft.max(1) < _SURE).sum()),
+        "hard_split": int((by_hard.max(1) < _SURE).sum()),
+        "disputed": int((by_soft.argmax(1) != by_hard.argmax(1)).sum()),
     }
     figures = {
         "soft": lambda: replace(model_view(soft), title="Soft: Gaussian mixture"),

@@ -71,11 +71,8 @@ def slice_chart(scene: Scene, entry: Entry, coarse: bool, halted: Callable[[], b
     series = [Series("dotted", at, bound, "faint") for bound in bounds[:-1]]
     series.append(Series("line", at, curve, "main", terms.of_score(model).curve))
     series += [Series("dashed", at, bound, "bound", "bound") for bound in bounds[-1:]]
-    marks = [
-        Mark(at_round(round), terms.height(history[2 * round]), "○", "faint")
-        for round in rounds
-        if round < scene.moves
-    ]
+    passed = [round for round in rounds if round < scene.moves]
+    marks = [Mark(at_round(each), terms.height(history[2 * each]), "○", "faint") for each in passed]
     if gap := terms.kl_gap(frame):
         series.append(terms.gap_bar(now, max(y - gap, top - depth), y))
     if frame.step == "M" and not frame.jumped:

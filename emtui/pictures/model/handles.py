@@ -57,10 +57,8 @@ def _centred(problem: Problem, params: Params, group: int, column: int, mean: fl
         params = placed(problem, params, entry, _INSIDE)
     value, now = value_of(problem, params, entry), moments(problem, params, column)[0][group]
     guesses = (value - now + mean, value / now * mean, value * now / mean)
-    return min(
-        (_inside(problem, params, entry, float(guess)) for guess in guesses),
-        key=lambda tried: abs(moments(problem, tried, column)[0][group] - mean),
-    )
+    tries = (_inside(problem, params, entry, float(guess)) for guess in guesses)
+    return min(tries, key=lambda tried: abs(moments(problem, tried, column)[0][group] - mean))
 
 
 def _swung(

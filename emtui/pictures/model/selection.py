@@ -34,10 +34,8 @@ def _pages(draw: _Draw, count: int, a_page: int) -> list[Picture]:
 
 def _pairs_and_singles(problem: Problem, pair: _Draw, single: _Draw) -> list[Picture]:
     columns = informative_columns(problem, _MOST_COLUMNS)
-    pairs = [
-        Picture(partial(pair, across=across, up=up), across, up)
-        for across, up in map(sorted, combinations(columns, 2))
-    ]
+    axes = map(sorted, combinations(columns, 2))
+    pairs = [Picture(partial(pair, across=across, up=up), across, up) for across, up in axes]
     return pairs + [Picture(partial(single, column=at), at, reported=True) for at in columns]
 
 

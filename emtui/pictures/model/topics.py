@@ -26,10 +26,7 @@ def topics_grid(subject: Subject) -> Grid:
     title, k = "Model: top words of each topic", subject.problem.k
     tops = [_top_words(subject, topic, _WORDS) for topic in range(k)]
     if k > _SIDE_BY_SIDE:
-        rows = [
-            [Cell(letter(topic), topic), Cell(" ".join(words))]
-            for topic, (words, _) in enumerate(tops)
-        ]
+        rows = [[Cell(letter(at), at), Cell(" ".join(words))] for at, (words, _) in enumerate(tops)]
         return Grid.of(title, [Heading("", "left"), Heading("words", "left")], rows)
     bar = max(2, 10 // k)  # four topics must fit in a small pane
     columns = [

@@ -1,7 +1,7 @@
 """The table's columns that come from the data: as read, and with missing cells filled in."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -52,9 +52,8 @@ def _plain(column: Column, spare: int) -> RowColumn:
     some = column.values[:: 1 + len(column.values) // 40].tolist()
     spelt = _speller(column, some)
     width = min(max(len(spelt(value)) for value in some), 24)
-    heading = Heading(
-        column.name, "right" if column.levels is None else "left", spare=spare, width=width
-    )
+    align: Literal["left", "right"] = "right" if column.levels is None else "left"
+    heading = Heading(column.name, align, spare=spare, width=width)
     return RowColumn(heading, lambda page: list(map(spelt, column.values[page.rows].tolist())))
 
 

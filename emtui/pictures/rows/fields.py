@@ -165,7 +165,8 @@ def _counts(scene: Scene) -> list[RowColumn]:
     problem = scene.problem
     if scene.frame.step != "M" or problem.k > working.MOST_WORKED or not working.has_sums(problem):
         return []
-    name, totals = working.counted_name(problem), working.sums(scene)[0]
+    first, totals = data_of(problem).columns[0], working.sums(scene)[0]
+    name = f"{first}={problem.levels[first][0]}" if first in problem.levels else first
 
     def cells(group: int, page: VisibleRows) -> Cells:
         assert page.now
@@ -175,11 +176,8 @@ def _counts(scene: Scene) -> list[RowColumn]:
     def spelt(value: float) -> str:
         return tally(value) if np.abs(totals).max() >= 0.1 else number(value, 3)
 
-    return [
-        RowColumn(
-            Heading(f"{letter(group)} {name[:8]}", tone=group, spare=MODELLED + 1),
-            partial(cells, group),
-            spelt(total),
-        )
-        for group, total in enumerate(totals)
-    ]
+    columns = []
+    for group, total in enumerate(totals):
+        heading = Heading(f"{letter(group)} {name[:8]}", tone=group, spare=MODELLED + 1)
+        columns.append(RowColumn(heading, partial(cells, group), spelt(total)))
+    return columns

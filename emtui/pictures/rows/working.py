@@ -21,12 +21,6 @@ def has_sums(problem: Problem) -> bool:
     return target_column(problem) is None
 
 
-def counted_name(problem: Problem) -> str:
-    data = data_of(problem)
-    column = data.columns[0]
-    return f"{column}={data.levels[column][0]}" if column in data.levels else column
-
-
 def _weights(problem: Problem, rows: Ints) -> Floats:
     weights = problem.data.weights
     return np.ones(len(rows)) if weights is None else weights[rows]

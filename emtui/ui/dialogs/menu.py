@@ -59,10 +59,7 @@ class Menu(Dialog):
     def _matches(self) -> list[Item]:
         """Those with every word typed; first the ones whose names start that way."""
         typed = self.field.text.casefold().strip() if self.field else ""
-        found = [
-            item
-            for item in self._items
-            if all(word in f"{item.name} {item.about}".casefold() for word in typed.split())
-        ]
+        texts = {item: f"{item.name} {item.about}".casefold() for item in self._items}
+        found = [item for item in texts if all(word in texts[item] for word in typed.split())]
         names = {item: item.name.casefold() for item in found}
         return sorted(found, key=lambda i: (names[i] != typed, not names[i].startswith(typed)))

@@ -19,9 +19,8 @@ _MOST_LISTED = 2000
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
 # Each suffix with the ending that is offered. All three come first, one key up from the usual.
-_SAVED = {EVERY: (EVERY, "All three of these")} | {
-    suffix: (output.ending, output.what) for suffix, output in OUTPUTS.items()
-}
+_SAVED = {EVERY: (EVERY, "All three of these")}
+_SAVED |= {suffix: (output.ending, output.what) for suffix, output in OUTPUTS.items()}
 
 
 def completions(typed: str) -> list[str]:

@@ -147,5 +147,4 @@ def _column_row(draft: Draft, column: Column) -> Row:
 
 @lru_cache(100)
 def _kind_and_missing(column: Column) -> str:
-    missing = column.missing
-    return column.kind + (f", {missing:,} missing" if missing else "")
+    return column.kind + (f", {missing:,} missing" if (missing := column.missing) else "")

@@ -89,10 +89,7 @@ def _listing(table: Table, width: int) -> Grid:
             for index in range(first, stop)
         ]
 
-    headings = [
-        Heading(_abridged(column.name, room), "left" if column.levels else "right")
-        for column in columns
-    ]
+    headings = [Heading(_abridged(x.name, room), "left" if x.levels else "right") for x in columns]
     notes = () if len(table) else (f"Type rows such as {_EXAMPLES}, or paste a table.",)
     title = f"Data: {counted(len(table), 'row')}"
     return Grid(title, (Heading(""), *(headings or [Heading("")])), len(table) + 1, rows, (), notes)

@@ -76,7 +76,12 @@ class DisplayMaker:
             views = {pane: Chart(title, note=why) for pane, title in _TITLES.items()}
             remark = explorer.remark if explorer.remark.text else Remark(why, ("add", "open"))
             return replace(display, views=views, remark=remark)
-        counts = _counts(run)
+        counts = {
+            "bound": bound_view_count(run.scene),
+            "score": score_view_count(run.scene, run.search),
+            "rows": 2,
+            "model": model_view_count(run.problem),
+        }
         which = {pane: picks.get(pane, 0) % max(count, 1) for pane, count in counts.items()}
         drawn = self._views(run, which)
         if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
@@ -139,15 +144,6 @@ class DisplayMaker:
 
 def _panes_hidden(explorer: Explorer, picks: Picks) -> bool:
     return explorer.study is not None and not picks.get(PANES_IN_SIGHT)
-
-
-def _counts(run: Run) -> dict[str, int]:
-    return {
-        "bound": bound_view_count(run.scene),
-        "score": score_view_count(run.scene, run.search),
-        "rows": 2,
-        "model": model_view_count(run.problem),
-    }
 
 
 def _drawn(pane: str, make: Callable[[], View | None]) -> View | None:
