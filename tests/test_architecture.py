@@ -96,14 +96,8 @@ def test_a_library_stays_in_its_place(library, home):
 STRUCTURES = {"mixture", "kmeans", "hmm", "irt", "lda"}
 NAMES = {*MODELS, *STRUCTURES, "trials", "target", "log L", "inertia", "perplexity"}
 BLOCKS = {"weights", "initial", "transitions", "means", "covariances", "variances", "rates"}
-BLOCKS |= {
-    "probabilities",
-    "intercepts",
-    "coefficients",
-    "difficulties",
-    "discriminations",
-    "topics",
-}
+BLOCKS |= {"probabilities", "intercepts", "coefficients", "difficulties", "discriminations"}
+BLOCKS |= {"topics"}
 
 
 def conditions(tree):

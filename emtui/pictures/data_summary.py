@@ -1,4 +1,7 @@
-"""What pictures need to know of the data. None of it depends on the fit, so axes hold still."""
+"""What pictures need to know of the data. None of it depends on the fit, so axes hold still.
+
+Of too many rows, some are drawn for the bulk, and then the extremes.
+"""
 
 from dataclasses import dataclass
 
@@ -13,6 +16,9 @@ from emtui.problem.problem import Problem
 
 _MOST_POINTS, _MOST_SAMPLED = 400, 20_000
 _MOST_WHOLE_BARS = 45
+_MOST_STEPS = 5000
+_SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
+_OUTERMOST = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,3 +162,45 @@ def informative_columns(problem: Problem, most: int) -> list[int]:
     second, third, fourth = ((z**power / counts).sum(1) + 1e-100 for power in (2, 3, 4))
     scores = (third**2 / second + second**2) / fourth + ~known.all(1)
     return np.argsort(-np.where(second > 1e-99, scores, -1), kind="stable")[:most].tolist()
+
+
+@once
+def series_rows(problem: Problem) -> Ints:
+    """A chain's rows, one sequence after another."""
+    data = data_of(problem)
+    return np.arange(len(data)) if data.sequence is None else data.sequence.argsort(kind="stable")
+
+
+@once
+def series_places(problem: Problem, column: int) -> Ints:
+    """Places among `series_rows`, from 0."""
+    values = plotted(problem, column, series_rows(problem))
+    places = np.arange(len(values))
+    even = np.append(places[:: 1 + len(places) // _MOST_STEPS], places[-1])
+    return np.union1d(even, _extremes(places * 1.0, values, _SERIES_STRETCHES))
+
+
+@once
+def scatter_rows(problem: Problem, across: int, up: int) -> Ints:
+    rows = used_rows(problem)
+    x, y = (plotted(problem, column, rows) for column in (across, up))
+    edge = np.append(_extremes(x, y, _SCATTER_STRETCHES), _extremes(y, x, _SCATTER_STRETCHES))
+    return np.union1d(sampled_rows(problem), rows[edge])
+
+
+def _extremes(along: Floats, values: Floats, stretches: int) -> Ints:
+    """Indices of the least and greatest of `values` in each equal stretch of `along`."""
+    known = np.flatnonzero(~np.isnan(along) & ~np.isnan(values))
+    if len(known) <= 2 * _OUTERMOST:
+        return known
+    along, values = along[known], values[known]
+    stretch = np.digitize(along, np.linspace(along.min(), along.max(), stretches + 1)[1:-1])
+    found = []
+    for signed in (values, -values):
+        least = np.full(stretches, np.inf)
+        np.minimum.at(least, stretch, signed)
+        tied = np.flatnonzero(signed == least[stretch])
+        found.append(tied[np.unique(stretch[tied], return_index=True)[1]])
+        # The worst days come together, so one stretch may hold several of them.
+        found.append(np.argpartition(signed, _OUTERMOST)[:_OUTERMOST])
+    return known[np.concatenate(found)]

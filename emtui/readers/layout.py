@@ -89,11 +89,9 @@ def _numeric_columns(full: Sequence[Row]) -> tuple[int, ...]:
     """Mostly numbers, from the first row with any: titles and names above it do not count."""
     first = next((at for at, row in enumerate(full) if any(map(is_number, row.cells))), len(full))
     columns = [kinds_of(cells) for cells in zip(*(row.cells for row in full[first:]), strict=True)]
-    return tuple(
-        at
-        for at, kinds in enumerate(columns)
-        if sum(kind in NUMBERS for kind in kinds) > kinds[1:].count(CellKind.WORD)
-    )
+    numbers = [sum(kind in NUMBERS for kind in kinds) for kinds in columns]
+    words = [kinds[1:].count(CellKind.WORD) for kinds in columns]
+    return tuple(at for at in range(len(columns)) if numbers[at] > words[at])
 
 
 def numbers_and_words(row: Row, numeric: Sequence[int]) -> tuple[int, int]:

@@ -9,8 +9,7 @@ from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 
 from emtui.render.lettering import ChartStyle
-from emtui.ui import routing
-from emtui.ui.actions import actions
+from emtui.ui.actions import actions, route
 from emtui.ui.dialogs.dialog_box import DialogBox
 from emtui.ui.keymap import Keymap
 from emtui.ui.panes.layout import PaneLayout
@@ -67,7 +66,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         """Keys skip Textual's focus chain, so that each takes effect before the next is read."""
         if isinstance(event, events.Key | events.Paste):
             self._own_remark = None
-            self._safely(lambda: routing.route(self, event))
+            self._safely(lambda: route(self, event))
         else:
             await super().on_event(event)
 

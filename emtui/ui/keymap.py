@@ -1,4 +1,7 @@
-"""Which key does what, after the user's own file of changes."""
+"""Each key once, and which does what after the user's own file of changes.
+
+The footer, the help, the palette and the manual all read this table.
+"""
 
 import difflib
 import os
@@ -6,15 +9,95 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from emtui.core.errors import InputError
-from emtui.ui.keys import KEYS
 
 _NAMED = (
     "space|enter|escape|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right"
     "|f[1-9]|f1[0-2]"
 )
 _KEY = re.compile(rf"\S|(ctrl\+|shift\+)?({_NAMED})|ctrl\+[a-z]")
+
+
+class Key(NamedTuple):
+    action: str
+    keys: tuple[str, ...]  # a character, or a name such as space, f5 or ctrl+r
+    label: str  # a word or two, for the footer
+    help: str
+
+
+def _keys(*rows: tuple[str, str, str, str]) -> tuple[Key, ...]:
+    return tuple(Key(action, tuple(keys.split()), *words) for action, keys, *words in rows)
+
+
+GROUPS = {
+    "Step": _keys(
+        ("step", "space", "step", "Take one half-step, E or M"),
+        ("round", "n", "round", "Go to the end of the next round"),
+        ("back", "b backspace", "back", "Go back one half-step"),
+        ("play", "r", "run", "Run or pause"),
+        ("finish", "f", "finish", "Finish: try the other starts and land on the best peak"),
+        ("restart", "0", "restart", "Go back to the start"),
+        ("draw", "s", "new start", "Draw a new start"),
+        ("next_start", "]", "next start", "Show the next of the starts that were tried"),
+        ("previous_start", "[", "previous start", "Show the start before"),
+        ("stop", "escape ctrl+c", "stop", "Stop work in progress, or leave zoom"),
+    ),
+    "Look": _keys(
+        ("pane_data", "1", "data", "Go to the data"),
+        ("pane_start", "2", "start", "Go to the start and the parameters"),
+        ("pane_settings", "3", "settings", "Go to the settings"),
+        ("pane_bound", "4", "bound", "Go to the lower bound"),
+        ("pane_score", "5", "score", "Go to the score by round"),
+        ("pane_rows", "6", "rows", "Go to the responsibilities"),
+        ("pane_model", "7", "picture", "Go to the picture of the model"),
+        ("next_pane", "tab", "next pane", "Go to the next pane"),
+        ("previous_pane", "shift+tab", "previous pane", "Go to the pane before"),
+        ("zoom", "z", "zoom", "Give this pane the whole screen, or put it back"),
+        ("view", "v", "view", "Show this pane's next view"),
+        ("sort", "S", "sort", "Sort the rows least sure first, or put them back in order"),
+        ("up", "k up", "up", "Move up"),
+        ("down", "j down", "down", "Move down"),
+        ("left", "h left", "less", "Nudge a value down; elsewhere, go back a round"),
+        ("right", "l right", "more", "Nudge a value up; elsewhere, go on a round"),
+        ("page_up", "pageup", "page up", "Move up a page"),
+        ("page_down", "pagedown", "page down", "Move down a page"),
+        ("first", "g home", "first", "Go to the first row; on a chart, the first round"),
+        ("last", "G end", "last", "Go to the last row; on a chart, the latest round"),
+    ),
+    "Change": _keys(
+        ("edit", "i enter", "edit", "Edit the row, value or setting under the cursor"),
+        ("add", "a", "add", "Type new rows, such as HTTHH, 7/10 or numbers"),
+        ("delete", "d delete", "delete", "Delete a row, or give a setting its default"),
+        ("lock", "x", "lock", "Hold a block of parameters at its start, or free it"),
+        ("model", "m", "model", "Choose the model"),
+        ("sample", "D", "sample", "Draw a sample from the parameters on show, and fit that"),
+        ("undo", "u", "undo", "Undo the last edit"),
+        ("redo", "ctrl+r U", "redo", "Redo it"),
+    ),
+    "Judge": _keys(
+        ("compare", "K", "compare k", "Compare numbers of groups by BIC"),
+        ("intervals", "c", "intervals", "Show standard errors and 95% intervals"),
+        ("warnings", "!", "warnings", "Read the warnings and notes in full"),
+    ),
+    "Files": _keys(
+        ("open", "o", "open", "Open a file or a saved fit"),
+        ("examples", "e", "examples", "Open an example"),
+        ("lessons", "t", "lessons", "List the lessons"),
+        ("new", "N", "new table", "Start an empty table"),
+        ("preview", "p", "columns", "See how the data was read, and choose its columns"),
+        ("save", "w", "save", "Save the fit, the labelled rows or a report"),
+    ),
+    "Screen": _keys(
+        ("style", "C", "style", "Draw charts in braille, blocks or ASCII"),
+        ("theme", "T", "theme", "Switch between dark and light"),
+        ("palette", ":", "commands", "Find any command by name"),
+        ("help", "?", "help", "List the keys"),
+        ("quit", "q ctrl+q", "quit", "Quit"),
+    ),
+}
+KEYS = {key.action: key for group in GROUPS.values() for key in group}
 
 
 class Keymap:

@@ -20,7 +20,7 @@ from emtui.ui import console, signals, terminal
 from emtui.ui.app import ExplorerApp
 from emtui.ui.dialogs.comparison import compare
 from emtui.ui.dialogs.preview import Preview
-from emtui.ui.dialogs.rescued import offer_rescued, typing_of
+from emtui.ui.dialogs.unsaved import offer_rescued, typing_of
 from emtui.ui.keymap import load_keymap
 from emtui.ui.state import files, rescue, studying
 from emtui.ui.state.explorer import Explorer

@@ -6,7 +6,7 @@ from emtui.lessons.study import Showing
 from emtui.ui import lesson_wording
 from emtui.ui.contracts import Host
 from emtui.ui.dialogs.lessons import KnobValue, choose_lesson
-from emtui.ui.keys import GROUPS
+from emtui.ui.keymap import GROUPS
 from emtui.ui.panes.layout import PaneLayout
 from emtui.ui.state import studying
 from emtui.ui.state.display import PANES_IN_SIGHT

@@ -11,8 +11,7 @@ from emtui.pictures.words import score_text
 from emtui.problem.criteria import as_shown
 from emtui.render.lettering import ChartStyle, cut
 from emtui.ui.contracts import Host
-from emtui.ui.keymap import Keymap
-from emtui.ui.keys import KEYS
+from emtui.ui.keymap import KEYS, Keymap
 from emtui.ui.state.display import Display
 from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph, width_of

@@ -7,7 +7,7 @@ import pytest
 from driving import exploring
 
 import emtui
-from emtui.ui.dialogs.rescued import offer_rescued, typing_of
+from emtui.ui.dialogs.unsaved import offer_rescued, typing_of
 from emtui.ui.state import rescue
 
 

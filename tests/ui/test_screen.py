@@ -5,8 +5,7 @@ import pytest
 from driving import exploring
 
 from emtui.core.errors import InputError
-from emtui.ui.keymap import keymap_path, load_keymap
-from emtui.ui.keys import GROUPS, KEYS
+from emtui.ui.keymap import GROUPS, KEYS, keymap_path, load_keymap
 
 PANES = ["data", "start", "settings", "bound", "score", "rows", "model"]
 

@@ -10,7 +10,7 @@ from textual import events
 from emtui.catalog import examples
 from emtui.lessons.script import course
 from emtui.ui.dialogs.paths import Open, Save, open_named
-from emtui.ui.keys import KEYS
+from emtui.ui.keymap import KEYS
 
 MOVES = int(os.environ.get("EMTUI_WALK", "150"))
 SEED = int(os.environ.get("EMTUI_WALK_SEED", "0"))

@@ -6,9 +6,9 @@ from emtui.core.arrays import Ints
 from emtui.core.text import number
 from emtui.core.views import Bar, Cell, Chart, Grid, Heading, Mark, Row, Series, Tone, letter
 from emtui.pictures import data_summary
+from emtui.pictures.data_summary import series_places, series_rows
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
-from emtui.pictures.thinning import series_places, series_rows
 from emtui.problem.problem import Problem
 
 SHORT_SERIES = 120  # steps that can be read at once

@@ -5,6 +5,7 @@ import numpy as np
 from emtui.engine.spaces import Params
 from emtui.pictures import data_summary
 from emtui.pictures.bound.step import step_of
+from emtui.pictures.data_summary import scatter_rows
 from emtui.pictures.model.chains import steps_shown
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import unpacked
@@ -12,7 +13,6 @@ from emtui.pictures.model.scatter import line_heights
 from emtui.pictures.model.views import picture_at
 from emtui.pictures.parameters import Entry, block_named, lone_entry, name_in_role, placed, value_of
 from emtui.pictures.scene import Scene
-from emtui.pictures.thinning import scatter_rows
 from emtui.problem.problem import Problem
 
 _INSIDE = 1e-3  # EM never leaves a probability of exactly 0 or 1

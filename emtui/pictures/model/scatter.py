@@ -6,11 +6,18 @@ from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, Span, letter
 from emtui.engine.spaces import Params
 from emtui.pictures import data_summary
-from emtui.pictures.data_summary import as_rates, axis_name, data_of, extent, padded, plotted
+from emtui.pictures.data_summary import (
+    as_rates,
+    axis_name,
+    data_of,
+    extent,
+    padded,
+    plotted,
+    scatter_rows,
+)
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.parameters import name_in_role
-from emtui.pictures.thinning import scatter_rows
 from emtui.problem.problem import Problem
 
 _TURN = np.linspace(0, 2 * np.pi, 49)

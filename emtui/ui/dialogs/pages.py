@@ -8,8 +8,7 @@ from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.ui.contracts import Dialog, Host
-from emtui.ui.keymap import keymap_path
-from emtui.ui.keys import GROUPS
+from emtui.ui.keymap import GROUPS, keymap_path
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.wording import reworded
