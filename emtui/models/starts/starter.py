@@ -58,7 +58,7 @@ class Starter:
         return params, responsibilities
 
     def posterior(self, params: Params, log_weights: Floats) -> tuple[Floats, Floats]:
-        """Bar and log p(row), were the rows independent."""
+        """Shares and log p(row), were the rows independent."""
         kernel = self._family.kernel(params, log_weights)
         responsibilities = kernel.log_density(kernel.prepare(self._packed))
         if self._data.labels is not None:
