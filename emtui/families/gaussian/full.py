@@ -136,7 +136,7 @@ class Gaussian(Family):
         return blend(means, variances, responsibilities)
 
     def marginal(self, params: Params, columns: list[int]) -> Params:
-        lower = np.linalg.qr(params["covariances"][:, columns].mT, "r").mT
+        lower = np.linalg.qr(params["covariances"][:, columns].mT).R.mT
         factors = lower * np.sign(lower.diagonal(0, -2, -1))[:, None]
         return {**params, "means": params["means"][:, columns], "covariances": factors}
 
