@@ -8,11 +8,11 @@ from typing import Any
 from emtui.catalog import MODELS
 from emtui.core import parsing as parse
 from emtui.core.errors import InputError
+from emtui.core.shapes import SHAPES, WORDS
 
 DEFAULT_TOL = 1e-6
 DEFAULT_K = 2
 MOST_GROUPS = 1000
-SHAPES = ("full", "diag", "tied", "spherical")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ def _model(name: object) -> str:
     return parse.one_of(tuple(MODELS))(name)
 
 
+def _covariance(name: object) -> str:
+    """One of mclust's names in any case. The four that have a plain word become that word."""
+    letters = str(name).strip().upper()
+    return WORDS.get(letters) or (letters if letters in SHAPES else parse.one_of((*SHAPES,))(name))
+
+
 # fmt: off
 @dataclass(frozen=True)
 class Options:
@@ -59,7 +65,7 @@ class Options:
     row_weights: str | None = _column("How many times each row counts")
     labels: str | None = _column("Known groups; an empty cell is hidden")
     text: str | None = _column("The documents, for lda")
-    covariance: str | None = _choice(None, "model", SHAPES,
+    covariance: str | None = _option(None, "model", _covariance, "NAME",
         "Shape of Gaussian groups: full if left out, and a range of k tries them all")
     variance_floor: float | None = _option(None, "model", parse.real(1e-30, 1), "X",
         "Least variance, relative to each column's squared spread; set from the data if left out")
@@ -116,7 +122,7 @@ def flag(name: str) -> str:
 
 
 def choices(name: str) -> tuple[str, ...]:
-    return tuple(MODELS) if name == "model" else OPTIONS[name].choices
+    return {"model": (*MODELS,), "covariance": (*SHAPES,)}.get(name) or OPTIONS[name].choices
 
 
 def spelled(value: object) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from emtui.catalog import MODELS, applies
+from emtui.core.shapes import SHAPES
 from emtui.problem.problem import build_problem
 from emtui.readers.sources import open_source
 
@@ -69,7 +70,7 @@ def variants():
     """Every model, with each covariance shape and kind of E step that it takes."""
     for model, spec in MODELS.items():
         yield model, {}
-        for shape in ("diag", "tied", "spherical") if spec.shaped else ():
+        for shape in [*SHAPES][1:] if spec.shaped else ():
             yield model, {"covariance": shape}
         if applies("e_step", spec):
             yield model, {"e_step": "hard"}

@@ -1,13 +1,16 @@
 """The part of a table that a model sees."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import InputError
+
+Value = TypeVar("Value")
 
 
 def _from_one(index: int) -> int:
@@ -66,6 +69,16 @@ class Data:
         if self.weights is None or self.weights.all():
             return self
         return self.take(np.flatnonzero(self.weights))
+
+    def derived(self, key: object, make: Callable[[], Value]) -> Value:
+        """Made once, for the many models that a choice of k builds on the same rows."""
+        made = self.__dict__.setdefault("_derived", {})
+        if key not in made:
+            made[key] = make()
+        return made[key]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def take(self, rows: Ints) -> "Data":
         return replace(

@@ -41,10 +41,13 @@ class Kernel(Protocol):
 
 
 class Family(Protocol):
+    k: int
     blocks: tuple[Block, ...]
     width: int  # numbers in a packed row
     work: int  # numbers that a pass keeps in cache for each row
-    overhead: float = 0.0  # rough seconds a round that do not grow with the rows
+    # Rough seconds a round that do not grow with the rows: for each start, and for a whole stack.
+    overhead: float = 0.0
+    calls: float = 0.0
     discrete: bool = False  # rows repeat, and probabilities can be zero
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
@@ -75,6 +78,19 @@ class Family(Protocol):
     def marginal(self, params: Params, columns: list[int]) -> Params | None:
         """Parameters for this class on those columns alone: quicker than missing out the rest."""
         return None
+
+    @property
+    def enough_rows(self) -> float:
+        """For a group of a fit that is to win on BIC: as many as it has parameters of its own.
+
+        A row brings a number for each column, so ten always do for independent columns.
+        """
+        own = sum(block.count // block.shape(self.k)[0] for block in self.blocks)
+        return max(self.least_rows, min(own, 10))
+
+    def roughened(self) -> "Family":
+        """The same with an M step that may stop short of its peak, if that is much quicker."""
+        return self
 
     def constant(self, values: Floats) -> Floats | None:
         """The part of each row's log density that no parameter touches."""

@@ -87,7 +87,7 @@ class Items(Linear):
         data.refuse(
             wrong_code, "is not an answer; write 1 for right, 0 for wrong, or leave it empty"
         )
-        self._data, self.d = data, len(data.columns)
+        self._data, self.k, self.d = data, k, len(data.columns)
         self.width = self.work = 1 + 2 * self.d
         # Evenly spaced nodes beat Gauss-Hermite once a long test narrows each person's ability.
         spacing = min(0.25, 1.4 / np.sqrt(self.d))

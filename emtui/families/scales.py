@@ -26,6 +26,10 @@ class Scales:
 
 
 def measure(data: Data, relative_floor: float | None) -> Scales:
+    return data.derived(("scales", relative_floor), lambda: _scales(data, relative_floor))
+
+
+def _scales(data: Data, relative_floor: float | None) -> Scales:
     if max(np.fmax.reduce(data.values, None), -np.fmin.reduce(data.values, None)) > _LARGEST:
         data.refuse(np.abs(data.values) > _LARGEST, "is too large to square; rescale the column")
     used = data.used

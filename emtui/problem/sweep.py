@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from emtui.core.errors import InputError
+from emtui.core.shapes import SHAPES
 from emtui.engine.em_run import EMRun
 from emtui.engine.search.search import search
 from emtui.engine.spaces import Params
 from emtui.engine.watch import Watcher
-from emtui.options import SHAPES
 from emtui.problem import checks
 from emtui.problem.criteria import criteria
 from emtui.problem.problem import Problem

@@ -6,6 +6,9 @@ from samples import sample, variants
 import emtui
 from emtui.catalog import IRT, MIXTURE, MODELS
 
+# Shapes that depend on how the columns' units compare.
+NOT_BY_COLUMN = ("spherical", "EII", "EVE", "VVE", "EEV", "VEV")
+
 
 def over(keep=lambda kind, extra: True):
     chosen = [(model, extra) for model, extra in variants() if keep(MODELS[model], extra)]
@@ -28,7 +31,7 @@ def test_gap_is_the_divergence(model, extra):
 @pytest.mark.parametrize("factor", [1e-9, 1e50])
 def test_units_change_only_the_jacobian(model, extra, factor):
     columns, options = sample(model, holes=True)
-    round_groups = model == "kmeans" or extra.get("covariance") == "spherical"
+    round_groups = model == "kmeans" or extra.get("covariance") in NOT_BY_COLUMN
     factors = {name: factor * (1 if round_groups else 7**j) for j, name in enumerate(columns)}
     scaled = {name: values * factors[name] for name, values in columns.items()}
     settings = {**options, **extra, "n_init": 1, "tol": 0, "max_iter": 8, "accelerate": "none"}

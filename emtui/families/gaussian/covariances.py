@@ -1,11 +1,15 @@
 """How covariances are kept. Users see k whole matrices, unless those would be vast."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.shapes import Shape
+from emtui.core.text import listed
 from emtui.engine.spaces import SHARED, Params, Space, Variance
+from emtui.families.gaussian.shaping import nearest_roots, nearest_variances
 from emtui.families.gaussian.whitening import inverse
 
 
@@ -17,25 +21,91 @@ def _matrices(numbers: Floats, shape: tuple[int, ...]) -> Floats:
     return np.broadcast_to(numbers.reshape(-1, d, d), shape)
 
 
+def _of_shape(shape: Shape, given: Floats, nearest: Floats, scale: Floats) -> None:
+    """Refuses covariances that are further from the shape than typing four digits explains."""
+    if (np.abs(given - nearest) > 2e-3 * scale).any():
+        parts = zip(shape, Shape._fields, strict=True)
+        shared = listed(name for letter, name in parts if letter == "E")
+        rules = [f"be equal in {shared} for every group"] * bool(shared)
+        rules += ["be the same in every column"] * (shape.proportions == "I")
+        other = "diag" if shape.orientation == "I" else "full"
+        raise ValueError(f"must {' and '.join(rules)}; or use --covariance {other}")
+
+
+def _beyond_count(space: Space, free: Floats, count: int) -> Flags:
+    """Where `decode` projects onto a shape, all but `count` coordinates that span it."""
+    from scipy.linalg import qr
+
+    nudged = free + 1e-6 * np.eye(free.size).reshape(-1, *free.shape)
+    moves = (space.encode(space.decode(nudged, {}), {}) - free).reshape(free.size, -1)
+    spanning = qr(moves.T, mode="r", pivoting=True)[1][:count]
+    return ~np.isin(np.arange(free.size), spanning).reshape(free.shape)
+
+
+def _above_floor(shape: Shape, narrowest: Floats) -> Floats:
+    """What to multiply each group by, from its least width over the floor's."""
+    narrowest = narrowest.min(-1, keepdims=True) if shape.volume == "E" else narrowest
+    return 1 / np.minimum(narrowest, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Variances(Variance):
     """Groups x columns."""
 
-    spherical: bool
+    shape: Shape
+    k: int
+
+    def _distinct(self, value: Floats) -> Floats:
+        """Without the copies that the shape makes of a group or a column."""
+        groups, columns = "V" in self.shape, self.shape.proportions != "I"
+        return value[..., : None if groups else 1, : None if columns else 1]
+
+    @property
+    def _coupled(self) -> bool:
+        """Whether the distinct variances still constrain one another."""
+        return {"E", "V"} <= set(self.shape)
+
+    def nearest(self, value: Floats) -> Floats:
+        value = nearest_variances(self.shape, value)
+        return value * _above_floor(self.shape, (value / self.floor).min(-1))[..., None]
 
     def read(self, shown: Floats) -> Floats:
-        if self.spherical and np.ptp(shown, axis=1).any():
-            raise ValueError("must be the same in every column; or use --covariance diag")
-        return super().read(shown)
+        if self.shape[:2] == ("V", "V"):
+            return super().read(shown)
+        nearest = self.nearest(super().read(shown))
+        _of_shape(self.shape, shown, nearest, nearest)
+        return shown if np.allclose(shown, nearest, rtol=1e-12, atol=0) else nearest
 
     def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
-        return super().edited(shown, at[:1] if self.spherical else at, number)
+        distinct = self._distinct(shown)
+        place = tuple(index % size for index, size in zip(at, distinct.shape, strict=True))
+        shown = super().edited(distinct, place, number) + 0 * shown
+        if self._coupled and number > 0:
+            shown = nearest_variances(self.shape, shown)
+            shown *= number / shown[at]
+        return shown
 
     def listed(self, shape: tuple[int, ...]) -> Flags:
-        return np.broadcast_to(np.arange(shape[1]) < (1 if self.spherical else shape[1]), shape)
+        listed = np.zeros(shape, bool)
+        self._distinct(listed)[:] = True
+        return listed
 
     def encode(self, value: Floats, params: Params) -> Floats:
-        return super().encode(value, params)[..., : 1 if self.spherical else None]
+        return self._distinct(super().encode(value, params))
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        value = super().decode(free, params)
+        if self._coupled:
+            return self.nearest(value)
+        return value if "V" in self.shape else value.repeat(self.k, -2)
+
+    def redundant(self, free: Floats) -> Flags:
+        if self._coupled:
+            return _beyond_count(self, free, self.shape.count(*free.shape))
+        return super().redundant(free)
+
+    def owners(self, free: Floats) -> Ints:
+        return np.full(free.shape, SHARED) if "E" in self.shape else super().owners(free)
 
 
 class Diagonals(Variances):
@@ -60,11 +130,18 @@ class Diagonals(Variances):
         return super().listed(shape[:2])[:, :, None] & np.eye(shape[1], dtype=bool)
 
 
+def lower(roots: Floats) -> Floats:
+    """The Cholesky factors of R Rᵀ, without forming it."""
+    factors = np.linalg.qr(roots.mT, "r").mT
+    return factors * np.copysign(1, factors.diagonal(0, -2, -1))[..., None, :]
+
+
 class Factors(Space):
     """Lower Cholesky factors L, with Σ = L Lᵀ. Σ itself would lose twice the digits."""
 
-    def __init__(self, k: int, spread: Floats, floor: Floats, tied: bool) -> None:
-        self._k, self._tied = k, tied
+    def __init__(self, k: int, spread: Floats, floor: Floats, shape: Shape) -> None:
+        self._k, self._shape, self._tied = k, shape, "V" not in shape
+        self.coupled = {"E", "V"} <= set(shape)  # groups share some parts and not others
         self._rows, self._columns = np.tril_indices(len(spread))
         self._diagonal = self._rows == self._columns
         self._scale = spread[self._rows]
@@ -77,14 +154,23 @@ class Factors(Space):
     def floored(self, roots: Floats) -> Floats:
         """Factors of R Rᵀ with its eigenvalues raised to the floor: the constrained maximum."""
         axes, widths, _ = np.linalg.svd(roots / self.least, full_matrices=False)
-        lower = np.linalg.qr((axes * np.maximum(widths, 1)[..., None, :]).mT).R.mT
-        return lower * np.sign(lower.diagonal(0, -2, -1))[..., None, :] * self.least
+        return lower(axes * np.maximum(widths, 1)[..., None, :]) * self.least
+
+    def near_floor(self, roots: Floats) -> Flags:
+        """A cheap bound on lower triangles: any other group clears the floor in all directions."""
+        return np.square(inverse(roots / self.least)).sum((-2, -1)) > 1
 
     def valid(self, factors: Floats) -> Floats:
-        """`floored` in place, unless a cheap bound shows that every eigenvalue clears the floor."""
-        near = np.square(inverse(factors / self.least)).sum((-2, -1)) > 1
-        if near.any():
+        """`floored`, in place."""
+        if (near := self.near_floor(factors)).any():
             factors[near] = self.floored(factors[near])
+        return factors
+
+    def nearest(self, roots: Floats) -> Floats:
+        """Of a coupled shape, scaled up where they would lie under the floor."""
+        factors = lower(nearest_roots(self._shape, roots))
+        if self.near_floor(factors).any():
+            factors *= _above_floor(self._shape, self.widths(factors)[..., -1])[..., None, None]
         return factors
 
     def show(self, value: Floats) -> Floats:
@@ -106,7 +192,11 @@ class Factors(Space):
             ) from None
         if self.widths(factors).min() < 0.99:
             raise ValueError("lies under the variance floor; widen it, or lower --variance-floor")
-        return factors
+        if not self.coupled:
+            return factors
+        widths, nearest = np.sqrt(shown.diagonal(0, 1, 2)), self.nearest(factors)
+        _of_shape(self._shape, shown, self.show(nearest), widths[:, None] * widths[..., None])
+        return nearest
 
     def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
         shown = shown.copy()
@@ -116,6 +206,10 @@ class Factors(Space):
             matrices[:, row] *= stretch
             matrices[:, :, row] *= stretch
         matrices[:, row, column] = matrices[:, column, row] = number
+        if self.coupled:
+            with suppress(np.linalg.LinAlgError):  # `read` says what is wrong
+                shown = self.show(self.nearest(np.linalg.cholesky(shown)))
+                shown *= number / shown[at] if row == column else 1
         return shown
 
     def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
@@ -138,11 +232,16 @@ class Factors(Space):
         entries = np.where(self._diagonal, np.exp(free.clip(-200, 200)), free)
         factors = np.zeros((*free.shape[:-2], self._k, len(self.least), len(self.least)))
         factors[..., self._rows, self._columns] = entries * self._scale
-        return self.valid(factors)
+        return self.nearest(factors) if self.coupled else self.valid(factors)
+
+    def redundant(self, free: Floats) -> Flags:
+        if self.coupled:
+            return _beyond_count(self, free, self._shape.count(self._k, len(self.least)))
+        return super().redundant(free)
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
         floored = self.widths(value[: len(free)]).min(1, keepdims=True) < 1 + 1e-6
         return np.broadcast_to(floored, free.shape)
 
     def owners(self, free: Floats) -> Ints:
-        return np.full(free.shape, SHARED) if self._tied else super().owners(free)
+        return np.full(free.shape, SHARED) if "E" in self._shape else super().owners(free)

@@ -1,16 +1,18 @@
 """Gaussians whose columns are independent within a group, and k-means' bare centres."""
 
 from collections.abc import Collection
+from copy import copy
 
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.shapes import Shape, shape_named
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, ratio
 from emtui.families import scales
-from emtui.families.family import Family, Kernel, blend, standardised
+from emtui.families.family import CANCELLED, Family, Kernel, blend, standardised
 from emtui.families.gaussian.covariances import Diagonals, Variances
 from emtui.families.gaussian.distances import (
     ColumnMoments,
@@ -20,6 +22,7 @@ from emtui.families.gaussian.distances import (
     Terms,
     feature_count,
 )
+from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_variances, misfit, onto_floor
 from emtui.options import Options
 
 _MOST_SHOWN = 20_000_000  # numbers in whole matrices; past it, users see only the diagonals
@@ -94,18 +97,21 @@ class Diagonal(Centres):
     """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""
 
     measured = True
-    least_rows = 2.5
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
-        super().__init__(data, k, options, spherical=options.covariance == "spherical")
-        self.work = self.width
+        self._shape, self._cycles = shape_named(options.covariance), MOST_CYCLES
+        if len(data.columns) == 1:
+            self._shape = Shape(self._shape.volume, self._shape.volume, "I")
+        super().__init__(data, k, options, spherical=self._shape.proportions == "I")
+        self.work, self.least_rows = self.width, 2.5 if "V" in self._shape else 1.5
         self._varying, self._floor = self.scales.extent > 0, self.scales.floor
         if self._spherical:
             floors = self._floor[self._varying] if self._varying.any() else self._floor
             self._floor = np.full(self.d, floors.mean())
         whole = k * self.d**2 <= _MOST_SHOWN
-        space = (Diagonals if whole else Variances)(self._floor, self._spherical)
-        axes, count = (GROUPS, *[data.columns] * (1 + whole)), k if self._spherical else k * self.d
+        space = (Diagonals if whole else Variances)(self._floor, self._shape, k)
+        axes, count = (GROUPS, *[data.columns] * (1 + whole)), self._shape.count(k, self.d)
+        self.calls = 4e-5 * ({"E", "V"} <= set(self._shape))
         self.blocks = (
             *self.blocks,
             Block("covariances", "σ²", space, axes, count, "covariance", "covariance"),
@@ -119,19 +125,40 @@ class Diagonal(Centres):
         return params["covariances"]
 
     def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
-        """σ² = the responsibility-weighted mean of (x − μ)², raised to the floor."""
-        means = super().m_step(statistics, params, fixed)["means"]
-        variances = params["covariances"]
-        if "covariances" not in fixed:
-            squares, seen = self._pooled(statistics.squares(means)), self._pooled(statistics.seen)
-            variances = np.maximum(ratio(squares, seen, variances), self._floor)
-        return {"means": means, "covariances": variances}
+        """σ² = the responsibility-weighted mean of (x − μ)², pooled as the shape asks."""
+        means, old = super().m_step(statistics, params, fixed)["means"], params["covariances"]
+        if "covariances" in fixed:
+            return {"means": means, "covariances": old}
+        seen = ratio(statistics.squares(means), statistics.seen, old)
+        return {"means": means, "covariances": self._fitted(seen, statistics.seen + 1e-200, old)}
 
-    def _pooled(self, by_column: Floats) -> Floats:
-        return by_column.mean(-1, keepdims=True) if self._spherical else by_column
+    def _fitted(self, seen: Floats, counts: Floats, old: Floats) -> Floats:
+        shape, floor = self._shape, self._floor
+        if not {"E", "V"} <= set(shape):
+            return np.maximum(fitted_variances(shape, seen, counts, old, 1), floor)
+        new = fitted_variances(shape, np.maximum(seen, CANCELLED * old), counts, old, self._cycles)
+        if not (under := (new < floor).any(-1)).any():
+            return new
+        raised = fitted_variances(shape, np.maximum(seen, floor), counts, old, self._cycles)
+        raised *= onto_floor(shape, (raised / floor).min(-1), under)[..., None]
+        better = misfit(raised, seen, counts) <= misfit(old, seen, counts)
+        raised = np.where(better[..., None, None], raised, old)
+        return np.where(under.any(-1)[..., None, None], raised, new)
+
+    def roughened(self) -> Family:
+        rough = copy(self)
+        rough._cycles = 1
+        return rough
+
+    @property
+    def enough_rows(self) -> float:
+        own = self.d + self._shape.count(2, self.d) - self._shape.count(1, self.d)
+        return max(self.least_rows, min(own, 10))
 
     def neutral(self) -> Params:
-        variances = self._pooled(np.tile(self.scales.spread**2, (self.k, 1)))
+        variances = np.tile(self.scales.spread**2, (self.k, 1))
+        if self._spherical:
+            variances = variances.mean(1, keepdims=True)
         return {**super().neutral(), "covariances": np.maximum(variances, self._floor)}
 
     def fill(

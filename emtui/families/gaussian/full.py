@@ -1,6 +1,7 @@
-"""Gaussians with full or tied covariance: log p = −(d log 2π + log |Σ| + |L⁻¹(x − μ)|²) / 2."""
+"""Gaussians with whole covariances: log p = −(d log 2π + log |Σ| + |L⁻¹(x − μ)|²) / 2."""
 
 from collections.abc import Collection
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -8,14 +9,16 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.shapes import shape_named
 from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.families.gaussian.conditional import MOST_INFLATION, Conditional
-from emtui.families.gaussian.covariances import Factors
+from emtui.families.gaussian.covariances import Factors, lower
 from emtui.families.gaussian.diagonal import Diagonal
+from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_roots, onto_floor
 from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening, inverse
 from emtui.options import Options
 
@@ -24,8 +27,16 @@ _SURVEYED_ROWS = 20_000
 
 def gaussian(data: Data, k: int, options: Options) -> Family:
     lone = len(data.columns) == 1 and options.covariance != "tied"
-    separate = lone or options.covariance in ("diag", "spherical")
+    separate = lone or shape_named(options.covariance).orientation == "I"
     return (Diagonal if separate else Gaussian)(data, k, options)
+
+
+def _cholesky(scatter: Floats) -> Floats:
+    try:
+        return np.linalg.cholesky(scatter)
+    except np.linalg.LinAlgError:  # rounding has left a flat direction below zero
+        variances, axes = np.linalg.eigh(scatter)
+        return lower(axes * np.sqrt(variances.clip(CANCELLED))[..., None, :])
 
 
 class Gaussian(Family):
@@ -34,18 +45,23 @@ class Gaussian(Family):
     def __init__(self, data: Data, k: int, options: Options) -> None:
         d = len(data.columns)
         self.k, self.d, self._data = k, d, data
-        self._tied = options.covariance == "tied"
+        self._shape = shape = shape_named(options.covariance)
+        self._cycles = MOST_CYCLES
         self.scales = scales.measure(data, options.variance_floor)
-        self._factors = Factors(k, self.scales.spread, self.scales.floor, self._tied)
-        self._expand = not data.has_missing and d <= 5 * k and len(data) * k > 1500
+        self._factors = Factors(k, self.scales.spread, self.scales.floor, shape)
+        self._expand = not data.has_missing and d <= max(5 * k, 12)
         self.width = (d + 1) * (d + 2) // 2 if self._expand else d + 2
         self.work = self.width if self._expand else 2 * k * (d + 1)
         # Factorising, which takes far longer when few rows put the groups on the floor.
-        self.overhead = k * d * d * (1e-8 + 1e-10 * d) * (8 if len(data) < 3 * k * d else 1)
-        self.overhead += 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
-        self.least_rows = 1.5 if self._tied else 2 * d + 0.5
+        self.overhead = (
+            k * (7e-7 + d * d * (3e-8 + 1e-10 * d)) * (4 if len(data) < 3 * k * d else 1)
+        )
+        self.calls = 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
+        if self._factors.coupled:
+            self.overhead, self.calls = 3 * self.overhead, self.calls + 1.2e-4
+        self.least_rows = 2 * d + 0.5 if shape.orientation == "V" else 1.5 + ("V" in shape)
         means = Real(self.scales.centre, self.scales.spread)
-        entries = (1 if self._tied else k) * d * (d + 1) // 2
+        entries = shape.count(k, d)
         self.blocks = (
             Block("means", "μ", means, (GROUPS, data.columns), k * d, "mean", "location"),
             Block(
@@ -92,30 +108,61 @@ class Gaussian(Family):
         if "means" not in fixed:
             shift = moments[..., 1:, :1]
             means = means + (factors @ shift)[..., 0]
-            scatter = scatter * (1 + CANCELLED * self._identity[1:, 1:]) - shift * shift.mT
+            scatter = scatter - shift * shift.mT
         if "covariances" not in fixed:
-            if self._tied:
+            scatter = scatter + (moments[..., 1:, 1:] + 1) * self._cancelled
+            if "V" not in self._shape:
                 scatter = (scatter * sizes).sum(-3, keepdims=True) / sizes.sum(-3, keepdims=True)
-            factors = self._refactored(factors, scatter)
+            roots = factors @ _cholesky(scatter)
+            if self._factors.coupled:
+                factors = self._shaped(roots, statistics.sizes, factors)
+            else:
+                factors = self._factors.valid(roots)
         return {"means": means, "covariances": factors}
 
-    def _refactored(self, factors: Floats, scatter: Floats) -> Floats:
-        try:
-            return self._factors.valid(factors @ np.linalg.cholesky(scatter))
-        except np.linalg.LinAlgError:
-            variances, axes = np.linalg.eigh(scatter)
-            return self._factors.floored(
-                factors @ (axes * np.sqrt(variances.clip(0))[..., None, :])
-            )
+    def _shaped(self, roots: Floats, sizes: Floats, old: Floats) -> Floats:
+        """From the roots of each group's own scatter."""
+        shape, space = self._shape, self._factors
+
+        def misfit(factors: Floats) -> Floats:
+            logs = 2 * np.log(factors.diagonal(0, -2, -1)).sum(-1)
+            return (sizes * (logs + np.square(inverse(factors) @ roots).sum((-2, -1)))).sum(-1)
+
+        new = lower(fitted_roots(shape, roots, sizes, old, self._cycles))
+        if not space.near_floor(new).any() or not (under := space.widths(new)[..., -1] < 1).any():
+            return new
+        raised = lower(fitted_roots(shape, space.floored(roots), sizes, old, self._cycles))
+        raised *= onto_floor(shape, space.widths(raised)[..., -1], under)[..., None, None]
+        raised = np.where((misfit(raised) <= misfit(old))[..., None, None, None], raised, old)
+        return np.where(under.any(-1)[..., None, None, None], raised, new)
+
+    def roughened(self) -> Family:
+        rough = copy(self)
+        rough._cycles = 1
+        return rough
+
+    @property
+    def enough_rows(self) -> float:
+        """A group with axes of its own needs some three rows for each."""
+        shape, d = self._shape, self.d
+        own = d + shape.count(2, d) - shape.count(1, d)
+        return max(self.least_rows, min(own, 3 * d + 2 if shape.orientation == "V" else 10))
+
+    @cached_property
+    def _cancelled(self) -> Floats:
+        return CANCELLED * np.eye(self.d)
 
     @cached_property
     def _identity(self) -> Floats:
         return np.eye(self.d + 1)
 
     def neutral(self) -> Params:
+        # Shared axes are found by turning, which is quick from those of the whole data.
+        turning = self._factors.coupled and self._shape.orientation == "E"
+        factor = self._whole[0] if turning else np.diag(self.scales.spread)
         return {
-            "means": np.tile(self.scales.centre, (self.k, 1)),
-            "covariances": np.tile(np.diag(self.scales.spread), (self.k, 1, 1)),
+            "means": self.scales.centre[None].repeat(self.k, 0),
+            "covariances": factor[None].repeat(self.k, 0),
         }
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
@@ -140,8 +187,11 @@ class Gaussian(Family):
         factors = lower * np.sign(lower.diagonal(0, -2, -1))[:, None]
         return {**params, "means": params["means"][:, columns], "covariances": factors}
 
-    @cached_property
+    @property
     def _whole(self) -> tuple[Floats, Flags, int]:
+        return self._data.derived(self.scales, self._surveyed)
+
+    def _surveyed(self) -> tuple[Floats, Flags, int]:
         """A factor for all the data, its collinear columns, and how many directions are flat."""
         used = self._data.used.values
         values = used[:, :: 1 + used.shape[1] // _SURVEYED_ROWS]

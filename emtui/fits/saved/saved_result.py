@@ -11,12 +11,14 @@ import numpy as np
 from emtui.catalog import MODELS
 from emtui.core.arrays import diagonals
 from emtui.core.notes import Note, NoteKind
+
+from emtui.core.shapes import SHAPES
 from emtui.core.table import Column, Table
 from emtui.engine.params import Block, shown
 from emtui.engine.spaces import Params
 from emtui.fits.applying import needed, problem_with_levels
 from emtui.fits.result import KEYS, SCORES
-from emtui.options import SHAPES, Options
+from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.problem import Problem
 
