@@ -127,4 +127,4 @@ def test_passes_to_the_peak_of_the_london_deaths(accelerate, least, most):
     while em_run.score < case["log_likelihood"] - 1e-6 and em_run.stop is None:
         em_run.run(1)
     assert em_run.score >= case["log_likelihood"] - 1e-6
-    assert least <= em_run.point.passes <= most
+    assert least <= em_run.passes <= most

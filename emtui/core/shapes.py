@@ -12,7 +12,7 @@ class Shape(NamedTuple):
     proportions: str
     orientation: str
 
-    def count(self, k: int, d: int) -> int:
+    def parameters(self, k: int, d: int) -> int:
         """Free parameters in the covariances of k groups over d columns."""
         copies, sizes = {"I": 0, "E": 1, "V": k}, (1, d - 1, d * (d - 1) // 2)
         return sum(copies[letter] * size for letter, size in zip(self, sizes, strict=True))

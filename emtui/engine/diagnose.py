@@ -11,6 +11,7 @@ from emtui.engine.em_run import EMRun
 from emtui.engine.falls import Fall
 from emtui.engine.model import SAME_PEAK
 from emtui.engine.parallel import arithmetic
+from emtui.engine.search.attempts import by_score
 from emtui.engine.search.search import Search
 from emtui.options import DEFAULT_TOL
 
@@ -121,13 +122,14 @@ def search_notices(search: Search) -> list[Notice]:
 def spike_lead(search: Search) -> float:
     """How far the best collapsed run scored above the regular winner."""
     winner = search.peaks[0][0]
-    spikes = [each.em_run.score for each in search.attempts if each.collapsed]
-    return 0.0 if winner.collapsed else max(spikes, default=-math.inf) - winner.em_run.score
+    higher = (each for each in by_score(search.attempts) if each.em_run.score > winner.em_run.score)
+    spike = next((each for each in higher if each.collapsed), winner)
+    return 0.0 if winner.collapsed else spike.em_run.score - winner.em_run.score
 
 
 def run_notices(em_run: EMRun) -> list[Notice]:
     """Everything to say about one run, where it now stands."""
-    params, _, statistics, *_ = em_run.point
+    params, _, statistics = em_run.point
     with arithmetic():
         return [
             *em_run.model.notices(params, statistics, em_run.options.fix),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.engine.model import SAME_PEAK, Model
-from emtui.engine.rounds import Point, evaluate, next_point
+from emtui.engine.rounds import Point, em_round
 
 _USUAL_ROUNDING = 1e-9  # of the terms that make up a score
 _NUDGES = (1e-15, 1e-14, 1e-13)  # relative changes that stir only a parameter's last digits
@@ -32,7 +32,7 @@ def judged(model: Model, old: Point, new: Point, fixed: Collection[str]) -> Fall
     # A wrong formula falls by the same amount every time; rounding does not.
     scores = [new.score]
     for nudge in _NUDGES:
-        near = evaluate(model, {name: value * (1 - nudge) for name, value in old.params.items()})
-        scores.append(next_point(model, near, fixed).score - near.score + old.score)
+        near = em_round(model, {name: x * (1 - nudge) for name, x in old.params.items()}, fixed)
+        scores.append(model.e_step(near.following).score - near.score + old.score)
     is_fault = bool(np.ptp(scores) < _STEADY * size)
     return Fall(size, is_fault) if is_fault or size > SAME_PEAK * unit else None

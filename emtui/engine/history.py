@@ -79,7 +79,7 @@ class History:
             return False
         before = self.em_run.point
         self.em_run.step(accelerate)
-        self._record(elbo(self.model, before)(self.em_run.point.params))
+        self._record(elbo(self.model, before)(self.em_run.params))
         return True
 
     def __getitem__(self, index: int) -> Frame:
@@ -125,7 +125,7 @@ class History:
                 curve,
                 old_bound,
                 em_run.change,
-                point.jumped,
+                em_run.jumped,
                 em_run.stop,
             )
         )

@@ -1,6 +1,6 @@
 """What the engine asks of a model."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -44,6 +44,9 @@ class Model(Protocol):
     blocks: tuple[Block, ...]
     weight: float  # rows used, each counted as often as its weight
     cost: float  # rough seconds a pass, from sizes alone so that a search repeats exactly
+    most_starts: int = 1  # in a stack that `e_step` and `m_step` can take, and that fits in cache
+    budget: float = 3.0  # the most seconds, in the same terms, for the starts of a search
+    enough_rows: float = 0.0  # in each group of a fit that is to win on BIC
     scale: float = 1.0  # of a sample: rows of the whole data that each of its rows stands for
     score_name: str = "log L"  # "bound" when q is restricted; "inertia" is scored as its negative
     exact: bool = True  # the E step closes the gap
@@ -66,8 +69,8 @@ class Model(Protocol):
     def log_likelihood(self, params: Params) -> float | None:
         """The curve above every bound; None if it cannot be computed."""
 
-    def start(self, rng: np.random.Generator, turn: int) -> Params:
-        """A start for a search. Successive turns give starts of different kinds."""
+    def starts(self, rng: np.random.Generator, turns: Sequence[int]) -> list[Params]:
+        """Starts for a search. Successive turns give starts of different kinds."""
 
     def rough_start(self, rng: np.random.Generator) -> Params:
         """A rough start, which leaves something to watch."""
@@ -85,9 +88,41 @@ class Model(Protocol):
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]: ...
 
-    def vary(self, rng: np.random.Generator, params: Params) -> Params:
-        """A start that keeps most of a good fit and moves one group."""
-        return self.start(rng, int(rng.integers(1000)))
+    def variations(self, rng: np.random.Generator, params: Params, count: int) -> list[Params]:
+        """Starts that keep most of a good fit and move one group."""
+        return self.starts(rng, range(1, 1 + count))
+
+    def partition(self, params: Params) -> Floats | None:
+        """A fit as responsibilities, groups x some rows, from which its neighbours can start."""
+        return None
+
+    def starts_near(
+        self, rng: np.random.Generator, partitions: Sequence[Floats], splits: int = 1
+    ) -> list[Params]:
+        """One from each partition into k groups, and `splits` from each into one group fewer."""
+        return []
+
+    @property
+    def rough(self) -> "Model":
+        """The same with quicker steps, whose scores are right to about 1e-7 a row."""
+        return self
+
+    def seconds(self, starts: int) -> float:
+        """`cost`, for a stack."""
+        return self.cost * starts
+
+    @property
+    def each_start(self) -> float:
+        """What one more start adds to a stack's `seconds`."""
+        return self.cost
+
+    def smallest(self, statistics: Any) -> float:
+        """Rows in the smallest group."""
+        return float(self.sizes(statistics).min())
+
+    def on_rows_of(self, sample: "Model") -> "Model":
+        """The same model on the rows of another's sample."""
+        return self
 
     def sample(self, rng: np.random.Generator, times: int = 1) -> "Model":
         """The same model on few enough rows to try many starts, with scores on the same scale.

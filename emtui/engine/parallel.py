@@ -65,6 +65,10 @@ class _ProcessLimit:
             pass
 
 
+# glibc hands freed memory back to the system, and so faults in every pass's arrays afresh, until
+# it has once freed a block this large.
+np.empty(2_000_000)
+
 _THREAD, _PROCESS_LIMIT = _Thread(), _ProcessLimit()
 
 

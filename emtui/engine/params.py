@@ -1,5 +1,6 @@
 """Named blocks of parameters. Values live outside the model and are never changed in place."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -78,24 +79,32 @@ def largest_change(blocks: Sequence[Block], old: Params, new: Params) -> float:
 class Coordinates:
     """The blocks that are not fixed, as one vector that may move freely."""
 
-    def __init__(self, blocks: Sequence[Block], fixed: Collection[str], base: Params) -> None:
+    def __init__(
+        self,
+        blocks: Sequence[Block],
+        fixed: Collection[str],
+        base: Params,
+        starts: tuple[int, ...] = (),
+    ) -> None:
+        """For a stack, `starts` holds its length, and there is a vector for each start."""
         self.blocks = [block for block in blocks if block.name not in fixed]
-        self._base = base
-        self._slots = []
-        first = 0
+        self._base, self._flat, self._slots = base, (*starts, -1), []
+        self._none, first = np.empty((*starts, 0)), 0
         for part in self.parts(base).values():
-            self._slots.append((slice(first, first + part.size), part.shape))
-            first += part.size
+            size = part.size // math.prod(starts)
+            self._slots.append((slice(first, first + size), part.shape))
+            first += size
 
     def parts(self, params: Params) -> Mapping[str, Floats]:
         return {each.name: each.space.encode(params[each.name], params) for each in self.blocks}
 
     def encode(self, params: Params) -> Floats:
-        return np.concatenate([np.empty(0), *self.parts(params).values()], axis=None)
+        parts = [part.reshape(self._flat) for part in self.parts(params).values()]
+        return np.concatenate([self._none, *parts], -1)
 
     def decode(self, vector: Floats) -> Params:
         params = dict(self._base)
         # Backwards, since a block may be measured from a later one, as an intercept from a slope.
         for block, (span, shape) in zip(self.blocks[::-1], self._slots[::-1], strict=True):
-            params[block.name] = block.space.decode(vector[span].reshape(shape), params)
+            params[block.name] = block.space.decode(vector[..., span].reshape(shape), params)
         return params

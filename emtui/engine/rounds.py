@@ -1,17 +1,19 @@
-"""One round after another: plain EM, and SQUAREM (Varadhan and Roland, 2008)."""
+"""From one round to the next: plain EM, and SQUAREM (Varadhan and Roland, 2008).
 
-import math
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+Everything here works alike on one start and on a stack of them.
+"""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from emtui.core.arrays import Floats, Ints
 from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
 
-_DETOUR_CYCLES = 4
+_FIRST_LONGEST, _GROWTH = 4.0, 4  # of a jump, in plain steps; as in the paper's own software
 
 
 class Point(NamedTuple):
@@ -20,72 +22,106 @@ class Point(NamedTuple):
     params: Params
     score: float
     statistics: Any
-    passes: int  # E steps so far
-    jumped: bool = False  # reached by extrapolation, not by one M step
 
 
-def evaluate(model: Model, params: Params, passes: int = 0) -> Point:
-    return Point(params, *model.e_step(params), passes + 1)
+class Round(NamedTuple):
+    """An E step at `params`, and where the M step after it leads."""
+
+    params: Params
+    score: Any
+    following: Params
+    statistics: Any = None  # dropped when starts are stacked anew, since only reports need it
 
 
-def next_point(model: Model, point: Point, fixed: Collection[str]) -> Point:
-    return evaluate(model, model.m_step(point.statistics, point.params, fixed), point.passes)
+def evaluate(model: Model, params: Params) -> Point:
+    return Point(params, *model.e_step(params))
 
 
-def plain(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Point]:
-    while True:
-        point = next_point(model, point, fixed)
-        yield point
+def em_round(model: Model, params: Params, fixed: Collection[str]) -> Round:
+    score, statistics = model.e_step(params)
+    try:
+        return Round(params, score, model.m_step(statistics, params, fixed), statistics)
+    except np.linalg.LinAlgError:
+        if np.isfinite(score).all():
+            raise
+        return Round(params, score * np.nan, params, statistics)  # a start or a jump overflowed
 
 
-def squarem(model: Model, point: Point, fixed: Collection[str]) -> Iterator[Point]:
-    """Alternates a plain round with a jump along the path that two plain rounds begin.
-
-    A jump along a curved ridge often lands a little lower and soon passes where it left. Such a
-    detour is followed for a while unseen, and dropped if it fails, so the score never falls.
-    """
-    extrapolation = _Extrapolation(model, fixed, point.params)
-    while True:
-        first = next_point(model, point, fixed)
-        yield first
-        landing = extrapolation.jump(point, first, first.score)
-        for _ in range(_DETOUR_CYCLES):
-            if not landing.jumped or landing.score >= first.score:
-                break
-            point, landing = landing, next_point(model, landing, fixed)._replace(jumped=True)
-            if landing.score < first.score:
-                landing = extrapolation.jump(point, landing, first.score)._replace(jumped=True)
-        if landing.jumped and not landing.score >= first.score:
-            extrapolation.longest = 2.0
-            landing = next_point(model, first._replace(passes=landing.passes), fixed)
-        point = landing
-        yield point
+class Proposal(NamedTuple):
+    reached: Round
+    passes: int
+    jumped: bool = False  # by extrapolation, not by one M step
+    slack: Floats | float = 0.0  # how far under its best a run may land and still go on from there
 
 
-class _Extrapolation:
-    def __init__(self, model: Model, fixed: Collection[str], base: Params) -> None:
+class Method(Protocol):
+    def propose(self, now: Round) -> Proposal: ...
+
+    def refused(self, which: list[int]) -> None:
+        """Those starts went back to their best."""
+
+    def keep(self, which: Ints) -> None:
+        """Only those starts go on."""
+
+
+class Plain(Method):
+    def __init__(self, model: Model, fixed: Collection[str]) -> None:
         self._model, self._fixed = model, fixed
-        self._coordinates = Coordinates(model.blocks, fixed, base)
-        self.longest = 4.0
 
-    def jump(self, origin: Point, first: Point, record: float) -> Point:
+    def propose(self, now: Round) -> Proposal:
+        return Proposal(em_round(self._model, now.following, self._fixed), 1)
+
+    def refused(self, which: list[int]) -> None:
+        pass
+
+    def keep(self, which: Ints) -> None:
+        pass
+
+
+class Squarem(Plain):
+    """Alternates a plain round with a jump along the path that two plain rounds begin."""
+
+    def __init__(self, model: Model, fixed: Collection[str]) -> None:
+        super().__init__(model, fixed)
+        self._origin: tuple[Floats, Floats] | None = None  # θ0 and its score, once θ1 is taken
+        self._coordinates: Coordinates | None = None
+        self._longest = self._length = np.array(_FIRST_LONGEST)
+
+    def propose(self, now: Round) -> Proposal:
         """With r = θ1 − θ0 and v = θ2 − 2 θ1 + θ0, an M step from θ0 + 2 a r + a² v, a = |r| / |v|.
 
-        If that ends far below the record, θ2 instead.
+        A jump along a curved ridge often lands a little lower and soon passes where it left, so it
+        gets some slack.
         """
-        model, encode = self._model, self._coordinates.encode
-        second = model.m_step(first.statistics, first.params, self._fixed)
-        start = encode(origin.params)
-        step = encode(first.params) - start
-        curvature = encode(second) - start - 2 * step
-        length = min(math.sqrt((step @ step) / (curvature @ curvature + 1e-300)), self.longest)
-        if not length > 1.01:
-            return evaluate(model, second, first.passes)
-        target = self._coordinates.decode(start + 2 * length * step + length**2 * curvature)
-        with suppress(np.linalg.LinAlgError):  # the jump overflowed
-            landing = next_point(model, evaluate(model, target, first.passes), self._fixed)
-            if landing.score >= record - length**2 * (first.score - origin.score):
-                self.longest *= 4 if length == self.longest else 1
-                return landing._replace(jumped=True)
-        self.longest = max(2.0, length / 4)
-        return evaluate(model, second, first.passes + 2)
+        model, fixed, starts = self._model, self._fixed, np.shape(now.score)
+        if self._coordinates is None:
+            self._coordinates = Coordinates(model.blocks, fixed, now.params, starts)
+        encode, decode = self._coordinates.encode, self._coordinates.decode
+        if self._origin is None:
+            self._origin = encode(now.params), np.asarray(now.score)
+            return super().propose(now)
+        (origin, height), self._origin = self._origin, None
+        step = encode(now.params) - origin
+        curvature = encode(now.following) - origin - 2 * step
+        wanted = np.sqrt(np.vecdot(step, step) / (np.vecdot(curvature, curvature) + 1e-300))
+        self._length = length = np.fmin(np.fmax(wanted, 1), self._longest)
+        self._longest = self._longest * np.where(length == self._longest, _GROWTH, 1)
+        a = length[..., None]
+        try:
+            target = em_round(model, decode(origin + a * (2 * step + a * curvature)), fixed)
+            landing = em_round(model, target.following, fixed)
+        except np.linalg.LinAlgError:  # the jump overflowed
+            landing = now._replace(score=now.score * np.nan)
+        return Proposal(landing, 2, True, length**2 * (now.score - height))
+
+    def refused(self, which: list[int]) -> None:
+        shorter = np.fmax(self._length / _GROWTH, 2.0)
+        back = np.isin(np.arange(shorter.size), which).reshape(shorter.shape)
+        self._longest = np.where(back, shorter, self._longest)
+
+    def keep(self, which: Ints) -> None:
+        self._coordinates = None
+        if self._origin is not None:
+            self._origin = self._origin[0][which], self._origin[1][which]
+        if self._longest.ndim:
+            self._longest, self._length = self._longest[which], self._length[which]

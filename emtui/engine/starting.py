@@ -28,7 +28,7 @@ def first_start(model: Model, options: Options, rough: bool = False) -> Params:
     if len(params) < len(blocks):
         rng = np.random.default_rng(options.seed)
         with arithmetic():
-            drawn = model.rough_start(rng) if rough else model.start(rng, 0)
+            drawn = model.rough_start(rng) if rough else model.starts(rng, [0])[0]
         if rough and not model.labelled:  # so that the letters watched are most likely the last
             drawn = model.arranged(drawn, drawn)
         params = {
@@ -48,3 +48,9 @@ def is_own_start(model: Model, options: Options) -> bool:
 def holding(params: Params, first: Params, options: Options) -> Params:
     """Another start, with the fixed blocks where the first start had them."""
     return {**params, **{name: first[name] for name in options.fix}}
+
+
+def opened(model: Model, params: Params, options: Options) -> Params:
+    """A sample may lack a level or a move altogether, and EM never leaves a zero."""
+    inward = {block.name: block.space.inward(params[block.name]) for block in model.blocks}
+    return holding(inward, params, options)

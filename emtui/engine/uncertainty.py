@@ -61,7 +61,7 @@ def _fill_in(errors: dict[str, Floats], em_run: EMRun, watcher: Watcher) -> list
     exacting = replace(
         em_run.options, tol=1e-12, stop_on="total", accelerate="squarem", max_iter=300
     )
-    params, _, statistics, *_ = (
+    params, _, statistics = (
         EMRun(model, em_run.point.params, exacting).run(halted=watcher.halted).point
     )
     chart = Coordinates(model.blocks, fixed, params)

@@ -45,6 +45,7 @@ class Family(Protocol):
     blocks: tuple[Block, ...]
     width: int  # numbers in a packed row
     work: int  # numbers that a pass keeps in cache for each row
+    terms: int = 0  # in a group's log density of a row, if more than `width`
     # Rough seconds a round that do not grow with the rows: for each start, and for a whole stack.
     overhead: float = 0.0
     calls: float = 0.0
@@ -136,9 +137,12 @@ def blend(means: Floats, variances: Floats, responsibilities: Floats) -> tuple[F
 
 def product(left: Floats, right: Any) -> Floats:
     """left @ right, with the groups of every start in one matrix product."""
-    if left.ndim == 2:
-        return left @ right
-    return (left.reshape(-1, left.shape[-1]) @ right).reshape(*left.shape[:-1], -1)
+    flat = left if left.ndim == 2 else left.reshape(-1, left.shape[-1])
+    rows = len(flat)
+    # BLAS works on four rows at a time, and takes longer over three than over four.
+    if rows % 4 + (rows > 4) > 2 and min(right.shape) > 20 and right.size > 20_000:
+        flat = np.concatenate([flat, flat[: -rows % 4]])
+    return (flat @ right)[:rows].reshape(*left.shape[:-1], -1)
 
 
 class Totals(NamedTuple):

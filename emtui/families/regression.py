@@ -46,7 +46,7 @@ class Regression(Family):
         centre, spread = self.scales.centre, self.scales.spread
         self._p, self._target = p, (y := data.column_of("target"))
         self._middle, self._scale, self._floor = centre[:p], spread[:p], self.scales.floor[y]
-        self.width, self.work, self.least_rows = p + 2, 2 * k * (p + 2), p + 1.5
+        self.width, self.work, self.least_rows = p + 2, 2 * k + (p + 1) ** 2, p + 1.5
         slopes = Real(np.zeros(p), spread[y] / self._scale)
         self.blocks = (
             Block(
@@ -145,8 +145,8 @@ class Regression(Family):
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
         variances, whole = params["variances"], self.scales.spread[self._target] ** 2
 
-        def narrowness(group: int, others: Floats) -> tuple[float, float]:
-            return variances[group] / whole, variances[group] / (others @ variances)
+        def narrowness(groups: Ints, others: Floats) -> tuple[Floats, Floats]:
+            return variances[groups] / whole, variances[groups] / (others @ variances)
 
         floored = variances <= self._floor * (1 + 1e-9)
         return scales.collapsed(floored, sizes, self._p + 1, narrowness)
@@ -175,20 +175,26 @@ class _Residuals(Kernel):
         )
 
     def prepare(self, packed: Floats) -> tuple[Floats, Floats]:
-        return packed[:-1], packed[-1] - product(self._lines, packed[:-1])
+        fitted = product(self._lines, packed[:-1])
+        return packed[:-1], np.subtract(packed[-1], fitted, out=fitted)
 
     def log_density(self, prepared: tuple[Floats, Floats]) -> Floats:
         x, residuals = prepared
         density = residuals * residuals
         density *= -0.5 / self._variances
-        density += self._offsets - 0.5 * np.log(2 * np.pi * self._variances) * x[0]
+        heights = -0.5 * np.log(2 * np.pi * self._variances)
+        density += self._offsets + (heights if x[0].all() else heights * x[0])
         return density
 
     def sums(self, prepared: tuple[Floats, Floats], responsibilities: Floats) -> Floats:
         x, residuals = prepared
-        v = np.empty((*residuals.shape[:-1], len(x) + 1, x.shape[1]))
-        v[..., :-1, :], v[..., -1, :] = x, residuals
-        return (v * responsibilities[..., None, :]) @ v.mT
+        size, weighted = len(x), responsibilities * residuals
+        sums = np.empty((*residuals.shape[:-1], size + 1, size + 1))
+        pairs = product(responsibilities, (x[:, None] * x).reshape(size * size, -1).T)
+        sums[..., :-1, :-1] = pairs.reshape(*pairs.shape[:-1], size, size)
+        sums[..., -1, :-1] = sums[..., :-1, -1] = product(weighted, x.T)
+        sums[..., -1, -1] = np.vecdot(weighted, residuals)
+        return sums
 
     def statistics(self, sums: Floats) -> ResidualMoments:
         return ResidualMoments(sums[..., 0, 0], sums, self._lines)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.core.arrays import Flags, Floats
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
 from emtui.core.text import listed
 
 # Expanding (x − μ)² loses digits as (μ / σ)² grows; up to here the loss is under 1e-12 a row.
 EXPANDABLE = 3e3
+ROUGHLY_EXPANDABLE = 1e8  # the same for 1e-7 a row, so that one narrow group does not slow a stack
 
 _RELATIVE_FLOOR = 1e-12  # a millionth of a column's extent: narrower than any real group
 _LARGEST, _SMALLEST = 1e140, 1e-130  # so that squares and floors stay within floating point
@@ -80,28 +81,28 @@ def collapsed(
     floored: Flags,
     sizes: Floats,
     dimensions: int,
-    narrowness: Callable[[int, Floats], tuple[float, float]],
+    narrowness: Callable[[Ints, Floats], tuple[Floats, Floats]],
     distances: Callable[[int], Floats] | None = None,
 ) -> list[int]:
     """Groups on the floor, or too small and too narrow to believe.
 
-    `narrowness(group, weights)` is the group's least variance over that of the whole data, and
-    over that of the groups averaged with those weights. `distances(group)` is how far its mean
+    `narrowness(groups, weights)` is each one's least variance over that of the whole data, and
+    over that of all groups averaged with its row of weights. `distances(group)` is how far its mean
     lies from each group, in that group's standard deviations.
     """
-    # These ratios part rows that line up by chance from the tight groups of the reference data.
     few, found = 2 * (dimensions + 1), floored & (sizes > 1e-3)
-    for group in np.flatnonzero(~floored & (sizes > 1e-3) & (sizes < max(few, 20))):
-        others = np.where(np.arange(len(sizes)) == group, 0, sizes)
-        if others.sum() > 1:
-            of_data, of_others = narrowness(int(group), others / others.sum())
-            tiny = sizes[group] < few and of_others < 0.01
+    small = ~floored & (sizes > 1e-3) & (sizes < max(few, 20)) & (sizes.sum() - sizes > 1)
+    if len(groups := np.flatnonzero(small)):
+        others = np.where(np.arange(len(sizes)) == groups[:, None], 0, sizes)
+        of_data, of_others = narrowness(groups, others / others.sum(1, keepdims=True))
+        # These ratios part rows that line up by chance from the reference data's tight groups.
+        found[groups] = tiny = (sizes[groups] < few) & (of_others < 0.01)
+        for at in np.flatnonzero(~tiny & (of_data < 1e-3) & (of_others < 0.1)):
             # Chance lines a few rows up inside a wider group, not out on their own.
-            alone = (
-                distances is not None
-                and distances(int(group))[others > 1].min(initial=np.inf) > 4 + dimensions**0.5
+            found[groups[at]] = (
+                distances is None
+                or distances(groups[at])[others[at] > 1].min(initial=np.inf) <= 4 + dimensions**0.5
             )
-            found[group] = tiny or (of_data < 1e-3 and of_others < 0.1 and not alone)
     return np.flatnonzero(found).tolist()
 
 

@@ -1,11 +1,12 @@
 """From a source to a Result: the search, the choice of k, the standard errors and the warnings."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from emtui.core.notes import Note
-from emtui.core.text import number
+from emtui.core.text import listed, number
 from emtui.core.views import letter
 from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
@@ -16,10 +17,11 @@ from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
 from emtui.fits.result import Provenance, Result
 from emtui.options import Options
+from emtui.problem.candidates import CLOSE, Candidate, best, simpler_rivals
 from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
 from emtui.problem.problem import Problem, build_problem
-from emtui.problem.sweep import Candidate, best, sweep
+from emtui.problem.sweep import sweep
 from emtui.readers.sources import Source
 
 
@@ -30,14 +32,11 @@ def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
         return conclude(
             source, problem, search(problem.model, problem.options, watcher), (), watcher
         )
-    candidates = list(sweep(problem, source.options.k, watcher))
+    (candidates,) = deque(sweep(problem, source.options.k, watcher), maxlen=1)
     chosen = best(candidates)
     problem = problem.resized(chosen.k, chosen.covariance)
-    found = search(problem.model, problem.options, watcher, chosen.start)
-    # The full search may have done a little better than the sweep's.
-    candidates[candidates.index(chosen)] = replace(
-        chosen, criteria=criteria(problem, found.best.point)
-    )
+    found = chosen.search or search(problem.model, problem.options, watcher, chosen.start)
+    found = replace(found, interrupted=found.interrupted or watcher.stop.is_set())
     return conclude(source, problem, found, candidates, watcher)
 
 
@@ -64,8 +63,7 @@ def conclude(
     notes = list(problem.notes)
     if (lead := diagnose.spike_lead(found)) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
-    if len(counts := {each.k for each in candidates}) > 1 and problem.k == max(counts):
-        notes.append(f"BIC is best at the largest k tried, {problem.k}; try a wider range.")
+    notes += _choice_notes(problem, candidates)
     if found.sampled:
         notes.append("Starts were tried on a sample, and the best was finished on every row.")
     spread: dict[str, Any] = {}
@@ -88,7 +86,7 @@ def conclude(
         **criteria(problem, em_run.point),
         converged=em_run.stop == "converged",
         rounds=em_run.rounds,
-        passes=em_run.point.passes,
+        passes=em_run.passes,
         trace=[as_shown(problem, score) for score in em_run.trace],
         params=published(model.blocks, shown(model.blocks, params)),
         levels={name: list(levels) for name, levels in problem.levels.items()} or None,
@@ -103,6 +101,28 @@ def conclude(
             options, asked, origin, em_run.start, params, model.blocks, names, problem, series
         ),
     )
+
+
+def _choice_notes(problem: Problem, candidates: Sequence[Candidate]) -> Iterator[str]:
+    own = (problem.k, problem.options.covariance)
+    if (chosen := next((x for x in candidates if (x.k, x.covariance) == own), None)) is None:
+        return
+    if candidates[0].k < chosen.k == candidates[-1].k:
+        yield f"BIC is best at the largest k tried, {chosen.k}; try a wider range."
+
+    def named(each: Candidate) -> str:
+        shape = f"{each.covariance}, " if each.covariance else ""
+        return f"k = {each.k} ({shape}{each.criteria['bic'] - chosen.criteria['bic']:+.1f})"
+
+    if rivals := simpler_rivals(candidates, chosen):
+        yield (
+            f"Fewer groups fit about as well, within {CLOSE:g} of this BIC: "
+            f"{listed(map(named, rivals), len(rivals))}."
+        )
+    if passed := [
+        x for x in candidates if x.too_small and x.criteria["bic"] < chosen.criteria["bic"]
+    ]:
+        yield f"Set aside {named(best(passed))}, where a group has too few rows for its parameters."
 
 
 def _starts(problem: Problem, found: Search) -> dict[str, Any]:

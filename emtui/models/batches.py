@@ -10,13 +10,15 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.families.family import Family
 
-_NUMBERS_IN_CACHE = 280_000  # batches this large measured quickest; smaller ones pay for calls
+_NUMBERS_IN_CACHE = 400_000  # batches this large measured quickest; smaller ones pay for calls
 _SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS skips repacking its operands
 # Packed rows are kept if they are about the data's size or take no more bytes than this.
 _KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
+_NUMBERS_IN_STACK, _MOST_STACKED = 130_000, 200
+_CALLS, _EACH_START = 1.2e-4, 4e-6  # seconds a pass, measured
+_MANY = 2000  # numbers, from which a call that makes exp quicker pays for itself
 _RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
-_NEGLIGIBLE = -650.0  # exp is slow from about −708, where it underflows
-_EXP_NEGLIGIBLE = np.exp(_NEGLIGIBLE)
+_NEGLIGIBLE, _NEGLIGIBLE_SINGLE = -650.0, -70.0  # exp underflows from −708, or from −87
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +35,17 @@ def spans(family: Family, n: int, k: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, n, size)]
 
 
-def cost(family: Family, data: Data, k: int) -> float:
-    """Rough seconds for a pass."""
-    a_row = 1e-9 * (2 + 1.5 * k + family.work * (0.3 + 0.03 * k))
-    return (8e-5 + family.overhead + len(data) * a_row) * (
-        2.5 if data.has_missing and not family.discrete else 1
-    )
+def cost(family: Family, data: Data, k: int) -> tuple[float, float]:
+    """Rough seconds for a pass: those that a stack of starts shares, and those of each start."""
+    a_row = 1e-9 * (2 + 3.5 * k + 0.2 * family.work + 0.12 * k * max(family.terms, family.width))
+    missing = 2.8 if data.has_missing and not family.discrete else 1
+    return _CALLS + family.calls, (_EACH_START + family.overhead + len(data) * a_row) * missing
+
+
+def most_starts(family: Family, n: int, k: int) -> int:
+    parameters = sum(block.count for block in family.blocks)
+    a_row = k + (family.work - family.width) // 4  # what each start keeps beside the packed rows
+    return max(1, min(_MOST_STACKED, _NUMBERS_IN_STACK // (n * a_row + 20 * parameters)))
 
 
 def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
@@ -67,25 +74,43 @@ def mask_by_labels(scores: Floats, labels: Ints) -> None:
     scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = _RULED_OUT
 
 
+def ceiling(scores: Floats) -> Floats:
+    """1 x rows: a shade over each row's best score.
+
+    The C library's exp takes a branch of its own at 0, and mispredicting it doubles a pass.
+    """
+    top = np.maximum.reduce(scores, -2, keepdims=True)
+    if scores.size > _MANY:
+        top += 1e-6
+    return top
+
+
 def exponentiate(logs: Floats, out: Floats) -> None:
     """exp, which takes eight times as long wherever it underflows, as for groups far apart."""
-    if logs.size > 2000 and logs.min() < _NEGLIGIBLE:
-        np.exp(logs.clip(_NEGLIGIBLE, 0, out=logs), out=out)
-        out -= _EXP_NEGLIGIBLE  # so that what is ruled out is exactly zero
+    negligible = _NEGLIGIBLE if logs.itemsize == 8 else _NEGLIGIBLE_SINGLE
+    if logs.size > _MANY and logs.min() < negligible:
+        np.exp(logs.clip(negligible, 0, out=logs), out=out)
+        out -= np.exp(logs.dtype.type(negligible))  # so that what is ruled out is exactly zero
     else:
         np.exp(logs, out=out)
 
 
-def soft_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
+def soft_responsibilities(scores: Floats, weights: Floats | None, single: bool = False) -> Floats:
     """Bayes' rule, in place: log p(row, group) becomes weight x p(group | row).
 
-    Returns log p(row).
+    Returns log p(row). Without AVX-512, exp and log are five times as quick in `single` precision.
+    Only differences from a row's best group go through it, so no digits cancel.
     """
-    top = np.maximum.reduce(scores, -2, keepdims=True)
+    top = ceiling(scores)
     scores -= top
-    exponentiate(scores, scores)
-    totals = np.add.reduce(scores, -2, keepdims=True)
-    scores *= (1.0 if weights is None else weights) / totals
+    odds = scores.astype(np.float32) if single else scores
+    exponentiate(odds, odds)
+    totals = np.add.reduce(odds, -2, keepdims=True)
+    odds *= 1 / totals if single or weights is None else weights / totals
+    if single:
+        np.copyto(scores, odds)
+        if weights is not None:
+            scores *= weights
     top += np.log(totals, out=totals)
     return top[..., 0, :]
 

@@ -1,8 +1,9 @@
 """What mixtures and hidden Markov models have in common: k groups of one family."""
 
-from collections.abc import Collection
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection, Sequence
+from copy import copy
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,17 +17,92 @@ from emtui.engine.spaces import Params
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.group_notices import group_notices, outlier_notices
+from emtui.models.starts.partitions import Random
+from emtui.models.starts.starter import Starter, in_parts
+
+_SECONDS_A_ROW, _LEAST_PASSES = 2.5e-4, 1200  # of a search
 
 
 class Grouped(Model):
     noun = "group"
+    _e_step: str
+    _cost: tuple[float, float]  # seconds a pass: for a whole stack, and for each start in it
+    _single = False  # exp and log may be taken in single precision
 
     def __init__(self, family: Family, data: Data, k: int) -> None:
         self.family, self.data, self.k = family, data, k
         self.weight = data.weight
         self.labelled = data.labels is not None
         labels = data.used.labels
+        self.enough_rows = 0.0 if self.labelled else family.enough_rows
         self.one_peak = k == 1 or (labels is not None and bool(labels.min() >= 0))
+
+    def _allow(self, rows: int) -> None:
+        """A search of up to a thousand rows should feel instant, unless they are very wide."""
+        self.cost = sum(self._cost)
+        wanted = max(_SECONDS_A_ROW * max(rows, 1000), _LEAST_PASSES * self._cost[1])
+        self.budget = min(wanted, Model.budget)
+
+    @property
+    def each_start(self) -> float:
+        return self._cost[1]
+
+    def seconds(self, starts: int) -> float:
+        shared, each = self._cost
+        return shared * -(-starts // self.most_starts) + each * starts
+
+    @cached_property
+    def rough(self) -> Model:
+        if not self.exact or not self.smooth:
+            return self
+        rough = copy(self)
+        rough.family, rough._single = self.family.roughened(), True
+        return rough
+
+    @property
+    def _starter(self) -> Starter:
+        raise NotImplementedError
+
+    def _fitted(self, responsibilities: Floats, rng: Random | None = None) -> list[Params]:
+        """A start from each of some responsibilities. `rng` may vary what those leave open."""
+        raise NotImplementedError
+
+    def _log_weights(self, params: Params) -> Floats:
+        return np.full(self.k, -np.log(self.k))
+
+    def starts(self, rng: Random, turns: Sequence[int]) -> list[Params]:
+        parts = in_parts(len(turns), self.most_starts)
+        return [x for part in parts for x in self._drawn(rng, turns[part])]
+
+    def _drawn(self, rng: Random, turns: Sequence[int]) -> list[Params]:
+        return self._fitted(self._starter.partitions(rng, turns))
+
+    def variations(self, rng: Random, params: Params, count: int) -> list[Params]:
+        moved = partial(self._starter.moved, rng, params, self._log_weights(params))
+        parts = in_parts(count, self.most_starts)
+        return [x for part in parts for x in self._fitted(moved(part.stop - part.start), rng)]
+
+    def partition(self, params: Params) -> Floats:
+        return self._starter.posterior(params, self._log_weights(params))
+
+    def starts_near(
+        self, rng: Random, partitions: Sequence[Floats], splits: int = 1
+    ) -> list[Params]:
+        starter = self._starter
+        made = [x[None] if len(x) == self.k else starter.grown(rng, x, splits) for x in partitions]
+        return self._fitted(np.concatenate(made)) if made else []
+
+    def on_rows(self, rows: Data, scale: float) -> Self:
+        sample = type(self)(self.family, rows, self.k, self._e_step)  # type: ignore[call-arg]
+        sample.scale = scale
+        return sample
+
+    def on_rows_of(self, sample: Model) -> Model:
+        assert isinstance(sample, Grouped)
+        return self if sample.scale == 1 else self.on_rows(sample.data, sample.scale)
+
+    def smallest(self, statistics: Any) -> float:
+        return super().smallest(statistics) / self.row_weight
 
     def log_densities(self, params: Params, values: Floats, offsets: Floats) -> Floats:
         """log p(row | group) + offset, groups x rows, without the family's constant."""

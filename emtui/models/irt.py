@@ -1,6 +1,6 @@
 """Item response theory: a mixture over a fixed grid of abilities with normal weights."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -15,14 +15,14 @@ from emtui.families.family import Family
 from emtui.families.items import Items
 from emtui.models.mixing import KnownWeights, Mixing
 from emtui.models.mixture import Mixture
-from emtui.models.starts.starter import Random
+from emtui.models.starts.partitions import Random
 
 
 class ItemResponse(Mixture):
     def __init__(self, family: Family, data: Data, k: int = 1, e_step: str = "exact") -> None:
         self.items = cast(Items, family)
         super().__init__(family, data, len(self.items.nodes))
-        self.one_peak = True
+        self.one_peak, self.most_starts, self.enough_rows = True, 1, 0.0
         self.cost += 4e-4  # the M step iterates
 
     def _mixing(self) -> Mixing:
@@ -35,7 +35,10 @@ class ItemResponse(Mixture):
         spread = np.sqrt((inference.responsibilities @ nodes**2 - ability**2).clip(0))
         return replace(inference, labels=None, measures={"ability": ability, "ability_sd": spread})
 
-    def start(self, rng: Random, turn: int) -> Params:
+    def starts(self, rng: Random, turns: Sequence[int]) -> list[Params]:
+        return [self._start(rng, turn) for turn in turns]
+
+    def _start(self, rng: Random, turn: int) -> Params:
         """Difficulties from the share of right answers, and signs from the first factor."""
         values = self.surveyed.values
         right = (np.nansum(values, 1) + 0.5) / ((~np.isnan(values)).sum(1) + 1)
@@ -51,8 +54,8 @@ class ItemResponse(Mixture):
     def rough_start(self, rng: Random) -> Params:
         return {**self.family.neutral(), "difficulties": rng.normal(0, 0.5, self.items.d)}
 
-    def vary(self, rng: Random, params: Params) -> Params:
-        return self.start(rng, 1)
+    def variations(self, rng: Random, params: Params, count: int) -> list[Params]:
+        return self.starts(rng, [1] * count)
 
     def arranged(self, params: Params, by: Params) -> Params:
         """Ability has no direction of its own: point it the way that most items rise."""

@@ -1,7 +1,7 @@
 """Each row comes from one of k groups, or components: p(row) = Σ weight x p(row | group)."""
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,14 @@ from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params
+from emtui.engine.stacks import unstacked
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.grouped import Grouped
 from emtui.models.mixing import FreeWeights, KnownWeights, Mixing
+from emtui.models.starts.partitions import Random
 from emtui.models.starts.sampling import weighted_sample
-from emtui.models.starts.starter import Random, Starter
+from emtui.models.starts.starter import Starter, softened
 
 Assignment = Callable[[Floats, Floats | None], Floats]
 
@@ -37,22 +39,29 @@ class Mixture(Grouped):
             self.score_name = "bound"
         self.mixing = self._mixing()
         self.blocks = (*self.mixing.blocks, *family.blocks)
-        rows = batches.distinct(data.used) if family.discrete else data.used
-        if (
-            data.has_missing and not family.discrete
-        ):  # rows with as many missing cells take the same steps
-            rows = rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
-        self._rows = rows
+        self._rows = rows = data.derived(("rows", family.discrete), self._arranged_rows)
         self._batches = batches.cut(family, rows.values, k, data.has_missing)
         self._constant = batches.constant_total(family, rows)
-        self.cost = batches.cost(family, rows, k)
+        self._cost = batches.cost(family, rows, k)
+        self.most_starts = batches.most_starts(family, len(rows), k)
+        self._allow(len(rows))
+
+    def _arranged_rows(self) -> Data:
+        """Repeats folded into weights; or rows that miss as many cells, which share steps, together."""
+        rows = self.data.used
+        if self.family.discrete:
+            return batches.distinct(rows)
+        if self.data.has_missing:
+            return rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
+        return rows
 
     def _mixing(self) -> Mixing:
         return FreeWeights(self.k)
 
     def e_step(self, params: Params) -> Expectation:
         """responsibility = weight x p(row | group) / p(row), for each row and group."""
-        return Expectation(*self._pass(params, self._assign, True))
+        single = partial(batches.soft_responsibilities, single=True)
+        return Expectation(*self._pass(params, single if self._single else self._assign, True))
 
     def log_likelihood(self, params: Params) -> float:
         return self._pass(params, batches.soft_responsibilities, False)[0]
@@ -114,15 +123,19 @@ class Mixture(Grouped):
 
     @cached_property
     def _starter(self) -> Starter:
-        rows = self._rows
-        if len(rows) > 2 * self._sample_size:
-            rows = weighted_sample(rows, self._sample_size, np.random.default_rng(0))
+        rows, size = self._rows, self._sample_size
+        if len(rows) > 3 * size and self.scale == 1:
+            rows = weighted_sample(rows, size, np.random.default_rng(0))
         return Starter(self.family, rows, self.k)
 
-    def _from_responsibilities(self, responsibilities: Floats) -> Params:
+    def _fitted(self, responsibilities: Floats, rng: Random | None = None) -> list[Params]:
         params, used = self._starter.fit(responsibilities)
         sizes = used.sum(-1)
-        return self._weighted(params, np.maximum(sizes, 1e-3 * sizes.mean(-1, keepdims=True)))
+        sizes = np.maximum(sizes, 1e-3 * sizes.mean(-1, keepdims=True))  # EM never leaves a zero
+        return unstacked(self._weighted(params, sizes))
+
+    def _log_weights(self, params: Params) -> Floats:
+        return self.mixing.log_weights(params)
 
     def _weighted(self, params: Params, sizes: Floats) -> Params:
         return {**self.mixing.m_step(sizes, params, ()), **params}
@@ -130,19 +143,11 @@ class Mixture(Grouped):
     def defaults(self) -> Params:
         return self._weighted(super().defaults(), np.ones(self.k))
 
-    def start(self, rng: Random, turn: int) -> Params:
-        return self._from_responsibilities(self._starter.responsibilities(rng, turn))
-
     def rough_start(self, rng: Random) -> Params:
         if not self.exact:  # hard responsibilities would all go to one of several groups so alike
-            return self.start(rng, 1)
-        drawn = self._starter.fit(self._starter.softened(rng, 0))[0]
+            return self.starts(rng, [1])[0]
+        (drawn,) = unstacked(self._starter.fit(softened(self._starter.partitions(rng, [0])))[0])
         return self._weighted(drawn, np.ones(self.k))
-
-    def vary(self, rng: Random, params: Params) -> Params:
-        return self._from_responsibilities(
-            self._starter.moved(rng, params, self.mixing.log_weights(params))
-        )
 
     @property
     def _sample_size(self) -> int:
@@ -151,7 +156,7 @@ class Mixture(Grouped):
     def sample(self, rng: Random, times: int = 1) -> "Mixture":
         if len(self._rows) <= (times + 2) * self._sample_size:
             return self
-        rough = self.start(rng, 0)
+        (rough,) = self.starts(rng, [0])
 
         def log_density(values: Floats) -> Floats:
             best = np.maximum.reduce(
@@ -161,9 +166,7 @@ class Mixture(Grouped):
             return best if constant is None else best + constant
 
         rows = weighted_sample(self._rows, times * self._sample_size, rng, log_density)
-        sample = type(self)(self.family, rows, self.k, self._e_step)
-        sample.scale = len(self._rows) / len(rows)
-        return sample
+        return self.on_rows(rows, len(self._rows) / len(rows))
 
 
 class KMeans(Mixture):

@@ -3,21 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.text import number
 from emtui.core.views import Chart, Mark, Series, Span, Ticks
-from emtui.engine.rounds import plain, squarem
+from emtui.engine.em_run import EMRun
 from emtui.engine.search.attempts import Attempt
 from emtui.engine.search.search import Search
 from emtui.options import spelled
 from emtui.pictures.bound.terms import SCORE_TERMS, ScoreTerms, of_score
 from emtui.pictures.curves import by_round, rounds_span
 from emtui.pictures.memo import remembered
-from emtui.pictures.scene import Scene, point_at
+from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
 
 _RACE_SECONDS = 0.15  # for each runner, in the terms of `Model.cost`
@@ -117,15 +116,15 @@ def _race(scene: Scene) -> Chart:
     most = int(np.clip(_RACE_SECONDS / model.cost, 10, 3000))
 
     def run(accelerated: bool) -> Floats:
-        start = point_at(history, 0)._replace(passes=0)
-        rounds = (squarem if accelerated else plain)(model, start, history.em_run.options.fix)
-        reached = [(0, start.score)]
-        with np.errstate(all="ignore"):
-            for point in islice(rounds, most):
-                reached.append((point.passes, point.score))
-                quiet = point.score - reached[max(len(reached) - 5, 0)][1] < 1e-9
-                if point.passes >= most or quiet:
-                    break
+        method = "squarem" if accelerated else "none"
+        options = replace(history.em_run.options, accelerate=method, tol=0, max_iter=most)
+        runner = EMRun(model, history.params(0), options)
+        reached = [(0, runner.score)]
+        while runner.stop is None and runner.passes <= most:
+            runner.step(accelerated)
+            reached.append((runner.passes - 1, runner.score))
+            if runner.score - runner.trace[max(runner.rounds - 4, 0)] < 1e-9:
+                break
         return np.array(reached).T
 
     slow, fast = remembered(history, "race", lambda: (run(False), run(True)))

@@ -37,7 +37,8 @@ def enough_data(data: "Data | Documents", spec: ModelSpec, k: int) -> None:
             option="k",
         )
     needed = spec.fewest_distinct_rows(k)
-    if needed and (found := _distinct_rows(data.used.values, needed)) < needed:
+    found = data.derived(needed, lambda: _distinct_rows(data.used.values, needed)) if needed else 0
+    if found < needed:
         cause = f"fewer than the {k} groups; lower k or" if found > 1 else "and so no spread;"
         message = f"the data has {counted(found, 'distinct row')}, {cause} add rows"
         raise InputError(message, option="k")

@@ -1,45 +1,43 @@
-"""How many groups: a fit for each k, and for each covariance shape unless one is named."""
+"""How many groups, and of which covariance shape: the choice by BIC.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+Every candidate is fitted, mostly from its neighbours' fits. More starts then go to those that can
+still win, and the winner is searched in full. Effort is reckoned from sizes, never from a clock.
+"""
+
+from bisect import insort
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
 
 from emtui.core.errors import InputError
-from emtui.core.shapes import SHAPES
-from emtui.engine.em_run import EMRun
-from emtui.engine.search.search import search
-from emtui.engine.spaces import Params
+from emtui.core.shapes import SHAPES, distinct_shapes
+from emtui.engine.parallel import arithmetic
 from emtui.engine.watch import Watcher
 from emtui.problem import checks
-from emtui.problem.criteria import criteria
+from emtui.problem.candidates import CLOSE, Candidate
+from emtui.problem.contender import Contender
 from emtui.problem.problem import Problem
 
-# BIC differences under 1 decide nothing, so a candidate need not be followed to the last digit.
-_TOL_A_ROW = 1e-7
+# Distances behind the best BIC, set on some fifty real and made-up tables against mclust.
+_HOPEFUL = 30.0  # what more starts may well make up
+_WORTH_A_LOOK = 10.0  # what a run's projected BIC may lack, for the run to be followed
+_A_WAVE = 8.0  # how much less is expected of a candidate after each wave
+_SCOUTS = ("tied", "full", "diag")  # quick shapes, which find groups in any units
+_WAVE, _SMALL_WAVE = 8, 2  # starts
+_NEIGHBOURS = 3  # different fits with the same k to start from
+_ALIKE = 0.97  # the overlap of two fits' groups at which one adds nothing as a start
+_WAVES_BUDGET = 0.25  # of a search's, for the waves after the first look
+_MOST_BUDGETS = 10  # of those, for as long as the waves go on finding better fits
+_FEW = 20  # candidates: so few share a whole search's budget, and all end at their peaks
+_MOST_SETTLING = 150, 2.0  # passes over all the rows after a sample, and their seconds
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    k: int
-    covariance: str | None
-    criteria: dict[str, Any]
-    collapsed: bool
-    start: Params  # of its winning run
-    params: Params
+def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[list[Candidate]]:
+    """The whole table, each time that it changes. It passes over any k that the data cannot fill.
 
-    def row(self) -> dict[str, Any]:
-        shape = {"covariance": self.covariance} if self.covariance else {}
-        return {
-            "k": self.k,
-            **shape,
-            "log_likelihood": None,
-            **self.criteria,
-            "collapsed": self.collapsed,
-        }
-
-
-def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[Candidate]:
-    """Passes over any k that the data cannot fill."""
+    Unless the watcher stops it, the last table's best has its `search`.
+    """
     if problem.options.start and len(counts) > 1:
         raise InputError(
             "a start fits one k only; leave out --start, or give one k", option="start"
@@ -47,41 +45,180 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[Candida
     for notice in checks.small_weights(problem.data, problem.options):
         raise InputError(notice.message, option="row_weights")
     checks.fits_in_memory(problem.data, problem.spec, counts[-1], problem.options.covariance)
-    tol = max(problem.options.tol, _TOL_A_ROW * problem.model.weight)
-    for k in counts:
-        for shape in _shapes(problem, k):
-            watcher.stage = f"k = {k}" + (f", {shape}" if shape else "")
-            try:
-                variant = problem.resized(k, shape)
-            except InputError:
-                continue
-            options = (
-                replace(variant.options, tol=tol)
-                if variant.options.stop_on == "total"
-                else variant.options
-            )
-            yield _candidate(variant, search(variant.model, options, watcher, effort=0.25).best)
-            if watcher.halted():
-                return
+    work = _Sweep(problem, counts, watcher)
+    steps = work.steps()
+    while not (work.fitted and watcher.halted()):
+        with arithmetic():  # not held across a yield, where the caller's own code runs
+            if (changed := next(steps, None)) is None:
+                break
+        work.enter(changed)
+        yield [each.candidate for each in work.fitted]
     watcher.stage = ""
+    if not work.fitted:
+        raise work.refusal
 
 
-def _candidate(problem: Problem, em_run: EMRun) -> Candidate:
-    point = em_run.point
-    collapsed = bool(problem.model.collapsed(point.params, point.statistics))
-    scored = criteria(problem, point)
-    return Candidate(
-        problem.k, problem.options.covariance, scored, collapsed, em_run.start, point.params
-    )
+class _Sweep:
+    def __init__(self, problem: Problem, counts: range, watcher: Watcher) -> None:
+        self._problem, self._counts, self._watcher = problem, counts, watcher
+        self._rng, self._sample = np.random.default_rng([problem.options.seed, 2]), problem.model
+        self._by_k: dict[int, list[Contender]] = {}
+        self._bar = np.inf  # the best BIC of a regular fit, on the sample if there is one
+        self.fitted: list[Contender] = []  # in the table's order
+        self.refusal = InputError("no k in that range could be fitted; try one k", option="k")
+
+    def steps(self) -> Iterator[Contender]:
+        """Each contender whose row has just changed."""
+        options = self._problem.options
+        if options.n_init or options.start:  # the user has said how to search
+            for contender in (each for k in self._counts for each in self._contenders(k)):
+                self._visit(contender).search_in_full()
+                yield contender
+            return
+        self._draw_sample()
+        for k in self._counts:
+            yield from self._first_look(k)
+        yield from self._more_starts()
+        yield from self._settle()
+        while self.fitted and (winner := _ranked(self.fitted)[0]).candidate.search is None:
+            self._visit(winner).search_in_full()
+            yield winner
+
+    def enter(self, contender: Contender) -> None:
+        if contender not in (same := self._by_k.setdefault(contender.k, [])):
+            same.append(contender)
+            insort(self.fitted, contender, key=lambda x: (x.k, [*SHAPES, None].index(x.covariance)))
+        if contender.lead and contender.lead.regular:
+            self._bar = min(self._bar, contender.lead.bic)
+
+    def _draw_sample(self) -> None:
+        """One for all, so that fits can start from one another. A middling k says what is rare."""
+        problem, middle = self._problem, self._counts[len(self._counts) // 2]
+        with suppress(InputError):
+            problem = problem.resized(middle, problem.options.covariance)
+        self._sample = problem.model.sample(self._rng)
+
+    def _contenders(self, k: int) -> Iterator[Contender]:
+        options = self._problem.options
+        shapes: Sequence[str | None] = [options.covariance]
+        if "covariance" in self._problem.spec.options and not options.covariance:
+            shapes = distinct_shapes(k, len(options.columns or ()))
+        for shape in shapes:
+            try:
+                made = Contender(
+                    self._problem.resized(k, shape), self._sample, self._rng, self._watcher
+                )
+            except InputError as error:
+                self.refusal = error
+            else:
+                yield made
+
+    def _visit(self, contender: Contender) -> Contender:
+        shape = f", {contender.covariance}" if contender.covariance else ""
+        self._watcher.stage, self._watcher.doing = f"k = {contender.k}{shape}", ""
+        return contender
+
+    def _gap(self, contender: Contender) -> float:
+        return max(contender.lead.bic - self._bar, 0) if contender.lead else 0.0
+
+    def _at(self, k: int) -> list[Contender]:
+        return _ranked(self._by_k.get(k, []))
+
+    def _neighbours(self, contender: Contender, count: int) -> list[Contender]:
+        """The best different fits with its k; and with one group fewer, its own shape's."""
+        others = [each for each in self._at(contender.k) if each is not contender]
+        fewer = self._at(contender.k - 1)
+        own = [each for each in fewer if each.covariance == contender.covariance]
+        return [*_different(others, count), *(own or fewer)[:1]]
+
+    def _first_look(self, k: int) -> Iterator[Contender]:
+        """A few shapes get new starts, and the others begin where those ended."""
+        fewer = self._at(k - 1)
+        hopeful = not fewer or self._gap(fewer[0]) < _HOPEFUL
+        ranked = [each.covariance for each in fewer]
+        scouts = [*_SCOUTS] if hopeful else ranked[:1]
+        # No shape is expected to score above the best of these, which include the freest.
+        ceiling = max((each.lead.score for each in fewer if each.lead), default=-np.inf)
+
+        def place(contender: Contender) -> int:
+            return [*scouts, *ranked, contender.covariance].index(contender.covariance)
+
+        for at, contender in enumerate(sorted(self._contenders(k), key=place)):
+            self._visit(contender)
+            bar = self._bar + _WORTH_A_LOOK
+            if (not at or contender.covariance in scouts) and not contender.trial.one_peak:
+                size, neighbours = _WAVE if hopeful else _SMALL_WAVE, self._neighbours(contender, 1)
+                changed = contender.wave(neighbours, size, self._bar + _HOPEFUL)
+            elif (
+                at
+                and contender.covariance not in ranked[:1]
+                and contender.bic_at(ceiling) > bar + CLOSE
+            ):
+                changed = contender.borrow(self._at(k)[:1])
+            else:
+                changed = contender.glance(self._neighbours(contender, _NEIGHBOURS - 1), bar)
+            if changed and contender.lead:
+                ceiling = max(ceiling, contender.lead.score)
+                yield contender
+
+    def _more_starts(self) -> Iterator[Contender]:
+        """A wave for whichever is most likely to take the lead by it, while the budget lasts."""
+
+        def doubt(contender: Contender) -> float:
+            return self._gap(contender) + _A_WAVE * contender.waves
+
+        going = [each for each in self.fitted if not each.trial.one_peak]
+        budget = self._sample.budget * (1 if len(going) < _FEW else _WAVES_BUDGET)
+        spent, limit = 0.0, budget
+        while going and spent < limit and not self._watcher.halted():
+            contender = min(going, key=doubt)
+            if contender.waves > (len(self.fitted) < _FEW) and doubt(contender) > _HOPEFUL:
+                going.remove(contender)
+                continue
+            neighbours = self._neighbours(self._visit(contender), _NEIGHBOURS)
+            before, to_beat = contender.starts.spent, self._bar - CLOSE
+            if contender.wave(neighbours, _WAVE, self._bar + CLOSE):
+                yield contender
+            spent += contender.starts.spent - before
+            if self._bar < to_beat:  # where waves find much, there is more to find
+                limit = min(spent + 2 * budget, _MOST_BUDGETS * budget)
+
+    def _settle(self) -> Iterator[Contender]:
+        """To their peaks on all the rows, for those that might end close to the best.
+
+        A fit to a sample falls short there by up to about twice its parameters times the scale.
+        No budget keeps a simpler fit than the leader from its turn, so that k is never too large.
+        """
+        (passes, seconds), scale = _MOST_SETTLING, self._sample.scale
+        waiting = sorted(self.fitted, key=lambda each: each.bic + each.parameters * (scale - 1))
+        while waiting and not self._watcher.halted():
+            leader = _ranked(self.fitted)[0]
+            bar = leader.bic + (2 * CLOSE if len(self.fitted) >= _FEW else np.inf)
+            waiting = [x for x in waiting if x.bic - 2 * x.parameters * (scale - 1) < bar]
+            simpler = [each for each in waiting if each.parameters < leader.parameters]
+            if not (turn := simpler or waiting * (min(passes, seconds) > 0)):
+                return
+            waiting.remove(contender := turn[0])
+            taken = self._visit(contender).settle(leader.bic + CLOSE)
+            passes, seconds = passes - taken, seconds - taken * contender.trial.each_start * scale
+            yield contender
 
 
-def _shapes(problem: Problem, k: int) -> Sequence[str | None]:
-    if not problem.spec.shaped or problem.options.covariance:
-        return [problem.options.covariance]
-    shapes = SHAPES if len(problem.options.columns or ()) > 1 else ("full", "tied")
-    return [shape for shape in shapes if k > 1 or shape != "tied"]
+def _ranked(contenders: Iterable[Contender]) -> list[Contender]:
+    return sorted(contenders, key=lambda each: each.candidate.standing)
 
 
-def best(candidates: Sequence[Candidate]) -> Candidate:
-    """Lowest BIC, but a collapsed fit never beats a regular one."""
-    return min(candidates, key=lambda each: (each.collapsed, each.criteria["bic"]))
+def _different(contenders: Sequence[Contender], count: int) -> list[Contender]:
+    """The first few whose groups are not just those of an earlier one."""
+    chosen: list[Contender] = []
+    for contender in contenders[: 2 * count]:
+        if len(chosen) < count and not any(_alike(contender, other) for other in chosen):
+            chosen.append(contender)
+    return chosen
+
+
+def _alike(one: Contender, other: Contender) -> bool:
+    if one.partition is None or other.partition is None:
+        return True
+    overlaps = np.sqrt(one.partition) @ np.sqrt(other.partition).T
+    return bool(overlaps.max(1).sum() > _ALIKE * one.partition.shape[1])

@@ -45,7 +45,7 @@ def path_score(params, x, path):
 @pytest.mark.parametrize("lane", [1, 2, 4, 6])
 @pytest.mark.parametrize("zeros", [False, True])
 def test_agrees_with_enumerating_every_path(monkeypatch, lane, zeros):
-    monkeypatch.setattr(segments, "_segment_length", lambda lengths, k: lane)
+    monkeypatch.setattr(segments, "_segment_length", lambda *_: lane)
     rng = np.random.default_rng(lane)
     params = chain(rng, 3, zeros)
     sequence = rng.permutation(np.repeat(range(4), [5, 1, 6, 3]))  # interleaved in the table

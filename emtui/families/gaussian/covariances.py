@@ -9,8 +9,8 @@ from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.shapes import Shape
 from emtui.core.text import listed
 from emtui.engine.spaces import SHARED, Params, Space, Variance
-from emtui.families.gaussian.shaping import nearest_roots, nearest_variances
-from emtui.families.gaussian.whitening import inverse
+from emtui.families.gaussian.shaping import nearest_factors, nearest_variances
+from emtui.families.gaussian.triangles import cholesky_of, inverse, principal
 
 
 def _matrices(numbers: Floats, shape: tuple[int, ...]) -> Floats:
@@ -101,7 +101,7 @@ class Variances(Variance):
 
     def redundant(self, free: Floats) -> Flags:
         if self._coupled:
-            return _beyond_count(self, free, self.shape.count(*free.shape))
+            return _beyond_count(self, free, self.shape.parameters(*free.shape))
         return super().redundant(free)
 
     def owners(self, free: Floats) -> Ints:
@@ -130,12 +130,6 @@ class Diagonals(Variances):
         return super().listed(shape[:2])[:, :, None] & np.eye(shape[1], dtype=bool)
 
 
-def lower(roots: Floats) -> Floats:
-    """The Cholesky factors of R Rᵀ, without forming it."""
-    factors = np.linalg.qr(roots.mT, "r").mT
-    return factors * np.copysign(1, factors.diagonal(0, -2, -1))[..., None, :]
-
-
 class Factors(Space):
     """Lower Cholesky factors L, with Σ = L Lᵀ. Σ itself would lose twice the digits."""
 
@@ -153,8 +147,8 @@ class Factors(Space):
 
     def floored(self, roots: Floats) -> Floats:
         """Factors of R Rᵀ with its eigenvalues raised to the floor: the constrained maximum."""
-        axes, widths, _ = np.linalg.svd(roots / self.least, full_matrices=False)
-        return lower(axes * np.maximum(widths, 1)[..., None, :]) * self.least
+        variances, axes = principal(roots / self.least)
+        return cholesky_of(axes * np.sqrt(np.maximum(variances, 1))[..., None, :]) * self.least
 
     def near_floor(self, roots: Floats) -> Flags:
         """A cheap bound on lower triangles: any other group clears the floor in all directions."""
@@ -168,10 +162,15 @@ class Factors(Space):
 
     def nearest(self, roots: Floats) -> Floats:
         """Of a coupled shape, scaled up where they would lie under the floor."""
-        factors = lower(nearest_roots(self._shape, roots))
-        if self.near_floor(factors).any():
-            factors *= _above_floor(self._shape, self.widths(factors)[..., -1])[..., None, None]
-        return factors
+        factors = nearest_factors(self._shape, roots)
+        return factors * _above_floor(self._shape, self.narrowest(factors))[..., None, None]
+
+    def narrowest(self, factors: Floats) -> Floats:
+        """Each group's least width over the floor's, or 1 for one that surely clears it."""
+        least = np.ones(factors.shape[:-2])
+        if (near := self.near_floor(factors)).any():
+            least[near] = self.widths(factors[near])[..., -1]
+        return least
 
     def show(self, value: Floats) -> Floats:
         return value @ value.mT
@@ -236,7 +235,7 @@ class Factors(Space):
 
     def redundant(self, free: Floats) -> Flags:
         if self.coupled:
-            return _beyond_count(self, free, self._shape.count(self._k, len(self.least)))
+            return _beyond_count(self, free, self._shape.parameters(self._k, len(self.least)))
         return super().redundant(free)
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:

@@ -32,6 +32,7 @@ class Centres(Family):
     """Scores a row by minus its squared distance from a centre."""
 
     least_rows = 0.0
+    _expandable = scales.EXPANDABLE
 
     def __init__(self, data: Data, k: int, options: Options, spherical: bool = True) -> None:
         self.k, self.d, self._columns = k, len(data.columns), data.columns
@@ -57,7 +58,7 @@ class Centres(Family):
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
         terms, centre = Terms(params["means"], *self._terms(params), offsets), self.scales.centre
-        if ((terms.means - centre) ** 2 / self.variances(params)).max() < scales.EXPANDABLE:
+        if ((terms.means - centre) ** 2 / self.variances(params)).max() < self._expandable:
             return ExpandedSquares(terms, centre, self._has_missing, self._spherical)
         return DirectSquares(terms)
 
@@ -110,7 +111,7 @@ class Diagonal(Centres):
             self._floor = np.full(self.d, floors.mean())
         whole = k * self.d**2 <= _MOST_SHOWN
         space = (Diagonals if whole else Variances)(self._floor, self._shape, k)
-        axes, count = (GROUPS, *[data.columns] * (1 + whole)), self._shape.count(k, self.d)
+        axes, count = (GROUPS, *[data.columns] * (1 + whole)), self._shape.parameters(k, self.d)
         self.calls = 4e-5 * ({"E", "V"} <= set(self._shape))
         self.blocks = (
             *self.blocks,
@@ -147,12 +148,12 @@ class Diagonal(Centres):
 
     def roughened(self) -> Family:
         rough = copy(self)
-        rough._cycles = 1
+        rough._cycles, rough._expandable = 1, scales.ROUGHLY_EXPANDABLE
         return rough
 
     @property
     def enough_rows(self) -> float:
-        own = self.d + self._shape.count(2, self.d) - self._shape.count(1, self.d)
+        own = self.d + self._shape.parameters(2, self.d) - self._shape.parameters(1, self.d)
         return max(self.least_rows, min(own, 10))
 
     def neutral(self) -> Params:
@@ -172,9 +173,9 @@ class Diagonal(Centres):
         variances = params["covariances"][:, self._varying]
         whole = self.neutral()["covariances"][0, self._varying]
 
-        def narrowness(group: int, others: Floats) -> tuple[float, float]:
-            own = variances[group]
-            return (own / whole).min(initial=1), (own / (others @ variances)).min(initial=1)
+        def narrowness(groups: Ints, others: Floats) -> tuple[Floats, Floats]:
+            own = variances[groups]
+            return (own / whole).min(1, initial=1), (own / (others @ variances)).min(1, initial=1)
 
         def distances(group: int) -> Floats:
             gaps = params["means"] - params["means"][group]

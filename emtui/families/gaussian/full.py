@@ -16,10 +16,11 @@ from emtui.engine.spaces import Params, Real, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.families.gaussian.conditional import MOST_INFLATION, Conditional
-from emtui.families.gaussian.covariances import Factors, lower
+from emtui.families.gaussian.covariances import Factors
 from emtui.families.gaussian.diagonal import Diagonal
-from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_roots, onto_floor
-from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening, inverse
+from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_factors, onto_floor
+from emtui.families.gaussian.triangles import cholesky_of, inverse
+from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening
 from emtui.options import Options
 
 _SURVEYED_ROWS = 20_000
@@ -36,7 +37,7 @@ def _cholesky(scatter: Floats) -> Floats:
         return np.linalg.cholesky(scatter)
     except np.linalg.LinAlgError:  # rounding has left a flat direction below zero
         variances, axes = np.linalg.eigh(scatter)
-        return lower(axes * np.sqrt(variances.clip(CANCELLED))[..., None, :])
+        return cholesky_of(axes * np.sqrt(variances.clip(CANCELLED))[..., None, :])
 
 
 class Gaussian(Family):
@@ -46,22 +47,26 @@ class Gaussian(Family):
         d = len(data.columns)
         self.k, self.d, self._data = k, d, data
         self._shape = shape = shape_named(options.covariance)
-        self._cycles = MOST_CYCLES
+        self._cycles, self._expandable = MOST_CYCLES, scales.EXPANDABLE
         self.scales = scales.measure(data, options.variance_floor)
         self._factors = Factors(k, self.scales.spread, self.scales.floor, shape)
         self._expand = not data.has_missing and d <= max(5 * k, 12)
         self.width = (d + 1) * (d + 2) // 2 if self._expand else d + 2
         self.work = self.width if self._expand else 2 * k * (d + 1)
+        self.terms = self.width if self._expand else (d + 1) ** 2
         # Factorising, which takes far longer when few rows put the groups on the floor.
         self.overhead = (
             k * (7e-7 + d * d * (3e-8 + 1e-10 * d)) * (4 if len(data) < 3 * k * d else 1)
         )
         self.calls = 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
         if self._factors.coupled:
-            self.overhead, self.calls = 3 * self.overhead, self.calls + 1.2e-4
+            self.overhead, self.calls = (
+                2.5 * self.overhead,
+                self.calls + 1.2e-4 + 2.5e-5 * d * (shape[1:] == ("V", "E")),
+            )
         self.least_rows = 2 * d + 0.5 if shape.orientation == "V" else 1.5 + ("V" in shape)
         means = Real(self.scales.centre, self.scales.spread)
-        entries = shape.count(k, d)
+        entries = shape.parameters(k, d)
         self.blocks = (
             Block("means", "μ", means, (GROUPS, data.columns), k * d, "mean", "location"),
             Block(
@@ -85,7 +90,7 @@ class Gaussian(Family):
         whitening = self._whitening(params, offsets)
         if self._expand:
             cancelling = np.abs(whitening.whiten) @ np.abs(whitening.anchor)
-            if cancelling.max() ** 2 < 4 * scales.EXPANDABLE:
+            if cancelling.max() ** 2 < 4 * self._expandable:
                 return Expanded(whitening)
         elif (
             self._data.has_missing and (quick := Conditional(whitening)).inflation < MOST_INFLATION
@@ -128,24 +133,24 @@ class Gaussian(Family):
             logs = 2 * np.log(factors.diagonal(0, -2, -1)).sum(-1)
             return (sizes * (logs + np.square(inverse(factors) @ roots).sum((-2, -1)))).sum(-1)
 
-        new = lower(fitted_roots(shape, roots, sizes, old, self._cycles))
-        if not space.near_floor(new).any() or not (under := space.widths(new)[..., -1] < 1).any():
+        new = fitted_factors(shape, roots, sizes, old, self._cycles)
+        if not (under := space.narrowest(new) < 1).any():
             return new
-        raised = lower(fitted_roots(shape, space.floored(roots), sizes, old, self._cycles))
+        raised = fitted_factors(shape, space.valid(roots.copy()), sizes, old, self._cycles)
         raised *= onto_floor(shape, space.widths(raised)[..., -1], under)[..., None, None]
         raised = np.where((misfit(raised) <= misfit(old))[..., None, None, None], raised, old)
         return np.where(under.any(-1)[..., None, None, None], raised, new)
 
     def roughened(self) -> Family:
         rough = copy(self)
-        rough._cycles = 1
+        rough._cycles, rough._expandable = 1, scales.ROUGHLY_EXPANDABLE
         return rough
 
     @property
     def enough_rows(self) -> float:
         """A group with axes of its own needs some three rows for each."""
         shape, d = self._shape, self.d
-        own = d + shape.count(2, d) - shape.count(1, d)
+        own = d + shape.parameters(2, d) - shape.parameters(1, d)
         return max(self.least_rows, min(own, 3 * d + 2 if shape.orientation == "V" else 10))
 
     @cached_property
@@ -158,7 +163,7 @@ class Gaussian(Family):
 
     def neutral(self) -> Params:
         # Shared axes are found by turning, which is quick from those of the whole data.
-        turning = self._factors.coupled and self._shape.orientation == "E"
+        turning = self._shape[1:] == ("V", "E")
         factor = self._whole[0] if turning else np.diag(self.scales.spread)
         return {
             "means": self.scales.centre[None].repeat(self.k, 0),
@@ -183,8 +188,7 @@ class Gaussian(Family):
         return blend(means, variances, responsibilities)
 
     def marginal(self, params: Params, columns: list[int]) -> Params:
-        lower = np.linalg.qr(params["covariances"][:, columns].mT).R.mT
-        factors = lower * np.sign(lower.diagonal(0, -2, -1))[:, None]
+        factors = cholesky_of(params["covariances"][:, columns])
         return {**params, "means": params["means"][:, columns], "covariances": factors}
 
     @property
@@ -209,13 +213,17 @@ class Gaussian(Family):
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
         factors = params["covariances"]
-        floored = (self._factors.widths(factors) < 1 + 1e-6).sum(1)
+        floored = np.zeros(self.k, np.intp)
+        if (near := self._factors.near_floor(factors * (1 - 1e-6))).any():
+            floored[near] = (self._factors.widths(factors[near]) < 1 + 1e-6).sum(1)
 
-        def narrowness(group: int, others: Floats) -> tuple[float, float]:
-            pooled = np.concatenate(factors * np.sqrt(others)[:, None, None], 1)
-            wider = np.array([self._whole[0], self._factors.floored(pooled[None])[0]])
-            least = np.linalg.svd(inverse(wider) @ factors[group], compute_uv=False).min(1) ** 2
-            return least[0], least[1]
+        def narrowness(groups: Ints, others: Floats) -> tuple[Floats, Floats]:
+            whiten = inverse(factors[groups])[:, None]
+            roots = whiten @ np.concatenate([self._whole[0][None], factors])
+            wider = roots @ roots.mT  # the whole data and each group, in each small one's units
+            pooled = (others[..., None, None] * wider[:, 1:]).sum(1)
+            of_data, of_others = 1 / np.linalg.eigvalsh(np.array([wider[:, 0], pooled]))[..., -1]
+            return of_data, of_others
 
         def distances(group: int) -> Floats:
             gaps = params["means"] - params["means"][group]

@@ -8,17 +8,18 @@ Variances are groups x columns, and a matrix is given by a root R, with S = R R�
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 
-from emtui.core.arrays import Flags, Floats
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.shapes import Shape
+from emtui.families.gaussian.triangles import cholesky_of, inverse, principal, squares, volumes
 
 State = TypeVar("State")
-MOST_CYCLES = 200
-_SETTLED = 1e-8  # a cycle's gain, as a part of the whole M step's
-_HALVINGS = 6
+MOST_CYCLES = 20
+_SETTLED = 1e-5  # a cycle's gain, as a part of the whole M step's
 
 
 def fitted_variances(
@@ -36,35 +37,66 @@ def fitted_variances(
     )
 
 
-def fitted_roots(shape: Shape, scatter: Floats, sizes: Floats, old: Floats, cycles: int) -> Floats:
-    """The same from roots of whole scatter matrices, for groups that are turned."""
-    counts = sizes[..., None].repeat(scatter.shape[-1], -1) + 1e-200
+def fitted_factors(
+    shape: Shape, scatter: Floats, sizes: Floats, old: Floats, cycles: int
+) -> Floats:
+    """The same for Cholesky factors of whole matrices, from those of the scatter."""
+    counts = (sizes + 1e-200)[..., None]
+    parts = (counts / counts.sum(-2, keepdims=True))[..., None]
+    if shape[1:] == ("V", "V"):  # EVV: each scatter, brought to the mean volume
+        own = volumes(scatter)
+        return scatter * (np.sqrt((parts * own**2).sum(-3, keepdims=True)) / own)
+    if shape[1:] == ("E", "E"):
+        return _proportional(scatter, parts, old, cycles)
+    counts = counts.repeat(scatter.shape[-1], -1)
     if shape.orientation == "V":  # a group's own axes are its scatter's, longest with longest
-        axes, widths, _ = np.linalg.svd(scatter)
-        seen = widths**2
-        if shape[:2] == ("V", "E"):
-            like = np.linalg.svd(old[..., :1, :, :], compute_uv=False) ** 2
-            variances = fitted_variances(shape, seen, counts, like, cycles)
-        else:
-            variances = _pooled(shape, seen, counts, seen)
-        return axes * np.sqrt(variances)[..., None, :]
+        seen, axes = principal(scatter)
+        like = principal(old[..., :1, :, :])[0] if shape.volume == "V" else seen
+        variances = fitted_variances(shape, seen, counts, like, cycles)
+    else:
+        axes, variances = _commonly_turned(shape, scatter, counts, common_axes(old), cycles)
+    return cholesky_of(axes * np.sqrt(variances)[..., None, :])
+
+
+def _proportional(scatter: Floats, parts: Floats, old: Floats, cycles: int) -> Floats:
+    """VEE: Σ = λ C, with λ = trace(C⁻¹ S) / d and C = the mean of S / λ, in turn."""
+    d = scatter.shape[-1]
+
+    def sized(common: Floats) -> tuple[Floats, Floats]:
+        return common, np.square(inverse(common) @ scatter).sum((-2, -1), keepdims=True) / d
+
+    def cycle(state: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        return sized(cholesky_of(_beside(scatter * np.sqrt(parts / state[1]))))
+
+    def loss(state: tuple[Floats, Floats]) -> Floats:
+        return (parts * np.log(state[1] * volumes(state[0]) ** 2)).sum((-3, -2, -1))
+
+    common, sizes = _cycled(cycle, loss, sized(old[..., :1, :, :]), cycles, np.ones(1))
+    return common * np.sqrt(sizes)
+
+
+def _commonly_turned(
+    shape: Shape, scatter: Floats, counts: Floats, axes: Floats, cycles: int
+) -> tuple[Floats, Floats]:
+    """EVE and VVE, by Jacobi's rotations: the shared axes, and the variances along them."""
+    d = scatter.shape[-1]
+
+    def along(axes: Floats) -> tuple[Floats, Floats, Floats]:
+        seen = squares(axes.mT @ scatter)
+        return axes, seen, _pooled(shape, seen, counts, seen)
 
     def cycle(state: tuple[Floats, Floats, Floats]) -> tuple[Floats, Floats, Floats]:
-        axes, turned, variances = state
-        turn, turned = _rotation(turned, counts / variances)
-        return axes @ turn, turned, _pooled(shape, _squares(turned), counts, variances)
+        axes, turned = state[0], state[0].mT @ scatter
+        # One matrix for each axis: Σ over groups of count / variance along it x scatter.
+        matrices = (turned @ turned.mT).reshape(*turned.shape[:-2], -1)
+        weighted = ((counts / state[2]).mT @ matrices).reshape(*counts.shape[:-2], d, d, d)
+        return along(axes @ _sweep(weighted))
 
-    axes = common_axes(old)
-    turned = axes.mT @ scatter
-    first = axes, turned, _pooled(shape, _squares(turned), counts, _squares(axes.mT @ old))
-    axes, _, variances = _cycled(
-        cycle,
-        lambda state: misfit(state[2], _squares(state[1]), counts),
-        first,
-        cycles,
-        counts.sum((-2, -1)),
-    )
-    return axes * np.sqrt(variances)[..., None, :]
+    def loss(state: tuple[Floats, Floats, Floats]) -> Floats:
+        return misfit(state[2], state[1], counts)
+
+    axes, _, variances = _cycled(cycle, loss, along(axes), cycles, counts.sum((-2, -1)))
+    return axes, variances
 
 
 def nearest_variances(shape: Shape, variances: Floats) -> Floats:
@@ -79,24 +111,30 @@ def nearest_variances(shape: Shape, variances: Floats) -> Floats:
     return np.exp(volumes + proportions + 0 * logs)
 
 
-def nearest_roots(shape: Shape, roots: Floats) -> Floats:
+def nearest_factors(shape: Shape, factors: Floats) -> Floats:
+    own = volumes(factors)
+    if shape[1:] == ("V", "V"):
+        return factors * (np.exp(np.log(own).mean(-3, keepdims=True)) / own)
+    if shape[1:] == ("E", "E"):
+        common = cholesky_of(_beside(factors / own))
+        return common * (own / volumes(common))
     if shape.orientation == "V":
-        axes, widths, _ = np.linalg.svd(roots)
-        variances = widths**2
+        variances, axes = principal(factors)
     else:
-        axes = common_axes(roots)
-        variances = _squares(axes.mT @ roots)
-    return axes * np.sqrt(nearest_variances(shape, variances + 1e-300))[..., None, :]
+        axes = common_axes(factors)
+        variances = squares(axes.mT @ factors)
+    return cholesky_of(axes * np.sqrt(nearest_variances(shape, variances))[..., None, :])
 
 
-def common_axes(roots: Floats) -> Floats:
+def common_axes(factors: Floats) -> Floats:
     """1 x d x d: the axes of a sum of the matrices, with uneven weights so that no two tie."""
-    k, d = roots.shape[-3:-1]
-    weights = (1 + np.arange(k)[:, None, None]) ** -0.83 / np.abs(roots).max(
-        (-2, -1), keepdims=True
-    )
-    beside = (roots * weights).swapaxes(-3, -2).reshape(*roots.shape[:-3], 1, d, k * d)
-    return np.linalg.svd(beside, full_matrices=False).U
+    weights = np.arange(1, 1 + factors.shape[-3])[:, None, None] ** -0.83
+    return principal(_beside(factors * (weights / volumes(factors))))[1]
+
+
+def _beside(roots: Floats) -> Floats:
+    """1 x d x k d: a root of the sum over groups."""
+    return roots.swapaxes(-3, -2).reshape(*roots.shape[:-3], 1, roots.shape[-1], -1)
 
 
 def onto_floor(shape: Shape, narrowest: Floats, under: Flags) -> Floats:
@@ -113,10 +151,6 @@ def onto_floor(shape: Shape, narrowest: Floats, under: Flags) -> Floats:
 def misfit(variances: Floats, seen: Floats, counts: Floats) -> Floats:
     """−2 Q, but for a constant."""
     return (counts * (np.log(variances) + seen / variances)).sum((-2, -1))
-
-
-def _squares(roots: Floats) -> Floats:
-    return np.einsum("...ij,...ij->...i", roots, roots)
 
 
 def _pooled(shape: Shape, seen: Floats, counts: Floats, old: Floats) -> Floats:
@@ -142,27 +176,35 @@ def _pooled(shape: Shape, seen: Floats, counts: Floats, old: Floats) -> Floats:
     return mean(seen, -2 if shape.proportions == "E" else (-2, -1)) + 0 * seen
 
 
-def _rotation(turned: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """A turn of the common axes that lowers Σ weight x squares, and the roots after it.
+def _sweep(weighted: Floats) -> Floats:
+    """A rotation, 1 x d x d, whose columns u lower Σ uᵢᵀ Mᵢ uᵢ for the d matrices M.
 
-    Each pair of axes has a best angle, as in Jacobi's method. All are taken at once, and halved
-    for as long as they get in each other's way.
+    Every pair of axes is turned once by its best angle. Pairs with no axis in common go together.
     """
-    matrices = turned @ turned.mT
-    squares, identity = matrices.diagonal(0, -2, -1), np.eye(turned.shape[-1])
-    apart = weights[..., :, None] - weights[..., None, :]
-    along = (apart * (squares[..., None, :] - squares[..., :, None])).sum(-3, keepdims=True)
-    across = (apart * matrices).sum(-3, keepdims=True)
-    tangents = np.triu(np.tan(np.arctan2(2 * across, along + 1e-300) / 4), 1)
-    skew, before = tangents - tangents.mT, (weights * squares).sum((-2, -1))
-    for left in range(_HALVINGS, -1, -1):
-        turn = np.linalg.solve(identity - skew, identity + skew)  # Cayley's map keeps it a rotation
-        after = turn.mT @ turned
-        worse = (weights * _squares(after)).sum((-2, -1)) > before * (1 + 1e-13)
-        if not worse.any():
-            break
-        skew = skew * np.where(worse, 0.5 * (left > 1), 1)[..., None, None, None]
-    return turn, after
+    d = weighted.shape[-1]
+    turn = np.eye(d) + 0 * weighted[..., 0, :, :]  # its rows are the axes
+    for partner in _pairings(d):
+        other = turn[..., partner, :]
+        apart = weighted - weighted[..., partner, :, :]
+        pulled = (apart @ turn[..., None])[..., 0]
+        own, across = np.vecdot(pulled, turn), np.vecdot(pulled, other)
+        angle = np.arctan2(-2 * across, 1e-300 - own - own[..., partner])
+        angle = (angle - angle[..., partner])[..., None] / 4  # exactly opposite within a pair
+        turn = np.cos(angle) * turn + np.sin(angle) * other
+    return turn.mT[..., None, :, :]
+
+
+@cache
+def _pairings(d: int) -> list[Ints]:
+    """Rounds in which each axis meets every other: its partner, or itself if it sits out."""
+    seats, each = d - 1 + d % 2, np.arange(d)
+    rounds = []
+    for round in range(seats):
+        partner = (2 * round - each) % seats
+        if d % 2 == 0:
+            partner[[round, -1]] = d - 1, round
+        rounds.append(partner)
+    return rounds
 
 
 def _cycled(

@@ -11,6 +11,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.families.family import Kernel, product
+from emtui.families.gaussian.triangles import inverse
 
 HALF_LOG_TAU = 0.5 * np.log(2 * np.pi)
 
@@ -60,15 +61,15 @@ class Rows:
 
     @cached_property
     def products(self) -> Floats:
-        """The upper triangle of (1, x)(1, x)ᵀ."""
-        size = 1 + len(self._centre)
-        products, first = self._centred(size * (size + 1) // 2), size
-        for column in range(1, size):
-            np.multiply(
-                products[column], products[column:size], out=products[first : first + size - column]
-            )
-            first += size - column
-        return products
+        """The distinct entries of (1, x)(1, x)ᵀ, in the order of `_triangle`.
+
+        Each place times the one 0, 1, 2, ... after it round a ring: one call, however many columns.
+        """
+        size, n = 1 + len(self._centre), self._values.shape[1]
+        ring = self._centred(size + size // 2)
+        ring[size:] = ring[: size // 2]
+        turned = np.ndarray((1 + size // 2, size, n), float, ring, 0, (8 * n, 8 * n, 8))
+        return (turned * ring[:size]).reshape(-1, n)[: size * (size + 1) // 2]
 
     @cached_property
     def by_count(self) -> list[SameCount]:
@@ -98,11 +99,6 @@ class Rows:
             run = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
             nth_missing.append(NthMissing(run, pattern[rows], columns[j, counts[examples] > j]))
         return nth_missing
-
-
-def inverse(lower: Floats) -> Floats:
-    """Of lower triangles. Transposed they need no pivoting, which would mix unlike scales."""
-    return np.linalg.inv(lower.mT).mT
 
 
 class Whitening(NamedTuple):
@@ -196,8 +192,9 @@ class Expanded(Kernel):
 
 @cache
 def _triangle(size: int) -> tuple[Ints, Ints, Ints]:
-    """The upper triangle's rows and columns, and each entry's place in it."""
-    rows, columns = np.triu_indices(size)
+    """The row and column of each distinct entry of a symmetric matrix, and each entry's place."""
+    apart, rows = np.divmod(np.arange(size * (size + 1) // 2), size)
+    columns = (rows + apart) % size
     square = np.empty((size, size), np.intp)
     square[rows, columns] = square[columns, rows] = np.arange(len(rows))
     return rows, columns, square

@@ -11,7 +11,6 @@ import numpy as np
 from emtui.catalog import MODELS
 from emtui.core.arrays import diagonals
 from emtui.core.notes import Note, NoteKind
-
 from emtui.core.shapes import SHAPES
 from emtui.core.table import Column, Table
 from emtui.engine.params import Block, shown

@@ -25,7 +25,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         "weight": weight,
         "best_weight": best,
         "weight_off": abs(weight - best),
-        "passes": history.em_run.point.passes,
+        "passes": history.em_run.passes,
         "stop_on": options.stop_on,
         "accelerated": history.em_run.accelerated,
         "total": round(model.weight),

@@ -1,6 +1,6 @@
 """Hidden Markov models: each step's group depends on the step before. EM here is Baum-Welch."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,10 +13,11 @@ from emtui.core.errors import Notice
 from emtui.core.text import listed
 from emtui.core.views import letter
 from emtui.engine import parallel
-from emtui.engine.model import Expectation, Inference
+from emtui.engine.model import Expectation, Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
+from emtui.engine.stacks import unstacked
 from emtui.families.family import Family, Kernel
 from emtui.models import batches
 from emtui.models.group_notices import EMPTY
@@ -25,12 +26,14 @@ from emtui.models.hmm import restricted
 from emtui.models.hmm.forward_backward import Chain, smooth, viterbi
 from emtui.models.hmm.segments import Segments, lay_out, seconds
 from emtui.models.hmm.semirings import LOGS, PROBABILITIES
-from emtui.models.hmm.starts import ChainStarts
-from emtui.models.starts.starter import Random
+from emtui.models.hmm.starts import STICKY, observed_transitions, random_transitions
+from emtui.models.starts.partitions import Random
+from emtui.models.starts.starter import Starter, softened
 
 # Probabilities are raised to this so that nothing underflows. If that mattered, logs are used.
 _LEAST = 1e-30
 _LOG_NEVER = -1e9
+_USUAL_STACK = 20  # starts
 # A sample of a long series: enough stretches to meet rare states, each long enough to show stays.
 _WINDOWS, _WINDOW = 40, 250
 
@@ -65,18 +68,33 @@ class HiddenMarkov(Grouped):
             ),
             *family.blocks,
         )
-        self.segments = segments = lay_out(data.sequence, data.weights, len(data), k)
+        self.most_starts = batches.most_starts(family, len(data), k) if self.exact else 1
+        self._constant = batches.constant_total(family, data)
+        self._lay_out(1)
+        self._allow(len(data))
+
+    def _lay_out(self, starts: int) -> None:
+        """Segments of the length that suits a stack of so many starts."""
+        data, k = self.data, self.k
+        self.segments = segments = lay_out(data.sequence, data.weights, len(data), k, starts)
         cells = segments.rows.ravel()
-        self._batches = batches.cut(family, data.values.take(cells, 1), k, dear=True)
+        self._batches = batches.cut(self.family, data.values.take(cells, 1), k, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]
-        counted = segments.weights * (
-            np.ones(segments.rows.shape) if segments.real is None else segments.real
-        )
+        real = np.ones(segments.rows.shape) if segments.real is None else segments.real
+        counted = segments.weights * real
         self._counted = None if (counted == 1).all() else counted.ravel()
         self._firsts = np.flatnonzero(segments.first)  # the cell of each sequence's first step
-        self._constant = batches.constant_total(family, data)
-        chain = float(seconds(len(segments.rows), len(segments.first), k, segments.linked))
-        self.cost = (chain + 1.3 * batches.cost(family, data, k)) * (1 if self.exact else 5)
+        chain = seconds(len(segments.rows), len(segments.first), k, segments.linked)
+        shared, each = np.add(chain, batches.cost(self.family, data, k)) * (1 if self.exact else 5)
+        self._cost = float(shared), float(each)
+
+    @cached_property
+    def rough(self) -> Model:
+        """It runs the search's stacks, which are quickest with longer segments."""
+        rough = super().rough
+        if isinstance(rough, HiddenMarkov) and self.most_starts > 1:
+            rough._lay_out(min(self.most_starts, _USUAL_STACK))
+        return rough
 
     def _emissions(
         self, kernel: Kernel, groups: tuple[int, ...], in_logs: bool = True
@@ -97,9 +115,12 @@ class HiddenMarkov(Grouped):
                 scores[..., self._firsts[own] - batch.rows.start] += odds
             if real is not None:
                 scores[..., ~real.ravel()[batch.rows]] = 0
-            top = np.maximum.reduce(scores, -2)
+            top = batches.ceiling(scores)[..., 0, :]
             np.subtract(scores, top[..., None, :], out=out if in_logs else scores)
-            if not in_logs:
+            if self._single and not in_logs:
+                batches.exponentiate(single := scores.astype(np.float32), single)
+                np.copyto(out, single)
+            elif not in_logs:
                 batches.exponentiate(scores, out)
             return (top.sum(-1) if self._counted is None else top @ self._counted[batch.rows],)
 
@@ -236,26 +257,46 @@ class HiddenMarkov(Grouped):
         return {"initial": even, "transitions": np.tile(even, (self.k, 1)), **super().defaults()}
 
     @cached_property
-    def _starts(self) -> ChainStarts:
-        return ChainStarts(self.family, self._windows(np.random.default_rng(0), _WINDOWS), self.k)
+    def _starter(self) -> Starter:
+        windows = self._windows(
+            np.random.default_rng(0), 3 * _WINDOWS if self.scale > 1 else _WINDOWS
+        )
+        return Starter(self.family, windows, self.k)
 
-    def start(self, rng: Random, turn: int) -> Params:
-        return self._starts.start(rng, turn)
+    def _fitted(self, responsibilities: Floats, rng: Random | None = None) -> list[Params]:
+        count = len(responsibilities)
+        return self._chains(
+            responsibilities, rng.choice([0, STICKY], count) if rng else np.zeros(count)
+        )
+
+    def _chains(self, responsibilities: Floats, stickiness: Floats) -> list[Params]:
+        emissions, used = self._starter.fit(responsibilities)
+        initial = np.full(used.shape[:2], 1 / self.k)
+        transitions = observed_transitions(used, stickiness)
+        return unstacked({"initial": initial, "transitions": transitions, **emissions})
+
+    def _drawn(self, rng: Random, turns: Sequence[int]) -> list[Params]:
+        """Every third has states that differ little in one step, but may differ much over many."""
+        at = np.array(turns)
+        alike = at % 3 == 2
+        partitions = self._starter.partitions(rng, np.where(alike, 1, at).tolist())
+        partitions[alike] = softened(partitions[alike])
+        starts = self._chains(partitions, STICKY * (at % 3 == 1))
+        drawn = random_transitions(rng, self.k, 0.9 * (at % 2))
+        return [
+            {**start, "transitions": transitions} if soft else start
+            for start, transitions, soft in zip(starts, drawn, alike, strict=True)
+        ]
 
     def rough_start(self, rng: Random) -> Params:
-        return self._starts.rough_start(rng, self.exact)
-
-    def vary(self, rng: Random, params: Params) -> Params:
-        return self._starts.vary(rng, params)
+        partitions = self._starter.partitions(rng, [0 if self.exact else 1])
+        return self._fitted(softened(partitions) if self.exact else partitions)[0]
 
     def sample(self, rng: Random, times: int = 1) -> "HiddenMarkov":
         if len(self.data) <= (times + 2) * _WINDOWS * _WINDOW:
             return self
-        sample = HiddenMarkov(
-            self.family, self._windows(rng, times * _WINDOWS), self.k, self._e_step
-        )
-        sample.scale = len(self.data) / len(sample.data)
-        return sample
+        windows = self._windows(rng, times * _WINDOWS)
+        return self.on_rows(windows, len(self.data) / len(windows))
 
     def _windows(self, rng: Random, count: int) -> Data:
         """Stretches from all along the series, in order, weighted to stand for the whole."""

@@ -38,13 +38,13 @@ class Segments:
         return np.ascontiguousarray(cells.reshape(-1, *self.rows.T.shape).swapaxes(-1, -2))
 
 
-def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int) -> Segments:
+def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int, starts: int) -> Segments:
     order = np.arange(n) if sequence is None else np.argsort(sequence, kind="stable")
     begins = np.zeros(1, np.intp)
     if sequence is not None:
         begins = np.flatnonzero(np.diff(sequence[order], prepend=-1))
     lengths = np.diff(begins, append=n)
-    steps = _segment_length(lengths, k)
+    steps = _segment_length(lengths, k, starts)
     pieces = -(-lengths // steps)
     owner = np.repeat(np.arange(len(begins)), pieces)
     piece = np.arange(len(owner)) - (np.cumsum(pieces) - pieces)[owner]
@@ -56,15 +56,19 @@ def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int) -> Se
     return Segments(rows, None if real.all() else real, piece == 0, segment_weights)
 
 
-def _segment_length(lengths: Ints, k: int) -> int:
+def _segment_length(lengths: Ints, k: int, starts: int) -> int:
     distinct, counts = np.unique(lengths, return_counts=True)
     candidates = np.unique(np.geomspace(1, distinct[-1], 60).round().astype(int))
     segments = np.array([-(-distinct // steps) @ counts for steps in candidates])
-    return int(candidates[seconds(candidates, segments, k, candidates < distinct[-1]).argmin()])
+    shared, each = seconds(candidates, segments, k, candidates < distinct[-1])
+    return int(candidates[(shared + starts * each).argmin()])
 
 
-def seconds(steps: Ints | int, segments: Ints | int, k: int, linked: Flags | bool) -> Floats:
-    """Forward-backward's cost, fitted to timings: calls a step, cells, and links of segments."""
+def seconds(
+    steps: Ints | int, segments: Ints | int, k: int, linked: Flags | bool
+) -> tuple[Floats, Floats]:
+    """Forward-backward's cost, fitted to timings: for a stack's calls, and for each start."""
     cells = steps * segments
-    links = 4e-6 * steps + 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * segments
-    return 9e-6 * steps + 3e-9 * k * cells + linked * (links + 2e-5 * np.log2(segments))
+    links = 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * segments
+    shared = 9e-6 * steps + linked * (4e-6 * steps + 2e-5 * np.log2(segments))
+    return shared, 5e-7 * steps + 3e-9 * k * cells + linked * links

@@ -4,7 +4,7 @@
 the token sequence; the likelihood itself is out of reach.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -141,13 +141,19 @@ class Topics(Model):
     def rough_start(self, rng: np.random.Generator) -> Params:
         return self._warmed(rng.gamma(10, size=(self._vocabulary, self.k)), 3)
 
-    def start(self, rng: np.random.Generator, turn: int) -> Params:
+    def starts(self, rng: np.random.Generator, turns: Sequence[int]) -> list[Params]:
+        return [self._start(rng, turn) for turn in turns]
+
+    def variations(self, rng: np.random.Generator, params: Params, count: int) -> list[Params]:
+        return [self._varied(rng, params) for _ in range(count)]
+
+    def _start(self, rng: np.random.Generator, turn: int) -> Params:
         """In turn: spare topics that are then merged, and k that form slowly from near-equals."""
         if turn % 2:
             return self._warmed(rng.gamma(10, size=(self._vocabulary, self.k)), 60)
         return self._thinned(rng.exponential(size=(self._vocabulary, self.k + self._spare)))
 
-    def vary(self, rng: np.random.Generator, params: Params) -> Params:
+    def _varied(self, rng: np.random.Generator, params: Params) -> Params:
         """Splits some topics at random, and merges whichever then lose least by it."""
         counts = params["topics"].T
         counts = np.hstack([counts, counts[:, rng.integers(self.k, size=self._spare)]])

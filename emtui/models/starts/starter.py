@@ -1,196 +1,161 @@
-"""Starts for any family: share a few rows out by some rough rule, then take an M step."""
+"""Starts for any family: rough responsibilities for a few rows, and then an M step.
 
-from collections.abc import Callable
+Responsibilities here are starts x groups x rows, so that a wave is made at once.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.engine.spaces import Params
 from emtui.families.family import Family
-from emtui.models.batches import mask_by_labels, soft_responsibilities
+from emtui.models import batches
+from emtui.models.starts.partitions import Points, Random, closest, pick
 
-Random = np.random.Generator
-_MOST_DECORRELATED = 500  # dimensions; the cost grows as their cube
+_KINDS = 5
+_SMOOTHING = 0.02  # of every row in every group, since a probability that starts at 0 stays there
+# How a variation moves its group: onto the rows that fit worst, onto a patch, or else into a split.
+_STRAYS, _PATCHES = 0.25, 0.5
+_REFITS = 0.25  # the part of variations that move no group, but refit all to a few of their rows
+_SMALLEST_MOVES = 0.3  # the part of variations that move the smallest group, and not just any
 
 
 class Starter:
-    """Kinds of start matter more than their number: each finds groups that the others miss."""
-
     def __init__(self, family: Family, data: Data, k: int) -> None:
-        self._family, self._data, self._k = family, data, k
-        self._packed = family.pack(data.values)
+        self._family, self._data, self._k = family.roughened(), data, k
+        self._batches = batches.cut(family, data.values, k, dear=True)
         self._weights = np.ones(len(data)) if data.weights is None else data.weights
-        self._few = 2 * (len(data.values) + 1) if not family.discrete else 4
+        self._few = 2 * (len(data.values) + 1) if not family.discrete else 4  # rows to fit a group
 
     @cached_property
-    def _points(self) -> Floats:
-        points = self._family.embed(self._data.values)
-        seen = ~np.isnan(points)
-        means = np.nansum(points, 1, keepdims=True) / seen.sum(1, keepdims=True).clip(1)
-        return np.where(seen, points - means, 0)
+    def _points(self) -> Points:
+        return Points(self._family.embed(self._data.values), self._weights)
 
-    def responsibilities(self, rng: Random, turn: int) -> Floats:
-        if turn == 0 and (labels := self._data.labels) is not None and labels.max() == self._k - 1:
-            return np.full((self._k, len(labels)), 1e-6)  # so that the known rows decide
-        kinds: list[Callable[[Random], Floats]]
-        kinds = [self._clusters, self._seeds, self._patches, self._slices, self._handfuls]
-        return kinds[turn % len(kinds)](rng)
+    def partitions(self, rng: Random, turns: Sequence[int]) -> Floats:
+        """Successive turns give starts of different kinds."""
+        k, points = self._k, self._points
+        kinds: list[Callable[[Random, int, int], Floats]]
+        kinds = [points.clusters, points.seeds, self._patches, points.slices, self._handfuls]
+        made, at = np.empty((len(turns), k, len(self._data))), np.array(turns)
+        for kind, make in enumerate(kinds):
+            if count := np.count_nonzero(own := at % _KINDS == kind):
+                made[own] = make(rng, count, k)
+        if (labels := self._data.labels) is not None and labels.max() == k - 1:
+            made[at == 0] = 1e-6  # so that the known rows decide
+        return made
 
     def fit(self, responsibilities: Floats) -> tuple[Params, Floats]:
-        """The family's parameters for these responsibilities, and the shares as they were used."""
-        if self._family.discrete:  # a probability that starts at zero stays there
-            responsibilities = responsibilities + 0.02 * np.average(
-                responsibilities, 1, self._weights, keepdims=True
-            )
+        """The family's parameters for these responsibilities, and those as they were used."""
+        family, used = self._family, responsibilities
+        if family.discrete:
+            used = used + _SMOOTHING * (used @ self._weights / self._weights.sum())[..., None]
         if (labels := self._data.labels) is not None:
-            responsibilities = np.where(
-                labels >= 0, labels == np.arange(self._k)[:, None], responsibilities
+            used = np.where(labels >= 0, labels == np.arange(self._k)[:, None], used)
+        if self._data.weights is not None:
+            used = used * self._weights
+        params: Params = {
+            name: value[None].repeat(len(used), 0) for name, value in family.neutral().items()
+        }
+        # Missing cells are filled from the parameters, so a second step forgets the neutral ones.
+        for _ in range(1 + (self._data.has_missing and not family.discrete)):
+            kernel = family.kernel(params, np.zeros(used.shape[:-1]))
+            sums: Any = sum(
+                kernel.sums(kernel.prepare(batch.packed()), used[..., batch.rows])
+                for batch in self._batches
             )
-        responsibilities = responsibilities * self._weights
-        params = self._family.neutral()
-        # A second step regains the digits lost by measuring narrow groups from far away.
-        for _ in range(1 if self._family.discrete else 2):
-            kernel = self._family.kernel(params, np.zeros(self._k))
-            sums = kernel.sums(kernel.prepare(self._packed), responsibilities)
-            params = self._family.m_step(kernel.statistics(sums), params, ())
-        return params, responsibilities
+            params = family.m_step(kernel.statistics(sums), params, ())
+        return params, used
 
-    def posterior(self, params: Params, log_weights: Floats) -> tuple[Floats, Floats]:
-        """Shares and log p(row), were the rows independent."""
+    def _log_joint(self, params: Params, log_weights: Floats) -> Floats:
         kernel = self._family.kernel(params, log_weights)
-        responsibilities = kernel.log_density(kernel.prepare(self._packed))
+        parts = [kernel.log_density(kernel.prepare(batch.packed())) for batch in self._batches]
+        logs = parts[0] if len(parts) == 1 else np.concatenate(parts, -1)
         if self._data.labels is not None:
-            mask_by_labels(responsibilities, self._data.labels)
-        return responsibilities, soft_responsibilities(responsibilities, None)
+            batches.mask_by_labels(logs, self._data.labels)
+        return logs
 
-    def moved(self, rng: Random, params: Params, log_weights: Floats) -> Floats:
+    def posterior(self, params: Params, log_weights: Floats) -> Floats:
+        """Groups x rows, were the rows independent."""
+        batches.soft_responsibilities(logs := self._log_joint(params, log_weights), None)
+        return logs
+
+    def moved(self, rng: Random, params: Params, log_weights: Floats, count: int) -> Floats:
         """Responsibilities after one group gives up its rows and splits or patches another."""
-        k = self._k
-        sizes = np.exp(log_weights)
-        mover = int(rng.integers(k)) if rng.random() < 0.7 else int(sizes.argmin())
-        responsibilities, _ = self.posterior(
-            params, np.where(np.arange(k) == mover, -1e250, log_weights)
-        )
-        if (draw := rng.random()) < 0.25:
-            taken = self._strays(rng, params, log_weights)
-        elif draw < 0.5:
-            taken = self._patch(rng, int(rng.choice([self._few, len(self._data) // (4 * k)])))
-        else:
-            host = responsibilities[self._pick(rng, np.sqrt(responsibilities @ self._weights))]
-            ends = self._points[:, [self._pick(rng, host * self._weights) for _ in range(2)]]
-            along = (ends[:, 0] - ends[:, 1]) @ self._points
-            taken = (along > np.average(along, weights=host + 1e-300)) * host
-        responsibilities *= 1 - taken
-        responsibilities[mover] = taken
-        return responsibilities
+        logs, k, each = self._log_joint(params, log_weights), self._k, np.arange(count)
+        smallest = rng.random(count) < _SMALLEST_MOVES
+        movers = np.where(smallest, log_weights.argmin(), rng.integers(k, size=count))
+        made = logs[None].repeat(count, 0)
+        made[each, movers] = -1e250
+        batches.soft_responsibilities(made, None)
+        taken = self._taken(rng, made, batches.soft_responsibilities(logs, None))
+        made *= 1 - taken[:, None]
+        made[each, movers] = taken
+        # Neighbouring peaks differ in a few rows, and a refit to some of the rows falls among them.
+        refits = rng.random(count) < _REFITS
+        kept = rng.random((refits.sum(), 1, logs.shape[1])) * logs.shape[1] < k * self._few
+        made[refits] = logs * (kept + 1e-6)
+        return made
 
-    def _strays(self, rng: Random, params: Params, log_weights: Floats) -> Floats:
-        """One of the rows that a fit explains worst, and its neighbours."""
-        fitness, constant = (
-            self.posterior(params, log_weights)[1],
-            self._family.constant(self._data.values),
-        )
-        worst = np.argsort(fitness if constant is None else fitness + constant)
-        stray = worst[int((1 + len(worst) / 10) ** rng.random()) - 1]
-        return self._closest(self._distances(self._points[:, [stray]])[0], 2 * self._few)
+    def grown(self, rng: Random, fewer: Floats, count: int) -> Floats:
+        """From the responsibilities of one group fewer: each group split in turn, largest first."""
+        made = np.empty((count, self._k, len(self._data)))
+        hosts = np.resize(np.argsort(-(fewer @ self._weights)), count)
+        made[:, -1] = self._points.halves(rng, fewer[hosts])
+        made[:, :-1] = fewer
+        made[np.arange(count), hosts] -= made[:, -1]
+        return made
 
-    def softened(self, rng: Random, turn: int) -> Floats:
-        """Groups that overlap widely and only lean towards their own rows."""
-        responsibilities = self.responsibilities(rng, turn)
-        return 0.6 * responsibilities + 0.4 * responsibilities.mean(1, keepdims=True)
+    def _taken(self, rng: Random, others: Floats, fitness: Floats) -> Floats:
+        """Starts x rows: what a moved group takes from the others. `fitness` is log p(row)."""
+        (count, _, n), points = others.shape, self._points
+        hosts = pick(rng, np.sqrt(others @ self._weights), 1)[:, 0]
+        taken, draws = points.halves(rng, others[np.arange(count), hosts]), rng.random(count)
+        if strays := np.count_nonzero(own := draws < _STRAYS):
+            constant = self._family.constant(self._data.values)
+            worst = np.argsort(fitness if constant is None else fitness + constant)
+            rows = worst[((1 + n / 10) ** rng.random(strays)).astype(np.intp) - 1]
+            taken[own] = closest(points.distances(rows), 2 * self._few)
+        if patches := np.count_nonzero(own := (draws >= _STRAYS) & (draws < _PATCHES)):
+            distances = self._patch_distances(rng, patches, 1)[:, 0]
+            small, large = (closest(distances, max(self._few, x)) for x in (0, n // (4 * self._k)))
+            taken[own] = np.where(rng.random((patches, 1)) < 0.5, small, large)
+        return taken
 
-    def _seeds(self, rng: Random) -> Floats:
-        """Each row goes to the nearest of k well-spread rows (k-means++)."""
-        return self._nearest(self._spread_out(rng, 1))
-
-    def _clusters(self, rng: Random) -> Floats:
-        """Greedy k-means++, then k-means."""
-        responsibilities = self._nearest(self._spread_out(rng, 2 + int(np.log(self._k))))
-        for _ in range(10):
-            weighted = responsibilities * self._weights
-            old, responsibilities = (
-                responsibilities,
-                self._nearest(self._points @ weighted.T / (weighted.sum(1) + 1e-300)),
-            )
-            if (old == responsibilities).all():
-                break
-        return responsibilities
-
-    def _patches(self, rng: Random) -> Floats:
+    def _patches(self, rng: Random, count: int, k: int) -> Floats:
         """Small groups around random rows, inside one wide group."""
-        size = max(3 * self._few // 2, len(self._data) // (5 * self._k))
-        patches = [self._patch(rng, size) for _ in range(self._k - 1)]
-        return np.array([1 - 0.9 * np.max([np.zeros(len(self._data)), *patches], 0), *patches])
+        size = max(3 * self._few // 2, len(self._data) // (5 * k))
+        made = closest(self._patch_distances(rng, count, k), size)
+        made[:, 0] = 1 - 0.9 * made[:, 1:].max(1, initial=0)
+        return made
 
-    def _slices(self, rng: Random) -> Floats:
-        """Slabs across a random direction of the decorrelated data: parallel groups and lines."""
-        direction = rng.normal(size=len(self._points))
-        if rng.random() < 0.5:
-            direction *= rng.random(len(direction)) < 1.5 / len(direction)
-        along = (direction + 1e-3 * rng.normal(size=len(direction))) @ (
-            self._decorrelated if rng.random() < 0.5 else self._points
-        )
-        cuts = np.quantile(along, np.cumsum(rng.dirichlet(np.full(self._k, 4.0)))[:-1].clip(0, 1))
-        return self._one_hot(np.searchsorted(cuts, along))
+    def _patch_distances(self, rng: Random, count: int, groups: int) -> Floats:
+        """From a random row, or else by a fit to a handful of rows, which may find a line."""
+        rows = pick(rng, self._weights[None], count * groups).reshape(count, groups)
+        distances, fitted = self._points.distances(rows), rng.random((count, groups)) < 0.5
+        if not self._family.discrete and fitted.any():
+            params = self.fit(self._handfuls(rng, count, self._k))[0]
+            logs = self._log_joint(params, np.zeros((count, self._k)))
+            distances[fitted] = -logs[:, :groups][fitted]
+        return distances
 
-    def _handfuls(self, rng: Random) -> Floats:
+    def _handfuls(self, rng: Random, count: int, k: int) -> Floats:
         """Each group fits a handful of random rows, which may all lie on one narrow group."""
-        responsibilities = np.zeros((self._k, len(self._data)))
-        for group in responsibilities:
-            size = min(int(rng.integers(self._few // 2, self._few + 1)), len(group))
-            group[rng.choice(len(group), size, replace=False)] = len(group) / size / self._k
-        return responsibilities / self._weights
+        n, few = len(self._data), self._few
+        made, rows = np.zeros((count, k, n)), rng.integers(n, size=(count, k, few))
+        spare = np.arange(few) >= rng.integers(few // 2, few + 1, (count, k, 1))
+        np.put_along_axis(made, np.where(spare, rows[..., :1], rows), 1, -1)
+        return made * (n / k / made.sum(-1, keepdims=True)) / self._weights
 
-    @cached_property
-    def _decorrelated(self) -> Floats:
-        if len(self._points) > _MOST_DECORRELATED:
-            return self._points
-        variances, axes = np.linalg.eigh(self._points @ self._points.T)
-        return (axes / np.sqrt(variances.clip(1e-6 * variances[-1] + 1e-300))).T @ self._points
 
-    def _patch(self, rng: Random, size: int) -> Floats:
-        """The rows nearest a random row, or likeliest under a fit to a handful, such as a line."""
-        if self._family.discrete or rng.random() < 0.5:
-            distances = self._distances(self._points[:, [self._pick(rng, self._weights)]])[0]
-        else:
-            kernel = self._family.kernel(self.fit(self._handfuls(rng))[0], np.zeros(self._k))
-            distances = -kernel.log_density(kernel.prepare(self._packed))[0]
-        return self._closest(distances, size)
+def softened(responsibilities: Floats) -> Floats:
+    """Groups that overlap widely and only lean towards their own rows."""
+    return 0.6 * responsibilities + 0.4 * responsibilities.mean(-1, keepdims=True)
 
-    def _closest(self, distances: Floats, size: int) -> Floats:
-        size = min(max(size, self._few), len(distances) // 2)
-        return (distances <= np.partition(distances, size)[size]) * 1.0
 
-    def _spread_out(self, rng: Random, tries: int) -> Floats:
-        chosen = [self._pick(rng, self._weights)]
-        nearest = self._distances(self._points[:, chosen])[0]
-        for _ in range(self._k - 1):
-            candidates = [self._pick(rng, nearest * self._weights) for _ in range(tries)]
-            after = np.minimum(nearest, self._distances(self._points[:, candidates]))
-            best = int((after @ self._weights).argmin())
-            nearest = after[best]
-            chosen.append(candidates[best])
-        return self._points[:, chosen]
-
-    @cached_property
-    def _lengths(self) -> Floats:
-        return np.einsum("dn,dn->n", self._points, self._points)
-
-    def _distances(self, centres: Floats) -> Floats:
-        squares = (centres * centres).sum(0)[:, None] - 2 * centres.T @ self._points + self._lengths
-        return np.maximum(squares, 0, out=squares)
-
-    def _nearest(self, centres: Floats) -> Floats:
-        return self._one_hot(self._distances(centres).argmin(0))
-
-    def _one_hot(self, groups: Ints) -> Floats:
-        return (groups == np.arange(self._k)[:, None]) * 1.0
-
-    @staticmethod
-    def _pick(rng: Random, odds: Floats) -> int:
-        cumulative = np.cumsum(odds)
-        if not cumulative[-1] > 0:
-            return int(rng.integers(len(odds)))
-        return min(int(np.searchsorted(cumulative, rng.random() * cumulative[-1])), len(odds) - 1)
+def in_parts(count: int, most: int) -> Iterator[slice]:
+    """So that a wave's responsibilities never take much memory."""
+    return (slice(first, min(first + most, count)) for first in range(0, count, most))

@@ -1,0 +1,37 @@
+"""Starts that advance together, along one more axis in front of every array.
+
+On a small table a pass costs little but NumPy's calls, so thirty starts cost about what four do
+one by one. A stack of one has no such axis, which lets any model take it.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from emtui.core.arrays import Ints
+from emtui.engine.spaces import Params
+
+Nested = TypeVar("Nested")
+
+
+def stacked(starts: Sequence[Params]) -> Params:
+    if len(starts) == 1:
+        return starts[0]
+    return {name: np.array([start[name] for start in starts]) for name in starts[0]}
+
+
+def member(stack: Nested, index: int | Ints | None) -> Nested:
+    """One or some of the starts, from arrays in dicts and NamedTuples. None takes it as it is."""
+    part: Any = stack
+    if index is None:
+        return part
+    if isinstance(part, Mapping):
+        return {name: value[index] for name, value in part.items()}  # type: ignore[return-value]
+    if isinstance(part, tuple):
+        return type(part)(*(member(each, index) for each in part))
+    return part[index]
+
+
+def unstacked(stack: Params) -> list[Params]:
+    return [dict(zip(stack, values, strict=True)) for values in zip(*stack.values(), strict=True)]
