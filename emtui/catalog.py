@@ -2,11 +2,14 @@
 
 import math
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from typing import Any, Literal
+
+from emtui.core.shapes import distinct_shapes, shape_named
 
 # Options that name a column which stands beside the modelled ones, and then all that name one.
 SIDE_ROLES = ("trials", "target", "sequence", "row_weights", "labels")
@@ -106,6 +109,10 @@ class ModelSpec:
         own = {"covariance": self.shaped, "variance_floor": floored}
         return {*self.structure.options, *self.roles, *(name for name in own if own[name])}
 
+    def shapes(self, named: str | None, k: int, d: int) -> Sequence[str | None]:
+        """The covariances to compare at k groups over d columns."""
+        return distinct_shapes(k, d) if self.shaped and not named else [named]
+
     @property
     def wants(self) -> str:
         """What it looks for in a column, as a key of `suggest.WANTS`."""
@@ -113,7 +120,7 @@ class ModelSpec:
 
     def variant(self, d: int, covariance: str | None, e_step: str) -> list[str]:
         """Words that tell a fit to d columns from others under the same title."""
-        shape_matters = self.shaped and (d > 1 or covariance == "tied")
+        shape_matters = self.shaped and (d > 1 or shape_named(covariance).volume == "E")
         words = [f"{covariance or 'full'} covariance"] if shape_matters else []
         return words if e_step in ("exact", self.structure.e_step) else [*words, f"{e_step} E step"]
 
@@ -125,7 +132,9 @@ class ModelSpec:
 
     def numbers_a_group(self, d: int, covariance: str | None) -> int:
         """Roughly how many it keeps for d columns that have no levels."""
-        matrix = self.needs == "target" or (self.shaped and covariance in (None, "full", "tied"))
+        matrix = self.needs == "target" or (
+            self.shaped and shape_named(covariance).orientation != "I"
+        )
         return d * d if matrix else d * (1 + self.shaped)
 
 

@@ -1,7 +1,7 @@
 """The fourteen shapes of Gaussian covariance (Celeux and Govaert, 1995), by mclust's names.
 
 Σ = volume x D A Dᵀ, where the diagonal A, of determinant 1, gives the proportions of a group and
-the rotation D its orientation. Each of the three is Equal in all groups, Varies, or is the Identity.
+the rotation D its orientation. Each is Equal in all groups, Varies, or is the Identity.
 """
 
 from typing import NamedTuple
@@ -16,6 +16,16 @@ class Shape(NamedTuple):
         """Free parameters in the covariances of k groups over d columns."""
         copies, sizes = {"I": 0, "E": 1, "V": k}, (1, d - 1, d * (d - 1) // 2)
         return sum(copies[letter] * size for letter, size in zip(self, sizes, strict=True))
+
+    @property
+    def coupled(self) -> bool:
+        """Whether the groups share some parts of their covariances, and not others."""
+        return "E" in self and "V" in self
+
+    @property
+    def mixes_columns(self) -> bool:
+        """Whether axes are found apart from the lengths along them, so that units matter."""
+        return {self.proportions, self.orientation} == {"E", "V"}
 
     def within(self, k: int, d: int) -> tuple[str, ...]:
         """The same for shapes that do not differ with so few groups or columns."""

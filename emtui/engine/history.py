@@ -6,8 +6,9 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from emtui.engine.bound import elbo
-from emtui.engine.em_run import EMRun, Stop
+from emtui.engine.em_run import EMRun
 from emtui.engine.model import Model
+from emtui.engine.progress import Stop
 from emtui.engine.spaces import Params
 from emtui.options import Options
 

@@ -4,7 +4,7 @@ Everything here works alike on one start and on a stack of them.
 """
 
 from collections.abc import Collection
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
 
-_FIRST_LONGEST, _GROWTH = 4.0, 4  # of a jump, in plain steps; as in the paper's own software
+_FIRST_LONGEST, _GROWTH = (
+    4.0,
+    4,
+)  # of a jump, in plain steps; it grows while jumps that long succeed
 
 
 class Point(NamedTuple):
@@ -54,17 +57,9 @@ class Proposal(NamedTuple):
     slack: Floats | float = 0.0  # how far under its best a run may land and still go on from there
 
 
-class Method(Protocol):
-    def propose(self, now: Round) -> Proposal: ...
+class Plain:
+    """Proposes where each start goes next. The loop decides whether it does."""
 
-    def refused(self, which: list[int]) -> None:
-        """Those starts went back to their best."""
-
-    def keep(self, which: Ints) -> None:
-        """Only those starts go on."""
-
-
-class Plain(Method):
     def __init__(self, model: Model, fixed: Collection[str]) -> None:
         self._model, self._fixed = model, fixed
 
@@ -72,10 +67,10 @@ class Plain(Method):
         return Proposal(em_round(self._model, now.following, self._fixed), 1)
 
     def refused(self, which: list[int]) -> None:
-        pass
+        """Those starts went back to their best."""
 
     def keep(self, which: Ints) -> None:
-        pass
+        """Only those starts go on."""
 
 
 class Squarem(Plain):

@@ -190,7 +190,7 @@ class Simplex(Probability):
         return np.sqrt(value)
 
     def decode(self, free: Floats, params: Params) -> Floats:
-        squares = free * free + 1e-300
+        squares = free * free + 1e-300 * (free != 0)  # what the user ruled out stays so
         return squares / self.totals(squares)
 
     def inward(self, value: Floats) -> Floats:

@@ -4,7 +4,7 @@ On a small table a pass costs little but NumPy's calls, so thirty starts cost ab
 one by one. A stack of one has no such axis, which lets any model take it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,12 +26,16 @@ def member(stack: Nested, index: int | Ints | None) -> Nested:
     part: Any = stack
     if index is None:
         return part
-    if isinstance(part, Mapping):
+    if isinstance(part, dict):
         return {name: value[index] for name, value in part.items()}  # type: ignore[return-value]
     if isinstance(part, tuple):
-        return type(part)(*(member(each, index) for each in part))
+        return type(part)(*(member(each, index) for each in part))  # type: ignore[return-value]
     return part[index]
 
 
 def unstacked(stack: Params) -> list[Params]:
     return [dict(zip(stack, values, strict=True)) for values in zip(*stack.values(), strict=True)]
+
+
+def in_parts(count: int, most: int) -> Iterator[slice]:
+    return (slice(first, min(first + most, count)) for first in range(0, count, most))

@@ -41,7 +41,6 @@ class Kernel(Protocol):
 
 
 class Family(Protocol):
-    k: int
     blocks: tuple[Block, ...]
     width: int  # numbers in a packed row
     work: int  # numbers that a pass keeps in cache for each row
@@ -80,13 +79,12 @@ class Family(Protocol):
         """Parameters for this class on those columns alone: quicker than missing out the rest."""
         return None
 
-    @property
-    def enough_rows(self) -> float:
+    def enough_rows(self, k: int) -> float:
         """For a group of a fit that is to win on BIC: as many as it has parameters of its own.
 
         A row brings a number for each column, so ten always do for independent columns.
         """
-        own = sum(block.count // block.shape(self.k)[0] for block in self.blocks)
+        own = sum(block.count // block.shape(k)[0] for block in self.blocks)
         return max(self.least_rows, min(own, 10))
 
     def roughened(self) -> "Family":

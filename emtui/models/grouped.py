@@ -14,11 +14,12 @@ from emtui.engine.model import Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import reordered
 from emtui.engine.spaces import Params
+from emtui.engine.stacks import in_parts
 from emtui.families.family import Family
 from emtui.models import batches
 from emtui.models.group_notices import group_notices, outlier_notices
 from emtui.models.starts.partitions import Random
-from emtui.models.starts.starter import Starter, in_parts
+from emtui.models.starts.starter import Starter
 
 _SECONDS_A_ROW, _LEAST_PASSES = 2.5e-4, 1200  # of a search
 
@@ -34,7 +35,7 @@ class Grouped(Model):
         self.weight = data.weight
         self.labelled = data.labels is not None
         labels = data.used.labels
-        self.enough_rows = 0.0 if self.labelled else family.enough_rows
+        self.enough_rows = 0.0 if self.labelled else family.enough_rows(k)
         self.one_peak = k == 1 or (labels is not None and bool(labels.min() >= 0))
 
     def _allow(self, rows: int) -> None:
@@ -52,7 +53,7 @@ class Grouped(Model):
         return shared * -(-starts // self.most_starts) + each * starts
 
     @cached_property
-    def rough(self) -> Model:
+    def rough(self) -> Self:
         if not self.exact or not self.smooth:
             return self
         rough = copy(self)

@@ -47,7 +47,7 @@ class Mixture(Grouped):
         self._allow(len(rows))
 
     def _arranged_rows(self) -> Data:
-        """Repeats folded into weights; or rows that miss as many cells, which share steps, together."""
+        """Repeats folded into weights; or rows together that miss as many cells, to share steps."""
         rows = self.data.used
         if self.family.discrete:
             return batches.distinct(rows)

@@ -8,45 +8,75 @@ import numpy as np
 from emtui.core.text import number
 from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, Series, Tone
 from emtui.pictures.words import score_text
+from emtui.problem.candidates import CLOSE, standing
 
 Rows = Sequence[Mapping[str, Any]]
 
 _SCORES = {"log_likelihood": "log L", "inertia": "inertia", "bound": "bound"}
+_FLAGS = {"collapsed": "collapsed", "too_small": "tiny group", "cut_short": "cut short"}
+
+
+_MARKERS = "○△□◇"  # a chart of more shapes cannot be read
+_MOST_LISTED = 36  # rows of a printed table
 
 
 def _best(rows: Rows) -> Mapping[str, Any]:
-    return min(rows, key=lambda row: (row["collapsed"], row["bic"]))
+    return min(rows, key=standing)
+
+
+def _is_regular(row: Mapping[str, Any]) -> bool:
+    return not any(standing(row)[:2])
 
 
 def sweep_chart(rows: Rows) -> Chart:
     title = "BIC by k: lower is better"
     if not rows:
         return Chart(title, note="No fit has finished yet.")
-    best, shapes = _best(rows), list(dict.fromkeys(row.get("covariance") or "" for row in rows))
+    best, ranked = _best(rows), sorted(rows, key=standing)
+    every = list(dict.fromkeys(row.get("covariance") or "" for row in ranked))
+    shapes = every[: len(_MARKERS)]
+    title += f" (the best {len(shapes)} of {len(every)} shapes)" * (shapes != every)
+    rows = [row for row in rows if (row.get("covariance") or "") in shapes]
     series: list[Series] = []
-    for index, shape in enumerate(shapes):
+    for index, shape in reversed(list(enumerate(shapes))):  # the best on top
         own = [row for row in rows if (row.get("covariance") or "") == shape]
         x = np.array([row["k"] for row in own], float)
-        y = np.array([np.nan if row["collapsed"] else row["bic"] for row in own], float)
+        y = np.array([row["bic"] if _is_regular(row) else np.nan for row in own], float)
         tone: Tone = index if len(shapes) > 1 else "main"
-        marker, label = (shape[0], shape) if len(shapes) > 1 else ("○", "")
         series.insert(0, Series("line", x, y, tone))
-        series.append(Series("points", x, y, tone, label, marker))
-    series.sort(key=lambda each: each.label == best.get("covariance"))
+        series.append(Series("points", x, y, tone, shape * (len(shapes) > 1), _MARKERS[index]))
     # A poor shape can be off the top, but each k's best is in sight.
-    regular = [row for row in rows if not row["collapsed"]] or [best]
+    regular = [*filter(_is_regular, rows)] or [best]
     top = max(
         min(row["bic"] for row in regular if row["k"] == k) for k in {row["k"] for row in regular}
     )
     reach = top - best["bic"] or max(row["bic"] for row in regular) - top or 10.0
     span = best["bic"] - 0.08 * reach, best["bic"] + 1.15 * reach
-    # A collapsed fit's BIC means nothing, so it is set along the top.
-    marks = [Mark(row["k"], span[1], "×", "faint", "collapsed") for row in rows if row["collapsed"]]
+    # Such a fit's BIC means nothing, so it is set along the top.
+    marks = [Mark(x["k"], span[1], "×", "faint", "set aside") for x in rows if not _is_regular(x)]
     marks.append(Mark(best["k"], best["bic"], "★", "accent", "best"))
     return Chart(title, tuple(series), tuple(marks), None, span, "k", whole_x=True)
 
 
-def sweep_grid(rows: Rows) -> Grid:
+def short_sweep_grid(rows: Rows) -> Grid:
+    """Of a long table, each k's best and every fit that is close to the best of all."""
+    if len(rows) <= _MOST_LISTED:
+        return sweep_grid(rows)
+    leaders = {row["k"]: row for row in sorted(rows, key=standing, reverse=True)}
+    close = _best(rows)["bic"] + CLOSE
+    kept = [
+        row
+        for row in rows
+        if row is leaders[row["k"]] or (_is_regular(row) and row["bic"] <= close)
+    ]
+    note = (
+        f"The best for each k, and all within {CLOSE:g} of the best; --json holds all {len(rows)}."
+    )
+    return sweep_grid(kept, [note])
+
+
+def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
+    best = _best(rows) if rows else {}
     shaped = any(row.get("covariance") for row in rows)
     score = next((name for name in _SCORES if rows and rows[0].get(name) is not None), "bound")
     headings = [
@@ -60,9 +90,10 @@ def sweep_grid(rows: Rows) -> Grid:
     ]
 
     def line(row: Mapping[str, Any]) -> Row:
-        best = _best(rows)
-        tone: Tone = "accent" if row is best else "faint" if row["collapsed"] else "main"
-        verdict = ["★ best"] * (row is best) + ["collapsed"] * row["collapsed"]
+        tone: Tone = "accent" if row is best else "main" if _is_regular(row) else "faint"
+        verdict = ["★ best"] * (row is best) + [_FLAGS[flag] for flag in _FLAGS if row.get(flag)][
+            :1
+        ]
         texts = [
             str(row["k"]),
             *[row.get("covariance") or ""] * shaped,
@@ -74,7 +105,13 @@ def sweep_grid(rows: Rows) -> Grid:
         ]
         return [Cell(text, tone) for text in texts]
 
-    return Grid.of("Fits compared by BIC", headings, [line(row) for row in rows])
+    if any(row.get("cut_short") for row in rows):
+        notes = [*notes, "A fit that was cut short was too far behind to be searched in full."]
+
+    def lines(first: int, stop: int) -> list[Row]:
+        return [*map(line, rows[first:stop])]
+
+    return Grid("Fits compared by BIC", tuple(headings), len(rows), lines, (), tuple(notes))
 
 
 def _tenths(value: float) -> str:

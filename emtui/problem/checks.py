@@ -1,6 +1,6 @@
 """What cannot be fitted, refused before any work with the place, the cause and the remedy."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from emtui.catalog import ModelSpec
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
+from emtui.core.shapes import shape_named
 from emtui.core.table import Table
 from emtui.core.text import counted, listed
+from emtui.families.scales import measure
 from emtui.options import Options
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_PARAMETERS = 20_000_000
 MOST_CELLS = 1_000_000_000  # rows x k: the responsibilities of a whole table, 8 GB
+_MOST_UNLIKE = 1e12
 _LACKED = {"trials": "its count or its trials", "target": "a predictor or the target"}
 
 
@@ -53,6 +56,20 @@ def _distinct_rows(values: Floats, enough: int) -> int:
         if len(seen) >= enough:
             break
     return len(seen)
+
+
+def comparable_columns(data: "Data | Documents", options: Options) -> None:
+    """Turning an axis adds columns together, which would round the narrowest one away."""
+    if not shape_named(options.covariance).mixes_columns:
+        return
+    spread = measure(cast(Data, data), options.variance_floor).spread
+    if spread.max() > _MOST_UNLIKE * spread.min():
+        wide, narrow = data.names[spread.argmax()], data.names[spread.argmin()]
+        raise InputError(
+            f"column {wide} is over {_MOST_UNLIKE:.0e} times as wide as {narrow}, too unlike for "
+            f"the axes of {options.covariance}; rescale one, or use --covariance full",
+            option="covariance",
+        )
 
 
 def fits_in_memory(

@@ -1,7 +1,7 @@
 """The work on one k and covariance shape, in a choice by BIC.
 
-A `bar` is the BIC, on the sweep's rows, that a run must have some hope of getting under, for work on
-it to go on. Each kind of work returns whether it changed the contender's row of the table.
+A `bar` is the BIC, on the sweep's rows, that a run must have some hope of getting under, for work
+on it to go on. Each kind of work returns whether it changed the contender's row of the table.
 """
 
 from collections.abc import Sequence
@@ -182,7 +182,10 @@ class Contender:
 
     def _lead_by(self, point: Point, collapsed: bool, attempt: Attempt | None = None) -> None:
         regular = not (collapsed or is_too_small(self.trial, point, self.trial.enough_rows))
-        self.lead, problem = _Lead(regular, point.score, self._trial_bic(point), point.params, attempt), self._whole()
+        self.lead, problem = (
+            _Lead(regular, point.score, self._trial_bic(point), point.params, attempt),
+            self._whole(),
+        )
         vars(self).pop("partition", None)
         start, at_peak = (attempt.start, attempt.finished) if attempt else (point.params, False)
         if problem.model is not self.trial:

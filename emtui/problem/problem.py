@@ -60,6 +60,7 @@ class Problem:
     def resized(self, k: int, covariance: str | None) -> "Problem":
         options = replace(self.options, k=k, covariance=covariance)
         checks.enough_data(self.data, self.spec, k)
+        checks.comparable_columns(self.data, options)
         return assembled(self.table, options, self.data, self.notes, self.notices)
 
 
@@ -78,6 +79,7 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     options = replace(roles.options, k=k)
     if known is None:
         checks.enough_data(data, spec, k)
+        checks.comparable_columns(data, options)
     notices = checks.unused_rows(table, data, spec) + checks.small_weights(data, options)
     return assembled(table, options, data, tuple(roles.notes), tuple(notices))
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from emtui.core.errors import InputError
-from emtui.core.shapes import SHAPES, distinct_shapes
+from emtui.core.shapes import SHAPES
 from emtui.engine.parallel import arithmetic
 from emtui.engine.watch import Watcher
 from emtui.problem import checks
@@ -100,10 +100,7 @@ class _Sweep:
 
     def _contenders(self, k: int) -> Iterator[Contender]:
         options = self._problem.options
-        shapes: Sequence[str | None] = [options.covariance]
-        if "covariance" in self._problem.spec.options and not options.covariance:
-            shapes = distinct_shapes(k, len(options.columns or ()))
-        for shape in shapes:
+        for shape in self._problem.spec.shapes(options.covariance, k, len(options.columns or ())):
             try:
                 made = Contender(
                     self._problem.resized(k, shape), self._sample, self._rng, self._watcher

@@ -10,6 +10,7 @@ import numpy as np
 
 from emtui.catalog import imported
 from emtui.core.arrays import Floats, diagonals
+from emtui.core.shapes import Shape, shape_named
 from emtui.core.text import counted, number
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.engine.params import GROUPS, Block, Role
@@ -155,6 +156,10 @@ def _variances(fit: Result, block: Block) -> Iterator[_Line]:
         yield _Line(name if name != line.name else f"sqrt {name}", values=sds)
 
 
+def _shape(fit: Result) -> Shape:
+    return shape_named(fit.provenance.options.covariance)
+
+
 def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
     columns = list(enumerate(fit.columns[:_MOST_COLUMNS]))
     sds = np.sqrt(diagonals(fit.params[block.name])).T
@@ -163,7 +168,7 @@ def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
     for j, name in columns:
         at = (j,) * (len(block.axes) - 1)
         yield _Line(f"variance {name}", block.name, at, only_with_errors=True)
-    tilted = len(block.axes) == 3 and fit.provenance.options.covariance in (None, "full", "tied")
+    tilted = len(block.axes) == 3 and _shape(fit).orientation != "I"
     if tilted and len(fit.columns) <= _MOST_CORRELATED:
         for (i, one), (j, other) in combinations(columns, 2):
             correlations = fit.params[block.name][:, i, j] / sds[i] / sds[j]
@@ -218,7 +223,7 @@ def error_grids(fit: Result) -> list[Grid]:
         return []
     sources = (fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors)
     rows: list[Row] = []
-    tied = fit.provenance.options.covariance == "tied"
+    tied = "V" not in _shape(fit)
     common = [fit.spec.common, *(block.name for block in _in_role(fit, "covariance") if tied)]
     names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:_MOST_LINES], False
     for line in (line for line in _lines(fit) if line.block):

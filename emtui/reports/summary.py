@@ -80,9 +80,9 @@ def fact_lines(found: Facts, width: int | None, style: ChartStyle) -> list[str]:
 def sweep_grids(fit: Result) -> list[Grid]:
     if not fit.sweep:
         return []
-    from emtui.pictures.sweeps import sweep_grid
+    from emtui.pictures.sweeps import short_sweep_grid
 
-    return [sweep_grid(fit.sweep)]
+    return [short_sweep_grid(fit.sweep)]
 
 
 def summary_lines(

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -136,7 +137,7 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
     elif explorer.rowless_fit is not None:
         app.when_ready.append(app.actions["intervals"])
     elif fit:
-        app.when_ready.append(lambda: app.work(files.replay))
+        app.when_ready.append(lambda: app.work(partial(files.replay, fit=fit)))
     elif explorer.run and isinstance(counts := explorer.setup.options.k, range):
         app.when_ready.append(lambda: compare(app, counts))
     return app

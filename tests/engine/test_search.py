@@ -3,6 +3,7 @@ import pytest
 from samples import posed
 
 import emtui
+from emtui.core.shapes import SHAPES
 from emtui.engine.search.search import search
 from emtui.engine.watch import Watcher
 from emtui.fits.fitting import fit_source
@@ -122,7 +123,7 @@ def test_trouble_is_named(source, options, kind):
 
 def test_a_sweep_tries_every_shape_unless_one_is_named():
     result = emtui.fit("faithful", k=range(2, 4))
-    assert {row["covariance"] for row in result.sweep} == {"full", "diag", "tied", "spherical"}
+    assert {row["covariance"] for row in result.sweep} == set(SHAPES)
     assert (result.k, result.provenance.options.covariance) == (3, "tied")
 
 

@@ -71,7 +71,7 @@ class Exponential(Linear):
         return [values]
 
     def coefficients(self, params):
-        return [-params["rates"][:, None]]
+        return [-params["rates"][..., None]]
 
     def kernel(self, params, offsets):
         return super().kernel(params, offsets + log(params["rates"]))
@@ -80,7 +80,7 @@ class Exponential(Linear):
         return super().q_function(statistics, params) + statistics.sizes @ log(params["rates"])
 
     def m_step(self, statistics, params, fixed):
-        return {"rates": statistics.sizes / statistics.features[:, 0]}
+        return {"rates": statistics.sizes / statistics.features[..., 0]}
 
     def neutral(self):
         return {"rates": np.ones(self.k)}

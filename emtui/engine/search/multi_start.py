@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from emtui.engine.em_run import EMRun, begin_together, run_together
+from emtui.engine.em_run import EMRun, begin_together
 from emtui.engine.model import SAME_PEAK, Model
 from emtui.engine.search.attempts import Attempt, by_peak, by_rank, hope, sampling_noise
 from emtui.engine.spaces import Params
 from emtui.engine.starting import holding
+from emtui.engine.together import run_together
 from emtui.engine.watch import Watcher
 from emtui.options import Options
 

@@ -60,11 +60,6 @@ class Variances(Variance):
         groups, columns = "V" in self.shape, self.shape.proportions != "I"
         return value[..., : None if groups else 1, : None if columns else 1]
 
-    @property
-    def _coupled(self) -> bool:
-        """Whether the distinct variances still constrain one another."""
-        return {"E", "V"} <= set(self.shape)
-
     def nearest(self, value: Floats) -> Floats:
         value = nearest_variances(self.shape, value)
         return value * _above_floor(self.shape, (value / self.floor).min(-1))[..., None]
@@ -80,7 +75,7 @@ class Variances(Variance):
         distinct = self._distinct(shown)
         place = tuple(index % size for index, size in zip(at, distinct.shape, strict=True))
         shown = super().edited(distinct, place, number) + 0 * shown
-        if self._coupled and number > 0:
+        if self.shape.coupled and number > 0:
             shown = nearest_variances(self.shape, shown)
             shown *= number / shown[at]
         return shown
@@ -95,12 +90,12 @@ class Variances(Variance):
 
     def decode(self, free: Floats, params: Params) -> Floats:
         value = super().decode(free, params)
-        if self._coupled:
+        if self.shape.coupled:
             return self.nearest(value)
         return value if "V" in self.shape else value.repeat(self.k, -2)
 
     def redundant(self, free: Floats) -> Flags:
-        if self._coupled:
+        if self.shape.coupled:
             return _beyond_count(self, free, self.shape.parameters(*free.shape))
         return super().redundant(free)
 
@@ -135,7 +130,6 @@ class Factors(Space):
 
     def __init__(self, k: int, spread: Floats, floor: Floats, shape: Shape) -> None:
         self._k, self._shape, self._tied = k, shape, "V" not in shape
-        self.coupled = {"E", "V"} <= set(shape)  # groups share some parts and not others
         self._rows, self._columns = np.tril_indices(len(spread))
         self._diagonal = self._rows == self._columns
         self._scale = spread[self._rows]
@@ -191,7 +185,7 @@ class Factors(Space):
             ) from None
         if self.widths(factors).min() < 0.99:
             raise ValueError("lies under the variance floor; widen it, or lower --variance-floor")
-        if not self.coupled:
+        if not self._shape.coupled:
             return factors
         widths, nearest = np.sqrt(shown.diagonal(0, 1, 2)), self.nearest(factors)
         _of_shape(self._shape, shown, self.show(nearest), widths[:, None] * widths[..., None])
@@ -205,7 +199,7 @@ class Factors(Space):
             matrices[:, row] *= stretch
             matrices[:, :, row] *= stretch
         matrices[:, row, column] = matrices[:, column, row] = number
-        if self.coupled:
+        if self._shape.coupled:
             with suppress(np.linalg.LinAlgError):  # `read` says what is wrong
                 shown = self.show(self.nearest(np.linalg.cholesky(shown)))
                 shown *= number / shown[at] if row == column else 1
@@ -231,10 +225,10 @@ class Factors(Space):
         entries = np.where(self._diagonal, np.exp(free.clip(-200, 200)), free)
         factors = np.zeros((*free.shape[:-2], self._k, len(self.least), len(self.least)))
         factors[..., self._rows, self._columns] = entries * self._scale
-        return self.nearest(factors) if self.coupled else self.valid(factors)
+        return self.nearest(factors) if self._shape.coupled else self.valid(factors)
 
     def redundant(self, free: Floats) -> Flags:
-        if self.coupled:
+        if self._shape.coupled:
             return _beyond_count(self, free, self._shape.parameters(self._k, len(self.least)))
         return super().redundant(free)
 

@@ -112,7 +112,7 @@ class Diagonal(Centres):
         whole = k * self.d**2 <= _MOST_SHOWN
         space = (Diagonals if whole else Variances)(self._floor, self._shape, k)
         axes, count = (GROUPS, *[data.columns] * (1 + whole)), self._shape.parameters(k, self.d)
-        self.calls = 4e-5 * ({"E", "V"} <= set(self._shape))
+        self.calls = 4e-5 * self._shape.coupled
         self.blocks = (
             *self.blocks,
             Block("covariances", "σ²", space, axes, count, "covariance", "covariance"),
@@ -135,24 +135,23 @@ class Diagonal(Centres):
 
     def _fitted(self, seen: Floats, counts: Floats, old: Floats) -> Floats:
         shape, floor = self._shape, self._floor
-        if not {"E", "V"} <= set(shape):
+        if not shape.coupled:
             return np.maximum(fitted_variances(shape, seen, counts, old, 1), floor)
         new = fitted_variances(shape, np.maximum(seen, CANCELLED * old), counts, old, self._cycles)
-        if not (under := (new < floor).any(-1)).any():
+        if not (under := (new / floor).min(-1) < 1).any():
             return new
         raised = fitted_variances(shape, np.maximum(seen, floor), counts, old, self._cycles)
         raised *= onto_floor(shape, (raised / floor).min(-1), under)[..., None]
         better = misfit(raised, seen, counts) <= misfit(old, seen, counts)
         raised = np.where(better[..., None, None], raised, old)
-        return np.where(under.any(-1)[..., None, None], raised, new)
+        return np.where(under.any(-1, keepdims=True)[..., None], raised, new)
 
     def roughened(self) -> Family:
         rough = copy(self)
         rough._cycles, rough._expandable = 1, scales.ROUGHLY_EXPANDABLE
         return rough
 
-    @property
-    def enough_rows(self) -> float:
+    def enough_rows(self, k: int) -> float:
         own = self.d + self._shape.parameters(2, self.d) - self._shape.parameters(1, self.d)
         return max(self.least_rows, min(own, 10))
 

@@ -59,7 +59,7 @@ class Gaussian(Family):
             k * (7e-7 + d * d * (3e-8 + 1e-10 * d)) * (4 if len(data) < 3 * k * d else 1)
         )
         self.calls = 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
-        if self._factors.coupled:
+        if self._shape.coupled:
             self.overhead, self.calls = (
                 2.5 * self.overhead,
                 self.calls + 1.2e-4 + 2.5e-5 * d * (shape[1:] == ("V", "E")),
@@ -119,7 +119,7 @@ class Gaussian(Family):
             if "V" not in self._shape:
                 scatter = (scatter * sizes).sum(-3, keepdims=True) / sizes.sum(-3, keepdims=True)
             roots = factors @ _cholesky(scatter)
-            if self._factors.coupled:
+            if self._shape.coupled:
                 factors = self._shaped(roots, statistics.sizes, factors)
             else:
                 factors = self._factors.valid(roots)
@@ -138,16 +138,16 @@ class Gaussian(Family):
             return new
         raised = fitted_factors(shape, space.valid(roots.copy()), sizes, old, self._cycles)
         raised *= onto_floor(shape, space.widths(raised)[..., -1], under)[..., None, None]
-        raised = np.where((misfit(raised) <= misfit(old))[..., None, None, None], raised, old)
-        return np.where(under.any(-1)[..., None, None, None], raised, new)
+        better = np.expand_dims(misfit(raised) <= misfit(old), (-3, -2, -1))
+        raised = np.where(better, raised, old)
+        return np.where(under.any(-1, keepdims=True)[..., None, None], raised, new)
 
     def roughened(self) -> Family:
         rough = copy(self)
         rough._cycles, rough._expandable = 1, scales.ROUGHLY_EXPANDABLE
         return rough
 
-    @property
-    def enough_rows(self) -> float:
+    def enough_rows(self, k: int) -> float:
         """A group with axes of its own needs some three rows for each."""
         shape, d = self._shape, self.d
         own = d + shape.parameters(2, d) - shape.parameters(1, d)

@@ -198,7 +198,7 @@ def _sweep(weighted: Floats) -> Floats:
 def _pairings(d: int) -> list[Ints]:
     """Rounds in which each axis meets every other: its partner, or itself if it sits out."""
     seats, each = d - 1 + d % 2, np.arange(d)
-    rounds = []
+    rounds: list[Ints] = []
     for round in range(seats):
         partner = (2 * round - each) % seats
         if d % 2 == 0:

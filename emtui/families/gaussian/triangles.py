@@ -36,7 +36,11 @@ def cholesky_of(roots: Floats) -> Floats:
     except np.linalg.LinAlgError:
         pass
     factors = np.linalg.qr(roots.mT).R.mT
-    return factors * np.copysign(1, factors.diagonal(0, -2, -1))[..., None, :]
+    factors = factors * np.copysign(1, factors.diagonal(0, -2, -1))[..., None, :]
+    # A direction that rounding has lost keeps a width, so that the factor has an inverse.
+    lost = factors.diagonal(0, -2, -1) == 0
+    widths = 1e-17 * np.abs(factors).max(-1) + 1e-300
+    return factors + (lost * widths)[..., None] * np.eye(factors.shape[-1])
 
 
 def principal(roots: Floats) -> tuple[Floats, Floats]:

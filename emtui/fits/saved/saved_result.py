@@ -25,6 +25,7 @@ _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+_CANDIDATE |= dict.fromkeys(["too_small", "cut_short"], bool | None)  # type: ignore[arg-type]
 # By a block's role: places that can be squared, and spreads that can be divided by.
 _USABLE: dict[str, Callable[[Any], bool]] = {
     "location": lambda x: np.abs(x).max() < 1e153,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from emtui.core.errors import Notice
 from emtui.core.text import listed
 from emtui.core.views import letter
 from emtui.engine import parallel
-from emtui.engine.model import Expectation, Inference, Model
+from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
@@ -89,10 +89,10 @@ class HiddenMarkov(Grouped):
         self._cost = float(shared), float(each)
 
     @cached_property
-    def rough(self) -> Model:
+    def rough(self) -> Self:
         """It runs the search's stacks, which are quickest with longer segments."""
         rough = super().rough
-        if isinstance(rough, HiddenMarkov) and self.most_starts > 1:
+        if self.most_starts > 1:
             rough._lay_out(min(self.most_starts, _USUAL_STACK))
         return rough
 

@@ -71,4 +71,4 @@ def seconds(
     cells = steps * segments
     links = 0.4e-9 * k * k * cells + (0.3e-6 + 8e-9 * k * k) * segments
     shared = 9e-6 * steps + linked * (4e-6 * steps + 2e-5 * np.log2(segments))
-    return shared, 5e-7 * steps + 3e-9 * k * cells + linked * links
+    return np.asarray(shared), np.asarray(5e-7 * steps + 3e-9 * k * cells + linked * links)

@@ -66,7 +66,7 @@ class Points:
         return members
 
     def slices(self, rng: Random, count: int, k: int) -> Floats:
-        """Slabs across a random direction, half of them along few axes: parallel groups and lines."""
+        """Slabs across a random direction, half of them along few axes, for parallel groups."""
         d, n = self.coordinates.shape
         direction, few = rng.normal(size=(count, d)), rng.random((count, 1)) < 0.5
         direction *= np.where(few & (rng.random((count, d)) > 1.5 / d), 1e-3, 1)
@@ -96,7 +96,7 @@ class Points:
 
 
 def pick(rng: Random, odds: Floats, count: int) -> Ints:
-    """Starts x count: indices drawn in proportion to each start's odds, or evenly if it has none."""
+    """Starts x count: indices drawn by each start's odds, or evenly if it has none."""
     starts, n = odds.shape
     cumulative = np.cumsum(odds + 1e-300, 1)
     # Laid end to end, each from 0 to 1, so that one search serves all.

@@ -3,7 +3,7 @@
 Responsibilities here are starts x groups x rows, so that a wave is made at once.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -42,7 +42,7 @@ class Starter:
         kinds = [points.clusters, points.seeds, self._patches, points.slices, self._handfuls]
         made, at = np.empty((len(turns), k, len(self._data))), np.array(turns)
         for kind, make in enumerate(kinds):
-            if count := np.count_nonzero(own := at % _KINDS == kind):
+            if count := int((own := at % _KINDS == kind).sum()):
                 made[own] = make(rng, count, k)
         if (labels := self._data.labels) is not None and labels.max() == k - 1:
             made[at == 0] = 1e-6  # so that the known rows decide
@@ -119,7 +119,7 @@ class Starter:
             worst = np.argsort(fitness if constant is None else fitness + constant)
             rows = worst[((1 + n / 10) ** rng.random(strays)).astype(np.intp) - 1]
             taken[own] = closest(points.distances(rows), 2 * self._few)
-        if patches := np.count_nonzero(own := (draws >= _STRAYS) & (draws < _PATCHES)):
+        if patches := int(np.sum(own := (draws >= _STRAYS) & (draws < _PATCHES))):
             distances = self._patch_distances(rng, patches, 1)[:, 0]
             small, large = (closest(distances, max(self._few, x)) for x in (0, n // (4 * self._k)))
             taken[own] = np.where(rng.random((patches, 1)) < 0.5, small, large)
@@ -154,8 +154,3 @@ class Starter:
 def softened(responsibilities: Floats) -> Floats:
     """Groups that overlap widely and only lean towards their own rows."""
     return 0.6 * responsibilities + 0.4 * responsibilities.mean(-1, keepdims=True)
-
-
-def in_parts(count: int, most: int) -> Iterator[slice]:
-    """So that a wave's responsibilities never take much memory."""
-    return (slice(first, min(first + most, count)) for first in range(0, count, most))

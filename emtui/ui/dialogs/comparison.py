@@ -5,7 +5,7 @@ from typing import Any
 
 from emtui.core.views import Cell, Chart, Grid
 from emtui.pictures.sweeps import sweep_chart, sweep_grid
-from emtui.problem.sweep import Candidate, best
+from emtui.problem.candidates import Candidate, best
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.state import comparing
 

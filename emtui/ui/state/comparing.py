@@ -5,11 +5,12 @@ from dataclasses import replace
 from emtui.catalog import applies
 from emtui.core.errors import InputError
 from emtui.core.table import Table
-from emtui.problem.sweep import Candidate, best, sweep
+from emtui.problem.candidates import Candidate, best
+from emtui.problem.sweep import sweep
 from emtui.ui.state.explorer import Comparison, Explorer
 from emtui.ui.state.stepping import finish
 
-_USUAL_MOST = 6
+_USUAL_MOST = 9
 
 
 def current_comparison(explorer: Explorer) -> Comparison | None:
@@ -30,9 +31,8 @@ def compare(explorer: Explorer, counts: range | None = None) -> None:
     tried = counts or range(1, max(_USUAL_MOST, problem.k + 2) + 1)
     explorer.comparison = made = Comparison(*_subject(explorer))
     free = replace(problem, options=replace(problem.options, start=None, fix=()))
-    for candidate in sweep(free, tried, explorer.watcher):
-        if not explorer.watcher.stop.is_set():  # a search cut short would look worse than it is
-            explorer.comparison = made = replace(made, candidates=(*made.candidates, candidate))
+    for candidates in sweep(free, tried, explorer.watcher):
+        explorer.comparison = made = replace(made, candidates=tuple(candidates))
     if explorer.watcher.stop.is_set():
         return
     explorer.comparison = replace(made, complete=True)
@@ -47,6 +47,8 @@ def open_candidate(explorer: Explorer, candidate: Candidate) -> None:
     setup = explorer.setup.with_options(shape)
     explorer.change(replace(setup, start=candidate.start))
     explorer.watcher.stage = ""
+    if candidate.search and not candidate.cut_short:  # the same fit as in the table, at once
+        explorer.running.adopt(candidate.search, explorer.watcher)
     finish(explorer)
 
 

@@ -9,7 +9,7 @@ from emtui.engine.watch import Watcher
 from emtui.fits.result import Result
 from emtui.lessons.study import Study
 from emtui.pictures.scene import Scene
-from emtui.problem.sweep import Candidate
+from emtui.problem.candidates import Candidate
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup

@@ -66,10 +66,10 @@ def open_fit(explorer: Explorer, fit: Result, given: Mapping[str, object] | None
     explorer.rowless_fit = None if draft.problem else fit
 
 
-def replay(explorer: Explorer) -> None:
+def replay(explorer: Explorer, fit: Result) -> None:
     """To the end of a saved fit's run, which can then be stepped through."""
-    if explorer.run is not None:
-        explorer.run.run_to_end(explorer.watcher)
+    if (run := explorer.run) and run.run_to_end(explorer.watcher) and fit.converged:
+        run.end_at(fit.provenance.state)
 
 
 def open_named(explorer: Explorer, data: object) -> bool:
@@ -77,7 +77,7 @@ def open_named(explorer: Explorer, data: object) -> bool:
     explorer.draft = None
     if fit := saved_fit(data):
         open_fit(explorer, fit)
-        replay(explorer)
+        replay(explorer, fit)
     elif (draft := draft_source(data, {})).setup.origin.kind == "example":
         open_draft(explorer, draft)
     else:

@@ -85,7 +85,7 @@ class Run:
             if found.interrupted:
                 self._begin(found.best.point.params)
                 return False
-            self._adopt(found, watcher)
+            self.adopt(found, watcher)
         elif self.stopped and self.attempt != self.winner:
             self.browse(self.winner - self.attempt, watcher)
         return self.run_to_end(watcher)
@@ -98,6 +98,13 @@ class Run:
         self.go_to(len(self.history) - 1)
         return self.history.finished
 
+    def end_at(self, params: Params) -> None:
+        """Rounding can take a replay to another peak. Then the run begins where it was to end."""
+        model, reached = self.problem.model, self.history.em_run.score
+        known = History(model, params, self.problem.options)
+        if abs(known.em_run.score - reached) > SAME_PEAK * model.unit(reached):
+            self._begin(params, known)
+
     def browse(self, direction: int, watcher: Watcher) -> None:
         """To the end of the search's next start."""
         assert self.search is not None
@@ -106,7 +113,7 @@ class Run:
         self._begin(self.search.attempts[self.attempt].start, self._histories.get(self.attempt))
         self.run_to_end(watcher)
 
-    def _adopt(self, found: Search, watcher: Watcher) -> None:
+    def adopt(self, found: Search, watcher: Watcher) -> None:
         """The run that was being watched stays, if it is as good as any and in the usual order."""
         model, options, best = self.problem.model, self.problem.options, found.best
         watched = found.attempts[0] in found.peaks[0] and not found.sampled
@@ -122,6 +129,8 @@ class Run:
             winner.start = self.start
             self.winner = self.attempt = found.attempts.index(winner)
         self.search, self._scene, self._notices = found, None, None
+        if self.run_to_end(watcher) and best.stop == "converged":
+            self.end_at(best.params)
 
     def _begin(self, start: Params, history: History | None = None) -> None:
         self.history = history or History(self.problem.model, start, self.problem.options)
