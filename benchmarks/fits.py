@@ -15,17 +15,11 @@ from sklearn.mixture import GaussianMixture
 
 import emtui
 from benchmarks import made_up
-from benchmarks.timing import Row, a_round, agree, cpu_ms, wall_ms
+from benchmarks.timing import Row, a_round, agree, cpu_ms, timed, wall_ms
 from emtui.catalog import MODELS
 from emtui.engine.history import History
 from emtui.reports.export import write_rows
 from emtui.reports.report import write_report
-
-
-def _timed(work, repeats=1):
-    """(milliseconds, result)."""
-    results = []
-    return cpu_ms(lambda: results.append(work()), repeats), results[-1]
 
 
 def _no_worse(ours, theirs):
@@ -37,7 +31,7 @@ def irt():
     for rows, items, goal in [(500, 8, None), (20_000, 30, 10)]:
         x = made_up.answers(rows, items)
         ours = partial(emtui.fit, x, model="irt-2pl")
-        (time, fit), (peer, found) = _timed(ours, 3), _timed(partial(girth.twopl_mml, x.T))
+        (time, fit), (peer, found) = timed(ours, 3), timed(partial(girth.twopl_mml, x.T))
         start = {"difficulties": found["Difficulty"], "discriminations": found["Discrimination"]}
         _no_worse(fit.log_likelihood, ours(start=start, max_iter=0, tol=0).log_likelihood)
         yield Row(
@@ -49,7 +43,7 @@ def lda():
     for documents, words, k, goal in [(200, 400, 4, None), (3000, 3000, 10, 3)]:
         counts = made_up.documents(documents, words, k)
         sparse = csr_array(counts)
-        peer, model = _timed(partial(LatentDirichletAllocation(k, random_state=0).fit, sparse))
+        peer, model = timed(partial(LatentDirichletAllocation(k, random_state=0).fit, sparse))
         ours = partial(emtui.fit, counts, model="lda", k=k, n_init=1, tol=0)
         agree(
             ours(max_iter=0).perplexity, _perplexity_by_peer(model, ours(max_iter=0), sparse), 1e-3
@@ -77,9 +71,9 @@ def time_to_the_peak():
         + np.array([[0, 0], [1.8, 0], [0.5, 2]])[rng.choice(3, 100_000, p=[0.5, 0.3, 0.2])]
     )
     ours = partial(emtui.fit, x, k=3)
-    time, fit = _timed(ours, 2)
+    time, fit = timed(ours, 2)
     settings = {"tol": 1e-11, "max_iter": 20_000, "random_state": 0}
-    peer, model = _timed(partial(GaussianMixture(3, **settings).fit, x))
+    peer, model = timed(partial(GaussianMixture(3, **settings).fit, x))
     near = np.array(model.lower_bounds_) * len(x) > fit.log_likelihood - 0.01
     agree(fit.log_likelihood, model.score(x) * len(x))
     # The peer is charged only for the rounds it took to get that near.
@@ -90,14 +84,27 @@ def time_to_the_peak():
 
 
 def default_fits():
-    for model in MODELS:
-        for rows in (500, 10**6 if model != "lda" else 200_000):
-            data, options = made_up.table(model, rows)
-            work = partial(emtui.fit, data, **options)
-            goal = 10_000 if (model, rows) == ("gaussian", 10**6) else None
-            yield Row(
-                f"Default {model} fit, {len(data):,} x {data.shape[1]}", cpu_ms(work, 1), goal=goal
-            )
+    for model, spec in MODELS.items():
+        data, options = made_up.table(model, 1000)
+        counts = range(2, 7) if "k" in spec.options else [None]
+        slowest = max(cpu_ms(partial(emtui.fit, data, **options | {"k": k}), 1) for k in counts)
+        work = f"Default {model} fit, {len(data):,} x {data.shape[1]}"
+        work += ", slowest of k = 2 to 6" * (len(counts) > 1)
+        yield Row(work, slowest, goal=None if model == "lda" else 500)
+        data, options = made_up.table(model, 10**6 if model != "lda" else 200_000)
+        time = cpu_ms(partial(emtui.fit, data, **options), 1)
+        goal = 10_000 if model == "gaussian" else None
+        yield Row(f"Default {model} fit, {len(data):,} x {data.shape[1]}", time, goal=goal)
+
+
+def fits_with_missing_cells():
+    for rows in (2000, 20_000):
+        x = made_up.blobs(rows, 30, 3)[0]
+        ours, whole = (
+            cpu_ms(partial(emtui.fit, data, k=3), 1) for data in (made_up.with_holes(x, 0.1), x)
+        )
+        work = f"Default fit, 10% missing, {rows:,} x 30, k = 3"
+        yield Row(work, ours, "ms", "emtui, no cell missing", whole, 0.2)
 
 
 def after_the_fit():
@@ -107,10 +114,6 @@ def after_the_fit():
         yield Row(
             f"Default fit with standard errors, {size}",
             cpu_ms(partial(emtui.fit, x, k=3, errors=True), 1),
-        )
-        yield Row(
-            f"Sweep of k = 1 to 6 and four shapes, {size}",
-            cpu_ms(partial(emtui.fit, x, k=range(1, 7)), 1),
         )
         with tempfile.TemporaryDirectory() as folder:
             for name, write in [
@@ -155,4 +158,12 @@ def growth():
     yield Row(work, 20 * _megabytes(partial(all, history), kept=True), "MB", goal=100)
 
 
-BENCHMARKS = [irt, lda, time_to_the_peak, default_fits, after_the_fit, growth]
+BENCHMARKS = [
+    irt,
+    lda,
+    time_to_the_peak,
+    default_fits,
+    fits_with_missing_cells,
+    after_the_fit,
+    growth,
+]

@@ -48,8 +48,8 @@ def _gaussian(rows, d, k, shape, goal):
 
 
 def gaussian_full():
-    shapes = [(272, 2, 2), (10**6, 1, 3), (10**6, 2, 5), (200_000, 10, 8), (50_000, 32, 10)]
-    for shape, goal in zip(shapes, [3, 14, 15, 5, 2.5], strict=True):
+    shapes = [(272, 2, 2), (800_000, 1, 4), (600_000, 2, 6), (120_000, 9, 7), (30_000, 28, 9)]
+    for shape, goal in zip(shapes, [3, 9, 14, 6, 3], strict=True):
         yield _gaussian(*shape, "full", goal)
 
 

@@ -138,4 +138,21 @@ def keys_on_large_tables():
                         )
 
 
-BENCHMARKS = [first_screen, keys_on_examples, keys_in_lessons, keys_on_large_tables]
+def keys_while_choosing_k():
+    for rows in (5000, 10**6):
+        with tempfile.TemporaryDirectory() as folder:
+            path = made_up.write_csv(Path(folder, "x.csv"), made_up.blobs(rows, 4, 4)[0])
+            with exploring(path, "--model=gaussian") as terminal:
+                terminal.settle()
+                terminal.send("K")
+                work = f"A key answered while `K` fills its table, {rows:,} x 4"
+                yield Row(work, terminal.answer_ms(), goal=100)
+
+
+BENCHMARKS = [
+    first_screen,
+    keys_on_examples,
+    keys_in_lessons,
+    keys_on_large_tables,
+    keys_while_choosing_k,
+]

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -30,6 +31,12 @@ def cpu_ms(work: Callable[[], object], repeats: int = 3) -> float:
     """The least of some runs on one thread."""
     with threadpool_limits(1):
         return _least(work, repeats, time.process_time)
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """`cpu_ms`, and what the work returned."""
+    results = []
+    return cpu_ms(lambda: results.append(work()), repeats), results[-1]
 
 
 def wall_ms(work: Callable[[], object], repeats: int = 3) -> float:

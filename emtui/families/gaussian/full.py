@@ -140,7 +140,7 @@ class Gaussian(Family):
         raised *= onto_floor(shape, space.widths(raised)[..., -1], under)[..., None, None]
         better = np.expand_dims(misfit(raised) <= misfit(old), (-3, -2, -1))
         raised = np.where(better, raised, old)
-        return np.where(under.any(-1, keepdims=True)[..., None, None], raised, new)
+        return np.where(np.expand_dims(under.any(-1), (-3, -2, -1)), raised, new)
 
     def roughened(self) -> Family:
         rough = copy(self)
