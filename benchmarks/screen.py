@@ -71,6 +71,19 @@ class Terminal:
                 self._read(0.01)
         return statistics.median(waits)
 
+    def closing_ms(self):
+        """Wall time for Enter to close `K`'s table while it fills: the slowest of three."""
+        waits = []
+        for _ in range(3):
+            self.settle()
+            self.send("K")
+            self.wait_for("ΔBIC")
+            began = time.perf_counter()
+            self.send("\r")
+            self.wait_for("space")
+            waits.append(1000 * (time.perf_counter() - began))
+        return max(waits)
+
 
 @contextmanager
 def exploring(*arguments):
@@ -143,10 +156,8 @@ def keys_while_choosing_k():
         with tempfile.TemporaryDirectory() as folder:
             path = made_up.write_csv(Path(folder, "x.csv"), made_up.blobs(rows, 4, 4)[0])
             with exploring(path, "--model=gaussian") as terminal:
-                terminal.settle()
-                terminal.send("K")
                 work = f"A key answered while `K` fills its table, {rows:,} x 4"
-                yield Row(work, terminal.answer_ms(), goal=100)
+                yield Row(work, terminal.closing_ms(), goal=100)
 
 
 BENCHMARKS = [

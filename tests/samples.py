@@ -83,14 +83,14 @@ def posed(data, **options):
     return build_problem(source.table, source.options)
 
 
-def cases(folder):
+def cases(folder, name="cases.json"):
     """Each case with its `path` and the `options` that say only what to fit."""
     found = {}
-    for case in json.loads((TESTS / folder / "cases.json").read_text()):
+    for case in json.loads((TESTS / folder / name).read_text()):
         path = TESTS / folder / case["file"]
         case["path"] = path if path.exists() else files("emtui_data") / "examples" / case["file"]
         names = ("model", "k", "columns", "covariance", "trials", "target", "sequence")
-        case["options"] = {name: case[name] for name in names if name in case}
+        case["options"] = {key: case[key] for key in names if key in case}
         if "weights" in case:
             case["options"]["row_weights"] = case["weights"]
         if "fixed_weights" in case:

@@ -37,7 +37,8 @@ class Round(NamedTuple):
 
 
 def evaluate(model: Model, params: Params) -> Point:
-    return Point(params, *model.e_step(params))
+    score, statistics = model.e_step(params)
+    return Point(params, float(score), statistics)
 
 
 def em_round(model: Model, params: Params, fixed: Collection[str]) -> Round:

@@ -106,7 +106,7 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
         return [Cell(text, tone) for text in texts]
 
     if any(row.get("cut_short") for row in rows):
-        notes = [*notes, "A fit that was cut short was too far behind to be searched in full."]
+        notes = [*notes, "Cut short: not searched in full, so it may have a higher peak."]
 
     def lines(first: int, stop: int) -> list[Row]:
         return [*map(line, rows[first:stop])]

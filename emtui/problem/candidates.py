@@ -19,7 +19,7 @@ class Candidate:
     start: Params  # of its best run
     collapsed: bool
     too_small: bool  # a group has too few rows for its parameters
-    cut_short: bool  # of its peak, or of more starts, since it could not win
+    cut_short: bool  # of a search in full, so it may have a higher peak
     search: Search | None = None  # if it had one in full
 
     def row(self) -> dict[str, Any]:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 MOST_PARAMETERS = 20_000_000
 MOST_CELLS = 1_000_000_000  # rows x k: the responsibilities of a whole table, 8 GB
-_MOST_UNLIKE = 1e12
 _LACKED = {"trials": "its count or its trials", "target": "a predictor or the target"}
 
 
@@ -63,10 +62,10 @@ def comparable_columns(data: "Data | Documents", options: Options) -> None:
     if not shape_named(options.covariance).mixes_columns:
         return
     spread = measure(cast(Data, data), options.variance_floor).spread
-    if spread.max() > _MOST_UNLIKE * spread.min():
+    if spread.max() > 1e12 * spread.min():
         wide, narrow = data.names[spread.argmax()], data.names[spread.argmin()]
         raise InputError(
-            f"column {wide} is over {_MOST_UNLIKE:.0e} times as wide as {narrow}, too unlike for "
+            f"the spread of {wide} is over 1e12 times that of {narrow}, too unlike for "
             f"the axes of {options.covariance}; rescale one, or use --covariance full",
             option="covariance",
         )

@@ -200,7 +200,7 @@ class Contender:
     ) -> None:
         model, scores, self._point = problem.model, criteria(problem, point), point
         small = is_too_small(model, point, model.enough_rows)
-        cut_short = not (at_peak and (self.waves or model.one_peak))
+        cut_short = not (at_peak and model.one_peak)
         self.candidate = Candidate(
             self.k, self.covariance, scores, start, collapsed, small, cut_short
         )

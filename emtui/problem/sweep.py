@@ -79,6 +79,7 @@ class _Sweep:
         for k in self._counts:
             yield from self._first_look(k)
         yield from self._more_starts()
+        yield from self._second_look()
         yield from self._settle()
         while self.fitted and (winner := _ranked(self.fitted)[0]).candidate.search is None:
             self._visit(winner).search_in_full()
@@ -143,14 +144,12 @@ class _Sweep:
         for at, contender in enumerate(sorted(self._contenders(k), key=place)):
             self._visit(contender)
             bar = self._bar + _WORTH_A_LOOK
-            if (not at or contender.covariance in scouts) and not contender.trial.one_peak:
+            if contender.trial.one_peak:
+                changed = contender.glance((), np.inf)
+            elif not at or contender.covariance in scouts:
                 size, neighbours = _WAVE if hopeful else _SMALL_WAVE, self._neighbours(contender, 1)
                 changed = contender.wave(neighbours, size, self._bar + _HOPEFUL)
-            elif (
-                at
-                and contender.covariance not in ranked[:1]
-                and contender.bic_at(ceiling) > bar + CLOSE
-            ):
+            elif contender.covariance not in ranked[:1] and contender.bic_at(ceiling) > bar + CLOSE:
                 changed = contender.borrow(self._at(k)[:1])
             else:
                 changed = contender.glance(self._neighbours(contender, _NEIGHBOURS - 1), bar)
@@ -179,6 +178,14 @@ class _Sweep:
             spent += contender.starts.spent - before
             if self._bar < to_beat:  # where waves find much, there is more to find
                 limit = min(spent + 2 * budget, _MOST_BUDGETS * budget)
+
+    def _second_look(self) -> Iterator[Contender]:
+        """What the waves found for one shape may suit a simpler one with the same k."""
+        for contender in [each for each in self.fitted if not each.waves]:
+            leader = self._at(contender.k)[0]
+            reach = contender.bic_at(leader.lead.score) if leader.waves and leader.lead else np.inf
+            if reach < self._bar and self._visit(contender).glance([leader], self._bar + CLOSE):
+                yield contender
 
     def _settle(self) -> Iterator[Contender]:
         """To their peaks on all the rows, for those that might end close to the best.

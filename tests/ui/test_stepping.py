@@ -1,13 +1,18 @@
+import asyncio
 import threading
 
+import numpy as np
 import pytest
 from driving import exploring
 
 import emtui
 from emtui.catalog import MODELS, examples
+from emtui.core.shapes import SHAPES
 from emtui.engine.history import History
 from emtui.families.counts import Poisson
 from emtui.pictures.bound.views import bound_view
+from emtui.problem.sweep import sweep
+from emtui.ui.state import comparing
 
 
 async def test_half_steps_show_the_reference_numbers():
@@ -101,6 +106,40 @@ async def test_comparing_k_opens_the_chosen_row():
         known = screen.explorer.comparison
         await screen.press("K")
         assert screen.explorer.comparison is known
+
+
+async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch):
+    paused, resume = threading.Event(), threading.Event()
+
+    def held_up(problem, counts, watcher):
+        for table in sweep(problem, counts, watcher):
+            yield table
+            while len(table) == 5 and not (resume.wait(0.01) or watcher.halted()):
+                paused.set()
+
+    monkeypatch.setattr(comparing, "sweep", held_up)
+    async with exploring("faithful") as screen:
+        screen.send("K")
+        async with asyncio.timeout(60):
+            while not (paused.is_set() and "★ best" in screen.within("dialog")):
+                await screen.pilot.pause(0.01)
+        assert "Fitting" in screen.within("dialog")
+        before = screen.app.screen._compositor.render_strips()
+        screen.send("up")
+        await screen.pilot.pause(0.05)
+        assert screen.app.screen._compositor.render_strips() != before  # the cursor has moved
+        resume.set()
+        await screen.settle()
+        assert "k = 3 with tied covariance has the best BIC" in screen.within("dialog")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+async def test_every_shape_is_stepped_and_drawn(shape):
+    async with exploring("iris", covariance=shape) as screen:
+        await screen.press("space", "space", "space", "space")
+        scores = screen.explorer.run.history.scores()
+        assert len(scores) > 1 and min(np.diff(scores)) > 0
+        assert "A 2σ" in screen.text and "C 2σ" in screen.text
 
 
 async def test_a_range_of_k_opens_on_the_table_with_the_best_behind_it():
