@@ -13,10 +13,8 @@ from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
 
-_FIRST_LONGEST, _GROWTH = (
-    4.0,
-    4,
-)  # of a jump, in plain steps; it grows while jumps that long succeed
+# A jump's greatest length, in plain steps. It grows while jumps that long succeed.
+_FIRST_LONGEST, _GROWTH = 4.0, 4
 
 
 class Point(NamedTuple):

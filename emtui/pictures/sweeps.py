@@ -14,8 +14,6 @@ Rows = Sequence[Mapping[str, Any]]
 
 _SCORES = {"log_likelihood": "log L", "inertia": "inertia", "bound": "bound"}
 _FLAGS = {"collapsed": "collapsed", "too_small": "tiny group", "cut_short": "cut short"}
-
-
 _MARKERS = "○△□◇"  # a chart of more shapes cannot be read
 _MOST_LISTED = 36  # rows of a printed table
 
@@ -91,9 +89,8 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
 
     def line(row: Mapping[str, Any]) -> Row:
         tone: Tone = "accent" if row is best else "main" if _is_regular(row) else "faint"
-        verdict = ["★ best"] * (row is best) + [_FLAGS[flag] for flag in _FLAGS if row.get(flag)][
-            :1
-        ]
+        flags = [words for flag, words in _FLAGS.items() if row.get(flag)]
+        verdict = ["★ best"] * (row is best) + flags[:1]
         texts = [
             str(row["k"]),
             *[row.get("covariance") or ""] * shaped,

@@ -182,10 +182,8 @@ class Contender:
 
     def _lead_by(self, point: Point, collapsed: bool, attempt: Attempt | None = None) -> None:
         regular = not (collapsed or is_too_small(self.trial, point, self.trial.enough_rows))
-        self.lead, problem = (
-            _Lead(regular, point.score, self._trial_bic(point), point.params, attempt),
-            self._whole(),
-        )
+        self.lead = _Lead(regular, point.score, self._trial_bic(point), point.params, attempt)
+        problem = self._whole()
         vars(self).pop("partition", None)
         start, at_peak = (attempt.start, attempt.finished) if attempt else (point.params, False)
         if problem.model is not self.trial:

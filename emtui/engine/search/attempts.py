@@ -19,10 +19,8 @@ class Attempt:
     least_rows: float = 0.0  # that the search asks of every group
     followed: bool = False  # to its peak, not dropped after a short run
     on_all_rows: "Attempt | None" = None  # of a sample's peak, or itself if there was no sample
-    _collapsed: tuple[object, bool] = (
-        None,
-        False,
-    )  # as of which run and round, since judging it is slow
+    # As of which run and round, since judging it is slow.
+    _collapsed: tuple[object, bool] = (None, False)
 
     @property
     def finished(self) -> bool:

@@ -110,9 +110,7 @@ class MultiStart:
             near = [peak for peak in peaks if peak is peaks[0] or peak[0].rank > (True, level)]
             finds = sum(not each.borrowed for peak in near for each in peak)
             thorough = len(peaks) == 1 or self.spent > _EASY * budget or model.scale > 1
-            left = int(
-                (budget - self.spent) / (self.spent - before) * size
-            )  # starts, at that price
+            left = int((budget - self.spent) / (self.spent - before) * size)  # starts at that price
             if (finds >= _ENOUGH_FINDS and later and thorough) or self._watcher.halted():
                 return
             if left < min(size, 8) or len(self.attempts) >= _MOST_STARTS:

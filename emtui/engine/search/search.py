@@ -80,9 +80,8 @@ def search(
 
 
 def _beats(model: Model, known: Point, leader: Attempt, least_rows: float) -> bool:
-    flawed = model.collapsed(known.params, known.statistics) or is_too_small(
-        model, known, least_rows
-    )
+    small = is_too_small(model, known, least_rows)
+    flawed = small or model.collapsed(known.params, known.statistics)
     return (not flawed, known.score - SAME_PEAK * model.unit(known.score)) > leader.rank
 
 
@@ -101,9 +100,8 @@ def _finish_best(attempts: Sequence[Attempt], options: Options, watcher: Watcher
             # Again on its own, as the screen and a saved fit will replay it. Rounding can send it
             # elsewhere, and then it goes on from where it was.
             going = EMRun(found.model, leader.start, options)
-            if going.run(halted=halted).score < found.score - SAME_PEAK * found.model.unit(
-                found.score
-            ):
+            margin = SAME_PEAK * found.model.unit(found.score)
+            if going.run(halted=halted).score < found.score - margin:
                 going = EMRun(found.model, found.params, options)
         elif found.options != options and not found.fall and not watcher.halted():
             found.resume(options)

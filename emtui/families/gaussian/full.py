@@ -59,11 +59,9 @@ class Gaussian(Family):
             k * (7e-7 + d * d * (3e-8 + 1e-10 * d)) * (4 if len(data) < 3 * k * d else 1)
         )
         self.calls = 1.5e-5 * d * data.has_missing  # steps for each count of missing cells
-        if self._shape.coupled:
-            self.overhead, self.calls = (
-                2.5 * self.overhead,
-                self.calls + 1.2e-4 + 2.5e-5 * d * (shape[1:] == ("V", "E")),
-            )
+        if shape.coupled:
+            self.overhead *= 2.5
+            self.calls += 1.2e-4 + 2.5e-5 * d * (shape[1:] == ("V", "E"))
         self.least_rows = 2 * d + 0.5 if shape.orientation == "V" else 1.5 + ("V" in shape)
         means = Real(self.scales.centre, self.scales.spread)
         entries = shape.parameters(k, d)
