@@ -24,10 +24,13 @@ def judged(model: Model, old: Point, new: Point, fixed: Collection[str]) -> Fall
     if not math.isfinite(new.score):
         return Fall(math.inf, True)
     size, unit = old.score - new.score, model.unit(old.score)
+    slight = _USUAL_ROUNDING * (abs(old.score) + model.weight * unit)
+    if size <= slight:  # as most rounds at a peak are, so Q is not worked out for them
+        return None
     q_function = model.q_function(old.statistics, old.params)
     if not model.exact:
         size = min(size, q_function - model.q_function(old.statistics, new.params))
-    if size <= _USUAL_ROUNDING * (abs(old.score) + abs(q_function) + model.weight * unit):
+    if size <= slight + _USUAL_ROUNDING * abs(q_function):
         return None
     # A wrong formula falls by the same amount every time; rounding does not.
     scores = [new.score]

@@ -174,9 +174,9 @@ class Expanded(Kernel):
 
     def __init__(self, whitening: Whitening) -> None:
         self._anchor, self._whiten, heights = whitening
-        rows, columns, self._square = _triangle(self._whiten.shape[-1])
-        precision = (self._whiten.mT @ self._whiten)[..., rows, columns]
-        self._coefficients = precision * np.where(rows == columns, -0.5, -1.0)
+        entries, halves, self._square = _triangle(self._whiten.shape[-1])
+        precision = (self._whiten.mT @ self._whiten).reshape(*heights.shape[:-1], -1)
+        self._coefficients = precision.take(entries, -1) * halves
         self._coefficients[..., :1] += heights
 
     def log_density(self, prepared: Rows) -> Floats:
@@ -186,15 +186,17 @@ class Expanded(Kernel):
         return product(responsibilities, prepared.products.T)
 
     def statistics(self, sums: Floats) -> Moments:
-        whitened = self._whiten @ sums[..., self._square] @ self._whiten.mT
+        whitened = self._whiten @ sums.take(self._square, -1) @ self._whiten.mT
         return Moments(sums[..., 0], whitened, self._anchor)
 
 
 @cache
-def _triangle(size: int) -> tuple[Ints, Ints, Ints]:
-    """The row and column of each distinct entry of a symmetric matrix, and each entry's place."""
+def _triangle(size: int) -> tuple[Ints, Floats, Ints]:
+    """Where a symmetric matrix's distinct entries lie, their factors in −xᵀ M x / 2, and which of
+    them each entry is.
+    """
     apart, rows = np.divmod(np.arange(size * (size + 1) // 2), size)
     columns = (rows + apart) % size
     square = np.empty((size, size), np.intp)
     square[rows, columns] = square[columns, rows] = np.arange(len(rows))
-    return rows, columns, square
+    return rows * size + columns, np.where(rows == columns, -0.5, -1.0), square
