@@ -78,3 +78,8 @@ def test_a_given_number_of_starts_goes_to_every_row():
     result = emtui.fit("faithful", k=range(1, 3), n_init=3)
     assert len(result.starts) == 3
     assert not any(row["cut_short"] for row in result.sweep)
+
+
+def test_labelled_rows_have_one_peak_however_it_was_reached():
+    result = emtui.fit("iris", labels="species", k=range(3, 5), covariance="VEV")
+    assert (result.k, len(result.peaks), result.warnings) == (3, 1, [])

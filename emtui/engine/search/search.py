@@ -60,6 +60,8 @@ def search(
         starts = MultiStart(trial, options, first, rng, watcher, least_rows, exact=bool(count))
         if count is not None:
             starts.run_each(count)
+            if known:  # a lone start is still to be finished, and must be before they are compared
+                starts.advance(starts.attempts, np.inf)
         else:
             starts.explore()
             if not watcher.halted() and (lead := starts.doubtful_lead()):
