@@ -108,6 +108,10 @@ class Family(Protocol):
         """Groups that have shrunk onto a few values, where the likelihood has no bound."""
         return ()
 
+    def stopped_by_floor(self, params: Params, statistics: Any) -> Collection[int]:
+        """Collapsed too, though above the floor: an inexact M step can stall on its way there."""
+        return ()
+
     def notices(self, params: Params) -> list[Notice]:
         """What is amiss with the columns."""
         return []

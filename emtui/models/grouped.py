@@ -149,7 +149,17 @@ class Grouped(Model):
         return reordered(self.blocks, params, np.argsort(self.family.rank(by), kind="stable"))
 
     def collapsed(self, params: Params, statistics: Any) -> Collection[int]:
-        return self.family.collapsed(params, self.sizes(statistics) / self.row_weight)
+        sizes = self.sizes(statistics) / self.row_weight
+        stopped = self.family.stopped_by_floor(params, self._of_family(statistics))
+        return sorted(
+            {*self.family.collapsed(params, sizes), *(x for x in stopped if sizes[x] > 1e-3)}
+        )
+
+    def _of_family(self, statistics: Any) -> Any:
+        return statistics
+
+    def sizes(self, statistics: Any) -> Floats:
+        return self._of_family(statistics).sizes
 
     @property
     def row_weight(self) -> float:

@@ -94,9 +94,6 @@ class Mixture(Grouped):
         prior = float(statistics.sizes @ self.mixing.log_weights(params))
         return prior + self.family.q_function(statistics, params)
 
-    def sizes(self, statistics: Any) -> Floats:
-        return statistics.sizes
-
     def infer(self, params: Params, rows: Ints | None = None) -> Inference:
         data = self.data if rows is None else self.data.take(rows)
         responsibilities = self.log_densities(params, data.values, self.mixing.log_weights(params))

@@ -102,7 +102,7 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
         ]
         return [Cell(text, tone) for text in texts]
 
-    if any(row.get("cut_short") for row in rows):
+    if any(row.get("cut_short") and _is_regular(row) for row in rows):
         notes = [*notes, "Cut short: not searched in full, so it may have a higher peak."]
 
     def lines(first: int, stop: int) -> list[Row]:

@@ -194,6 +194,9 @@ class _Sweep:
         No budget keeps a simpler fit than the leader from its turn, so that k is never too large.
         """
         (passes, seconds), scale = _MOST_SETTLING, self._sample.scale
+        for contender in self._at(1) * (scale > 1):  # the baseline, which costs a step or two
+            self._visit(contender).settle(np.inf)
+            yield contender
         waiting = sorted(self.fitted, key=lambda each: each.bic + each.parameters * (scale - 1))
         while waiting and not self._watcher.halted():
             leader = _ranked(self.fitted)[0]

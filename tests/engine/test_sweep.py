@@ -83,3 +83,10 @@ def test_a_given_number_of_starts_goes_to_every_row():
 def test_labelled_rows_have_one_peak_however_it_was_reached():
     result = emtui.fit("iris", labels="species", k=range(3, 5), covariance="VEV")
     assert (result.k, len(result.peaks), result.warnings) == (3, 1, [])
+
+
+def test_one_group_is_exact_on_a_table_that_is_sampled():
+    columns, options = sample("gaussian", rows=50_000)
+    row = emtui.fit(columns, **options, k=range(1, 4)).sweep[0]
+    assert not row["cut_short"]
+    assert row["bic"] == pytest.approx(emtui.fit(columns, **options, k=1).bic, abs=1e-3)

@@ -61,3 +61,23 @@ def test_axes_are_not_turned_among_columns_of_vastly_unlike_units():
         emtui.fit(columns, **options, covariance="VEV")
     tried = {row["covariance"] for row in emtui.fit(columns, **options, k=range(2, 4)).sweep}
     assert tried == set(SHAPES) - {"EVE", "VVE", "EEV", "VEV"}
+
+
+@pytest.mark.parametrize("seed", [0, 12, 20, 21])
+@pytest.mark.parametrize("name", ["VEI", "VEE", "VVE", "VEV", None])
+def test_a_group_on_one_repeated_row_never_passes_for_regular(name, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(200, 2)) * [1, 2] + 5 * rng.integers(2, size=(200, 1))
+    x[:40] = 10, -3
+    result = emtui.fit(x, k=3 if name else range(1, 5), covariance=name)
+    assert np.linalg.eigvalsh(result.params["covariances"]).min() > 1e-4
+
+
+@pytest.mark.parametrize("name", ["EVI", "EVE", "EVV"])
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_does_a_flat_group_that_keeps_its_volume(name, seed):
+    x = np.random.default_rng(seed).normal(size=(200, 4)) * [1, 2, 5, 9]
+    x[:60, 0] = 0
+    result = emtui.fit(x, k=3, covariance=name)
+    flat = np.linalg.eigvalsh(result.params["covariances"]).min() < 1e-7
+    assert not flat or "collapse" in [warning["kind"] for warning in result.warnings]

@@ -183,5 +183,14 @@ class Diagonal(Centres):
         floored = (variances / self._floor[self._varying]).min(1, initial=2) <= 1 + 1e-9
         return scales.collapsed(floored, sizes, 1, narrowness, distances)
 
+    def stopped_by_floor(self, params: Params, statistics: ColumnMoments) -> Collection[int]:
+        if not self._shape.coupled:
+            return ()
+        old = params["covariances"]
+        seen = ratio(statistics.squares(params["means"]), statistics.seen, old)
+        seen = np.maximum(seen, CANCELLED * old)
+        wanted = fitted_variances(self._shape, seen, statistics.seen + 1e-200, old, 1)
+        return np.flatnonzero((wanted < self._floor)[:, self._varying].any(1)).tolist()
+
     def notices(self, params: Params) -> list[Notice]:
         return scales.constant_notices(self._columns, self.scales.extent)

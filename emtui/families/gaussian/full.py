@@ -230,11 +230,23 @@ class Gaussian(Family):
         beyond = floored > (self._whole[2] if floored.any() else 0)
         return scales.collapsed(beyond, sizes, self.d, narrowness, distances)
 
+    def stopped_by_floor(self, params: Params, statistics: Moments) -> Collection[int]:
+        if not self._shape.coupled:
+            return ()
+        old, space = params["covariances"], self._factors
+        moments = ratio(statistics.whitened, statistics.sizes[:, None, None], self._identity)
+        scatter = moments[:, 1:, 1:]
+        roots = old @ _cholesky(scatter + (scatter + 1) * self._cancelled)
+        if not space.near_floor(roots).any():
+            return ()
+        wanted = fitted_factors(self._shape, roots, statistics.sizes, old, self._cycles)
+        return np.flatnonzero((space.widths(wanted) < 1).sum(1) > self._whole[2]).tolist()
+
     def notices(self, params: Params) -> list[Notice]:
         names = np.array(self._data.columns)
         notices = scales.constant_notices(self._data.columns, self.scales.extent)
         floored = self._factors.widths(params["covariances"]).min() < 1 + 1e-6
-        if floored and (collinear := self._whole[1]).any():
+        if (floored or self._shape.coupled) and (collinear := self._whole[1]).any():
             message = (
                 f"Columns {listed(names[collinear])} are collinear: one follows from the others, "
                 "so the variance floor sets log L. Leave one out with --columns."

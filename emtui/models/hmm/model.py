@@ -203,8 +203,8 @@ class HiddenMarkov(Grouped):
         moves = np.vdot(statistics.moves, log(params["transitions"]))
         return float(beginnings + moves) + self.family.q_function(statistics.emissions, params)
 
-    def sizes(self, statistics: Counts) -> Floats:
-        return statistics.emissions.sizes
+    def _of_family(self, statistics: Counts) -> Any:
+        return statistics.emissions
 
     @cached_property
     def order(self) -> Ints:
