@@ -7,6 +7,7 @@ import pty
 import select
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import emtui
@@ -26,14 +27,18 @@ for example in ("two-coins", "austen"):
 def explore(arguments, awaited):
     ours, theirs = pty.openpty()
     size = {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
+    # Rescued typing would open a dialog, and the user's keys might not quit on q.
+    folders = dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), os.getcwd())
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    process = subprocess.Popen([command, *arguments], env=os.environ | size, **streams)
+    process = subprocess.Popen([command, *arguments], env=os.environ | size | folders, **streams)
     screen = b""
     while awaited.encode() not in screen:
         assert select.select([ours], [], [], 60)[0], f"'{awaited}' never showed: {screen[-2000:]!r}"
         screen += os.read(ours, 65536)
     os.write(ours, b"q")
+    deadline = time.monotonic() + 60
     while process.poll() is None:
+        assert time.monotonic() < deadline, "q did not quit"
         if select.select([ours], [], [], 0.1)[0]:
             os.read(ours, 65536)
     assert process.returncode == 0
