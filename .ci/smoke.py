@@ -28,7 +28,7 @@ def explore(arguments, awaited):
     ours, theirs = pty.openpty()
     size = {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
     # Rescued typing would open a dialog, and the user's keys might not quit on q.
-    folders = dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), os.getcwd())
+    folders = dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), str(Path.cwd()))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     process = subprocess.Popen([command, *arguments], env=os.environ | size | folders, **streams)
     screen = b""
