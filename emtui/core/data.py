@@ -70,6 +70,13 @@ class Data:
             return self
         return self.take(np.flatnonzero(self.weights))
 
+    def series(self) -> tuple[Ints, Ints]:
+        """The rows, a series after another, and the place among them where each series begins."""
+        if self.sequence is None:
+            return np.arange(len(self)), np.zeros(1, np.intp)
+        order = np.argsort(self.sequence, kind="stable")
+        return order, np.flatnonzero(np.diff(self.sequence[order], prepend=-1))
+
     def derived(self, key: object, make: Callable[[], Value]) -> Value:
         """Made once, for the many models that a choice of k builds on the same rows."""
         made = self.__dict__.setdefault("_derived", {})

@@ -17,6 +17,10 @@ class Shape(NamedTuple):
         copies, sizes = {"I": 0, "E": 1, "V": k}, (1, d - 1, d * (d - 1) // 2)
         return sum(copies[letter] * size for letter, size in zip(self, sizes, strict=True))
 
+    def own_parameters(self, d: int) -> int:
+        """What one more group adds, with its mean."""
+        return d + self.parameters(2, d) - self.parameters(1, d)
+
     @property
     def coupled(self) -> bool:
         """Whether the groups share some parts of their covariances, and not others."""

@@ -167,8 +167,7 @@ def informative_columns(problem: Problem, most: int) -> list[int]:
 @once
 def series_rows(problem: Problem) -> Ints:
     """A chain's rows, one sequence after another."""
-    data = data_of(problem)
-    return np.arange(len(data)) if data.sequence is None else data.sequence.argsort(kind="stable")
+    return data_of(problem).series()[0]
 
 
 @once

@@ -34,7 +34,7 @@ class SeriesEnds:
 
 
 def series_ends(problem: Problem, params: Params) -> SeriesEnds:
-    order, firsts = _series(problem)
+    order, firsts = cast(Data, problem.data).series()
     options, within = problem.options, np.ones(len(order), bool)
     within[firsts] = False
     used = {*(options.columns or ()), options.sequence, options.row_weights, options.labels}
@@ -57,7 +57,7 @@ def with_initial(
     problem: Problem, params: Params, sizes: Sequence[float], ends: SeriesEnds
 ) -> Problem:
     """New rows, with the initial probabilities of each of their series set."""
-    order, firsts = _series(problem)
+    order, firsts = cast(Data, problem.data).series()
     transitions, notes = params["transitions"], list(problem.notes)
     fresh, how = _fresh_start(problem, params, np.array(sizes), ends.count)
     initial, following = np.tile(fresh[:, None], len(firsts)), 0
@@ -98,14 +98,6 @@ def _stationary(transitions: Floats, start: Floats) -> Floats:
         power = power @ power
         power /= power.sum(1, keepdims=True)
     return start @ power
-
-
-def _series(problem: Problem) -> tuple[Ints, Ints]:
-    """The rows, a series after another, and the place among them where each series begins."""
-    if (sequence := cast(Data, problem.data).sequence) is None:
-        return np.arange(len(problem.data)), np.zeros(1, np.intp)
-    order = np.argsort(sequence, kind="stable")
-    return order, np.flatnonzero(np.diff(sequence[order], prepend=-1))
 
 
 def _keys(problem: Problem, rows: Ints) -> list[str]:

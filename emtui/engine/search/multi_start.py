@@ -71,12 +71,14 @@ class MultiStart:
         runs = [each.em_run for each in attempts]
         self.spent += run_together(runs, rounds, self._watcher.halted, rough)
 
-    def follow(self, attempts: Sequence[Attempt], rounds: int, rough: bool) -> None:
-        """`advance`, and mark those that stopped or paused on the way as at their peaks."""
-        lasts = [each.em_run.rounds + rounds for each in attempts]
+    def follow(self, attempts: Sequence[Attempt], rounds: int, rough: bool) -> list[Attempt]:
+        """`advance`, and return those still going. The others stopped or paused, at their peaks."""
+        lasts = {each: each.em_run.rounds + rounds for each in attempts}
         self.advance(attempts, rounds, rough)
-        for attempt, last in zip(attempts, lasts, strict=True):
-            attempt.followed |= attempt.em_run.rounds < last
+        going = [x for x, last in lasts.items() if x.em_run.rounds >= last and not x.em_run.stop]
+        for attempt in attempts:
+            attempt.followed |= attempt not in going
+        return going
 
     def run_each(self, count: int) -> None:
         """Exactly that many, each to its peak; but the caller finishes a lone start."""
@@ -151,15 +153,13 @@ class MultiStart:
             for left in range(_MOST_STRETCHES - 1, -1, -1):
                 if self._watcher.halted():
                     break
-                lasts = {each: each.em_run.rounds + _STRETCH for each in going}
-                self.advance(going, _STRETCH, rough)
+                rising = self.follow(going, _STRETCH, rough)
                 best, going = next(by_rank(known)), []
-                for each, last in lasts.items():
-                    run = each.em_run
-                    if run.stop or run.rounds < last or not left:  # it arrived, or time is up
+                for each in rising:
+                    if not left:  # time is up
                         each.followed = True
                     elif each is best or (
-                        hope(run, _STRETCH, 2 * left) >= best.em_run.score and each.regular
+                        hope(each.em_run, _STRETCH, 2 * left) >= best.em_run.score and each.regular
                     ):
                         going.append(each)
                 if not going:

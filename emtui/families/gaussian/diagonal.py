@@ -152,8 +152,7 @@ class Diagonal(Centres):
         return rough
 
     def enough_rows(self, k: int) -> float:
-        own = self.d + self._shape.parameters(2, self.d) - self._shape.parameters(1, self.d)
-        return max(self.least_rows, min(own, 10))
+        return max(self.least_rows, min(self._shape.own_parameters(self.d), 10))
 
     def neutral(self) -> Params:
         variances = np.tile(self.scales.spread**2, (self.k, 1))

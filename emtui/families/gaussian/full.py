@@ -147,9 +147,8 @@ class Gaussian(Family):
 
     def enough_rows(self, k: int) -> float:
         """A group with axes of its own needs some three rows for each."""
-        shape, d = self._shape, self.d
-        own = d + shape.parameters(2, d) - shape.parameters(1, d)
-        return max(self.least_rows, min(own, 3 * d + 2 if shape.orientation == "V" else 10))
+        most = 3 * self.d + 2 if self._shape.orientation == "V" else 10
+        return max(self.least_rows, min(self._shape.own_parameters(self.d), most))
 
     @cached_property
     def _cancelled(self) -> Floats:

@@ -76,7 +76,7 @@ class HiddenMarkov(Grouped):
     def _lay_out(self, starts: int) -> None:
         """Segments of the length that suits a stack of so many starts."""
         data, k = self.data, self.k
-        self.segments = segments = lay_out(data.sequence, data.weights, len(data), k, starts)
+        self.segments = segments = lay_out(data, k, starts)
         cells = segments.rows.ravel()
         self._batches = batches.cut(self.family, data.values.take(cells, 1), k, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]

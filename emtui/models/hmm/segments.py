@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emtui.core.arrays import Flags, Floats, Ints
+from emtui.core.data import Data
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +39,8 @@ class Segments:
         return np.ascontiguousarray(cells.reshape(-1, *self.rows.T.shape).swapaxes(-1, -2))
 
 
-def lay_out(sequence: Ints | None, weights: Floats | None, n: int, k: int, starts: int) -> Segments:
-    order = np.arange(n) if sequence is None else np.argsort(sequence, kind="stable")
-    begins = np.zeros(1, np.intp)
-    if sequence is not None:
-        begins = np.flatnonzero(np.diff(sequence[order], prepend=-1))
+def lay_out(data: Data, k: int, starts: int) -> Segments:
+    (order, begins), n, weights = data.series(), len(data), data.weights
     lengths = np.diff(begins, append=n)
     steps = _segment_length(lengths, k, starts)
     pieces = -(-lengths // steps)
