@@ -67,14 +67,14 @@ IRT = Structure(
     options=(),
     only_k=1,
     draw="emtui.problem.simulate:draw_abilities",
-    estimates="emtui.reports.estimates:by_item",
+    estimates="emtui.reports.items:by_item",
 )
 LDA = Structure(
     "emtui.models.lda.model:Topics",
     f"{_PICTURES}:LDA",
     group_noun="topic",
     row_noun="document",
-    options=("k", "text", "document_prior", "topic_prior"),
+    options=("k", "text", "stop_words", "document_prior", "topic_prior"),
     e_step="mean-field",
     data="emtui.problem.words:select_documents",
     draw="emtui.problem.simulate:draw_documents",
@@ -92,7 +92,7 @@ class ModelSpec:
     title: str
     structure: Structure
     family: str  # "module:name" of a callable that takes (data, k, options)
-    cells: Literal["number", "count", "level", "answer", "words"]
+    cells: Literal["number", "count", "level", "answer", "rating", "words"]
     needs: Literal["", "trials", "target"] = ""
     shaped: bool = False  # takes `covariance`
     common: str = ""  # a block that holds one value, repeated

@@ -65,6 +65,8 @@ class Options:
     row_weights: str | None = _column("How many times each row counts")
     labels: str | None = _column("Known groups; an empty cell is hidden")
     text: str | None = _column("The documents, for lda")
+    stop_words: str | None = _option(None, "model", str, "FILE",
+        "Further words to leave out, one a line, for lda")
     covariance: str | None = _option(None, "model", _covariance, "NAME",
         "Shape of Gaussian groups: full if left out, and a range of k tries them all")
     variance_floor: float | None = _option(None, "model", parse.real(1e-30, 1), "X",
@@ -100,6 +102,8 @@ class Options:
         "Whether the first row names the columns")
     missing: tuple[str, ...] = _option((), "reading", parse.words, "TEXT",
         "A further spelling of a missing cell, such as -999; repeatable")
+    not_missing: tuple[str, ...] = _option((), "reading", parse.words, "TEXT",
+        "A spelling that is a value, though it looks like a missing cell; repeatable")
     sheet: str | None = _option(None, "reading", str, "NAME", "Which sheet of a workbook")
     encoding: str | None = _option(None, "reading", str, "NAME", "The file's text encoding")
     # fmt: on

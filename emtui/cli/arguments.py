@@ -42,6 +42,7 @@ _REPEATABLE: dict[str, Callable[[list[str]], object]] = {
     "fix": ",".join,
     "columns": lambda texts: [name for text in texts for name in parsing.names(text)],
     "missing": list,
+    "not_missing": list,
 }
 
 

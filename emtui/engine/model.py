@@ -88,6 +88,10 @@ class Model(Protocol):
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]: ...
 
+    def reported(self, params: Params) -> dict[str, Any]:
+        """Keys of a result that only some models have, as plain values."""
+        return {}
+
     def variations(self, rng: np.random.Generator, params: Params, count: int) -> list[Params]:
         """Starts that keep most of a good fit and move one group."""
         return self.starts(rng, range(1, 1 + count))

@@ -92,6 +92,7 @@ def conclude(
         levels={name: list(levels) for name, levels in problem.levels.items()} or None,
         groups=[*names, *map(letter, range(len(names), groups))],
         sizes=model.sizes(em_run.point.statistics)[:groups].tolist(),
+        **model.reported(params),
         **spread,
         **_starts(problem, found),
         sweep=[candidate.row() for candidate in candidates] or None,

@@ -23,7 +23,8 @@ SCORES = {
     "perplexity": "perplexity",
 }
 # Keys that the JSON has only where they apply.
-_OPTIONAL = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
+_OPTIONAL: tuple[str, ...] = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
+_OPTIONAL += ("reliability", "information")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,8 @@ class Result:
     levels: dict[str, list[str]] | None = None
     groups: list[str]  # letters, or the known labels
     sizes: list[float]
+    reliability: float | None = None  # of a test
+    information: dict[str, list[float]] | None = None  # of the "test", at each "ability"
     standard_errors: dict[str, Any] | None = None
     intervals: dict[str, dict[str, Any]] | None = None  # "low" and "high", shaped like `params`
     starts: list[float]

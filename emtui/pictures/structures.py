@@ -10,7 +10,8 @@ from emtui.core.text import counted
 from emtui.engine.spaces import Params
 from emtui.pictures.bound.terms import kl_gap
 from emtui.pictures.data_summary import data_of
-from emtui.pictures.model import selection
+from emtui.pictures.model import items, selection
+from emtui.pictures.model.picture import Picture
 from emtui.pictures.rows import certainty, data_fields, fields, working
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import amount, score_text, signed
@@ -75,7 +76,7 @@ def recentred(scene: Scene, rise: float) -> tuple[str, str]:
 class Depiction:
     """The defaults are a mixture's."""
 
-    pictures: Callable[[Problem], list[selection.Picture]] = selection.of_mixture
+    pictures: Callable[[Problem], list[Picture]] = selection.of_mixture
     title: str = ""  # of the table of rows, unless it is "Responsibilities"
     data_columns: Callable[[Problem], data_fields.Sides] = data_fields.of_cells
     inferred_columns: Callable[[Scene], list[fields.RowColumn]] = fields.group_fields
@@ -109,7 +110,7 @@ HMM = Depiction(
     worked=working.of_chain,
 )
 IRT = Depiction(
-    pictures=selection.of_items,
+    pictures=items.of_items,
     title="Abilities",
     data_columns=data_fields.of_answers,
     inferred_columns=fields.ability_fields,

@@ -10,62 +10,14 @@ from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
-from emtui.core.text import listed
-from emtui.options import flag
-from emtui.problem.names import TRUTHS, as_names, is_boolean, places_among
+from emtui.problem.answers import answers, ratings
+from emtui.problem.coding import coded, numbers, refuse
+from emtui.problem.names import as_names
 from emtui.problem.roles import Roles, sound
 
 Levels = Mapping[str, tuple[str, ...]]
 
-_MOST_LEVELS = 10_000
 _MOST_WEIGHT = 1e15
-
-
-def _refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) -> None:
-    if bad.any():
-        row = int(bad.argmax())
-        cell = column.name_of(column.values[row]) or "an empty cell"
-        place = f"row {table.row_number(row)}, column {column.name}"
-        raise InputError(f"{place}: {cell} {reason}", option=option)
-
-
-def numbers(table: Table, column: Column, option: str) -> Floats:
-    if column.levels is not None:
-        if is_boolean(column):
-            truths = np.array([*(TRUTHS[level.lower()] for level in column.levels), np.nan])
-            return truths[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
-        words = [code for code, level in enumerate(column.levels) if not level.isdecimal()]
-        remedy = "leave the column out, or choose a categorical model"
-        remedy = remedy if option == "columns" else f"check {flag(option)}"
-        _refuse(table, column, np.isin(column.values, words), f"is not a number; {remedy}", option)
-        raise InputError(f"column {column.name} holds text; {remedy}", option=option)
-    return column.values
-
-
-def coded(
-    table: Table, column: Column, known: Sequence[str] | None
-) -> tuple[Floats, tuple[str, ...]]:
-    """Each cell's index among the column's levels, or among those that a fit already knows."""
-    (named,) = as_names(table, [column])
-    distinct = np.unique(named.values[~np.isnan(named.values)])
-    if known is None and len(distinct) > _MOST_LEVELS:
-        raise InputError(
-            f"column {column.name} has {len(distinct):,} different values, over the limit of "
-            f"{_MOST_LEVELS:,} levels; leave it out or group its values",
-            option="columns",
-        )
-    names = tuple(map(named.name_of, distinct))
-    ranks = np.searchsorted(distinct, named.values)  # a missing cell comes last
-    if known is None:
-        return np.where(ranks < len(names), ranks, np.nan), names
-    values = np.empty(len(names) + 1)
-    values[ranks] = column.values
-    places = places_among(known, names, list(map(column.name_of, values[:-1])))
-    codes = np.array([*places, np.nan])[ranks]
-    knows = f"it knows {listed(known, 12)}"
-    reason = f"is a level that the fit never saw; {knows}. Fix or empty the cell"
-    _refuse(table, named, codes < 0, reason, "columns")
-    return codes, tuple(known)
 
 
 def row_weights(table: Table, roles: Roles) -> Floats | None:
@@ -73,7 +25,7 @@ def row_weights(table: Table, roles: Roles) -> Floats | None:
         return None
     weights = numbers(table, column, "row_weights")
     bad = ~((weights >= 0) & (weights <= _MOST_WEIGHT))
-    _refuse(table, column, bad, "is not a weight; give a number from 0 to 1e15", "row_weights")
+    refuse(table, column, bad, "is not a weight; give a number from 0 to 1e15", "row_weights")
     if not weights.any():
         raise InputError(
             f"column {column.name}: every weight is zero, so there is no data; check --row-weights",
@@ -86,12 +38,12 @@ def _sequences(table: Table, roles: Roles, weights: Floats | None) -> Ints | Non
     sequence, firsts = None, np.zeros(1, np.intp)
     if "sequence" in roles.playing:
         (column,) = as_names(table, [roles.playing["sequence"]])
-        _refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
+        refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
         _, firsts, sequence = np.unique(column.values, return_index=True, return_inverse=True)
     if weights is not None:
         differs = weights != weights[firsts[0 if sequence is None else sequence]]
         reason = "differs from its sequence's first weight; a weight repeats a whole sequence"
-        _refuse(table, roles.playing["row_weights"], differs, reason, "row_weights")
+        refuse(table, roles.playing["row_weights"], differs, reason, "row_weights")
     return sequence
 
 
@@ -121,6 +73,10 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         for column in modelled:
             codes, levels[column.name] = coded(table, column, known.get(column.name))
             arrays.append(codes)
+    elif coder := {"answer": answers, "rating": ratings}.get(spec.cells):
+        for column, (codes, names) in zip(modelled, coder(table, modelled, known), strict=True):
+            arrays.append(codes)
+            levels |= {column.name: names} if names else {}
     else:
         arrays = [numbers(table, column, "columns") for column in modelled]
     needed = {}

@@ -14,8 +14,9 @@ from emtui.core.arrays import Flags
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.models.lda.corpus import Corpus
+from emtui.problem.coding import numbers
 from emtui.problem.roles import Roles, sound
-from emtui.problem.select import Levels, numbers, row_weights
+from emtui.problem.select import Levels, row_weights
 
 # Letters, with the vowel signs and accents that \w leaves out.
 _WORD = re.compile(

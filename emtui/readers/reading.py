@@ -19,6 +19,7 @@ class Reading:
     decimal: str | None = None
     header: bool | None = None
     missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
     sheet: str | int | None = None  # a name, or a position from 1
     encoding: str | None = None
     # For a saved fit that names no sheet: read a workbook as it was read when that fit was made.

@@ -46,7 +46,7 @@ def _words(name: str, value: object) -> Iterator[str]:
         return
     if isinstance(value, Mapping):
         parts = [spelled({block: numbers}) for block, numbers in value.items()]
-    elif isinstance(value, list) or (name == "missing" and isinstance(value, tuple)):
+    elif isinstance(value, list) or (name.endswith("missing") and isinstance(value, tuple)):
         parts = list(value)
     else:
         parts = ["tab" if value == "\t" else spelled(value)]

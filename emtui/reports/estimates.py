@@ -18,7 +18,7 @@ from emtui.fits.result import Result
 
 _MOST_COLUMNS = 20
 _MOST_CORRELATED = 6
-_MOST_LINES = 40
+MOST_LINES = 40
 _MOST_ERRORS = 80
 _MOST_GROUPS, _GROUPS_ABREAST = 24, 6
 _TOP_WORDS = 10
@@ -85,27 +85,18 @@ def by_cluster(fit: Result) -> Iterator[Grid]:
     return _abreast(fit, [sizes, *(replace(line, spread=spread) for line in centres)])
 
 
-def by_item(fit: Result) -> Iterator[Grid]:
-    lines = list(_lines(fit))
-    cells = [[f"{value:.3f}" for value in line.of(fit.params)[:_MOST_LINES]] for line in lines]
-    notes = ["P(right) = 1 / (1 + exp(-discrimination x (ability - difficulty)))."]
-    notes += _cut(_MOST_LINES, len(fit.columns), "items")
-    headings = [Heading("item", "left"), *(Heading(_name(fit, line)) for line in lines)]
-    yield Grid.of("Estimates", headings, list(zip(fit.columns, *cells, strict=False)), notes)
-
-
 def by_topic(fit: Result) -> Iterator[Grid]:
     words, total = (fit.levels or {})["words"], sum(fit.sizes) or 1.0
     rows: list[Row] = []
-    for topic, probabilities in enumerate(fit.params["topics"][:_MOST_LINES]):
+    for topic, probabilities in enumerate(fit.params["topics"][:MOST_LINES]):
         top = ", ".join(words[at] for at in np.argsort(-probabilities, kind="stable")[:_TOP_WORDS])
         rows.append([Cell(fit.groups[topic], topic), f"{fit.sizes[topic] / total:.1%}", top])
     notes = [f"From a vocabulary of {counted(len(words), 'word')}."]
     headings = [Heading("topic", "left"), Heading("share"), Heading("likeliest words", "left")]
-    yield Grid.of("Topics", headings, rows, notes + _cut(_MOST_LINES, fit.k, "topics"))
+    yield Grid.of("Topics", headings, rows, notes + cut(MOST_LINES, fit.k, "topics"))
 
 
-def _cut(most: int, count: int, things: str) -> list[str]:
+def cut(most: int, count: int, things: str) -> list[str]:
     return [f"The first {most} of {count:,} {things}; {_THE_REST}"] * (count > most)
 
 
@@ -183,7 +174,7 @@ def _levels(fit: Result, block: Block) -> Iterator[_Line]:
         for j, (column, levels) in enumerate((fit.levels or {}).items())
         for i, level in enumerate(levels)
     )
-    return islice(lines, _MOST_LINES)
+    return islice(lines, MOST_LINES)
 
 
 _BY_ROLE = {
@@ -202,10 +193,10 @@ def _name(fit: Result, line: _Line) -> str:
 def _abreast(fit: Result, lines: Sequence[_Line]) -> Iterator[Grid]:
     """A few groups side by side in each grid."""
     named = [(_name(fit, x), x.texts(x.of(fit.params))) for x in lines if not x.only_with_errors]
-    notes = _cut(_MOST_COLUMNS, len(fit.columns), "columns")
+    notes = cut(_MOST_COLUMNS, len(fit.columns), "columns")
     if fit.levels:
-        notes = _cut(_MOST_LINES, sum(map(len, fit.levels.values())), "levels")
-    notes += _cut(_MOST_GROUPS, fit.k, "groups")
+        notes = cut(MOST_LINES, sum(map(len, fit.levels.values())), "levels")
+    notes += cut(_MOST_GROUPS, fit.k, "groups")
     count = min(fit.k, _MOST_GROUPS)
     for first in range(0, count, _GROUPS_ABREAST):
         groups = range(first, min(first + _GROUPS_ABREAST, count))
@@ -225,7 +216,7 @@ def error_grids(fit: Result) -> list[Grid]:
     rows: list[Row] = []
     tied = "V" not in _shape(fit)
     common = [fit.spec.common, *(block.name for block in _in_role(fit, "covariance") if tied)]
-    names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:_MOST_LINES], False
+    names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:MOST_LINES], False
     for line in (line for line in _lines(fit) if line.block):
         columns = np.array([line.of(blocks) for blocks in sources])
         shared = line.block in common

@@ -1,4 +1,4 @@
-"""Probabilities of levels in each group, and of right answers at each ability."""
+"""Probabilities of levels in each group."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,17 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.core.views import Chart, Mark, Series, letter
-from emtui.families.items import probability_right
 from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.handle_ids import handle_id
 from emtui.problem.problem import Problem
 
-LEVELS_A_PAGE, ITEMS_A_PAGE = 14, 6
+LEVELS_A_PAGE = 14
 
 _MOST_LETTERED = 6  # groups with a letter at every level
-_ABILITIES = np.linspace(-4, 4, 65)
 
 
 class Level(NamedTuple):
@@ -86,19 +84,3 @@ def level_bars_chart(subject: Subject) -> Chart:
     ticks = tuple((float(floor), letter(group)) for group, floor in enumerate(floors))
     top = floors[0] + 1.05 * tallest
     return replace(_chart(title, shown, series, marks), y_range=(0, top), y_ticks=ticks)
-
-
-def items_chart(subject: Subject, page: int) -> Chart:
-    params, names = subject.params, data_of(subject.problem).columns
-    items = range(len(names))[page * ITEMS_A_PAGE :][:ITEMS_A_PAGE]
-    curves, series, marks = probability_right(params, _ABILITIES).T, [], []
-    for tone, item in enumerate(items):
-        name = letter(tone) if len(names) > 9 else str(item + 1)
-        series.append(Series("line", _ABILITIES, curves[item], tone, f"{name} {names[item]}"))
-        x = float(params["difficulties"][item].clip(-4, 4))
-        y = float(np.interp(x, _ABILITIES, curves[item]))
-        handle = handle_id("entry", "difficulties", 0.0, [item], None)
-        marks.append(Mark(x, y, name, tone, handle=handle))
-    part = f", items {items[0] + 1}-{items[-1] + 1}" if len(items) < len(names) else ""
-    title = f"Model: chance of a right answer{part}"
-    return Chart(title, tuple(series), tuple(marks), (-4, 4), (0, 1), "ability")

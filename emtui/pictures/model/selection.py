@@ -1,38 +1,19 @@
 """Which pictures of the model each structure gets, by the kind of its cells."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
-from emtui.core.views import View
 from emtui.pictures.data_summary import data_of, informative_columns, row_trials, target_column
 from emtui.pictures.model import chains, histograms, profiles, scatter, topics
-from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import has_landscape, landscape_chart
+from emtui.pictures.model.picture import Draw, Picture, pages
 from emtui.problem.problem import Problem
 
-_MOST_COLUMNS, _MOST_PAGES = 4, 8
+_MOST_COLUMNS = 4
 _FEW_SETS = 12  # so few rows of counts make no histogram, and are shown one by one
 
-_Draw = Callable[..., View]
 
-
-@dataclass(frozen=True)
-class Picture:
-    draw: Callable[[Subject], View]
-    across: int | None = None  # the column of the data along x, for finding a clicked row
-    up: int | None = None
-    whole_series: bool | None = None  # set when x is the step of a series
-    reported: bool = False  # worth a place in a report, besides the first
-
-
-def _pages(draw: _Draw, count: int, a_page: int) -> list[Picture]:
-    pages = range(min(-(-count // a_page), _MOST_PAGES))
-    return [Picture(partial(draw, page=page), reported=True) for page in pages]
-
-
-def _pairs_and_singles(problem: Problem, pair: _Draw, single: _Draw) -> list[Picture]:
+def _pairs_and_singles(problem: Problem, pair: Draw, single: Draw) -> list[Picture]:
     columns = informative_columns(problem, _MOST_COLUMNS)
     axes = map(sorted, combinations(columns, 2))
     pairs = [Picture(partial(pair, across=across, up=up), across, up) for across, up in axes]
@@ -59,7 +40,7 @@ def _of_counts(problem: Problem) -> list[Picture]:
 def _of_levels(problem: Problem) -> list[Picture]:
     if len(data_of(problem).columns) == 1:
         return [Picture(profiles.level_bars_chart)]
-    return _pages(profiles.profile_chart, len(profiles.levels(problem)), profiles.LEVELS_A_PAGE)
+    return pages(profiles.profile_chart, len(profiles.levels(problem)), profiles.LEVELS_A_PAGE)
 
 
 def _of_series(problem: Problem) -> list[Picture]:
@@ -90,10 +71,6 @@ def of_chain(problem: Problem) -> list[Picture]:
 
 def of_centres(problem: Problem) -> list[Picture]:
     return _pairs_and_singles(problem, scatter.trails_chart, histograms.centres_chart)
-
-
-def of_items(problem: Problem) -> list[Picture]:
-    return _pages(profiles.items_chart, len(data_of(problem).columns), profiles.ITEMS_A_PAGE)
 
 
 def of_topics(problem: Problem) -> list[Picture]:

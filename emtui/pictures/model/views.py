@@ -7,7 +7,7 @@ from emtui.engine.spaces import Params
 from emtui.pictures.curves import thinned
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject
-from emtui.pictures.model.selection import Picture
+from emtui.pictures.model.picture import Picture
 from emtui.pictures.scene import Scene
 from emtui.pictures.structures import depiction_of
 from emtui.problem.problem import Problem

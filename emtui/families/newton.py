@@ -1,0 +1,95 @@
+"""Newton's method, for an M step that has no formula.
+
+It climbs many small problems at once: a point is ... x p, and its height is ... alone. A step that
+would lower a height is shortened, and at last not taken, so the M step never lowers Q.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from emtui.core.arrays import Flags, Floats
+
+SETTLED = 1e-6  # a step that promises this gain leaves about its square
+_MOST_STEPS, _MOST_CUTS = 100, 12
+_LONGEST = 4.0  # in any coordinate: each is a log, or in units of the data's spread
+_ROUNDING = 1e-13  # of a height
+_DAMPING = 1e-10  # holds a direction that the data leaves open where it was
+_DIFFERENCE = 2e-4  # balances rounding against the third derivative
+
+
+class Derivatives(NamedTuple):
+    height: Floats
+    gradient: Floats  # ... x p
+    hessian: Floats  # ... x p x p
+
+
+Height = Callable[[Floats], Floats]
+Limits = tuple[Floats | float, Floats | float]
+
+
+def maximise(
+    height: Height,
+    derivatives: Callable[[Floats], Derivatives],
+    point: Floats,
+    free: Flags | bool = True,
+    limits: Limits = (-np.inf, np.inf),
+    enough: Floats | float = SETTLED,
+) -> Floats:
+    """Moves the `free` coordinates, until a step has promised a gain under `enough`."""
+    (low, high), going = limits, np.ones(point.shape[:-1], bool)
+    for _ in range(_MOST_STEPS):
+        here, gradient, hessian = derivatives(point)
+        blocked = np.where(gradient > 0, point >= high, point <= low)
+        step, promise = _step(gradient, hessian, free & ~blocked & going[..., None])
+        level = here - _ROUNDING * np.abs(here)
+        for _ in range(_MOST_CUTS):
+            trial = np.where(step != 0, (point + step).clip(low, high), point)
+            if not (fell := ~(height(trial) >= level) & step.any(-1)).any():
+                break
+            step[fell] /= 4
+        point = np.where(fell[..., None], point, trial)
+        if not (going := going & (promise > enough) & ~fell).any():
+            break
+    return point
+
+
+def _step(gradient: Floats, hessian: Floats, moving: Flags) -> tuple[Floats, Floats]:
+    """−H⁻¹ g and the gain that it promises. Where H is no dome, each coordinate climbs alone."""
+    moving = moving & np.isfinite(gradient) & np.isfinite(hessian).all(-1)
+    scale = np.where(moving, (np.abs(hessian.diagonal(0, -2, -1)) + 1e-200) ** -0.5, 0)
+    step = slope = np.where(moving, gradient * scale, 0)
+    if (size := gradient.shape[-1]) > 1:
+        both = moving[..., None] & moving[..., None, :]
+        curvature = np.where(both, -hessian * scale[..., None] * scale[..., None, :], 0)
+        curvature += np.eye(size) * (_DAMPING + ~moving[..., None])
+        newton = np.linalg.solve(curvature, slope[..., None])[..., 0]
+        step = np.where(np.vecdot(newton, slope)[..., None] > 0, newton, slope)
+    promise, step = np.vecdot(step, slope) / 2, step * scale
+    return step / np.maximum(np.abs(step).max(-1, keepdims=True) / _LONGEST, 1), promise
+
+
+def by_differences(height: Height, point: Floats) -> Derivatives:
+    """For a `height` that takes one more axis in front, of nearby points."""
+    size = point.shape[-1]
+    moves, weights = _stencil(size)
+    heights = height(point + _DIFFERENCE * moves.reshape(-1, *[1] * (point.ndim - 1), size))
+    found = np.moveaxis(heights - heights[0], 0, -1) @ weights
+    hessian = found[..., size:].reshape(*point.shape, size) / _DIFFERENCE**2
+    return Derivatives(heights[0], found[..., :size] / _DIFFERENCE, hessian)
+
+
+@cache
+def _stencil(size: int) -> tuple[Floats, Floats]:
+    """Moves both ways along each axis and pair of axes, and their weights in g and then in H."""
+    axes, pairs = np.eye(size), list(combinations(range(size), 2))
+    ways = np.array([*axes, *(axes[i] + axes[j] for i, j in pairs)])
+    gradient, hessian = np.eye(len(ways), size) / 2, np.zeros((len(ways), size, size))
+    hessian[:size] = axes[:, :, None] * axes[:, None]
+    for at, (i, j) in enumerate(pairs, size):
+        hessian[[at, i, j], i, j] = hessian[[at, i, j], j, i] = 0.5, -0.5, -0.5
+    ahead, behind = (np.hstack([x, hessian.reshape(len(ways), -1)]) for x in (gradient, -gradient))
+    return np.vstack([0 * ways[:1], ways, -ways]), np.vstack([0 * ahead[:1], ahead, behind])
