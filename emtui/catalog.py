@@ -3,16 +3,18 @@
 import math
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from emtui.core import parsing
 from emtui.core.shapes import distinct_shapes, shape_named
 
 # Options that name a column which stands beside the modelled ones, and then all that name one.
-SIDE_ROLES = ("trials", "target", "sequence", "row_weights", "labels")
+CELL_ROLES = ("trials", "target", "event")  # a family reads these with the row's other cells
+SIDE_ROLES = (*CELL_ROLES, "sequence", "subject", "row_weights", "labels")
 ROLES = (*SIDE_ROLES, "text")
 
 
@@ -40,7 +42,11 @@ class Structure:
 
 
 _PICTURES = "emtui.pictures.structures"
-MIXTURE = Structure("emtui.models.mixture:Mixture", f"{_PICTURES}:MIXTURE")
+MIXTURE = Structure(
+    "emtui.models.membership:mixture",
+    f"{_PICTURES}:MIXTURE",
+    options=(*Structure.options, "covariates", "subject"),
+)
 KMEANS = Structure(
     "emtui.models.mixture:KMeans",
     f"{_PICTURES}:KMEANS",
@@ -56,7 +62,7 @@ HMM = Structure(
     f"{_PICTURES}:HMM",
     group_noun="state",
     row_noun="step",
-    options=(*MIXTURE.options, "sequence"),
+    options=(*Structure.options, "sequence"),
     chained=True,
     most_groups=100,
     label_column="state",
@@ -85,6 +91,10 @@ LDA = Structure(
 )
 
 
+Cells = Literal["number", "amount", "count", "outcome", "level", "any", "answer", "rating", "words"]
+_MEASURED = ("number", "amount")
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     """A model: what one group looks like, and how the groups are hidden."""
@@ -92,8 +102,9 @@ class ModelSpec:
     title: str
     structure: Structure
     family: str  # "module:name" of a callable that takes (data, k, options)
-    cells: Literal["number", "count", "level", "answer", "rating", "words"]
+    cells: Cells  # of the columns that it models; for a regression, of the target
     needs: Literal["", "trials", "target"] = ""
+    takes: tuple[str, ...] = ()  # further options that it can do without
     shaped: bool = False  # takes `covariance`
     common: str = ""  # a block that holds one value, repeated
 
@@ -105,9 +116,14 @@ class ModelSpec:
     @property
     def options(self) -> set[str]:
         """Those that it takes, of the options that only some models do."""
-        floored = self.cells == "number" and self.structure.variances
+        floored = self.cells in (*_MEASURED, "any") and self.structure.variances
         own = {"covariance": self.shaped, "variance_floor": floored}
-        return {*self.structure.options, *self.roles, *(name for name in own if own[name])}
+        return {*self.structure.options, *self.roles, *self.takes, *filter(own.get, own)}
+
+    @property
+    def coding(self) -> str:
+        """How the cells of `columns` become numbers, as a key of `select.CODERS`."""
+        return "predictor" if self.needs == "target" else self.cells
 
     def shapes(self, named: str | None, k: int, d: int) -> Sequence[str | None]:
         """The covariances to compare at k groups over d columns."""
@@ -116,7 +132,7 @@ class ModelSpec:
     @property
     def wants(self) -> str:
         """What it looks for in a column, as a key of `suggest.WANTS`."""
-        return "predictor" if self.needs == "target" else "normal" if self.shaped else self.cells
+        return "normal" if self.shaped else self.coding
 
     def variant(self, d: int, covariance: str | None, e_step: str) -> list[str]:
         """Words that tell a fit to d columns from others under the same title."""
@@ -128,7 +144,7 @@ class ModelSpec:
         return 0 if self.structure.only_k else k
 
     def fewest_distinct_rows(self, k: int) -> int:
-        return max(k, 1 + self.structure.variances) if self.cells == "number" else 0
+        return max(k, 1 + self.structure.variances) if self.cells in _MEASURED else 0
 
     def numbers_a_group(self, d: int, covariance: str | None) -> int:
         """Roughly how many it keeps for d columns that have no levels."""
@@ -144,27 +160,49 @@ def imported(path: str) -> Any:
     return getattr(import_module(module), name)
 
 
-_GAUSSIAN = "emtui.families.gaussian.full:gaussian"
-_CENTRES = "emtui.families.gaussian.diagonal:Centres"
-_BINOMIAL = "emtui.families.counts:Binomial"
-_POISSON = "emtui.families.counts:Poisson"
-_CATEGORICAL = "emtui.families.categorical:Categorical"
+def _mixture(title: str, family: str, cells: Cells, *more: Any, **named: Any) -> ModelSpec:
+    return ModelSpec(title, MIXTURE, f"emtui.families.{family}", cells, *more, **named)
+
+
+def _chained(spec: ModelSpec) -> ModelSpec:
+    """The same family as the emissions of a hidden Markov model."""
+    title = spec.title.replace("mixture", "hidden Markov model").replace("Mixture of", "Switching")
+    takes = tuple(option for option in spec.takes if option not in _ZEROS)
+    return replace(spec, title=title, structure=HMM, takes=takes)
+
+
+_CENSORED, _ZEROS = ("event",), ("zero_inflated",)
 _EMISSIONS = "emtui.families.categorical:Emissions"
-_REGRESSION = "emtui.families.regression:Regression"
 _ITEMS = "emtui.families.items:Items"
 _LIKE_ITEMS = "emtui.families.items:LikeItems"
 
+# fmt: off
+_MIXTURES = {
+    "binomial": _mixture("Binomial mixture", "counts:Binomial", "count", "trials", _ZEROS),
+    "gaussian": _mixture("Gaussian mixture", "gaussian.full:gaussian", "number", shaped=True),
+    "student": _mixture("Student's t mixture", "student:Student", "number"),
+    "lognormal": _mixture("Lognormal mixture", "lognormal:Lognormal", "amount", takes=_CENSORED),
+    "gamma": _mixture("Gamma mixture", "gamma:Gamma", "amount", takes=_CENSORED),
+    "exponential": _mixture("Exponential mixture", "exponential:Exponential", "amount",
+        takes=_CENSORED),
+    "weibull": _mixture("Weibull mixture", "weibull:Weibull", "amount", takes=_CENSORED),
+    "poisson": _mixture("Poisson mixture", "counts:Poisson", "count", takes=_ZEROS),
+    "negative-binomial": _mixture("Negative binomial mixture", "negative_binomial:NegativeBinomial",
+        "count", takes=_ZEROS),
+    "categorical": _mixture("Latent classes", "categorical:Categorical", "level"),
+    "mixed": _mixture("Mixed-column mixture", "mixed:Mixed", "any", takes=("kind",)),
+    "regression": _mixture("Mixture of regressions", "regression:Regression", "number", "target"),
+    "poisson-regression": _mixture("Mixture of Poisson regressions", "glm:PoissonRegression",
+        "count", "target", _ZEROS),
+    "logistic-regression": _mixture("Mixture of logistic regressions", "glm:LogisticRegression",
+        "outcome", "target", ("trials",)),
+}
+# fmt: on
+
 MODELS = {
-    "binomial": ModelSpec("Binomial mixture", MIXTURE, _BINOMIAL, "count", "trials"),
-    "gaussian": ModelSpec("Gaussian mixture", MIXTURE, _GAUSSIAN, "number", shaped=True),
-    "kmeans": ModelSpec("k-means", KMEANS, _CENTRES, "number"),
-    "poisson": ModelSpec("Poisson mixture", MIXTURE, _POISSON, "count"),
-    "categorical": ModelSpec("Latent classes", MIXTURE, _CATEGORICAL, "level"),
-    "regression": ModelSpec("Mixture of regressions", MIXTURE, _REGRESSION, "number", "target"),
-    "hmm-gaussian": ModelSpec(
-        "Gaussian hidden Markov model", HMM, _GAUSSIAN, "number", shaped=True
-    ),
-    "hmm-poisson": ModelSpec("Poisson hidden Markov model", HMM, _POISSON, "count"),
+    **_MIXTURES,
+    "kmeans": ModelSpec("k-means", KMEANS, "emtui.families.gaussian.diagonal:Centres", "number"),
+    **{f"hmm-{name}": _chained(spec) for name, spec in _MIXTURES.items()},
     "hmm-categorical": ModelSpec("Categorical hidden Markov model", HMM, _EMISSIONS, "level"),
     "irt-1pl": ModelSpec(
         "One-parameter item response model", IRT, _LIKE_ITEMS, "answer", common="discriminations"
@@ -172,6 +210,49 @@ MODELS = {
     "irt-2pl": ModelSpec("Two-parameter item response model", IRT, _ITEMS, "answer"),
     "lda": ModelSpec("Topic model (LDA)", LDA, "emtui.models.lda.model:Priors", "words"),
 }
+
+# What a column of a mixed model can be. These two have forms whose columns are independent.
+KINDS = {
+    "gaussian": _mixture("", "gaussian.diagonal:Normal", "number"),
+    "student": _mixture("", "student_columns:StudentColumns", "number"),
+}
+KINDS |= {
+    name: spec
+    for name, spec in sorted(_MIXTURES.items(), key=lambda item: item[1].cells == "amount")
+    if spec.cells in ("amount", "count", "level") and not spec.needs
+}
+POINT_MASS = "point-mass"  # stands for FAMILY@VALUE, with both taken from the column
+
+
+class Kind(NamedTuple):
+    """A column's family, and the value if it has a point mass, as `lognormal@0` spells them."""
+
+    family: str
+    mass_at: float | None = None
+
+    @staticmethod
+    def named(text: str) -> "Kind":
+        """A ValueError completes "kind ..."."""
+        family, at, value = text.strip().lower().partition("@")
+        if family not in KINDS:
+            raise ValueError(f"must be one of {', '.join([*KINDS, POINT_MASS])}, not '{text}'")
+        if not at:
+            return Kind(family)
+        # Counts and levels give each value a probability already.
+        if KINDS[family].cells not in _MEASURED or not math.isfinite(parsing.number(value)):
+            raise ValueError(
+                f"with a point mass needs a family of measurements or amounts and a number, as in "
+                f"lognormal@0, not '{text}'; for counts with many zeros, use negative-binomial"
+            )
+        return Kind(family, parsing.number(value))
+
+    @property
+    def cells(self) -> Cells:
+        return KINDS[self.family].cells
+
+    def __str__(self) -> str:
+        at = "" if self.mass_at is None else f"@{self.mass_at + 0.0!r}".removesuffix(".0")
+        return self.family + at
 
 
 def applies(option: str, spec: ModelSpec) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, POINT_MASS, Kind
 from emtui.core import parsing as parse
 from emtui.core.errors import InputError
 from emtui.core.shapes import SHAPES, WORDS
@@ -41,6 +41,11 @@ def _model(name: object) -> str:
     return parse.one_of(tuple(MODELS))(name)
 
 
+def _kind(name: object) -> str:
+    text = str(name).strip().lower()
+    return text if text == POINT_MASS else str(Kind.named(text))
+
+
 def _covariance(name: object) -> str:
     """One of mclust's names in any case. The four that have a plain word become that word."""
     letters = str(name).strip().upper()
@@ -58,9 +63,17 @@ class Options:
         "Groups, states or topics: 2 if left out. A range such as 1-6 picks the best by BIC")
     columns: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
         "Columns to model (for regression, the predictors); all that suit if left out")
+    kind: Mapping[str, str] | None = _option(None, "model", parse.pairs(_kind, "visits=poisson"),
+        "COL=FAMILY", "A column's family in a mixed model; repeatable, and suggested if left out")
     trials: str | None = _option(None, "model", str, "COL|N",
-        "Trials behind each count, for binomial")
+        "Trials behind each count, for binomial and logistic-regression")
     target: str | None = _column("The response, for regression")
+    event: str | None = _column("1 where a time was observed, and 0 where it is a lower limit")
+    zero_inflated: bool = _option(False, "model", parse.switch, "",
+        "Add a class whose counts are always 0, not counted in k")
+    covariates: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
+        "Columns that predict which group a row is in")
+    subject: str | None = _column("Whose row it is; all the rows of one subject share a group")
     sequence: str | None = _column("Which sequence a row belongs to, for hidden Markov models")
     row_weights: str | None = _column("How many times each row counts")
     labels: str | None = _column("Known groups; an empty cell is hidden")

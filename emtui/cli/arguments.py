@@ -36,11 +36,17 @@ _LOOKS = {
 }
 
 
+def _names(texts: list[str]) -> list[str]:
+    return [name for text in texts for name in parsing.names(text)]
+
+
 # A repeated flag adds to its value, in this way.
 _REPEATABLE: dict[str, Callable[[list[str]], object]] = {
     "start": " ".join,
     "fix": ",".join,
-    "columns": lambda texts: [name for text in texts for name in parsing.names(text)],
+    "columns": _names,
+    "covariates": _names,
+    "kind": list,
     "missing": list,
     "not_missing": list,
 }

@@ -1,6 +1,6 @@
 """The part of a table that a model sees."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import TypeVar
@@ -33,11 +33,14 @@ class Data:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # values index these
     labels: Ints | None = None  # known groups; -1 is hidden
     label_names: tuple[str, ...] = ()
-    sequence: Ints | None = None
+    sequence: Ints | None = None  # each row's series, or its subject
     row_number: Callable[[int], int] = _from_one
     # Of new rows: each state's probability at each sequence's first step, for the fitted one.
     initial: Floats | None = None
     left_out: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # rows that lack cells
+    kinds: Mapping[str, str] = field(default_factory=dict)  # each column's family, if they differ
+    covariates: "Data | None" = None  # what predicts each row's group
+    zero_inflated: bool = False
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -96,7 +99,13 @@ class Data:
             sequence=None if self.sequence is None else self.sequence[rows],
             row_number=partial(_among, self.row_number, rows),
             left_out=np.flatnonzero(np.isin(rows, self.left_out)),
+            covariates=None if self.covariates is None else self.covariates.take(rows),
         )
+
+    def with_cells(self, columns: Sequence[str], values: Floats) -> "Data":
+        """The same rows, with other columns and none in a role."""
+        levels = {name: self.levels[name] for name in columns if name in self.levels}
+        return replace(self, columns=tuple(columns), values=values, roles={}, levels=levels)
 
     def refuse(self, bad: Flags, reason: str) -> None:
         """Raise for the first bad cell, if any. `bad` covers the first columns of `values`."""

@@ -17,7 +17,8 @@ def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
     return parse
 
 
-def _number(value: Any) -> float:
+def number(value: Any) -> float:
+    """NaN if it is none."""
     try:
         return float(value.replace("−", "-") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
@@ -26,19 +27,19 @@ def _number(value: Any) -> float:
 
 def real(least: float, most: float = math.inf) -> Parser:
     def parse(value: object) -> float:
-        if not (least <= (number := _number(value)) <= most and math.isfinite(number)):
+        if not (least <= (found := number(value)) <= most and math.isfinite(found)):
             span = f"from {least:g} to {most:g}" if most < math.inf else f"of {least:g} or more"
             raise ValueError(f"must be a number {span}, not '{value}'")
-        return number
+        return found
 
     return parse
 
 
 def whole(least: int, most: int) -> Callable[[object], int]:
     def parse(value: object) -> int:
-        if not (least <= (number := _number(value)) <= most and number.is_integer()):
+        if not (least <= (found := number(value)) <= most and found.is_integer()):
             raise ValueError(f"must be a whole number from {least} to {most:,}, not '{value}'")
-        return int(str(value)) if str(value).isdecimal() else int(number)
+        return int(str(value)) if str(value).isdecimal() else int(found)
 
     return parse
 
@@ -87,6 +88,21 @@ def names(value: object) -> tuple[str, ...]:
     return pieces if "," in value else tuple(map(str, pieces))
 
 
+def pairs(parse: Callable[[Any], str], example: str) -> Parser:
+    """A mapping from columns, or text such as `visits=poisson, net worth=gamma`."""
+    pair = re.compile(r"[\s,]*(.+?)\s*=\s*([^\s,=]+)(?:[\s,]+|$)", re.S)
+
+    def parsed(value: object) -> dict[str, str] | None:
+        if not isinstance(value, Mapping):
+            texts = words(value)
+            if wrong := [text for text in texts if pair.sub("", text).strip()]:
+                raise ValueError(f"must look like {example}, not '{wrong[0]}'")
+            value = dict(found for text in texts for found in pair.findall(text))
+        return {str(name): parse(each) for name, each in value.items()} or None
+
+    return parsed
+
+
 def _flat(value: object) -> list[object]:
     if isinstance(value, str):
         return [part for part in re.split(r"[,\s]+", value) if part]
@@ -108,7 +124,7 @@ def blocks(value: object) -> dict[str, tuple[float, ...]] | None:
     for name, block in value.items():
         leaves = _flat(block)
         for leaf in leaves:
-            if not math.isfinite(_number(leaf)):
+            if not math.isfinite(number(leaf)):
                 raise ValueError(f"of {name} must hold numbers, not '{leaf}'")
-        parsed[str(name)] = tuple(map(_number, leaves))
+        parsed[str(name)] = tuple(map(number, leaves))
     return parsed or None

@@ -25,7 +25,7 @@ from emtui.problem.roles import find, named_columns
 from emtui.readers.sources import open_source
 
 # New rows may come without these.
-_OPTIONAL_ROLES = ("sequence", "row_weights", "labels")
+_OPTIONAL_ROLES = ("sequence", "subject", "event", "row_weights", "labels")
 
 
 def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -> Problem:
@@ -82,7 +82,7 @@ def problem_with_levels(
     """With a fit's own levels and labels, under the table's spelling of each column's name."""
     known = {name: tuple(names) for name, names in levels.items()}
     known |= {options.labels: tuple(labels)} if options.labels else {}
-    named = [name for name in known if name in (*(options.columns or ()), options.labels)]
+    named = [name for name in known if name in {*needed(options), options.labels} - {options.text}]
     known |= {find(table, [name], "columns")[0].name: known[name] for name in named}
     return build_problem(table, options, known)
 
@@ -102,7 +102,8 @@ def scored(fit: Result, problem: Problem) -> dict[str, Any]:
 
 def needed(options: Options) -> list[str]:
     roles = map(named_columns(options).get, ("text", "trials", "target"))
-    return [*(options.columns or ()), *filter(None, roles)]
+    names = [*(options.columns or ()), *(options.covariates or ()), *filter(None, roles)]
+    return list(dict.fromkeys(names))
 
 
 def _has(table: Table, name: str) -> bool:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MOST_PARAMETERS = 20_000_000
 MOST_CELLS = 1_000_000_000  # rows x k: the responsibilities of a whole table, 8 GB
 _LACKED = {"trials": "its count or its trials", "target": "a predictor or the target"}
+_LACKED |= {"event": "its event", "covariates": "a covariate"}
 
 
 def enough_data(data: "Data | Documents", spec: ModelSpec, k: int) -> None:
@@ -91,15 +92,20 @@ def fits_in_memory(
             )
 
 
-def unused_rows(table: Table, data: "Data | Documents", spec: ModelSpec) -> list[Notice]:
+def unused_rows(
+    table: Table, data: "Data | Documents", spec: ModelSpec, options: Options
+) -> list[Notice]:
     rows = [*table.empty_rows, *map(table.row_number, data.left_out[:6].tolist())]
     if not (count := len(table.empty_rows) + len(data.left_out)):
         return []
     which = f"row {rows[0]}: it" if count == 1 else f"rows {listed(sorted(rows))}: each"
     if count > 6:
         which = f"{count:,} rows (first {listed(sorted(rows)[:5])}): each"
-    lacked = " or ".join(_LACKED[role] for role in spec.roles) or "every value"
-    return [Notice("empty-rows", f"Left out {which} lacks {lacked}. Fill it in to use it.")]
+    lacked = [text for option, text in _LACKED.items() if getattr(options, option)]
+    lacked = ["every value"] * (not spec.roles) + lacked
+    return [
+        Notice("empty-rows", f"Left out {which} lacks {' or '.join(lacked)}. Fill it in to use it.")
+    ]
 
 
 def small_weights(data: "Data | Documents", options: Options) -> list[Notice]:

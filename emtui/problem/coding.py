@@ -31,11 +31,32 @@ def numbers(table: Table, column: Column, option: str) -> Floats:
             truths = np.array([*(TRUTHS[level.lower()] for level in column.levels), np.nan])
             return truths[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
         words = [code for code, level in enumerate(column.levels) if not level.isdecimal()]
-        remedy = "leave the column out, or choose a categorical model"
+        remedy = "leave the column out, or choose --model mixed, which takes categories too"
         remedy = remedy if option == "columns" else f"check {flag(option)}"
         refuse(table, column, np.isin(column.values, words), f"is not a number; {remedy}", option)
         raise InputError(f"column {column.name} holds text; {remedy}", option=option)
     return column.values
+
+
+def plain(table: Table, column: Column, known: Known, option: str) -> Coded:
+    return numbers(table, column, option), ()
+
+
+def outcomes(table: Table, column: Column, known: Known, option: str) -> Coded:
+    """Numbers of successes, or two words of which the later in the alphabet is a success."""
+    if known is None and (len(column.levels or ()) != 2 or is_boolean(column)):
+        return plain(table, column, known, option)
+    return coded(table, column, known)
+
+
+def events(table: Table, column: Column, known: Known, option: str) -> Coded:
+    """Other codes are refused, since some sources write 1 for censored and others for an event."""
+    remedy = "write 1 where the time was observed and 0 where it is only a lower limit"
+    text = column.levels is not None and not is_boolean(column)
+    values = column.values if text else numbers(table, column, option)
+    bad = ~np.isnan(values) & (text | ((values != 0) & (values != 1)))
+    refuse(table, column, bad, f"does not say if there was an event; {remedy}", option)
+    return values, ()
 
 
 def coded(table: Table, column: Column, known: Known) -> Coded:

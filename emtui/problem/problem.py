@@ -68,7 +68,7 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     """With `known` levels the rows are only to be scored, so they may be few and alike."""
     if not len(table):
         raise InputError(f"{table.name} has no rows; add some")
-    roles = assign_roles(table, options)
+    roles = replace(assign_roles(table, options), applying=known is not None)
     spec = MODELS[str(roles.options.model)]
     data = imported(spec.structure.data)(table, spec, roles, known or {})
     k, named = spec.structure.only_k or options.k, len(data.label_names)
@@ -80,7 +80,7 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     if known is None:
         checks.enough_data(data, spec, k)
         checks.comparable_columns(data, options)
-    notices = checks.unused_rows(table, data, spec) + checks.small_weights(data, options)
+    notices = checks.unused_rows(table, data, spec, options) + checks.small_weights(data, options)
     return assembled(table, options, data, tuple(roles.notes), tuple(notices))
 
 
@@ -96,5 +96,7 @@ def assembled(
     checks.fits_in_memory(data, spec, k, options.covariance)
     with arithmetic():
         family = imported(spec.family)(data, k, options)
+        if options.event:
+            family = imported("emtui.families.censored:Censored")(family, data)
         model = imported(spec.structure.builder)(family, data, k, options.e_step)
     return Problem(table, options, data, model, notes, notices)

@@ -14,7 +14,14 @@ from emtui.core.table import Column, Table, unguarded
 from emtui.core.text import listed
 from emtui.options import Options, flag
 from emtui.problem.columns import ColumnFacts
-from emtui.problem.suggest import WANTS, suggest_columns, suggest_model, time_notes, usual_column
+from emtui.problem.suggest import (
+    WANTS,
+    suggest_columns,
+    suggest_kind,
+    suggest_model,
+    time_notes,
+    usual_column,
+)
 
 _NEEDED = {"trials": "the column of trials, or their number", "target": "the response"}
 
@@ -25,16 +32,26 @@ class Roles:
     modelled: Sequence[Column]
     playing: Mapping[str, Column]  # by role; without trials that are given as a number
     notes: Sequence[str]  # a sentence on each choice made
+    covariates: Sequence[Column] = ()
+    applying: bool = False  # a fit is, and so has settled how each column is coded
 
 
 def assign_roles(table: Table, options: Options) -> Roles:
     """What the user named stands; the rest is suggested from what the columns are."""
     facts = {column: ColumnFacts(table, column) for column in table.columns}
     playing = {role: find(table, [name], role)[0] for role, name in named_columns(options).items()}
-    free = [column for column in table.columns if column not in playing.values()]
+    covariates = find(table, options.covariates or (), "covariates")
+    options = replace(options, covariates=tuple(column.name for column in covariates) or None)
+    free = [column for column in table.columns if column not in (*playing.values(), *covariates)]
     if options.columns is not None:
         free = find(table, options.columns, "columns")
         _check_used_once([*dict.fromkeys(playing.values()), *free])
+        # A regression's predictor may also predict the group.
+        _check_used_once([*covariates, *(free if "target" not in playing else [playing["target"]])])
+    kinds = {find(table, [name], "kind")[0]: kind for name, kind in (options.kind or {}).items()}
+    if stray := [column.name for column in kinds if column not in free]:
+        message = f"--kind names {listed(stray)}, which is not modelled; add it to --columns"
+        raise InputError(message, option="kind")
     candidates, notes = [facts[column] for column in free], []
     if (model := options.model) is None:
         model, reason = suggest_model(table.names, candidates, options)
@@ -56,7 +73,9 @@ def assign_roles(table: Table, options: Options) -> Roles:
     if options.text is not None:
         return Roles(replace(options, columns=None), (), playing, notes)
     if options.columns is None:
-        candidates, passed_over = suggest_columns(candidates, WANTS[spec.wants])
+        chosen, passed_over = suggest_columns(candidates, WANTS[spec.wants])
+        candidates = [each for each in candidates if each in chosen or each.column in kinds]
+        passed_over = {x: why for x, why in passed_over.items() if x not in (options.kind or ())}
         for reason in dict.fromkeys(passed_over.values()):
             names = [name for name, why in passed_over.items() if why == reason]
             notes.append(Note(f"Passed over {listed(names)} ({reason}).", "passed-over"))
@@ -67,7 +86,16 @@ def assign_roles(table: Table, options: Options) -> Roles:
             option="columns",
         )
     options = replace(options, columns=tuple(column.name for column in modelled))
-    return Roles(options, modelled, playing, notes)
+    if applies("kind", spec):
+        settled = {x.column.name: suggest_kind(x, kinds.get(x.column)) for x in candidates}
+        options = replace(options, kind=settled)
+    if "event" in playing and len(modelled) > 1:
+        raise InputError(
+            f"--event says whether one time was observed, but {listed(options.columns or ())} "
+            "would be modelled; name the time with --columns",
+            option="columns",
+        )
+    return Roles(options, modelled, playing, notes, covariates)
 
 
 def named_columns(options: Options) -> dict[str, str]:

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from emtui.catalog import ModelSpec
+from emtui.catalog import CELL_ROLES, Kind, ModelSpec
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
+from emtui.options import flag
 from emtui.problem.answers import answers, ratings
-from emtui.problem.coding import coded, numbers, refuse
+from emtui.problem.coding import Coded, coded, events, numbers, outcomes, plain, refuse
 from emtui.problem.names import as_names
+from emtui.problem.predictors import predictors
 from emtui.problem.roles import Roles, sound
 
 Levels = Mapping[str, tuple[str, ...]]
@@ -34,17 +37,38 @@ def row_weights(table: Table, roles: Roles) -> Floats | None:
     return weights
 
 
-def _sequences(table: Table, roles: Roles, weights: Floats | None) -> Ints | None:
-    sequence, firsts = None, np.zeros(1, np.intp)
-    if "sequence" in roles.playing:
-        (column,) = as_names(table, [roles.playing["sequence"]])
-        refuse(table, column, np.isnan(column.values), "names no sequence; fill it in", "sequence")
-        _, firsts, sequence = np.unique(column.values, return_index=True, return_inverse=True)
+def _sequences(table: Table, roles: Roles, role: str, weights: Floats | None) -> Ints | None:
+    """Each row's sequence or subject, which shares one weight."""
+    sequence = None
+    if role in roles.playing:
+        (column,) = as_names(table, [roles.playing[role]])
+        refuse(table, column, np.isnan(column.values), f"names no {role}; fill it in", role)
+        sequence = np.unique(column.values, return_inverse=True)[1]
     if weights is not None:
-        differs = weights != weights[firsts[0 if sequence is None else sequence]]
-        reason = "differs from its sequence's first weight; a weight repeats a whole sequence"
+        reason = f"differs from its {role}'s first weight; a weight repeats a whole {role}"
+        differs = _differs(weights, np.zeros(len(table), np.intp) if sequence is None else sequence)
         refuse(table, roles.playing["row_weights"], differs, reason, "row_weights")
     return sequence
+
+
+def _differs(values: Floats, sequence: Ints) -> Flags:
+    """From the first value in the same sequence. A missing cell differs from nothing."""
+    seen = np.flatnonzero(~np.isnan(values))[::-1]
+    firsts = np.full(sequence.max() + 1, np.nan)
+    firsts[sequence[seen]] = values[seen]  # the last one written stays
+    return np.abs(values - firsts[sequence]) > 0
+
+
+def _check_subjects(table: Table, roles: Roles, subjects: Ints) -> None:
+    """What decides a subject's group must be the same on all its rows."""
+    deciding = [("covariates", column) for column in roles.covariates]
+    deciding += [("labels", roles.playing["labels"])] if "labels" in roles.playing else []
+    for option, column in deciding:
+        reason = (
+            "differs from its subject's first row, but a subject has one group; "
+            f"leave the column out of {flag(option)}, or leave out --subject"
+        )
+        refuse(table, column, _differs(column.values, subjects), reason, option)
 
 
 def _informative(values: Floats, modelled: int, roles: Roles) -> Flags:
@@ -65,37 +89,72 @@ def _stacked(columns: Sequence[Floats]) -> Floats:
     return np.array(columns, float)
 
 
+def _numbers(table: Table, columns: Sequence[Column], known: Levels) -> list[Coded]:
+    return [(numbers(table, column, "columns"), ()) for column in columns]
+
+
+def _levels(table: Table, columns: Sequence[Column], known: Levels) -> list[Coded]:
+    as_names(table, columns)  # kept for `coded`, so that the source is gone through only once
+    return [coded(table, column, known.get(column.name)) for column in columns]
+
+
+def _by_kind(table: Table, columns: Sequence[Column], known: Levels, roles: Roles) -> list[Coded]:
+    kinds = roles.options.kind or {}
+    levelled = [each for each in columns if Kind.named(kinds[each.name]).cells == "level"]
+    done = dict(zip(levelled, _levels(table, levelled, known), strict=True))
+    return [done.get(each) or (numbers(table, each, "kind"), ()) for each in columns]
+
+
+def _modelled(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
+    columns = list(map(sound, roles.modelled))
+    if spec.coding == "predictor":
+        return predictors(table, columns, known, roles.applying, "columns")
+    coder = CODERS.get(spec.coding, _numbers)
+    found = (partial(_by_kind, roles=roles) if roles.options.kind else coder)(table, columns, known)
+    names = tuple(column.name for column in columns)
+    levels = {name: own for name, (_, own) in zip(names, found, strict=True) if own}
+    return Data(names, _stacked([values for values, _ in found]), levels=levels)
+
+
+CODERS = {"level": _levels, "answer": answers, "rating": ratings}
+_ROLE_CODERS = {("target", "outcome"): outcomes, ("event", "amount"): events}
+
+
 def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
     """`known` holds, by column, the levels and labels of a fit that is being applied."""
-    modelled, levels, arrays = list(map(sound, roles.modelled)), {}, []
-    if spec.cells == "level":
-        as_names(table, modelled)  # kept for `coded`, so that the source is gone through only once
-        for column in modelled:
-            codes, levels[column.name] = coded(table, column, known.get(column.name))
-            arrays.append(codes)
-    elif coder := {"answer": answers, "rating": ratings}.get(spec.cells):
-        for column, (codes, names) in zip(modelled, coder(table, modelled, known), strict=True):
-            arrays.append(codes)
-            levels |= {column.name: names} if names else {}
-    else:
-        arrays = [numbers(table, column, "columns") for column in modelled]
-    needed = {}
-    for role in spec.roles:
+    options, modelled = roles.options, _modelled(table, spec, roles, known)
+    arrays, levels, playing = [*modelled.values], dict(modelled.levels), {}
+    for role in (role for role in CELL_ROLES if getattr(options, role)):
         if (player := roles.playing.get(role)) is None:  # given as one number
-            player = Column(role, np.full(len(table), float(getattr(roles.options, role))))
-        needed[role] = player.name
-        arrays.append(numbers(table, sound(player), role))
-    values, weights = _stacked(arrays), row_weights(table, roles)
-    sequence = labels = None
+            player = Column(role, np.full(len(table), float(getattr(options, role))))
+        playing[role], coder = player.name, _ROLE_CODERS.get((role, spec.cells), plain)
+        cells, own = coder(table, sound(player), known.get(player.name), role)
+        arrays.append(cells)
+        levels |= {player.name: own} if own else {}
+    values, weights = _stacked(arrays) if playing else modelled.values, row_weights(table, roles)
+    sequence = labels = covariates = None
     label_names: tuple[str, ...] = ()
     usable: Flags = np.ones(len(table), bool)
     if spec.structure.chained:  # an empty row is still a step in time
-        sequence = _sequences(table, roles, weights)
-    elif not (usable := _informative(values, len(modelled), roles)).all():
+        sequence = _sequences(table, roles, "sequence", weights)
+    else:
+        usable = _informative(values, len(modelled.columns), roles)
+    if options.subject and (sequence := _sequences(table, roles, "subject", weights)) is not None:
+        _check_subjects(table, roles, sequence)
+    if roles.covariates:
+        covariates = predictors(table, roles.covariates, known, roles.applying, "covariates")
+        usable &= ~np.isnan(covariates.values).any(0)
+        levels |= covariates.levels
+    if not usable.all():
         weights = usable * (1.0 if weights is None else weights)
     if labelling := roles.playing.get("labels"):
         codes, label_names = coded(table, labelling, known.get(labelling.name))
         labels = np.nan_to_num(codes, nan=-1).astype(np.intp) if label_names else None
-    names, left_out = tuple(column.name for column in modelled), np.flatnonzero(~usable)
-    data = Data(names, values, needed, weights, levels, labels, label_names, sequence)
-    return replace(data, row_number=table.row_number, left_out=left_out)
+    return replace(
+        Data(modelled.columns, values, playing, weights, levels, labels, label_names, sequence),
+        row_number=table.row_number,
+        left_out=np.flatnonzero(~usable),
+        kinds=options.kind or {},
+        covariates=covariates,
+        zero_inflated=options.zero_inflated,
+    )

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.random import Generator
 
-from emtui.catalog import imported
+from emtui.catalog import CELL_ROLES, ROLES, imported
 from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.table import Column, Table
@@ -28,7 +28,7 @@ def simulate(problem: Problem, params: Params, rows: int, seed: int) -> tuple[Ta
     columns, truth, options = draw(problem, params, rows, np.random.default_rng(seed))
     if all(column.name != truth.name for column in columns):
         columns.append(truth)
-    options = replace(options, row_weights=None, labels=None, sequence=None, text=None)
+    options = options.changed(**dict.fromkeys(set(ROLES) - set(CELL_ROLES)))
     return Table("sample", tuple(columns)), options
 
 
@@ -36,7 +36,8 @@ def draw_groups(problem: Problem, params: Params, rows: int, rng: Generator) -> 
     data = cast(Data, problem.data)
     values, hidden = cast(Grouped, problem.model).draw(params, rows, rng)
     columns = list(map(Column, data.names, values, map(data.levels.get, data.names)))
-    return columns, _true_groups(hidden, problem.k), problem.options.changed(**data.roles)
+    options = problem.options.changed(columns=data.columns, covariates=None, **data.roles)
+    return columns, _true_groups(hidden, problem.k), options
 
 
 def draw_abilities(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:

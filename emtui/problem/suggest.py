@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, POINT_MASS, Kind
 from emtui.options import Options
 from emtui.problem.columns import ColumnFacts
 from emtui.problem.names import is_boolean
@@ -25,6 +25,8 @@ def _unless_number(each: ColumnFacts) -> str:
 
 def _unless_predictor(each: ColumnFacts) -> str:
     """As a predictor, a year is no mere row number."""
+    if each.is_text:
+        return _unless_level(each)
     reason, named = _unless_number(each), not each.column.name.startswith("column ")
     return "" if named and reason == "row numbers" else reason
 
@@ -64,6 +66,8 @@ class Wants:
 WANTS = {
     "number": Wants(_unless_number),
     "normal": Wants(_unless_number, fine=True),
+    "amount": Wants(_unless_number),
+    "any": Wants(lambda each: (_unless_level if each.is_text else _unless_number)(each)),
     "predictor": Wants(_unless_predictor),
     "count": Wants(_unless_count),
     "words": Wants(_unless_word_count),
@@ -89,6 +93,16 @@ def suggest_columns(candidates: Columns, wants: Wants) -> tuple[list[ColumnFacts
         passed |= {each: "codes with 2 or 3 values" for each in sound if each.distinct <= 3}
     chosen = [each for each in chosen if each not in passed]
     return chosen, {each.column.name: why for each, why in passed.items()}
+
+
+def suggest_kind(each: ColumnFacts, asked: str | None) -> str:
+    """A column's family in a mixed model."""
+    if asked == POINT_MASS and len(each.seen):
+        values, counts = np.unique(each.seen, return_counts=True)
+        usual = float(values[counts.argmax()])
+        positive = not ((each.column.values <= 0) & (each.column.values != usual)).any()
+        return str(Kind("lognormal" if positive else "gaussian", usual))
+    return asked or ("categorical" if each.is_text or each.distinct <= 7 else "gaussian")
 
 
 def _nearest(candidates: Columns, wants: Wants) -> list[ColumnFacts]:
@@ -125,6 +139,8 @@ def suggest_model(names: Sequence[str], candidates: Columns, options: Options) -
         return "lda", "the rows are documents"
     if options.target:
         return "regression", "a target is given"
+    if options.event:
+        return "weibull", "the times may be censored"
     if options.trials or (usual_column(names, "trials") and len(names) > 1 and _counts(numbers)):
         return "binomial", "the rows count successes in trials"
     name, reason = _by_cells(numbers, has_text and options.columns is not None, options)
@@ -139,6 +155,10 @@ def _counts(columns: Columns) -> bool:
 
 
 def _by_cells(numbers: Columns, text: bool, options: Options) -> tuple[str, str]:
+    if options.kind:
+        return "mixed", "--kind is given"
+    if options.zero_inflated:
+        return "poisson", "--zero-inflated is given"
     if text or not numbers:
         return "categorical", "the columns hold categories"
     if options.covariance is None and _counts(numbers):

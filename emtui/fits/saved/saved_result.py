@@ -8,7 +8,6 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from emtui.catalog import MODELS
 from emtui.core.arrays import diagonals
 from emtui.core.notes import Note, NoteKind
 from emtui.core.shapes import SHAPES
@@ -64,15 +63,15 @@ def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str])
     expect(conforms(levels, dict[str, list[str]]), "list of levels")
     expect(isinstance(options.k, int), "k")
     one = np.ones(1)
-    coded = options.columns or () if MODELS[str(options.model)].cells == "level" else ()
-    expect(all(map(levels.get, coded)) and all(levels.values()), "list of levels")
-    cells = {name: levels[name][0] for name in coded}
+    expect(all(levels.values()), "list of levels")
+    cells = {name: own[0] for name, own in levels.items()}
     cells |= {options.text: " ".join(levels["words"])} if options.text else {}
     columns = [
         Column(name, 0 * one, (cells[name],)) if name in cells else Column(name, one)
         for name in needed(options)
     ]
-    columns += [Column(name, one) for name in (options.sequence, options.row_weights) if name]
+    beside = options.sequence, options.subject, options.event, options.row_weights
+    columns += [Column(name, one) for name in dict.fromkeys(beside) if name]
     if options.labels:
         columns.append(Column(options.labels, np.nan * one))
     problem = problem_with_levels(Table("the fit", tuple(columns)), options, levels, labels)

@@ -67,7 +67,8 @@ def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
     """Typed rows exist nowhere else, so they are kept whole. Others may hold private columns."""
     roles = [name for role in catalog.ROLES if (name := getattr(options, role))]
     roles = [name for name in roles if name in table.names or not name.isdecimal()]
-    names = {*(options.columns or ()), *(find(table, [name], "columns")[0].name for name in roles)}
+    names = {*(options.columns or ()), *(options.covariates or ())}
+    names |= {find(table, [name], "columns")[0].name for name in roles}
     used = [column for column in table.columns if column.name in names]
     for columns in [table.columns, used] if typed else [used]:
         if _size(columns) <= MOST_CELLS:

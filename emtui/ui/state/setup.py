@@ -16,6 +16,7 @@ Reader = Callable[[Options], Table]
 
 # A start has the shape that these gave it.
 _SHAPING = {"model", "k", "columns", "covariance", "target", "text", "labels", "trials"}
+_SHAPING |= {"kind", "covariates", "zero_inflated"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class Setup:
             options = replace(options, columns=rest or None)
         if changed & _SHAPING:
             options = replace(options, start=None, fix=tuple({"weights"} & set(options.fix)))
-        redrawn = changed & {*_SHAPING, "seed", "row_weights", "variance_floor"}
+        redrawn = changed & {*_SHAPING, "seed", "event", "subject", "row_weights", "variance_floor"}
         return replace(self, options=options, start=None if redrawn else self.start)
 
     def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> "Setup":

@@ -1,0 +1,3 @@
+from emtui.models.mixture import Mixture
+
+mixture = Mixture
