@@ -58,6 +58,12 @@ class Data:
         """Where in `values` the column with that role is."""
         return len(self.columns) + list(self.roles).index(role)
 
+    @property
+    def explained(self) -> slice:
+        """Where in `values` the cells are that have a density: the target, or else the columns."""
+        first = self.column_of("target") if "target" in self.roles else 0
+        return slice(first, first + 1 if first else len(self.columns))
+
     @cached_property
     def weight(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
@@ -107,13 +113,18 @@ class Data:
         levels = {name: self.levels[name] for name in columns if name in self.levels}
         return replace(self, columns=tuple(columns), values=values, roles={}, levels=levels)
 
-    def refuse(self, bad: Flags, reason: str) -> None:
-        """Raise for the first bad cell, if any. `bad` covers the first columns of `values`."""
+    def refuse(self, bad: Flags, reason: str, instead: str = "") -> None:
+        """Raise for the first bad cell, if any. `bad` covers the first columns of `values`.
+
+        `instead` is a model, or a column's kind, that could take the cell.
+        """
         if bad.any():
             row = int(bad.any(0).argmax())
             column = int(bad[:, row].argmax())
-            raise InputError(
-                f"row {self.row_number(row)}, column {self.names[column]}: "
-                f"{self.values[column, row]:.15g} {reason}",
-                option="columns",
-            )
+            name, cell = self.names[column], f"{self.values[column, row]:.15g}"
+            flags = f"--model {instead}"
+            if self.kinds or "@" in instead:
+                flags = f"{'--model mixed ' * (not self.kinds)}--kind {name}={instead}"
+            remedy = f"{',' if ';' in reason else '; fix it,'} or use {flags}" if instead else ""
+            message = f"row {self.row_number(row)}, column {name}: {cell} {reason}{remedy}"
+            raise InputError(message, option="columns")

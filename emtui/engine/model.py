@@ -55,6 +55,7 @@ class Model(Protocol):
     starts_can_agree: bool = True
     rows_independent: bool = True  # `infer` on a few rows is cheap
     iterates_by_row: bool = False  # `infer` is dear even on a small table, so ask for few rows
+    further_groups: tuple[str, ...] = ()  # after the k, with no parameters of their own
     labelled: bool = False  # known labels name the groups
 
     def e_step(self, params: Params) -> Expectation:

@@ -16,7 +16,16 @@ GROUPS = None
 Axis = Sequence[str] | None
 # What a block means, as far as summaries and pictures treat it specially.
 Role = Literal[
-    "mixing", "location", "variance", "covariance", "intercept", "slope", "levels", "other"
+    "mixing",
+    "membership",
+    "odds",
+    "location",
+    "variance",
+    "covariance",
+    "intercept",
+    "slope",
+    "levels",
+    "other",
 ]
 
 
@@ -29,9 +38,23 @@ class Block:
     count: int  # of free parameters
     label: str = ""  # one entry in words, as "mean"; the name will do if this is empty
     role: Role = "other"
+    keys: Mapping[str, int | slice] | None = None  # if it is published by column: each one's place
 
     def shape(self, k: int) -> tuple[int, ...]:
         return tuple(k if axis is GROUPS else len(axis) for axis in self.axes)
+
+    def published(self, shown: Floats) -> Any:
+        """A shown value, or anything shaped like one, as it stands in a result."""
+        if self.keys is None:
+            return self.space.published(shown)
+        return {column: shown[:, at].copy() for column, at in self.keys.items()}
+
+    def unpublished(self, value: Any, k: int) -> Floats:
+        if self.keys is not None:
+            return np.column_stack([value[column] for column in self.keys])
+        if isinstance(value, list):  # of unequal lengths
+            value = np.concatenate([np.concatenate(row, None) for row in value])
+        return np.resize(value, self.shape(k))
 
     def read(self, numbers: Sequence[float] | Floats, k: int) -> Floats:
         """The block's value from typed numbers, flattened."""
@@ -58,7 +81,7 @@ def shown(blocks: Sequence[Block], params: Params) -> dict[str, Floats]:
 
 def published(blocks: Sequence[Block], values: Mapping[str, Floats]) -> dict[str, Any]:
     """Shown parameters, or anything shaped like them, as they stand in a result."""
-    return {block.name: block.space.published(values[block.name]) for block in blocks}
+    return {block.name: block.published(values[block.name]) for block in blocks}
 
 
 def reordered(blocks: Sequence[Block], params: Params, order: Ints) -> Params:

@@ -36,6 +36,7 @@ class Space:
     """Any real numbers. Subclasses restrict them."""
 
     limits = (-np.inf, np.inf)  # of shown values
+    free_limits: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
 
     def show(self, value: Floats) -> Floats:
         """The value as users know it."""
@@ -80,6 +81,10 @@ class Space:
 
     def decode(self, free: Floats, params: Params) -> Floats:
         return free
+
+    def unbounded(self, free: Floats) -> Floats:
+        """As `decode`, but carried on past `free_limits`, so that slopes there can be taken."""
+        return self.decode(free, {})
 
     def inward(self, value: Floats) -> Floats:
         """Moved off any boundary, which EM could never leave."""
@@ -132,6 +137,77 @@ class Positive(Space):
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
         return value < least * min(1.0, value.max()) + 1e-300
+
+
+class Log(Space):
+    """Numbers above zero that move by their logs, within bounds that may differ by column."""
+
+    limits = (0.0, np.inf)
+
+    def __init__(self, low: Floats | float, high: Floats | float = 1e280) -> None:
+        self._low, self._high = low, np.maximum(high, low)
+        self.free_limits = np.log(low), np.log(self._high)
+
+    def read(self, shown: Floats) -> Floats:
+        if (shown < self._low * (1 - 1e-9)).any():
+            raise ValueError(f"must be at least {np.max(self._low):.3g}")
+        if (shown > self._high * (1 + 1e-9)).any():
+            raise ValueError(f"must be at most {np.min(self._high):.3g}")
+        return shown
+
+    def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
+        return float(shown[at]) / 10
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return np.log(value)
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        return np.exp(free.clip(*self.free_limits))
+
+    def unbounded(self, free: Floats) -> Floats:
+        return np.exp(free)
+
+    def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
+        return (free < self.free_limits[0] + 1e-6) | (free > self.free_limits[1] - 1e-6)
+
+
+class Common(Space):
+    """One number for all k groups, kept once for each so that it needs no handling of its own."""
+
+    def __init__(self, inner: Space, k: int) -> None:
+        self._inner, self._k, self.limits = inner, k, inner.limits
+
+    def published(self, shown: Floats) -> float:
+        return float(shown[0])
+
+    def read(self, shown: Floats) -> Floats:
+        if np.ptp(shown):
+            raise ValueError("must be one number, for every group")
+        return self._inner.read(shown)
+
+    def edited(self, shown: Floats, at: tuple[int, ...], number: float) -> Floats:
+        return np.full(shown.shape, number)
+
+    def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
+        return self._inner.stride(shown, at)
+
+    def listed(self, shape: tuple[int, ...]) -> Flags:
+        return np.arange(self._k) == 0
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return self._inner.encode(value[..., :1], params)
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        return self._inner.decode(free, params).repeat(self._k, -1)
+
+    def inward(self, value: Floats) -> Floats:
+        return self._inner.inward(value)
+
+    def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
+        return self._inner.on_boundary(value[:1], free, least)
+
+    def owners(self, free: Floats) -> Ints:
+        return np.array([SHARED])
 
 
 class Probability(Space):

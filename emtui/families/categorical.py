@@ -42,7 +42,7 @@ class Categorical(Linear):
         self.width = self.work = 2 * len(lengths) + 2 if self._sparse else 1 + self._levels
         self.overhead = 5e-8 * k * self._levels
         names = [
-            f"{column}={level}" if len(lengths) > 1 else level
+            f"{column}={level}" if len(lengths) > 1 or data.kinds else level
             for column in data.columns
             for level in data.levels[column]
         ]

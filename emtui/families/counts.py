@@ -1,47 +1,50 @@
 """Binomial and Poisson counts, with columns independent within a group."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
-from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Positive, Probability, log, ratio
+from emtui.families.columnwise import Columnwise
 from emtui.families.family import Linear, Totals, blend, standardised
 from emtui.options import Options
 
 _LARGEST_COUNT = 1e12  # beyond this, rounding in count x log(rate) swamps the log-likelihood
 
 
-class _Counts(Linear):
-    """One parameter for each group and column: a plain list when there is one column."""
+def refuse_other_than_counts(data: Data, columns: Flags, instead: str) -> None:
+    values = data.values if columns.all() else np.where(columns[:, None], data.values, 0)
+    data.refuse(values < 0, "is negative, so it is not a count", instead)
+    data.refuse(values > np.floor(values), "is not a whole number", instead)
+    data.refuse(values > _LARGEST_COUNT, "is over the limit of 1e12", instead)
 
+
+class Counts(Columnwise):
     discrete = True
 
     def __init__(self, data: Data, k: int) -> None:
-        values = data.values
-        data.refuse(values < 0, "is negative, so it is not a count; fix it or choose another model")
-        data.refuse(
-            values > np.floor(values), "is not a whole number; fix it or choose a Gaussian model"
-        )
-        data.refuse(values > _LARGEST_COUNT, "is over the limit of 1e12; choose a Gaussian model")
-        self.k, self.d = k, len(data.columns)
+        super().__init__(data, k)
+        refuse_other_than_counts(data, np.ones(len(data.values), bool), "gaussian")
         self.width = self.work = 1 + 2 * self.d
-        self._axes = (GROUPS, data.columns) if self.d > 1 else (GROUPS,)
 
-    def _table(self, params: Params) -> Floats:
-        return params[self.blocks[0].name] if self.d > 1 else params[self.blocks[0].name][..., None]
+    def usual(self) -> Sequence[Floats | float]:
+        return [0.5]
 
-    def _params(self, table: Floats) -> Params:
-        return {self.blocks[0].name: table if self.d > 1 else table[..., 0]}
+    def constant(self, values: Floats) -> Floats:
+        return -log_factorial(np.nan_to_num(values)).sum(0)
 
-    def neutral(self) -> Params:
-        return self._params(np.full((self.k, self.d), 0.5))
+    def embed(self, values: Floats) -> Floats:
+        return standardised(np.sqrt(values))
+
+    @staticmethod
+    def poisson(rng: np.random.Generator, rates: Floats) -> Floats:
+        return rng.poisson(rates.clip(max=_LARGEST_COUNT / 2)) * 1.0
 
 
-class Binomial(_Counts):
+class Binomial(Counts, Linear):
     """log p = heads log θ + tails log(1 − θ) + log C(trials, heads)."""
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
@@ -53,9 +56,7 @@ class Binomial(_Counts):
             f"is more than the row's trials ({data.roles['trials']}); fix it or check --trials",
         )
         self.outcomes = (float(np.fmax.reduce(trials)) + 1) ** min(self.d, 20)
-        self.blocks = (
-            Block("probabilities", "θ", Probability(), self._axes, k * self.d, "probability"),
-        )
+        self.add_block("probabilities", "θ", Probability(), "probability")
 
     def _split(self, values: Floats) -> tuple[Floats, Floats]:
         return values[: self.d], values[self._trials]
@@ -67,7 +68,7 @@ class Binomial(_Counts):
         return [np.where(seen, heads, 0), np.where(seen, tails, 0)]
 
     def coefficients(self, params: Params) -> list[Floats]:
-        probabilities = self._table(params)
+        probabilities = self.tables(params)[0]
         return [log(probabilities), np.log1p(-probabilities.clip(max=1 - 1e-16))]
 
     def constant(self, values: Floats) -> Floats:
@@ -77,8 +78,8 @@ class Binomial(_Counts):
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """θ = expected heads / expected flips."""
         heads, tails = statistics.features[..., : self.d], statistics.features[..., self.d :]
-        old = self._table(params)
-        return self._params(old if "probabilities" in fixed else ratio(heads, heads + tails, old))
+        old = self.tables(params)[0]
+        return self.params([old if "probabilities" in fixed else ratio(heads, heads + tails, old)])
 
     def embed(self, values: Floats) -> Floats:
         heads, trials = self._split(values)
@@ -86,50 +87,41 @@ class Binomial(_Counts):
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         trials = np.nan_to_num(like[self._trials]).astype(np.int64)
-        return np.vstack([rng.binomial(trials, self._table(params)[groups].T), trials]) * 1.0
+        return np.vstack([rng.binomial(trials, self.tables(params)[0][groups].T), trials]) * 1.0
 
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
-        theta, trials = self._table(params)[:, :, None], values[self._trials]
+        theta, trials = self.tables(params)[0][:, :, None], values[self._trials]
         return blend(theta * trials, theta * (1 - theta) * trials, responsibilities)
 
 
-class Poisson(_Counts):
+class Poisson(Counts, Linear):
     """log p = count log λ − λ − log count!."""
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k)
-        self.blocks = (Block("rates", "λ", Positive(), self._axes, k * self.d, "rate"),)
+        self.add_block("rates", "λ", Positive(), "rate")
 
     def features(self, values: Floats) -> list[Floats]:
         seen = ~np.isnan(values)
         return [np.where(seen, values, 0), seen * 1.0]
 
     def coefficients(self, params: Params) -> list[Floats]:
-        rates = self._table(params)
+        rates = self.tables(params)[0]
         return [log(rates), -rates]
-
-    def constant(self, values: Floats) -> Floats:
-        return -log_factorial(np.nan_to_num(values)).sum(0)
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         """λ = expected total count / expected rows."""
         counts, rows = statistics.features[..., : self.d], statistics.features[..., self.d :]
-        old = self._table(params)
-        return self._params(old if "rates" in fixed else ratio(counts, rows, old))
+        old = self.tables(params)[0]
+        return self.params([old if "rates" in fixed else ratio(counts, rows, old)])
 
-    def embed(self, values: Floats) -> Floats:
-        return standardised(np.sqrt(values))
+    def moments(self, *tables: Floats) -> tuple[Floats, Floats]:
+        return tables[0], tables[0]
 
-    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
-        return rng.poisson(self._table(params)[groups].T.clip(max=_LARGEST_COUNT / 2)) * 1.0
-
-    def fill(
-        self, params: Params, values: Floats, responsibilities: Floats
-    ) -> tuple[Floats, Floats]:
-        rates = self._table(params)[:, :, None]
-        return blend(rates, rates, responsibilities)
+    def sample(self, rng: np.random.Generator, /, *tables: Floats) -> Floats:
+        return self.poisson(rng, tables[0])
 
 
 def log_factorial(counts: Floats) -> Floats:

@@ -7,7 +7,7 @@ Parameters may carry one more axis in front, of starts that advance together. `k
 returns, and `m_step` then carry it too, so they count axes from the end.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -33,11 +33,11 @@ class Kernel(Protocol):
     def log_density(self, prepared: Any) -> Floats:
         """log p(row | group) + the group's offset − `Family.constant`, in a fresh array."""
 
-    def sums(self, prepared: Any, responsibilities: Floats) -> Floats:
+    def sums(self, prepared: Any, responsibilities: Floats) -> Any:
         """Σ over rows of responsibility x whatever the M step needs. Sums add across batches."""
 
-    def statistics(self, sums: Floats) -> Any:
-        """The sufficient statistics: a NamedTuple of arrays, whose `sizes` is Σ responsibility."""
+    def statistics(self, sums: Any) -> Any:
+        """What the M step reads, as a NamedTuple of arrays, whose `sizes` is Σ responsibility."""
 
 
 class Family(Protocol):
@@ -49,6 +49,8 @@ class Family(Protocol):
     overhead: float = 0.0
     calls: float = 0.0
     discrete: bool = False  # rows repeat, and probabilities can be zero
+    eased: Sequence[str] = ()  # otherwise, blocks in which a start must leave no zeros
+    dear: bool = False  # packing rows costs much more than a pass over them
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
     least_rows: float = 1.5  # a group with fewer has too little data
@@ -135,6 +137,12 @@ def blend(means: Floats, variances: Floats, responsibilities: Floats) -> tuple[F
     weights = responsibilities[:, None]
     mean = (weights * means).sum(0)
     return mean, np.sqrt((weights * (variances + (means - mean) ** 2)).sum(0))
+
+
+def with_mass(mean: Floats, sd: Floats, value: float, share: Floats) -> tuple[Floats, Floats]:
+    """Mean and standard deviation, once a `share` of the cells are exactly `value`."""
+    rest = (1 - share).clip(0, 1)
+    return value + rest * (mean - value), np.sqrt(rest * (sd**2 + (1 - rest) * (mean - value) ** 2))
 
 
 def product(left: Floats, right: Any) -> Floats:

@@ -40,6 +40,8 @@ def maximise(
     enough: Floats | float = SETTLED,
 ) -> Floats:
     """Moves the `free` coordinates, until a step has promised a gain under `enough`."""
+    if not point.size:
+        return point
     (low, high), going = limits, np.ones(point.shape[:-1], bool)
     for _ in range(_MOST_STEPS):
         here, gradient, hessian = derivatives(point)
@@ -72,14 +74,17 @@ def _step(gradient: Floats, hessian: Floats, moving: Flags) -> tuple[Floats, Flo
     return step / np.maximum(np.abs(step).max(-1, keepdims=True) / _LONGEST, 1), promise
 
 
-def by_differences(height: Height, point: Floats) -> Derivatives:
-    """For a `height` that takes one more axis in front, of nearby points."""
-    size = point.shape[-1]
+def by_differences(height: Height, point: Floats, width: Floats | float = 1.0) -> Derivatives:
+    """For a `height` that takes one more axis in front, of nearby points.
+
+    `width` is how far each problem's point can move before its curvature changes.
+    """
+    size, step = point.shape[-1], _DIFFERENCE * np.clip(width, 1e-3, 10)[..., None]
     moves, weights = _stencil(size)
-    heights = height(point + _DIFFERENCE * moves.reshape(-1, *[1] * (point.ndim - 1), size))
+    heights = height(point + step * moves.reshape(-1, *[1] * (point.ndim - 1), size))
     found = np.moveaxis(heights - heights[0], 0, -1) @ weights
-    hessian = found[..., size:].reshape(*point.shape, size) / _DIFFERENCE**2
-    return Derivatives(heights[0], found[..., :size] / _DIFFERENCE, hessian)
+    hessian = (found[..., size:] / step**2).reshape(*point.shape, size)
+    return Derivatives(heights[0], found[..., :size] / step, hessian)
 
 
 @cache

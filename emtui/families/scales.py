@@ -15,6 +15,8 @@ EXPANDABLE = 3e3
 ROUGHLY_EXPANDABLE = 1e8  # the same for 1e-7 a row, so that one narrow group does not slow a stack
 
 _RELATIVE_FLOOR = 1e-12  # a millionth of a column's extent: narrower than any real group
+# A group that is nearly all at a point mass has a row or two left, and would shrink onto them.
+_BESIDE_A_MASS = 1e-3  # of the variance of the column's other values
 _LARGEST, _SMALLEST = 1e140, 1e-130  # so that squares and floors stay within floating point
 
 
@@ -24,6 +26,7 @@ class Scales:
     spread: Floats  # the standard deviation, but never under the floor
     extent: Floats  # a width that ignores outliers and the space between groups; 0 if constant
     floor: Floats  # the least variance
+    judged: Flags  # a group that is too narrow in this column has collapsed
 
 
 def measure(data: Data, relative_floor: float | None) -> Scales:
@@ -35,11 +38,14 @@ def _scales(data: Data, relative_floor: float | None) -> Scales:
         data.refuse(np.abs(data.values) > _LARGEST, "is too large to square; rescale the column")
     used = data.used
     repeated = used.weights is not None and bool((used.weights >= 2).any())
-    scales = Scales(
-        *np.array([_measure(column, repeated, relative_floor) for column in used.values]).T
-    )
-    for name, extent in zip(data.names, scales.extent, strict=True):
-        if 0 < extent < _SMALLEST:
+    centre, spread, extent, floor = np.array(
+        [_measure(column, repeated, relative_floor) for column in used.values]
+    ).T
+    beside_mass = np.array(["@" in data.kinds.get(name, "") for name in data.names])
+    floor = np.maximum(floor, _BESIDE_A_MASS * spread**2 * beside_mass)
+    scales = Scales(centre, spread, extent, floor, (extent > 0) & ~beside_mass)
+    for name, width in zip(data.names, extent, strict=True):
+        if 0 < width < _SMALLEST:
             raise InputError(f"column {name}: its values are too close to square; rescale it")
     return scales
 
@@ -106,10 +112,31 @@ def collapsed(
     return np.flatnonzero(found).tolist()
 
 
-def constant_notices(names: Sequence[str], extent: Floats) -> list[Notice]:
+def collapsed_columns(
+    variances: Floats,
+    floor: Floats,
+    whole: Floats,
+    judged: Flags,
+    sizes: Floats,
+    distances: Callable[[int], Floats] | None = None,
+) -> list[int]:
+    """`collapsed`, for columns that are independent. `whole` is the variance of each."""
+    variances, whole = variances[:, judged], whole[judged]
+
+    def narrowness(groups: Ints, others: Floats) -> tuple[Floats, Floats]:
+        own = variances[groups]
+        return (own / whole).min(1, initial=1), (own / (others @ variances)).min(1, initial=1)
+
+    floored = (variances / floor[judged]).min(1, initial=2) <= 1 + 1e-9
+    return collapsed(floored, sizes, 1, narrowness, distances)
+
+
+def constant_notices(
+    names: Sequence[str], extent: Floats | Flags, option: str = "--columns"
+) -> list[Notice]:
     constant = [name for name, width in zip(names, extent, strict=True) if not width]
     message = (
         f"Column {listed(constant)} is constant: it cannot tell groups apart, and it has no "
-        "variance to estimate. Leave it out with --columns."
+        f"variance to estimate. Leave it out with {option}."
     )
     return [Notice("constant-column", message)] if constant else []

@@ -17,7 +17,7 @@ _KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
 _NUMBERS_IN_STACK, _MOST_STACKED = 130_000, 200
 _CALLS, _EACH_START = 1.2e-4, 4e-6  # seconds a pass, measured
 _MANY = 2000  # numbers, from which a call that makes exp quicker pays for itself
-_RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
+RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
 _NEGLIGIBLE, _NEGLIGIBLE_SINGLE = -650.0, -70.0  # exp underflows from −708, or from −87
 
 
@@ -48,9 +48,9 @@ def most_starts(family: Family, n: int, k: int) -> int:
     return max(1, min(_MOST_STACKED, _NUMBERS_IN_STACK // (n * a_row + 20 * parameters)))
 
 
-def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
+def cut(family: Family, values: Floats, rows: list[slice], dear: bool) -> list[Batch]:
     """`dear` says that packing the rows again on each pass would cost much."""
-    most = _KEPT_IF_DEAR if dear or family.discrete else _KEPT_IF_CHEAP
+    most = _KEPT_IF_DEAR if dear or family.dear or family.discrete else _KEPT_IF_CHEAP
     kept = family.width <= len(values) + 2 or 8 * family.width * values.shape[1] <= most
 
     def batch(rows: slice) -> Batch:
@@ -59,7 +59,7 @@ def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
         packed = family.pack(values[:, rows])
         return Batch(rows, lambda: packed)
 
-    return [batch(rows) for rows in spans(family, values.shape[1], k)]
+    return list(map(batch, rows))
 
 
 def constant_total(family: Family, data: Data) -> float:
@@ -71,7 +71,7 @@ def constant_total(family: Family, data: Data) -> float:
 
 def mask_by_labels(scores: Floats, labels: Ints) -> None:
     """Rule out every other group for rows with a known label."""
-    scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = _RULED_OUT
+    scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = RULED_OUT
 
 
 def ceiling(scores: Floats) -> Floats:

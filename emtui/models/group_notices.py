@@ -56,7 +56,7 @@ def group_notices(
     if others := list(collapsed)[_MOST_NAMED:]:
         yield Notice("collapse", f"{_named(model, others)}: collapsed too. Lower k.")
     if few.any():
-        only = _rows_named(model.data, np.flatnonzero(few[members] & (members >= 0)))
+        only = _rows_named(model.data, np.flatnonzero(np.isin(members, np.flatnonzero(few))))
         message = (
             f"{_named(model, np.flatnonzero(few))}: too little data to trust, only {only}. "
             "Lower k, choose a simpler model, or add rows."

@@ -103,7 +103,11 @@ class Grouped(Model):
         return self if sample.scale == 1 else self.on_rows(sample.data, sample.scale)
 
     def smallest(self, statistics: Any) -> float:
-        return super().smallest(statistics) / self.row_weight
+        return float(self._in_rows(statistics).min())
+
+    def _in_rows(self, statistics: Any) -> Floats:
+        """The size of each of the family's groups."""
+        return self._of_family(statistics).sizes / self.row_weight
 
     def log_densities(self, params: Params, values: Floats, offsets: Floats) -> Floats:
         """log p(row | group) + offset, groups x rows, without the family's constant."""
@@ -126,10 +130,16 @@ class Grouped(Model):
         incomplete = np.flatnonzero(missing.any(0))
         for span in batches.spans(self.family, len(incomplete), self.k):
             rows = incomplete[span]
-            parts = self.family.fill(params, values[:, rows], responsibilities[:, rows])
+            parts = self._filled(params, values[:, rows], responsibilities[:, rows])
             for whole, part in zip((filled, spread), parts, strict=True):
                 whole[: len(part), rows] = np.where(missing[: len(part), rows], part, np.nan)
         return Inference(responsibilities.T, labels, {}, filled, spread)
+
+    def _filled(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        with arithmetic():
+            return self.family.fill(params, values, responsibilities)
 
     def hidden(self, params: Params, count: int, rng: np.random.Generator) -> Ints:
         """Draw the groups of `count` new rows."""
@@ -149,7 +159,7 @@ class Grouped(Model):
         return reordered(self.blocks, params, np.argsort(self.family.rank(by), kind="stable"))
 
     def collapsed(self, params: Params, statistics: Any) -> Collection[int]:
-        sizes = self.sizes(statistics) / self.row_weight
+        sizes = self._in_rows(statistics)
         stopped = self.family.stopped_by_floor(params, self._of_family(statistics))
         return sorted(
             {*self.family.collapsed(params, sizes), *(x for x in stopped if sizes[x] > 1e-3)}
@@ -173,10 +183,7 @@ class Grouped(Model):
         return used.take(np.arange(0, len(used), 1 + len(used) // 5000))
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
-        sizes, collapsed = (
-            self.sizes(statistics) / self.row_weight,
-            self.collapsed(params, statistics),
-        )
+        sizes, collapsed = self._in_rows(statistics), self.collapsed(params, statistics)
         notices = [*self.family.notices(params), *group_notices(self, params, sizes, collapsed)]
         if self.family.measured and not collapsed:
             notices += outlier_notices(self, params)

@@ -6,8 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from emtui.core.arrays import Floats
+from emtui.core.errors import Notice
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
+from emtui.families.numerical import Kept
 
 
 class Mixing(Protocol):
@@ -19,6 +21,26 @@ class Mixing(Protocol):
     def m_step(self, sizes: Floats, params: Params, fixed: Collection[str]) -> Params:
         """Its blocks at the peak of Σ size x log weight, where size = Σ responsibility."""
         return {}
+
+    # The rest is for weights that may differ from member to member. `members` holds each one's
+    # `design` with its responsibilities.
+
+    def design(self, covariates: Floats) -> Floats:
+        return covariates
+
+    def log_prior(self, params: Params, design: Floats) -> Floats:
+        """log P(class), classes x members, or x 1 if it is the same for all."""
+        return self.log_weights(params)[..., None]
+
+    def q_function(self, members: Kept, params: Params) -> float:
+        return float(members.sizes @ self.log_weights(params))
+
+    def fit(self, members: Kept, params: Params, fixed: Collection[str], rough: bool) -> Params:
+        """Its blocks at the peak of `q_function`, or near it if `rough`."""
+        return self.m_step(members.sizes, params, fixed)
+
+    def notices(self, params: Params) -> list[Notice]:
+        return []
 
 
 class FreeWeights(Mixing):

@@ -40,7 +40,7 @@ class Mixture(Grouped):
         self.mixing = self._mixing()
         self.blocks = (*self.mixing.blocks, *family.blocks)
         self._rows = rows = data.derived(("rows", family.discrete), self._arranged_rows)
-        self._batches = batches.cut(family, rows.values, k, data.has_missing)
+        self._batches = batches.cut(family, rows.values, self._spans(), data.has_missing)
         self._constant = batches.constant_total(family, rows)
         self._cost = batches.cost(family, rows, k)
         self.most_starts = batches.most_starts(family, len(rows), k)
@@ -54,6 +54,9 @@ class Mixture(Grouped):
         if self.data.has_missing:
             return rows.take(np.argsort(np.isnan(rows.values).sum(0, np.int16), kind="stable"))
         return rows
+
+    def _spans(self) -> list[slice]:
+        return batches.spans(self.family, len(self._rows), self.k)
 
     def _mixing(self) -> Mixing:
         return FreeWeights(self.k)
@@ -106,13 +109,18 @@ class Mixture(Grouped):
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
         notices = super().notices(params, statistics, fixed)
         count = sum(block.count for block in self.blocks if block.name not in fixed)
-        if count >= self.family.outcomes and not self.labelled:
+        if count >= self.outcomes and not self.labelled:
             message = (
-                f"The model has {count} parameters, but rows of {self.family.outcomes:.0f} kinds "
+                f"The model has {count} parameters, but rows of {self.outcomes:.0f} kinds "
                 "can settle fewer, so very different fits score the same. Lower k, or add columns."
             )
             notices.append(Notice("not-identified", message))
         return notices
+
+    @property
+    def outcomes(self) -> float:
+        """How many different things the data can say of one member."""
+        return self.family.outcomes
 
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
         weights = np.exp(self.mixing.log_weights(params))

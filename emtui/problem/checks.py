@@ -33,6 +33,9 @@ def enough_data(data: "Data | Documents", spec: ModelSpec, k: int) -> None:
                 raise InputError(f"column {name} has no values; leave it out", option="columns")
     if not data.weight:
         raise InputError("no row has all the cells that the model needs; leave a column out")
+    if "event" in data.roles and not (data.used.values[data.column_of("event")] == 1).any():
+        message = f"column {data.roles['event']} has no 1, so no time was observed; check --event"
+        raise InputError(message, option="event")
     if len(data.label_names) > k:
         raise InputError(
             f"the labels name {len(data.label_names)} groups ({listed(data.label_names)}) but k "

@@ -37,7 +37,7 @@ def draw_groups(problem: Problem, params: Params, rows: int, rng: Generator) -> 
     values, hidden = cast(Grouped, problem.model).draw(params, rows, rng)
     columns = list(map(Column, data.names, values, map(data.levels.get, data.names)))
     options = problem.options.changed(columns=data.columns, covariates=None, **data.roles)
-    return columns, _true_groups(hidden, problem.k), options
+    return columns, _true_groups(hidden, problem.k, problem.model.further_groups), options
 
 
 def draw_abilities(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
@@ -57,5 +57,5 @@ def draw_documents(problem: Problem, params: Params, rows: int, rng: Generator) 
     return columns, _true_groups(proportions.argmax(1), k), options
 
 
-def _true_groups(groups: Ints, k: int) -> Column:
-    return Column("true_group", groups * 1.0, tuple(map(letter, range(k))))
+def _true_groups(groups: Ints, k: int, further: tuple[str, ...] = ()) -> Column:
+    return Column("true_group", groups * 1.0, (*map(letter, range(k)), *further))

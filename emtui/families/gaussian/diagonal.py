@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from emtui.core.data import Data
 from emtui.core.errors import Notice
 from emtui.core.shapes import Shape, shape_named
 from emtui.engine.params import GROUPS, Block
-from emtui.engine.spaces import Params, Real, ratio
+from emtui.engine.spaces import Params, Real, Variance, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend, standardised
 from emtui.families.gaussian.covariances import Diagonals, Variances
@@ -98,6 +99,7 @@ class Diagonal(Centres):
     """log p = −Σ over seen cells of (log 2πσ² + (x − μ)² / σ²) / 2."""
 
     measured = True
+    _name = "covariances"
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         self._shape, self._cycles = shape_named(options.covariance), MOST_CYCLES
@@ -115,23 +117,23 @@ class Diagonal(Centres):
         self.calls = 4e-5 * self._shape.coupled
         self.blocks = (
             *self.blocks,
-            Block("covariances", "σ²", space, axes, count, "covariance", "covariance"),
+            Block(self._name, "σ²", space, axes, count, "covariance", "covariance"),
         )
 
     def _terms(self, params: Params) -> tuple[Floats, Floats]:
-        variances = params["covariances"]
+        variances = params[self._name]
         return 0.5 / variances, -0.5 * np.log(2 * np.pi * variances)
 
     def variances(self, params: Params) -> Floats:
-        return params["covariances"]
+        return params[self._name]
 
     def m_step(self, statistics: ColumnMoments, params: Params, fixed: Collection[str]) -> Params:
         """σ² = the responsibility-weighted mean of (x − μ)², pooled as the shape asks."""
-        means, old = super().m_step(statistics, params, fixed)["means"], params["covariances"]
-        if "covariances" in fixed:
-            return {"means": means, "covariances": old}
+        means, old = super().m_step(statistics, params, fixed)["means"], params[self._name]
+        if self._name in fixed:
+            return {"means": means, self._name: old}
         seen = ratio(statistics.squares(means), statistics.seen, old)
-        return {"means": means, "covariances": self._fitted(seen, statistics.seen + 1e-200, old)}
+        return {"means": means, self._name: self._fitted(seen, statistics.seen + 1e-200, old)}
 
     def _fitted(self, seen: Floats, counts: Floats, old: Floats) -> Floats:
         shape, floor = self._shape, self._floor
@@ -158,34 +160,27 @@ class Diagonal(Centres):
         variances = np.tile(self.scales.spread**2, (self.k, 1))
         if self._spherical:
             variances = variances.mean(1, keepdims=True)
-        return {**super().neutral(), "covariances": np.maximum(variances, self._floor)}
+        return {**super().neutral(), self._name: np.maximum(variances, self._floor)}
 
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
-        return blend(
-            params["means"][:, :, None], params["covariances"][:, :, None], responsibilities
-        )
+        return blend(params["means"][:, :, None], params[self._name][:, :, None], responsibilities)
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
-        variances = params["covariances"][:, self._varying]
-        whole = self.neutral()["covariances"][0, self._varying]
-
-        def narrowness(groups: Ints, others: Floats) -> tuple[Floats, Floats]:
-            own = variances[groups]
-            return (own / whole).min(1, initial=1), (own / (others @ variances)).min(1, initial=1)
+        variances, whole = params[self._name], self.neutral()[self._name][0]
 
         def distances(group: int) -> Floats:
             gaps = params["means"] - params["means"][group]
-            return np.sqrt((gaps**2 / params["covariances"]).max(1))
+            return np.sqrt((gaps**2 / variances).max(1))
 
-        floored = (variances / self._floor[self._varying]).min(1, initial=2) <= 1 + 1e-9
-        return scales.collapsed(floored, sizes, 1, narrowness, distances)
+        judged = self.scales.judged
+        return scales.collapsed_columns(variances, self._floor, whole, judged, sizes, distances)
 
     def stopped_by_floor(self, params: Params, statistics: ColumnMoments) -> Collection[int]:
         if not self._shape.coupled:
             return ()
-        old = params["covariances"]
+        old = params[self._name]
         seen = ratio(statistics.squares(params["means"]), statistics.seen, old)
         seen = np.maximum(seen, CANCELLED * old)
         wanted = fitted_variances(self._shape, seen, statistics.seen + 1e-200, old, 1)
@@ -193,3 +188,17 @@ class Diagonal(Centres):
 
     def notices(self, params: Params) -> list[Notice]:
         return scales.constant_notices(self._columns, self.scales.extent)
+
+
+class Normal(Diagonal):
+    """The measurements of a mixed model, which has variances and no matrices."""
+
+    _name = "variances"
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        super().__init__(data, k, replace(options, covariance="diag"))
+        means, space = self.blocks[0], Variance(self._floor)
+        self.blocks = (
+            means,
+            Block(self._name, "σ²", space, means.axes, means.count, "variance", "variance"),
+        )

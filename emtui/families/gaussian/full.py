@@ -78,14 +78,14 @@ class Gaussian(Family):
             ),
         )
 
-    def _whitening(self, params: Params, offsets: Floats | float = 0.0) -> Whitening:
+    def whitening(self, params: Params, offsets: Floats | float = 0.0) -> Whitening:
         return Whitening.of(params["means"] - self.scales.centre, params["covariances"], offsets)
 
     def pack(self, values: Floats) -> Rows:
         return Rows(values, self.scales.centre)
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
-        whitening = self._whitening(params, offsets)
+        whitening = self.whitening(params, offsets)
         if self._expand:
             cancelling = np.abs(whitening.whiten) @ np.abs(whitening.anchor)
             if cancelling.max() ** 2 < 4 * self._expandable:
@@ -97,7 +97,7 @@ class Gaussian(Family):
         return Direct(whitening)
 
     def q_function(self, statistics: Moments, params: Params) -> float:
-        _, whiten, heights = self._whitening(params)
+        _, whiten, heights = self.whitening(params)
         carry = whiten @ statistics.anchor
         squares = np.vdot(carry @ statistics.whitened, carry)
         return float(statistics.sizes @ heights[:, 0] - 0.5 * squares)
@@ -176,13 +176,17 @@ class Gaussian(Family):
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
-        whitening = self._whitening(params)
+        return blend(*self.conditional(params, values), responsibilities)
+
+    def conditional(self, params: Params, values: Floats) -> tuple[Floats, Floats]:
+        """Each missing cell's mean and variance, given its row's others, in every group."""
+        whitening = self.whitening(params)
         z, unknown = Direct(whitening).prepare(self.pack(values))
         means = whitening.anchor[:, 1:] @ z + self.scales.centre[:, None]
         variances = np.zeros(means.shape)
         for rows, direction, _ in unknown:
             variances[:, :, rows] += (whitening.anchor[:, 1:] @ direction) ** 2
-        return blend(means, variances, responsibilities)
+        return means, variances
 
     def marginal(self, params: Params, columns: list[int]) -> Params:
         factors = cholesky_of(params["covariances"][:, columns])

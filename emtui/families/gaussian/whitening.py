@@ -159,6 +159,15 @@ class Direct(Kernel):
             density[..., rows] += gain
         return density
 
+    def at_centre(self, prepared: Whitened) -> Floats:
+        """`log_density`, were each row's seen cells at the group's mean."""
+        if not prepared.unknown:
+            return self._heights - 0.5
+        density = self._heights - np.full(prepared.z.shape[-1], 0.5)
+        for rows, _, gain in prepared.unknown:
+            density[..., rows] += gain
+        return density
+
     def sums(self, prepared: Whitened, responsibilities: Floats) -> Floats:
         sums = (prepared.z * responsibilities[..., None, :]) @ prepared.z.mT
         for rows, direction, _ in prepared.unknown:

@@ -122,7 +122,10 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     for row in result["sweep"] or ():
         expect(row.get("covariance") in (None, *SHAPES) and 0 < row["k"] < 1e6, "sweep")
         expect(all((row.get(key) is None) == (result[key] is None) for key in SCORES), "sweep")
-    options, groups = blank.options, blank.spec.group_count(blank.k)
+    options, groups = (
+        blank.options,
+        blank.spec.group_count(blank.k) + len(blank.model.further_groups),
+    )
     expect((result["model"], result["k"]) == (options.model, options.k), "model")
     expect(result["columns"] == list(options.columns or [options.text]), "list of columns")
     expect(len(result["groups"]) == len(result["sizes"]) == groups, "list of groups")
@@ -133,7 +136,9 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
         Note(text, _OPENINGS.get(" ".join(text.split()[:2]), "other")) for text in result["notes"]
     ]
     result["params"] = _blocks(result["params"], blank, "params")
-    _expect_usable(blank.model.blocks, result["params"], "params")
+    blocks, k = blank.model.blocks, blank.model.k
+    values = {x.name: x.unpublished(result["params"][x.name], k) for x in blocks}
+    _expect_usable(blocks, values, "params")
     if result["standard_errors"] is not None:
         result["standard_errors"] = _blocks(result["standard_errors"], blank, "standard_errors")
         ends = {end: result["intervals"][end] for end in ("low", "high")}
@@ -143,15 +148,19 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
 
 def _blocks(saved: Mapping[str, Any], blank: Problem, part: str) -> dict[str, Any]:
     def shaped(value: Any, like: Any) -> Any:
+        if isinstance(like, dict):
+            return {key: shaped(value[key], each) for key, each in like.items()}
         if isinstance(like, list):
             expect(len(value) == len(like), part)
             return list(map(shaped, value, like))
         array = np.array(value, float)
-        expect(array.shape == like.shape and (part != "params" or np.isfinite(array).all()), part)
-        return array
+        expect(
+            array.shape == np.shape(like) and (part != "params" or np.isfinite(array).all()), part
+        )
+        return array if array.ndim else float(array)
 
     model = blank.model
     return {
-        block.name: shaped(saved[block.name], block.space.published(np.zeros(block.shape(model.k))))
+        block.name: shaped(saved[block.name], block.published(np.zeros(block.shape(model.k))))
         for block in model.blocks
     }

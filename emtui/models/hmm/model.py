@@ -78,7 +78,8 @@ class HiddenMarkov(Grouped):
         data, k = self.data, self.k
         self.segments = segments = lay_out(data, k, starts)
         cells = segments.rows.ravel()
-        self._batches = batches.cut(self.family, data.values.take(cells, 1), k, dear=True)
+        spans = batches.spans(self.family, len(cells), k)
+        self._batches = batches.cut(self.family, data.values.take(cells, 1), spans, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]
         real = np.ones(segments.rows.shape) if segments.real is None else segments.real
         counted = segments.weights * real

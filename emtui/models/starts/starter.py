@@ -4,8 +4,8 @@ Responsibilities here are starts x groups x rows, so that a wave is made at once
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -27,7 +27,9 @@ _SMALLEST_MOVES = 0.3  # the part of variations that move the smallest group, an
 class Starter:
     def __init__(self, family: Family, data: Data, k: int) -> None:
         self._family, self._data, self._k = family.roughened(), data, k
-        self._batches = batches.cut(family, data.values, k, dear=True)
+        self._batches = batches.cut(
+            family, data.values, batches.spans(family, len(data), k), dear=True
+        )
         self._weights = np.ones(len(data)) if data.weights is None else data.weights
         self._few = 2 * (len(data.values) + 1) if not family.discrete else 4  # rows to fit a group
 
@@ -57,18 +59,18 @@ class Starter:
             used = np.where(labels >= 0, labels == np.arange(self._k)[:, None], used)
         if self._data.weights is not None:
             used = used * self._weights
-        params: Params = {
-            name: value[None].repeat(len(used), 0) for name, value in family.neutral().items()
-        }
+        neutral = family.neutral()
+        params: Params = {name: x[None].repeat(len(used), 0) for name, x in neutral.items()}
         # Missing cells are filled from the parameters, so a second step forgets the neutral ones.
         for _ in range(1 + (self._data.has_missing and not family.discrete)):
             kernel = family.kernel(params, np.zeros(used.shape[:-1]))
-            sums: Any = sum(
+            sums = (
                 kernel.sums(kernel.prepare(batch.packed()), used[..., batch.rows])
                 for batch in self._batches
             )
-            params = family.m_step(kernel.statistics(sums), params, ())
-        return params, used
+            params = family.m_step(kernel.statistics(reduce(add, sums)), params, ())
+        eased = {x: params[x] + _SMOOTHING * (neutral[x] - params[x]) for x in family.eased}
+        return {**params, **eased}, used
 
     def _log_joint(self, params: Params, log_weights: Floats) -> Floats:
         kernel = self._family.kernel(params, log_weights)

@@ -1,0 +1,118 @@
+"""An E step and a numerical M step for any columnwise family, from its `log_density` alone.
+
+Each formula is worked out once for each distinct value of a column, however many rows hold it.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.core.data import Data
+from emtui.engine.spaces import Params
+from emtui.families.columnwise import Columnwise
+from emtui.families.family import Kernel
+from emtui.families.newton import Derivatives, by_differences, maximise
+from emtui.families.numerical import Keeping, Kept, Numerical, enough
+
+_SURVEYED_ROWS = 2000
+
+
+class Distinct:
+    """A batch as columns x distinct values, padded to one length."""
+
+    def __init__(self, cells: Floats) -> None:
+        found = [np.unique(column, return_inverse=True) for column in cells]
+        values = np.full((len(cells), max(len(own) for own, _ in found)), np.nan)
+        for line, (own, _) in zip(values, found, strict=True):
+            line[: len(own)] = own
+        self.seen = ~np.isnan(values)
+        self.values = np.where(self.seen, values, np.nan_to_num(values[:, :1], nan=1))
+        self.places = np.array([at + j * values.shape[1] for j, (_, at) in enumerate(found)])
+        order = np.argsort(self.places, None, kind="stable")
+        self._rows = order % cells.shape[1]
+        self._slots, self._firsts = np.unique(self.places.ravel()[order], return_index=True)
+
+    def by_row(self, terms: Floats) -> Floats:
+        """Sums over columns, with nothing for a missing cell."""
+        flat = (terms * self.seen).reshape(*terms.shape[:-2], -1)
+        return flat.take(self.places, -1).sum(-2)
+
+    def counts(self, responsibilities: Floats) -> Floats:
+        """Σ responsibility over the rows that hold each value."""
+        groups = responsibilities.shape[:-1]
+        counts = np.zeros((*groups, self.values.size))
+        in_order = responsibilities.take(self._rows, -1)
+        counts[..., self._slots] = np.add.reduceat(in_order, self._firsts, -1)
+        return counts.reshape(*groups, *self.values.shape) * self.seen
+
+
+class _Kernel(Keeping):
+    def __init__(self, density: Callable[[Floats], Floats], offsets: Floats) -> None:
+        self._density, self._offsets = density, offsets
+
+    def log_density(self, prepared: Distinct) -> Floats:
+        return prepared.by_row(self._density(prepared.values)) + self._offsets[..., None]
+
+    def sums(self, prepared: Distinct, responsibilities: Floats) -> Kept:
+        counts = prepared.counts(responsibilities)
+        return Kept(responsibilities.sum(-1), [(prepared.values, counts)])
+
+
+class ByValue(Numerical, Columnwise):
+    dear = True
+    calls = 3e-4
+
+    def reckon(self, data: Data) -> None:
+        """Sets the sizes that batches and budgets go by, once the blocks are added."""
+        some = data.values[: self.d, :: 1 + len(data) // _SURVEYED_ROWS]
+        distinct = sum(len(np.unique(column)) for column in some) / some.shape[1]
+        evaluations = 3 + len(self.blocks) * (len(self.blocks) + 1)
+        self.width = 4 * self.d
+        self.work = self.width + round(self.k * (2 * self.d + evaluations * distinct))
+        self.terms = round(40 * self.d + 130 * evaluations * distinct)
+
+    def pack(self, values: Floats) -> Distinct:
+        return Distinct(values)
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        tables = [table[..., None] for table in self.tables(params)]
+        return _Kernel(lambda x: self.log_density(x, *tables), offsets)
+
+    def _heights(self, statistics: Kept, tables: Sequence[Floats]) -> Floats:
+        """Q, for each group and column."""
+        tables = [table[..., None] for table in tables]
+        return statistics.total(lambda x, n: (np.vecdot(n, self.log_density(x, *tables)),))[0]
+
+    def q_function(self, statistics: Kept, params: Params) -> float:
+        return float(self._heights(statistics, self.tables(params)).sum())
+
+    def derivatives(self, statistics: Kept, tables: Sequence[Floats]) -> Derivatives | None:
+        """Of Q in the free coordinates of the blocks that move, if differences will not do."""
+        return None
+
+    def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+        """Newton's method, for each group and column."""
+        old = self.tables(params)
+        spaces = {at: x.space for at, x in enumerate(self.blocks) if x.name not in fixed}
+        if not spaces:
+            return self.params(old)
+
+        def tables(point: Floats) -> list[Floats]:
+            moved = {at: spaces[at].unbounded(point[..., i]) for i, at in enumerate(spaces)}
+            return [moved.get(at, table) for at, table in enumerate(old)]
+
+        def height(point: Floats) -> Floats:
+            return self._heights(statistics, tables(point))
+
+        def derivatives(point: Floats) -> Derivatives:
+            here = tables(point)
+            known = self.derivatives(statistics, here)
+            return known or by_differences(height, point, np.minimum(self.narrowness(*here), 1))
+
+        start = np.stack([space.encode(old[at], params) for at, space in spaces.items()], -1)
+        low, high = np.empty((2, self.d, len(spaces)))
+        for i, space in enumerate(spaces.values()):
+            low[:, i], high[:, i] = space.free_limits
+        gain = enough(statistics.sizes[..., None], self.is_rough)
+        return self.params(tables(maximise(height, derivatives, start, True, (low, high), gain)))

@@ -1,0 +1,218 @@
+"""Generalised linear models: a count whose mean follows a line, η = intercept + coefficients · x.
+
+With m trials, log p = y η − m b(η) + a constant, where b′ is the mean of one trial.
+"""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.core.text import listed
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Params
+from emtui.families.counts import Counts, log_factorial, refuse_other_than_counts
+from emtui.families.family import Kernel, blend, product, standardised
+from emtui.families.lines import Lines
+from emtui.families.newton import Derivatives, maximise
+from emtui.families.numerical import Keeping, Kept, Numerical, enough
+from emtui.options import Options
+
+_HIGHEST = 300.0  # η, so that its exp stays finite
+
+
+class _Rows:
+    """All 0 for a row that misses a cell, which then says nothing."""
+
+    def __init__(self, design: Floats, counts: Floats, trials: Floats) -> None:
+        whole = ~np.isnan(design.sum(0) + counts + trials)
+        self.x, self.y, self.m = (np.where(whole, each, 0) for each in (design, counts, trials))
+
+    @cached_property
+    def pairs(self) -> Floats:
+        return (self.x[:, None] * self.x).reshape(len(self.x) ** 2, -1).T
+
+
+class _Kernel(Keeping):
+    def __init__(self, family: "_Linked", lines: Floats, offsets: Floats) -> None:
+        self._family, self._lines, self._offsets = family, lines, offsets
+
+    def log_density(self, prepared: _Rows) -> Floats:
+        return self._family.terms_of(prepared, self._lines) + self._offsets[..., None]
+
+
+class _Linked(Numerical):
+    dear = True
+    calls = 2.5e-4
+    _perfectly: str  # what a predictor does when its coefficient has no finite estimate
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        self.k, self._lines, p = k, Lines(data), len(data.columns)
+        self._target = data.column_of("target")
+        self._trials = data.column_of("trials") if "trials" in data.roles else None
+        refuse_other_than_counts(data, np.arange(len(data.values)) >= p, "regression")
+        self.width, self.work = (p + 2) ** 2, (p + 2) ** 2 + 12 * k
+        self.terms, self.least_rows, self.overhead = 400 + 3 * self.width, p + 1.5, 2e-6 * k
+        totals = np.nansum(self._counts(data.values), 1)
+        self._usual = float(self.link((totals[0] + 0.5) / (totals[1] + 1)))
+        heights, slopes = self._lines.spaces(self._usual)
+        self.blocks = (
+            Block("intercepts", "a", heights, (GROUPS,), k, "intercept", "intercept"),
+            Block("coefficients", "b", slopes, (GROUPS, data.columns), k * p, "slope", "slope"),
+        )
+
+    def link(self, mean: Floats) -> Floats:
+        raise NotImplementedError
+
+    def cumulant(self, eta: Floats) -> Floats:
+        """b(η)."""
+        raise NotImplementedError
+
+    def moments(self, eta: Floats) -> tuple[Floats, Floats]:
+        """Of one trial: b′(η) and b″(η)."""
+        raise NotImplementedError
+
+    def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _counts(self, values: Floats) -> tuple[Floats, Floats]:
+        trials = np.ones(values.shape[1]) if self._trials is None else values[self._trials]
+        return values[self._target], trials
+
+    def pack(self, values: Floats) -> _Rows:
+        return _Rows(self._lines.design(values), *self._counts(values))
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        return _Kernel(self, self._lines.of(params), offsets)
+
+    def terms_of(self, rows: _Rows, lines: Floats) -> Floats:
+        eta = product(lines, rows.x)
+        return eta * rows.y - self.cumulant(eta) * rows.m
+
+    def _heights(self, statistics: Kept, lines: Floats) -> Floats:
+        return statistics.total(lambda rows, r: (np.vecdot(r, self.terms_of(rows, lines)),))[0]
+
+    def q_function(self, statistics: Kept, params: Params) -> float:
+        return float(self._heights(statistics, self._lines.of(params)).sum())
+
+    def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+        """For each group, a regression weighted by responsibility: Newton's method, or IRLS."""
+        old, ways = self._lines.of(params), self._lines.ways(fixed)
+
+        def derivatives(point: Floats) -> Derivatives:
+            def summed(rows: _Rows, r: Floats) -> tuple[Floats, ...]:
+                eta = product(old + point @ ways.T, rows.x)
+                (means, variances), trials = self.moments(eta), r * rows.m
+                return (
+                    np.vecdot(r * rows.y, eta) - np.vecdot(trials, self.cumulant(eta)),
+                    product(r * rows.y - trials * means, rows.x.T),
+                    product(trials * variances, rows.pairs),
+                )
+
+            height, gradient, curvature = statistics.total(summed)
+            curvature = curvature.reshape(*old.shape, -1)
+            return Derivatives(height, gradient @ ways, -ways.T @ curvature @ ways)
+
+        best = maximise(
+            lambda point: self._heights(statistics, old + point @ ways.T),
+            derivatives,
+            np.zeros((*old.shape[:-1], ways.shape[1])),
+            enough=enough(statistics.sizes, self.is_rough),
+        )
+        return self._lines.moved(params, best @ ways.T, fixed)
+
+    def neutral(self) -> Params:
+        slopes = np.zeros((self.k, self._lines.p))
+        return {"intercepts": np.full(self.k, self._usual), "coefficients": slopes}
+
+    def embed(self, values: Floats) -> Floats:
+        counts, trials = self._counts(values)
+        linked = self.link((counts + 0.5) / (trials + 1))
+        return standardised(np.vstack([values[: self._lines.p], linked]))
+
+    def predictions(self, params: Params, values: Floats) -> Floats:
+        """Groups x rows: the mean of one trial."""
+        return self.moments(self._lines.heights(params, values))[0]
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        means, drawn = self.predictions(params, like)[groups, np.arange(len(groups))], like.copy()
+        trials = self._counts(like)[1]
+        whole = ~np.isnan(means + trials)
+        drawn[self._target] = np.nan
+        drawn[self._target, whole] = self.sample(rng, means[whole], trials[whole])
+        return drawn
+
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """Only the target can be filled in."""
+        filled, spread = np.full((2, *values.shape), np.nan)
+        moments = np.array(self.moments(self._lines.heights(params, values)))
+        means, variances = moments[:, :, None] * self._counts(values)[1]
+        filled[self._target], spread[self._target] = blend(means, variances, responsibilities)
+        return filled, spread
+
+    def notices(self, params: Params) -> list[Notice]:
+        notices = self._lines.notices("--columns")
+        if steep := self._lines.runaways(params):
+            message = (
+                f"In some group, {listed(steep)} {self._perfectly}, so its coefficient has no "
+                "finite estimate. Lower k, or leave it out with --columns."
+            )
+            notices.append(Notice("no-finite-estimate", message))
+        return notices
+
+
+class PoissonRegression(_Linked):
+    """b(η) = exp η."""
+
+    _perfectly = "marks out rows whose counts are all 0"
+
+    def link(self, mean: Floats) -> Floats:
+        return np.log(mean)
+
+    def cumulant(self, eta: Floats) -> Floats:
+        return np.exp(eta.clip(max=_HIGHEST))
+
+    def moments(self, eta: Floats) -> tuple[Floats, Floats]:
+        return (means := self.cumulant(eta)), means
+
+    def constant(self, values: Floats) -> Floats:
+        return -log_factorial(self.pack(values).y)
+
+    def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
+        return Counts.poisson(rng, means)
+
+
+class LogisticRegression(_Linked):
+    """b(η) = log(1 + exp η)."""
+
+    _perfectly = "parts the successes from the failures perfectly"
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        at, over = data.column_of("target"), np.zeros(data.values.shape, bool)
+        given = "trials" in data.roles
+        over[at] = data.values[at] > (data.values[data.column_of("trials")] if given else 1)
+        remedy = "fix it or check --trials" if given else "write 0 or 1, or give --trials"
+        data.refuse(over, f"is more than the row's trials; {remedy}", "poisson-regression")
+        super().__init__(data, k, options)
+
+    def link(self, mean: Floats) -> Floats:
+        return np.log(mean / (1 - mean))
+
+    def cumulant(self, eta: Floats) -> Floats:
+        return np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
+
+    def moments(self, eta: Floats) -> tuple[Floats, Floats]:
+        odds = np.exp(eta.clip(-_HIGHEST, _HIGHEST))
+        return (means := odds / (1 + odds)), means / (1 + odds)
+
+    def constant(self, values: Floats) -> Floats:
+        rows = self.pack(values)
+        return log_factorial(rows.m) - log_factorial(rows.y) - log_factorial(rows.m - rows.y)
+
+    def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
+        return rng.binomial(trials.astype(np.int64), means) * 1.0

@@ -1,0 +1,66 @@
+"""Counts that spread more than Poisson counts do: variance = mean + mean² / size."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from scipy.special import digamma, gammaln, zeta
+
+from emtui.core.arrays import Floats
+from emtui.core.data import Data
+from emtui.engine.spaces import Log, Params, Positive, log, ratio
+from emtui.families.by_value import ByValue
+from emtui.families.counts import Counts
+from emtui.families.newton import Derivatives
+from emtui.families.numerical import Kept
+from emtui.options import Options
+
+_SIZES = 1e-4, 1e6  # at the top it is a Poisson, for any mean under some thousands
+
+
+class NegativeBinomial(ByValue, Counts):
+    """log p = log C(x + r − 1, x) − r log(1 + μ / r) + x log(μ / (μ + r)), for size r."""
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        super().__init__(data, k)
+        self._usual = np.nansum(data.values, 1) / len(data) + 1e-3
+        self.add_block("means", "μ", Positive(), "mean")
+        self.add_block("sizes", "r", Log(*_SIZES), "size")
+        self.reckon(data)
+
+    def usual(self) -> Sequence[Floats | float]:
+        return self._usual, 2.0
+
+    def log_density(self, x: Floats, /, *tables: Floats) -> Floats:
+        means, sizes = tables
+        level = gammaln(sizes) + sizes * np.log1p(means / sizes)
+        return gammaln(x + sizes) - level + x * log(means / (means + sizes))
+
+    def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+        """The mean is the weighted mean, whatever the size. The size has no formula."""
+        means, sizes = self.tables(params)
+        if "means" not in fixed:
+            sums = statistics.total(lambda x, counts: (np.vecdot(counts, x), counts.sum(-1)))
+            means = ratio(sums[0], sums[1], means)
+        return super().m_step(statistics, self.params([means, sizes]), {*fixed, "means"})
+
+    def derivatives(self, statistics: Kept, tables: Sequence[Floats]) -> Derivatives:
+        """In log size. Differences would drown in rounding as it nears a Poisson."""
+        means, r = (each[..., None] for each in tables)
+
+        def summed(x: Floats, counts: Floats) -> tuple[Floats, ...]:
+            excess = (x - means) / (means + r)
+            first = r * (digamma(x + r) - digamma(r) - np.log1p(means / r) - excess)
+            second = zeta(2, x + r) - zeta(2, r) + (means / r + excess) / (means + r)
+            terms = self.log_density(x, means, r), first, first + r * r * second
+            return tuple(np.vecdot(counts, each) for each in terms)
+
+        height, gradient, hessian = statistics.total(summed)
+        return Derivatives(height, gradient[..., None], hessian[..., None, None])
+
+    def moments(self, *tables: Floats) -> tuple[Floats, Floats]:
+        means, sizes = tables
+        return means, means + means**2 / sizes
+
+    def sample(self, rng: np.random.Generator, /, *tables: Floats) -> Floats:
+        means, sizes = tables
+        return self.poisson(rng, rng.gamma(sizes, means / sizes))

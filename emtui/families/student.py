@@ -1,0 +1,203 @@
+"""Student's t: bells with heavy tails, which a few far rows cannot drag.
+
+With δ the squared distance of a row's m seen cells, in the units of its group's scale matrix Σ,
+log p = log Γ((ν + m) / 2) − log Γ(ν / 2) − (m log νπ + log |Σ| + (ν + m) log(1 + δ / ν)) / 2.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from emtui.core.arrays import Floats, Ints
+from emtui.core.data import Data
+from emtui.core.errors import Notice
+from emtui.engine.params import GROUPS, Block
+from emtui.engine.spaces import Common, Log, Params
+from emtui.families.family import Kernel, blend
+from emtui.families.gaussian.full import Gaussian
+from emtui.families.gaussian.whitening import Direct, Moments, Rows, Whitened
+from emtui.families.newton import by_differences, maximise
+from emtui.families.numerical import Keeping, Kept, Numerical, enough
+from emtui.options import Options
+
+_DEGREES = Log(1.0, 1000.0)  # from a Cauchy to all but a normal
+_FIRST_DEGREES = 12.0
+_MOST_CYCLES, _SETTLED = 200, 1e-10  # of an M step, and the gain in Q that ends it
+_LOG_GAMMA = np.vectorize(math.lgamma, otypes=[float])
+
+
+class _Rows(Rows):
+    def __init__(self, values: Floats, centre: Floats) -> None:
+        super().__init__(values, centre)
+        seen = (~np.isnan(values)).sum(0)
+        self.counts, places = np.unique(seen, return_inverse=True)  # of seen cells
+        self.places = places if len(self.counts) > 1 else places[:1]
+
+
+class _Distances:
+    """A batch of rows as its groups see it, which holds all that ν needs."""
+
+    def __init__(self, normal: Direct, rows: _Rows) -> None:
+        self.rows, self.whitened = rows, normal.prepare(rows)
+        z = self.whitened.z[..., 1:, :]
+        self.squares = np.einsum("...dn,...dn->...n", z, z)
+        self.at_centre = normal.at_centre(self.whitened)
+
+    def tails(self, degrees: Floats) -> Floats:
+        """log p, over the normal density at the group's centre. `degrees` is ... x 1 x 1."""
+        half, m = degrees / 2, self.rows.counts / 2
+        level = _LOG_GAMMA(half + m) - _LOG_GAMMA(half) - m * np.log(half)
+        falls = np.log1p(self.squares / degrees)
+        falls *= -(half + m[self.rows.places])
+        falls += level[..., self.rows.places]
+        return falls
+
+    def trust(self, degrees: Floats) -> Floats:
+        """(ν + m) / (ν + δ): what each row counts for in its group's mean."""
+        return (degrees + self.rows.counts[self.rows.places]) / (degrees + self.squares)
+
+
+class _Kernel(Keeping):
+    def __init__(self, normal: Direct, degrees: Floats) -> None:
+        self._normal, self._degrees = normal, degrees
+
+    def log_density(self, prepared: _Rows) -> Floats:
+        distances = _Distances(self._normal, prepared)
+        return distances.tails(self._degrees) + distances.at_centre
+
+
+def _degrees(params: Params) -> Floats:
+    return params["degrees_of_freedom"][..., :1, None]
+
+
+def _as_normal(params: Params) -> Params:
+    return {"means": params["means"], "covariances": params["scales"]}
+
+
+class Student(Numerical):
+    measured = dear = True
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        self._normal = normal = Gaussian(data, k, options)
+        self.k, self.scales, self.least_rows, d = k, normal.scales, normal.least_rows, normal.d
+        self.width, self.work, self.terms = d + 2, 3 * k * (d + 3), 3 * (d + 1) ** 2 + 600
+        self.overhead, self.calls = 2 * normal.overhead, 3 * normal.calls + 4e-4
+        means, spreads = normal.blocks
+        degrees = Common(_DEGREES, k)
+        self.blocks = (
+            means,
+            replace(spreads, name="scales", label="scale"),
+            Block("degrees_of_freedom", "ν", degrees, (GROUPS,), 1, "degrees of freedom"),
+        )
+
+    def _direct(self, params: Params, offsets: Floats | float = 0.0) -> Direct:
+        return Direct(self._normal.whitening(_as_normal(params), offsets))
+
+    def pack(self, values: Floats) -> _Rows:
+        return _Rows(values, self.scales.centre)
+
+    def kernel(self, params: Params, offsets: Floats) -> Kernel:
+        return _Kernel(self._direct(params, offsets), _degrees(params))
+
+    def _heights(self, statistics: Kept, params: Params) -> Floats:
+        kernel = self.kernel(params, np.zeros(statistics.sizes.shape))
+        return statistics.total(lambda rows, r: (np.vecdot(r, kernel.log_density(rows)),))[0].sum(
+            -1
+        )
+
+    def q_function(self, statistics: Kept, params: Params) -> float:
+        return float(self._heights(statistics, params))
+
+    def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+        """Cycles that trust far rows less, for as long as Q rises."""
+        params = {block.name: params[block.name] for block in self.blocks}
+        if self.is_rough:
+            return self._cycle(statistics, params, fixed)
+        height = self._heights(statistics, params)
+        for _ in range(_MOST_CYCLES):
+            trial = self._cycle(statistics, params, fixed)
+            reached, rounding = self._heights(statistics, trial), 1e-14 * np.abs(height)
+            rose, going = reached >= height - rounding, reached > height + rounding + _SETTLED
+            params = {
+                name: np.where(
+                    np.expand_dims(rose, (-1, -2, -3)[: x.ndim - rose.ndim]), trial[name], x
+                )
+                for name, x in params.items()
+            }
+            if not going.any():
+                break
+            height = np.fmax(reached, height)
+        return params
+
+    def _cycle(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+        """ν by Newton's method, and then μ and Σ as a normal's, with each row weighed by its trust.
+
+        Dividing Σ by the total trust, not by the rows, has the same peak and reaches it sooner
+        (Kent, Tyler and Vardi, 1994).
+        """
+        normal, degrees = self._direct(params), params["degrees_of_freedom"]
+        (batches,) = statistics.total(lambda rows, r: ([(_Distances(normal, rows), r)],))
+        seen = Kept(statistics.sizes, batches)
+
+        def height(point: Floats) -> Floats:
+            trial = np.exp(point)[..., None]
+            return seen.total(lambda x, r: (np.vecdot(r, x.tails(trial)).sum(-1),))[0]
+
+        if "degrees_of_freedom" not in fixed:
+            start, gain = np.log(degrees[..., :1]), enough(seen.sizes.sum(-1), self.is_rough)
+            best = maximise(
+                height,
+                lambda x: by_differences(height, x, 10),
+                start,
+                True,
+                _DEGREES.free_limits,
+                gain,
+            )
+            degrees = np.exp(best).repeat(self.k, -1)
+
+        def summed(x: _Distances, responsibilities: Floats) -> tuple[Floats]:
+            z = x.whitened.z * np.sqrt(x.trust(degrees[..., :1, None]))[..., None, :]
+            return (normal.sums(Whitened(z, x.whitened.unknown), responsibilities),)
+
+        moments: Moments = normal.statistics(seen.total(summed)[0])
+        held = {*fixed, "covariances"} if "scales" in fixed else fixed
+        means, factors = self._normal.m_step(moments, _as_normal(params), held).values()
+        return {"means": means, "scales": factors, "degrees_of_freedom": degrees}
+
+    def neutral(self) -> Params:
+        means, factors = self._normal.neutral().values()
+        degrees = np.full(self.k, _FIRST_DEGREES)
+        return {"means": means, "scales": factors, "degrees_of_freedom": degrees}
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        means, degrees = params["means"][groups].T, params["degrees_of_freedom"][groups]
+        normal = self._normal.draw(_as_normal(params), groups, like, rng)
+        return means + (normal - means) * np.sqrt(degrees / rng.chisquare(degrees))
+
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """A normal's conditional mean, with a spread that grows as the seen cells lie far out."""
+        means, variances = self._normal.conditional(_as_normal(params), values)
+        squares, degrees = (
+            _Distances(self._direct(params), self.pack(values)).squares,
+            _degrees(params),
+        )
+        left = degrees + (~np.isnan(values)).sum(0) - 2
+        widening = (degrees + squares) / np.where(left > 0, left, np.nan)
+        return blend(means, variances * widening[:, None], responsibilities)
+
+    def marginal(self, params: Params, columns: list[int]) -> Params:
+        means, factors = self._normal.marginal(_as_normal(params), columns).values()
+        return {**params, "means": means, "scales": factors}
+
+    def enough_rows(self, k: int) -> float:
+        return self._normal.enough_rows(k)
+
+    def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
+        return self._normal.collapsed(_as_normal(params), sizes)
+
+    def notices(self, params: Params) -> list[Notice]:
+        return self._normal.notices(_as_normal(params))
