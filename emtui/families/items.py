@@ -1,6 +1,6 @@
-"""Right and wrong answers: P(right) = 1 / (1 + exp(−discrimination x (ability − difficulty))).
+"""Test items: what all have in common, and those that are answered right or wrong.
 
-Its "groups" are fixed abilities, the nodes of a quadrature rule for a standard normal.
+Their "groups" are fixed abilities, the nodes of a quadrature rule for a standard normal.
 """
 
 from collections.abc import Collection
@@ -17,12 +17,12 @@ from emtui.families.family import Linear, Totals
 from emtui.options import Options
 
 # Steeper than this, an item is a step between neighbouring nodes, and the data cannot say more.
-_STEEPEST = 20.0
+STEEPEST = 20.0
 _RUNAWAY = 10.0
 
 
 class _Discriminations(Space):
-    limits = (-_STEEPEST, _STEEPEST)
+    limits = (-STEEPEST, STEEPEST)
 
     def __init__(self, count: int, common: bool) -> None:
         self._count, self._common = count, common
@@ -55,55 +55,119 @@ class _Difficulties(Space):
     """Moves as discrimination x difficulty, which stays finite as an item goes flat."""
 
     def encode(self, value: Floats, params: Params) -> Floats:
-        return value * _nonzero(params["discriminations"])
+        return value * nonzero(params["discriminations"])
 
     def decode(self, free: Floats, params: Params) -> Floats:
-        return free / _nonzero(params["discriminations"])
+        return free / nonzero(params["discriminations"])
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
         return np.abs(free) > 3 * _RUNAWAY - np.log(least)
 
 
-def _nonzero(slopes: Floats) -> Floats:
+def nonzero(slopes: Floats) -> Floats:
     return np.where(np.abs(slopes) < 1e-12, 1e-12, slopes)
 
 
-def probability_right(params: Params, abilities: Floats) -> Floats:
-    """Abilities x items."""
-    return 0.5 + 0.5 * np.tanh(_logits(params, abilities) / 2)
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def log_sigmoid(logits: Floats) -> Floats:
+    return np.minimum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
 
 
 def _logits(params: Params, abilities: Floats) -> Floats:
     return params["discriminations"] * (abilities[:, None] - params["difficulties"])
 
 
-class Items(Linear):
+class ItemFamily(Linear):
+    """Items whose chance of an answer above each level is a logistic curve in ability."""
+
     common = False  # one discrimination for all items
     discrete = True
+    coarseness = 1.4  # spacing of the nodes x √items; finer where an item tells more
 
-    def __init__(self, data: Data, k: int, options: Options) -> None:
-        values = data.values
-        wrong_code = (values != 0) & (values != 1) & ~np.isnan(values)
-        data.refuse(
-            wrong_code, "is not an answer; write 1 for right, 0 for wrong, or leave it empty"
-        )
-        self._data, self.k, self.d = data, k, len(data.columns)
-        self.width = self.work = 1 + 2 * self.d
+    def __init__(self, data: Data, places: Block) -> None:
+        """`places` holds the abilities at which the curves cross one half."""
+        self._data, self.d = data, len(data.columns)
         # Evenly spaced nodes beat Gauss-Hermite once a long test narrows each person's ability.
-        spacing = min(0.25, 1.4 / np.sqrt(self.d))
+        spacing = min(0.25, self.coarseness / np.sqrt(self.d))
         self.nodes = np.linspace(-6, 6, 2 * round(6 / spacing) + 1)
         slopes, count = _Discriminations(self.d, self.common), 1 if self.common else self.d
         self.blocks = (
-            Block("difficulties", "b", _Difficulties(), (data.columns,), self.d, "difficulty"),
+            places,
             Block("discriminations", "a", slopes, (data.columns,), count, "discrimination"),
         )
+
+    def above(self, params: Params, abilities: Floats) -> Floats:
+        """P(answer > level): abilities x items x levels but the last, and 0 past an item's own."""
+        raise NotImplementedError
+
+    def placed(self, values: Floats, slopes: Floats) -> Params:
+        """Parameters with those discriminations that give each answer about its share of rows."""
+        raise NotImplementedError
+
+    def chances(self, params: Params, abilities: Floats) -> Floats:
+        """P(answer = level): abilities x items x levels."""
+        return -np.diff(self.above(params, abilities), prepend=1, append=0)
+
+    def information(self, params: Params, abilities: Floats) -> Floats:
+        """Fisher's, Σ over levels of P x (d log P / d ability)²: abilities x items."""
+        above = np.pad(self.above(params, abilities), [(0, 0), (0, 0), (1, 1)])
+        above[..., 0] = 1
+        scores = 1 - above[..., :-1] - above[..., 1:]
+        return params["discriminations"] ** 2 * (-np.diff(above) * scores**2).sum(-1)
+
+    def neutral(self) -> Params:
+        return self.placed(np.empty((self.d, 0)), np.ones(self.d))
+
+    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
+        luck, curves = rng.random(like.shape), self.above(params, self.nodes).T
+        return sum((luck < curve[:, groups] for curve in curves), np.zeros(like.shape))
+
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """The likeliest level, and its probability."""
+        blended = self.chances(params, self.nodes).T @ responsibilities
+        return blended.argmax(0) * 1.0, blended.max(0)
+
+    def notices(self, params: Params) -> list[Notice]:
+        names, values, places = np.array(self._data.columns), self._data.used.values, self.blocks[0]
+        constant = np.fmin.reduce(values, 1) == np.fmax.reduce(values, 1)
+        steep = ~constant & (np.abs(params["discriminations"]) > _RUNAWAY)
+        flat = ~constant & (np.abs(params[places.name]).reshape(self.d, -1).max(1) > 50)
+        causes = [
+            (constant, f"everyone gave the same answer, so there is no finite {places.label}"),
+            (flat, f"the answers do not follow ability, so there is no finite {places.label}"),
+            (steep, "the answers split people perfectly, so there is no finite discrimination"),
+        ]
+        remedy = "Leave it out with --columns, or add more people."
+        return [
+            Notice("no-finite-estimate", f"Item {listed(names[items])}: {cause}. {remedy}")
+            for items, cause in causes
+            if items.any()
+        ]
+
+
+class Items(ItemFamily):
+    """P(right) = 1 / (1 + exp(−discrimination x (ability − difficulty)))."""
+
+    def __init__(self, data: Data, k: int, options: Options) -> None:
+        d = len(data.columns)
+        places = Block("difficulties", "b", _Difficulties(), (data.columns,), d, "difficulty")
+        super().__init__(data, places)
+        self.width = self.work = 1 + 2 * d
+
+    def above(self, params: Params, abilities: Floats) -> Floats:
+        return sigmoid(_logits(params, abilities))[..., None]
 
     def features(self, values: Floats) -> list[Floats]:
         return [(values == 1) * 1.0, (values == 0) * 1.0]
 
     def coefficients(self, params: Params) -> list[Floats]:
         logits = _logits(params, self.nodes)
-        log_wrong = -np.maximum(logits, 0) - np.log1p(np.exp(-np.abs(logits)))
+        log_wrong = log_sigmoid(-logits)
         return [logits + log_wrong, log_wrong]
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
@@ -136,7 +200,7 @@ class Items(Linear):
         self, right: Floats, asked: Floats, params: Params, fixed: Collection[str]
     ) -> Floats:
         """The Newton step −H⁻¹ g in each item's slope and intercept, the intercept eliminated."""
-        p = probability_right(params, self.nodes)
+        p = sigmoid(_logits(params, self.nodes))
         residual, variance = right - asked * p, asked * p * (1 - p)
         # A held difficulty is the point that the curve turns about.
         x = self.nodes[:, None] - (params["difficulties"] if "difficulties" in fixed else 0)
@@ -147,43 +211,27 @@ class Items(Linear):
             hessian = self._pooled((variance * x**2).sum(0) - cross**2 * inverse_hessian) + 1e-9
             step = self._pooled(slope_gradient - cross * gradient * inverse_hessian) / hessian
             old = params["discriminations"]
-            step = (old + step).clip(-_STEEPEST, _STEEPEST) - old
+            step = (old + step).clip(-STEEPEST, STEEPEST) - old
         return np.array([step, (gradient - cross * step) * inverse_hessian])
 
     def _moved(self, params: Params, step: Floats, fixed: Collection[str]) -> Params:
         slopes, difficulties = params["discriminations"], params["difficulties"]
         if "difficulties" not in fixed:
-            difficulties = (slopes * difficulties - step[1]) / _nonzero(slopes + step[0])
+            difficulties = (slopes * difficulties - step[1]) / nonzero(slopes + step[0])
         return {"difficulties": difficulties, "discriminations": slopes + step[0]}
 
-    def neutral(self) -> Params:
-        return {"difficulties": np.zeros(self.d), "discriminations": np.ones(self.d)}
-
-    def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
-        return (rng.random(like.shape) < probability_right(params, self.nodes)[groups].T) * 1.0
+    def placed(self, values: Floats, slopes: Floats) -> Params:
+        right = (np.nansum(values, 1) + 0.5) / ((~np.isnan(values)).sum(1) + 1)
+        return {"difficulties": 1.2 * np.log(1 / right - 1) / slopes, "discriminations": slopes}
 
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
-        probabilities = probability_right(params, self.nodes).T @ responsibilities
-        return probabilities, np.sqrt((probabilities * (1 - probabilities)).clip(0))
-
-    def notices(self, params: Params) -> list[Notice]:
-        names, values = np.array(self._data.columns), self._data.used.values
-        constant = np.fmin.reduce(values, 1) == np.fmax.reduce(values, 1)
-        steep = ~constant & (np.abs(params["discriminations"]) > _RUNAWAY)
-        flat = ~constant & (np.abs(params["difficulties"]) > 50)
-        causes = [
-            (constant, "everyone gave the same answer, so there is no finite difficulty"),
-            (flat, "the answers do not follow ability, so there is no finite difficulty"),
-            (steep, "the answers split people perfectly, so there is no finite discrimination"),
-        ]
-        remedy = "Leave it out with --columns, or add more people."
-        return [
-            Notice("no-finite-estimate", f"Item {listed(names[items])}: {cause}. {remedy}")
-            for items, cause in causes
-            if items.any()
-        ]
+        """Among 0 and 1, the expected answer and its spread. Other codes are filled as levels."""
+        level, chance = super().fill(params, values, responsibilities)
+        coded = np.array([[name in self._data.levels] for name in self._data.columns])
+        mean, spread = np.where(level, chance, 1 - chance), (chance * (1 - chance)).clip(0) ** 0.5
+        return np.where(coded, level, mean), np.where(coded, chance, spread)
 
 
 class LikeItems(Items):

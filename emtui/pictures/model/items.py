@@ -1,34 +1,107 @@
-"""Each item's answers against ability."""
+"""Each item's answers against ability, and how much the test tells of each ability."""
+
+from functools import partial
+from typing import cast
 
 import numpy as np
 
+from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, letter
-from emtui.families.items import probability_right
+from emtui.models.irt import ItemResponse
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.model.picture import Picture, pages
+from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
-_ITEMS_A_PAGE = 6
-_ABILITIES = np.linspace(-4, 4, 65)
+_ITEMS_A_PAGE, _MOST_ITEMS = 6, 48
+_ABILITIES, _SPAN = np.linspace(-4, 4, 65), (-4, 4)
+_HEIGHTS = {"answer": "chance of a right answer", "rating": "expected rating"}
+_WORKED = {
+    "answer": "Each item's curve is a logistic fit of its answers to these abilities.",
+    "rating": "Each item's curves are an ordinal logistic fit of its ratings to these abilities.",
+}
 
 
 def of_items(problem: Problem) -> list[Picture]:
-    return pages(items_chart, len(data_of(problem).columns), _ITEMS_A_PAGE)
+    """An item of two levels needs no picture of its own: one curve says it all."""
+    names = data_of(problem).columns
+    first, *others = pages(items_chart, len(names), _ITEMS_A_PAGE)
+    graded = [at for at, name in enumerate(names) if len(problem.levels.get(name, ())) > 2]
+    each = [Picture(partial(levels_chart, item=at), reported=True) for at in graded[:_MOST_ITEMS]]
+    return [first, Picture(information_chart, reported=True), *others, *each]
+
+
+def worked(scene: Scene) -> list[str]:
+    return [_WORKED[scene.problem.spec.cells]]
+
+
+def _model(subject: Subject) -> ItemResponse:
+    return cast(ItemResponse, subject.problem.model)
+
+
+def _places(subject: Subject, item: int) -> list[tuple[float, str]]:
+    """Where each of an item's curves crosses one half, and the handle that drags it."""
+    block = _model(subject).blocks[0]
+    values = subject.params[block.name]
+    entries = [at for at in np.argwhere(block.space.listed(values.shape)).tolist() if at[0] == item]
+    return [(values.item(*at), handle_id("entry", block.name, 0.0, at, None)) for at in entries]
+
+
+def _mark(place: tuple[float, str], curve: Floats, text: str, tone: int) -> Mark:
+    x = float(np.clip(place[0], *_SPAN))
+    return Mark(x, float(np.interp(x, _ABILITIES, curve)), text, tone, handle=place[1])
 
 
 def items_chart(subject: Subject, page: int) -> Chart:
-    params, names = subject.params, data_of(subject.problem).columns
+    """Expected answers, from each item's lowest level at 0 to its highest at 1."""
+    names = data_of(subject.problem).columns
     items = range(len(names))[page * _ITEMS_A_PAGE :][:_ITEMS_A_PAGE]
-    curves, series, marks = probability_right(params, _ABILITIES).T, [], []
+    ranks = _model(subject).items.above(subject.params, _ABILITIES).sum(-1).T
+    series, marks = [], []
     for tone, item in enumerate(items):
-        name = letter(tone) if len(names) > 9 else str(item + 1)
-        series.append(Series("line", _ABILITIES, curves[item], tone, f"{name} {names[item]}"))
-        x = float(params["difficulties"][item].clip(-4, 4))
-        y = float(np.interp(x, _ABILITIES, curves[item]))
-        handle = handle_id("entry", "difficulties", 0.0, [item], None)
-        marks.append(Mark(x, y, name, tone, handle=handle))
+        name, places = letter(tone) if len(names) > 9 else str(item + 1), _places(subject, item)
+        curve = ranks[item] / len(places)
+        series.append(Series("line", _ABILITIES, curve, tone, f"{name} {names[item]}"))
+        marks.append(_mark(places[len(places) // 2], curve, name, tone))
     part = f", items {items[0] + 1}-{items[-1] + 1}" if len(items) < len(names) else ""
-    title = f"Model: chance of a right answer{part}"
-    return Chart(title, tuple(series), tuple(marks), (-4, 4), (0, 1), "ability")
+    cells = subject.problem.spec.cells
+    title, ticks = f"Model: {_HEIGHTS[cells]}{part}", {"rating": _scale(subject.problem)}.get(cells)
+    return Chart(title, tuple(series), tuple(marks), _SPAN, (0, 1), "ability", y_ticks=ticks)
+
+
+def _scale(problem: Problem) -> tuple[tuple[float, str], ...]:
+    """The items' own levels, if they share a few short ones."""
+    scales = set(problem.levels.values())
+    if len(scales) == 1 and len(levels := scales.pop()) <= 7 and max(map(len, levels)) <= 6:
+        return tuple((rank / (len(levels) - 1), level) for rank, level in enumerate(levels))
+    return ((0.0, "lowest"), (1.0, "top"))
+
+
+def levels_chart(subject: Subject, item: int) -> Chart:
+    """The chance of each of one item's levels, with its thresholds along the top."""
+    name = data_of(subject.problem).columns[item]
+    curves = _model(subject).items.chances(subject.params, _ABILITIES)[:, item].T
+    levels = enumerate(subject.problem.levels[name])
+    series = [Series("line", _ABILITIES, curves[rank], rank, level) for rank, level in levels]
+    marks = [
+        Mark(float(np.clip(x, *_SPAN)), 1, "▼", "accent", "threshold", handle)
+        for x, handle in _places(subject, item)
+    ]
+    for curve in series:  # a level is never known by its colour alone
+        peak = int(curve.y[4:-4].argmax()) + 4
+        marks.insert(0, Mark(_ABILITIES[peak], min(curve.y[peak], 0.85), curve.label, curve.tone))
+    title = f"Model: chance of each rating of {name}"
+    return Chart(title, tuple(series), tuple(marks), _SPAN, (0, 1), "ability")
+
+
+def information_chart(subject: Subject) -> Chart:
+    """The test's information is the sum of its items', which a short test shows too."""
+    model, names = _model(subject), data_of(subject.problem).columns
+    by_item = model.items.information(subject.params, _ABILITIES).T
+    shown = enumerate(names if len(names) <= _ITEMS_A_PAGE else ())
+    series = [Series("dotted", _ABILITIES, by_item[at], at, name) for at, name in shown]
+    test = Series("line", _ABILITIES, by_item.sum(0), "main", "test")
+    title = f"Model: information, reliability {model.reliability(subject.params):.2f}"
+    return Chart(title, (*series, test), (), _SPAN, (0, 1.1 * test.y.max() or 1), "ability")
