@@ -28,19 +28,22 @@ _MOST_NOTES = 3
 
 def is_answer(column: Column) -> bool:
     """Whether most cells are right or wrong, so that a stray one is refused and not passed over."""
-    values = _numeric(column).values
-    if _numeric(column).levels is not None:
-        marks = [at for at, level in enumerate(column.levels or ()) if folded(level) in _MARKS]
+    column = _numeric(column)
+    values = column.values
+    if column.levels is not None:
+        marks = [at for at, level in enumerate(column.levels) if folded(level) in _MARKS]
         return 2 * int(np.isin(values, marks).sum()) > len(values) - column.missing
     zeros, ones, twos = (int(np.count_nonzero(values == code)) for code in range(3))
     return 2 * (ones + max(zeros, twos)) > len(values) - column.missing
 
 
 def is_rating(column: Column) -> bool:
-    """Whether it holds a few whole or half numbers, or a few words whose order is known."""
+    """Whether it holds a few whole or half numbers, or words with a known order but for one."""
     if not 1 < len(seen := _seen(column)) <= _MOST_LEVELS:
         return False
-    return bool(_in_order(column, seen)) if column.levels else not (2 * seen % 1).any()
+    if column.levels is None:
+        return not (2 * seen % 1).any()
+    return bool(_in_order(column, seen) or _strays(column, seen))
 
 
 def answers(table: Table, columns: Sequence[Column], known: KnownLevels) -> list[Coded]:
@@ -128,16 +131,23 @@ def _levels(table: Table, column: Column, seen: Floats) -> list[str]:
             f"is one of {len(seen):,} different values, and a rating has at most {_MOST_LEVELS}; "
             f"leave the column out, or use --model {model}"
         )
-        refuse(table, column, column.values == column.values[firsts[_MOST_LEVELS]], reason, "columns")
+        refuse(
+            table, column, column.values == column.values[firsts[_MOST_LEVELS]], reason, "columns"
+        )
     if (levels := _in_order(column, seen)) is None:
         names = list(map(column.name_of, seen))
-        strays = [x for x in seen if len(seen) > 3 and _in_order(column, seen[seen != x])]
+        strays = _strays(column, seen)
         reason = (
             f"has no known place among {listed(names, 8)}; number the ratings, as in '1 poor', "
             "name any that means no answer in --missing, or use --model categorical"
         )
         refuse(table, column, np.isin(column.values, strays or seen), reason, "columns")
     return levels or []
+
+
+def _strays(column: Column, seen: Floats) -> list[float]:
+    """Words, such as "don't know", without any one of which the others have an order."""
+    return [x for x in seen.tolist() if len(seen) > 3 and _in_order(column, seen[seen != x])]
 
 
 def _in_order(column: Column, seen: Floats) -> list[str] | None:

@@ -36,5 +36,8 @@ def _information(fit: Result) -> Iterator[Grid]:
     if test := {ability: each for ability, each in pairs if ability in range(-3, 4)}:
         headings = [Heading("ability", "left"), *(Heading(f"{ability:g}") for ability in test)]
         errors = [number(each**-0.5, 3) if each > 1e-6 else "" for each in test.values()]
-        rows = [["information", *(f"{each:.2f}" for each in test.values())], ["std. error", *errors]]
+        rows = [
+            ["information", *(f"{each:.2f}" for each in test.values())],
+            ["std. error", *errors],
+        ]
         yield Grid.of("Test information", headings, rows)

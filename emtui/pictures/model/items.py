@@ -44,14 +44,23 @@ def _model(subject: Subject) -> ItemResponse:
 def _places(subject: Subject, item: int) -> list[tuple[float, str]]:
     """Where each of an item's curves crosses one half, and the handle that drags it."""
     block = _model(subject).blocks[0]
-    values = subject.params[block.name]
-    entries = [at for at in np.argwhere(block.space.listed(values.shape)).tolist() if at[0] == item]
+    values = subject.params[block.name].clip(*_SPAN)
+    entries = [[item, *at] for at in np.argwhere(block.space.listed(values.shape)[item]).tolist()]
     return [(values.item(*at), handle_id("entry", block.name, 0.0, at, None)) for at in entries]
 
 
-def _mark(place: tuple[float, str], curve: Floats, text: str, tone: int) -> Mark:
-    x = float(np.clip(place[0], *_SPAN))
-    return Mark(x, float(np.interp(x, _ABILITIES, curve)), text, tone, handle=place[1])
+def _tag(subject: Subject, item: int) -> str:
+    many = len(data_of(subject.problem).columns) > 9
+    return letter(item % _ITEMS_A_PAGE) if many else str(item + 1)
+
+
+def _tagged(subject: Subject, item: int, curve: Floats) -> tuple[Series, Mark]:
+    """An item's curve, and its tag at its difficulty or its middle threshold."""
+    places, tag, tone = _places(subject, item), _tag(subject, item), item % _ITEMS_A_PAGE
+    x, handle = places[len(places) // 2]
+    label = f"{tag} {data_of(subject.problem).columns[item]}"
+    mark = Mark(x, float(np.interp(x, _ABILITIES, curve)), tag, tone, handle=handle)
+    return Series("line", _ABILITIES, curve, tone, label), mark
 
 
 def items_chart(subject: Subject, page: int) -> Chart:
@@ -59,16 +68,12 @@ def items_chart(subject: Subject, page: int) -> Chart:
     names = data_of(subject.problem).columns
     items = range(len(names))[page * _ITEMS_A_PAGE :][:_ITEMS_A_PAGE]
     ranks = _model(subject).items.above(subject.params, _ABILITIES).sum(-1).T
-    series, marks = [], []
-    for tone, item in enumerate(items):
-        name, places = letter(tone) if len(names) > 9 else str(item + 1), _places(subject, item)
-        curve = ranks[item] / len(places)
-        series.append(Series("line", _ABILITIES, curve, tone, f"{name} {names[item]}"))
-        marks.append(_mark(places[len(places) // 2], curve, name, tone))
+    curves = {item: ranks[item] / len(_places(subject, item)) for item in items}
+    series, marks = zip(*(_tagged(subject, *each) for each in curves.items()), strict=True)
     part = f", items {items[0] + 1}-{items[-1] + 1}" if len(items) < len(names) else ""
     cells = subject.problem.spec.cells
     title, ticks = f"Model: {_HEIGHTS[cells]}{part}", {"rating": _scale(subject.problem)}.get(cells)
-    return Chart(title, tuple(series), tuple(marks), _SPAN, (0, 1), "ability", y_ticks=ticks)
+    return Chart(title, series, marks, _SPAN, (0, 1), "ability", y_ticks=ticks)
 
 
 def _scale(problem: Problem) -> tuple[tuple[float, str], ...]:
@@ -85,10 +90,7 @@ def levels_chart(subject: Subject, item: int) -> Chart:
     curves = _model(subject).items.chances(subject.params, _ABILITIES)[:, item].T
     levels = enumerate(subject.problem.levels[name])
     series = [Series("line", _ABILITIES, curves[rank], rank, level) for rank, level in levels]
-    marks = [
-        Mark(float(np.clip(x, *_SPAN)), 1, "▼", "accent", "threshold", handle)
-        for x, handle in _places(subject, item)
-    ]
+    marks = [Mark(x, 1, "▼", "accent", "threshold", handle) for x, handle in _places(subject, item)]
     for curve in series:  # a level is never known by its colour alone
         peak = int(curve.y[4:-4].argmax()) + 4
         marks.insert(0, Mark(_ABILITIES[peak], min(curve.y[peak], 0.85), curve.label, curve.tone))
@@ -97,11 +99,11 @@ def levels_chart(subject: Subject, item: int) -> Chart:
 
 
 def information_chart(subject: Subject) -> Chart:
-    """The test's information is the sum of its items', which a short test shows too."""
-    model, names = _model(subject), data_of(subject.problem).columns
-    by_item = model.items.information(subject.params, _ABILITIES).T
-    shown = enumerate(names if len(names) <= _ITEMS_A_PAGE else ())
-    series = [Series("dotted", _ABILITIES, by_item[at], at, name) for at, name in shown]
-    test = Series("line", _ABILITIES, by_item.sum(0), "main", "test")
-    title = f"Model: information, reliability {model.reliability(subject.params):.2f}"
-    return Chart(title, (*series, test), (), _SPAN, (0, 1.1 * test.y.max() or 1), "ability")
+    """The test's information, which is the sum of its items', over that of the first few."""
+    by_item = _model(subject).items.information(subject.params, _ABILITIES).T
+    first = enumerate(by_item[:_ITEMS_A_PAGE])
+    series, marks = zip(*(_tagged(subject, *each) for each in first), strict=True)
+    test = Series("dashed", _ABILITIES, by_item.sum(0), "main", "whole test")
+    title = f"Model: information, reliability {_model(subject).reliability(subject.params):.2f}"
+    top = 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # in steps, to hold the axis
+    return Chart(title, (test, *series), marks, _SPAN, (0, top), "ability")
