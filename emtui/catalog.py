@@ -170,6 +170,7 @@ MODELS = {
         "One-parameter item response model", IRT, _LIKE_ITEMS, "answer", common="discriminations"
     ),
     "irt-2pl": ModelSpec("Two-parameter item response model", IRT, _ITEMS, "answer"),
+    "irt-graded": ModelSpec("Graded response model", IRT, "emtui.families.graded:Graded", "rating"),
     "lda": ModelSpec("Topic model (LDA)", LDA, "emtui.models.lda.model:Priors", "words"),
 }
 

@@ -53,6 +53,11 @@ def sample(model, seed=0, rows=80, holes=False):
     elif spec.cells == "answer":
         ability = rng.normal(size=rows)
         columns = {f"x{j}": (ability + rng.logistic(size=rows) > j / 3 - 1) * 1.0 for j in range(6)}
+    elif spec.cells == "rating":
+        felt = 1.5 * rng.normal(size=rows) + rng.logistic(size=(5, rows))
+        columns = {
+            f"x{j}": np.digitize(felt[j], [-1, 0.3, 1.5][: 1 + j % 3]) + 1.0 for j in range(5)
+        }
     else:
         columns = {f"w{j}": rng.poisson(0.3 + 2 * (group == j % 2)) * 1.0 for j in range(12)}
     if holes and spec.cells != "words":

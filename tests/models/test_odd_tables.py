@@ -14,7 +14,7 @@ TRIES = int(os.environ.get("EMTUI_ODD_TABLES", "4"))
 
 
 def odd_column(rng, rows, cells):
-    top = {"answer": 2, "level": 4}.get(cells, 10 ** int(rng.integers(1, 10)))
+    top = {"answer": 2, "level": 4, "rating": 5}.get(cells, 10 ** int(rng.integers(1, 10)))
     values = rng.integers(top, size=rows) * 1.0
     if cells == "number":
         values = rng.choice([values, rng.normal(size=rows), rng.standard_cauchy(rows) ** 5])
