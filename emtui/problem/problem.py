@@ -13,6 +13,7 @@ from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.options import DEFAULT_K, Options
 from emtui.problem import checks
+from emtui.problem.answers import coding_notes
 from emtui.problem.roles import assign_roles
 from emtui.problem.select import Levels
 
@@ -81,7 +82,8 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
         checks.enough_data(data, spec, k)
         checks.comparable_columns(data, options)
     notices = checks.unused_rows(table, data, spec) + checks.small_weights(data, options)
-    return assembled(table, options, data, tuple(roles.notes), tuple(notices))
+    notes = (*roles.notes, *coding_notes(spec.cells, data.levels))
+    return assembled(table, options, data, notes, tuple(notices))
 
 
 def assembled(

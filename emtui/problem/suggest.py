@@ -8,8 +8,8 @@ import numpy as np
 
 from emtui.catalog import MODELS
 from emtui.options import Options
+from emtui.problem.answers import is_answer, is_rating
 from emtui.problem.columns import ColumnFacts
-from emtui.problem.names import is_boolean
 
 Columns = Sequence[ColumnFacts]
 Objection = Callable[[ColumnFacts], str]  # why a column does not suit; empty if it does
@@ -39,9 +39,13 @@ def _unless_word_count(each: ColumnFacts) -> str:
 
 
 def _unless_answer(each: ColumnFacts) -> str:
-    if each.is_text:
-        return "" if is_boolean(each.column) else "text"
-    return each.identifies or ("" if np.isin(each.seen, (0, 1)).mean() > 0.5 else "not 0 and 1")
+    return each.identifies or ("" if is_answer(each.column) else "not right or wrong")
+
+
+def _unless_rating(each: ColumnFacts) -> str:
+    if each.is_constant:
+        return "constant"
+    return each.identifies or ("" if is_rating(each.column) else "not ratings in a known order")
 
 
 def _unless_level(each: ColumnFacts) -> str:
@@ -59,6 +63,7 @@ class Wants:
     objection: Objection
     text: bool = False  # can model text
     fine: bool = False  # a normal curve would collapse onto each value of a code
+    few: bool = False  # a column holds a few values, whether words or numbers
 
 
 WANTS = {
@@ -67,7 +72,8 @@ WANTS = {
     "predictor": Wants(_unless_predictor),
     "count": Wants(_unless_count),
     "words": Wants(_unless_word_count),
-    "answer": Wants(_unless_answer),
+    "answer": Wants(_unless_answer, text=True, few=True),
+    "rating": Wants(_unless_rating, text=True, few=True),
     "level": Wants(_unless_level, text=True),
 }
 
@@ -94,6 +100,8 @@ def suggest_columns(candidates: Columns, wants: Wants) -> tuple[list[ColumnFacts
 def _nearest(candidates: Columns, wants: Wants) -> list[ColumnFacts]:
     """Where none suits, the model may take these, or refuse them by row."""
     fitting = [each for each in candidates if each.is_text == wants.text]
+    if wants.few:
+        fitting = [each for each in candidates if each.distinct <= _MOST_LEVELS]
     filled = [each for each in fitting or candidates if len(each.seen)]
     chosen = [each for each in filled if not each.identifies] or filled[-1:]
     return [each for each in chosen if wants.text or not each.is_text]
