@@ -80,7 +80,8 @@ def problem_with_levels(
     table: Table, options: Options, levels: Mapping[str, Sequence[str]], labels: Sequence[str]
 ) -> Problem:
     """With a fit's own levels and labels, under the table's spelling of each column's name."""
-    known = {name: tuple(names) for name, names in levels.items()}
+    known: dict[str, tuple[str, ...]] = dict.fromkeys(options.columns or (), ())
+    known |= {name: tuple(names) for name, names in levels.items()}
     known |= {options.labels: tuple(labels)} if options.labels else {}
     named = [name for name in known if name in (*(options.columns or ()), options.labels)]
     known |= {find(table, [name], "columns")[0].name: known[name] for name in named}

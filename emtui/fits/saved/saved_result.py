@@ -64,7 +64,7 @@ def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str])
     expect(conforms(levels, dict[str, list[str]]), "list of levels")
     expect(isinstance(options.k, int), "k")
     one = np.ones(1)
-    coded = options.columns or () if MODELS[str(options.model)].cells == "level" else ()
+    coded = options.columns or () if MODELS[str(options.model)].cells in ("level", "rating") else ()
     expect(all(map(levels.get, coded)) and all(levels.values()), "list of levels")
     cells = {name: levels[name][0] for name in coded}
     cells |= {options.text: " ".join(levels["words"])} if options.text else {}
