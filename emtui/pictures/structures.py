@@ -115,7 +115,7 @@ IRT = Depiction(
     data_columns=data_fields.of_answers,
     inferred_columns=fields.ability_fields,
     row_certainty=certainty.of_ability,
-    worked=lambda _: ["Each item's curve is a logistic fit of its answers to these abilities."],
+    worked=items.worked,
     e_step=lambda _: ("estimate each row's ability", "abilities of {rows} found"),
 )
 LDA = Depiction(

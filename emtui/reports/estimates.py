@@ -42,7 +42,7 @@ class _Line:
             return self.values
         cells = blocks[self.block]
         for index in self.at:
-            cells = [cell[index] for cell in cells]
+            cells = [cell[index] if index < len(cell) else math.nan for cell in cells]
         return np.array(cells, float)
 
     def texts(self, values: Floats, finest: float = math.inf) -> list[str]:
@@ -221,13 +221,17 @@ def error_grids(fit: Result) -> list[Grid]:
         columns = np.array([line.of(blocks) for blocks in sources])
         shared = line.block in common
         for at, name in enumerate(["all"] if shared else names):
+            if np.isnan(columns[0, at]):  # an item with fewer levels
+                continue
             if np.isfinite(columns[:, at]).all():
                 estimate, low, high, error = _to_the_error(line, columns[:, at])
                 cells, known = [estimate, error, low, high], True
             else:
                 cells = [*line.texts(columns[:1, at]), "none", "", ""]
             group = Cell(name, at if fit.groups and not shared else "main")
-            rows.append(["" if at else _name(fit, line), group, *cells])
+            rows.append(
+                [_name(fit, line) if np.isnan(columns[0, :at]).all() else "", group, *cells]
+            )
     headings = [Heading("", "left"), Heading("", "left")]
     headings += map(Heading, ("estimate", "std. error", "95% from", "to"))
     notes = [f"The first {_MOST_ERRORS} estimates; {_THE_REST}"] * (len(rows) > _MOST_ERRORS)

@@ -38,7 +38,9 @@ def headline(fit: Result) -> str:
 def score_facts(result: Mapping[str, Any]) -> list[tuple[str, str]]:
     # A topic model's BIC only restates its bound.
     names = SCORES if result.get("perplexity") else {**SCORES, "bic": "BIC", "aic": "AIC"}
-    return [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
+    found = [(names[key], score_text(result[key])) for key in names if result.get(key) is not None]
+    reliability = result.get("reliability")
+    return found if reliability is None else [*found, ("Reliability", f"{reliability:.3f}")]
 
 
 def reading_notes(fit: Result) -> Sequence[str]:

@@ -111,11 +111,16 @@ def of_cells(problem: Problem) -> Sides:
 
 
 def of_answers(problem: Problem) -> Sides:
-    values = data_of(problem).values
+    """A character for each item, unless some rating has a longer name."""
+    data = data_of(problem)
+    scales = [data.levels.get(name, ("0", "1")) for name in data.columns[:_LONGEST_TEXT]]
+    if any(len(levels) > 2 and max(map(len, levels)) > 1 for levels in scales):
+        return of_cells(problem)
+    symbols = [(*(x if max(map(len, x)) == 1 else "01"), "?") for x in scales]
 
     def cells(page: VisibleRows) -> Cells:
-        codes = np.nan_to_num(values[:_LONGEST_TEXT, page.rows], nan=2).astype(int)
-        return ["".join("01?"[code] for code in row) for row in codes.T]
+        codes = np.nan_to_num(data.values[:_LONGEST_TEXT, page.rows], nan=-1).astype(int)
+        return ["".join(own[at] for own, at in zip(symbols, row, strict=True)) for row in codes.T]
 
     return _with_weights(problem, [RowColumn(Heading("answers", "left"), cells)])
 
