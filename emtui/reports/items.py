@@ -18,9 +18,9 @@ _CURVES = {
 def by_item(fit: Result) -> Iterator[Grid]:
     headings, rows = [Heading("item", "left")], [[name] for name in fit.columns[:MOST_LINES]]
     for block in fit.provenance.blocks:
-        label = block.label + " (fixed)" * (block.name in fit.provenance.options.fix)
+        fixed = " (fixed)" * (block.name in fit.provenance.options.fix)
         first, *others = block.axes[-1] or () if block.axes[1:] else ("",)
-        headings += map(Heading, [f"{label} {first}".rstrip(), *others])
+        headings += map(Heading, [f"{block.label} {first}".rstrip() + fixed, *others])
         for row, values in zip(rows, fit.params[block.name], strict=False):
             cells = [f"{value:.3f}" for value in np.atleast_1d(values)]
             row += cells + [""] * (1 + len(others) - len(cells))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import posed
-from scenes import column, labelled, scenes
+from scenes import column, scenes
 from scipy import integrate, optimize, special, stats
 
 import emtui
@@ -221,7 +221,7 @@ def test_a_missing_answer_is_filled_in_its_own_code(tmp_path):
 def test_an_items_picture_holds_its_chances_and_drags_its_thresholds():
     scene = scenes(RATED, model="irt-graded")[-1]
     params, chart = scene.frame.params, model_view(scene, 2)
-    curve = labelled(chart, "3")
+    curve = chart.series[2]
     expected = chances(params["discriminations"][0], params["thresholds"][0], curve.x)
     assert curve.y == pytest.approx(expected[:, 2])
     last = [mark for mark in chart.marks if mark.handle][-1]

@@ -81,19 +81,20 @@ def _scale(problem: Problem) -> tuple[tuple[float, str], ...]:
     scales = set(problem.levels.values())
     if len(scales) == 1 and len(levels := scales.pop()) <= 7 and max(map(len, levels)) <= 6:
         return tuple((rank / (len(levels) - 1), level) for rank, level in enumerate(levels))
-    return ((0.0, "lowest"), (1.0, "top"))
+    return ((0.0, "lowest"), (1.0, "highest"))
 
 
 def levels_chart(subject: Subject, item: int) -> Chart:
     """The chance of each of one item's levels, with its thresholds along the top."""
     name = data_of(subject.problem).columns[item]
     curves = _model(subject).items.chances(subject.params, _ABILITIES)[:, item].T
-    levels = enumerate(subject.problem.levels[name])
-    series = [Series("line", _ABILITIES, curves[rank], rank, level) for rank, level in levels]
-    marks = [Mark(x, 1, "▼", "accent", "threshold", handle) for x, handle in _places(subject, item)]
-    for curve in series:  # a level is never known by its colour alone
-        peak = int(curve.y[4:-4].argmax()) + 4
-        marks.insert(0, Mark(_ABILITIES[peak], min(curve.y[peak], 0.85), curve.label, curve.tone))
+    series, marks = [], []
+    for rank, level in enumerate(subject.problem.levels[name]):
+        series.append(Series("line", _ABILITIES, curves[rank], rank))
+        peak = int(curves[rank, 4:-4].argmax()) + 4
+        marks.append(Mark(_ABILITIES[peak], min(curves[rank, peak], 0.85), level, rank))
+    label = f"thresholds of {name}"  # in the legend, since a narrow pane has no room for the title
+    marks += [Mark(x, 1, "▼", "accent", label, handle) for x, handle in _places(subject, item)]
     title = f"Model: chance of each rating of {name}"
     return Chart(title, tuple(series), tuple(marks), _SPAN, (0, 1), "ability")
 
@@ -103,7 +104,7 @@ def information_chart(subject: Subject) -> Chart:
     by_item = _model(subject).items.information(subject.params, _ABILITIES).T
     first = enumerate(by_item[:_ITEMS_A_PAGE])
     series, marks = zip(*(_tagged(subject, *each) for each in first), strict=True)
-    test = Series("dashed", _ABILITIES, by_item.sum(0), "main", "whole test")
-    title = f"Model: information, reliability {_model(subject).reliability(subject.params):.2f}"
+    label = f"information, reliability {_model(subject).reliability(subject.params):.2f}"
+    test = Series("line", _ABILITIES, by_item.sum(0), "main", label)
     top = 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # in steps, to hold the axis
-    return Chart(title, (test, *series), marks, _SPAN, (0, top), "ability")
+    return Chart("Model: test information", (test, *series), marks, _SPAN, (0, top), "ability")
