@@ -111,18 +111,24 @@ def of_cells(problem: Problem) -> Sides:
 
 
 def of_answers(problem: Problem) -> Sides:
-    """A character for each item, unless some rating has a longer name."""
+    """A character for each item: its own, or else 0 and 1, or a rating's rank from 1."""
     data = data_of(problem)
     scales = [data.levels.get(name, ("0", "1")) for name in data.columns[:_LONGEST_TEXT]]
-    if any(len(levels) > 2 and max(map(len, levels)) > 1 for levels in scales):
+    ranked = [len(x) for x in scales if len(x) > 2 and max(map(len, x)) > 1]
+    if max(ranked, default=0) > 9:
         return of_cells(problem)
-    symbols = [(*(x if max(map(len, x)) == 1 else "01"), "?") for x in scales]
+    plain = ["01" if len(x) == 2 else "123456789" for x in scales]
+    symbols = [
+        (*(x if max(map(len, x)) == 1 else y), "?") for x, y in zip(scales, plain, strict=True)
+    ]
 
     def cells(page: VisibleRows) -> Cells:
         codes = np.nan_to_num(data.values[:_LONGEST_TEXT, page.rows], nan=-1).astype(int)
         return ["".join(own[at] for own, at in zip(symbols, row, strict=True)) for row in codes.T]
 
-    return _with_weights(problem, [RowColumn(Heading("answers", "left"), cells)])
+    return _with_weights(
+        problem, [RowColumn(Heading("ranks" if ranked else "answers", "left"), cells)]
+    )
 
 
 def of_documents(problem: Problem) -> Sides:
