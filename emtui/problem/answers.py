@@ -31,8 +31,9 @@ def is_answer(column: Column) -> bool:
     column = _numeric(column)
     values = column.values
     if column.levels is not None:
-        marks = [at for at, level in enumerate(column.levels) if folded(level) in _MARKS]
-        return 2 * int(np.isin(values, marks).sum()) > len(values) - column.missing
+        values = _marks(column)
+        if (values < 0).any() and not ((values == 0).any() and (values == 1).any()):
+            return False  # as f and m, where f is not false
     zeros, ones, twos = (int(np.count_nonzero(values == code)) for code in range(3))
     return 2 * (ones + max(zeros, twos)) > len(values) - column.missing
 
@@ -73,6 +74,11 @@ def _looked_up(column: Column, by_level: Sequence[int]) -> Floats:
     return np.array([*by_level, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
 
 
+def _marks(column: Column) -> Floats:
+    """1 for a word that means right, 0 for wrong, and −1 for any other."""
+    return _looked_up(column, [_MARKS.get(folded(level), -1) for level in column.levels or ()])
+
+
 def _spelled_pair(column: Column) -> tuple[str, ...]:
     """The column's own words for wrong and right, even if nobody gave one of them."""
     words = [level for level in column.levels or () if folded(level) in _PAIR_OF]
@@ -84,7 +90,7 @@ def _spelled_pair(column: Column) -> tuple[str, ...]:
 
 def _marked(table: Table, column: Column, levels: tuple[str, ...], applying: bool) -> Coded:
     if column.levels is not None:
-        marks = _looked_up(column, [_MARKS.get(folded(level), -1) for level in column.levels])
+        marks = _marks(column)
     else:
         marks = column.values - 1 if levels == _FROM_ONE else column.values
     wrong, right = levels or ("0", "1")

@@ -246,6 +246,7 @@ def test_columns_are_told_to_be_answers_or_ratings():
         of(0.3, 7),
     ]
     assert list(map(is_answer, columns)) == [True, True, False, False, False, False]
+    assert not is_answer(Column("sex", np.array([0.0, 0, 1]), ("F", "M")))
     assert list(map(is_rating, columns)) == [True, True, True, True, False, False]
 
 

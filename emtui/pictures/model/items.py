@@ -92,7 +92,8 @@ def levels_chart(subject: Subject, item: int) -> Chart:
     for rank, level in enumerate(subject.problem.levels[name]):
         series.append(Series("line", _ABILITIES, curves[rank], rank))
         peak = int(curves[rank, 4:-4].argmax()) + 4
-        marks.append(Mark(_ABILITIES[peak], min(curves[rank, peak], 0.85), level, rank))
+        highest = 0.7 if rank else 0.85  # so that long names at the two ends do not meet
+        marks.append(Mark(_ABILITIES[peak], min(curves[rank, peak], highest), level, rank))
     label = f"thresholds of {name}"  # in the legend, since a narrow pane has no room for the title
     marks += [Mark(x, 1, "▼", "accent", label, handle) for x, handle in _places(subject, item)]
     title = f"Model: chance of each rating of {name}"
@@ -104,7 +105,8 @@ def information_chart(subject: Subject) -> Chart:
     by_item = _model(subject).items.information(subject.params, _ABILITIES).T
     first = enumerate(by_item[:_ITEMS_A_PAGE])
     series, marks = zip(*(_tagged(subject, *each) for each in first), strict=True)
-    label = f"information, reliability {_model(subject).reliability(subject.params):.2f}"
-    test = Series("line", _ABILITIES, by_item.sum(0), "main", label)
-    top = 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # in steps, to hold the axis
+    test = Series("line", _ABILITIES, by_item.sum(0), "main", "test information")
+    top = 1.15 * 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # steps hold the axis
+    words = f"reliability {_model(subject).reliability(subject.params):.2f}"
+    marks = (Mark(_SPAN[0], top, words, "accent"), *marks)
     return Chart("Model: test information", (test, *series), marks, _SPAN, (0, top), "ability")
