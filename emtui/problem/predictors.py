@@ -25,7 +25,7 @@ def predictors(
     lines, levels = {}, {}
     for column in columns:
         name, is_text = column.name, column.levels is not None and not is_boolean(column)
-        if not (name in known if applying else is_text):
+        if not (known.get(name) if applying else is_text):
             lines[name] = numbers(table, column, option)
             continue
         codes, levels[name] = coded(table, column, known.get(name))
