@@ -31,7 +31,7 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dicembre dezembro",
 )
-_NAME, _GAP = r"(?P<name>[^\W\d]{3,10})\.?", "(?:[-/ ]|, | de )?"
+_NAME, _GAP = r"(?P<name>[^\W\d]{3,10})\.?", "(?:[-/ ]|, +| de )?"
 _WEEKDAY, _DAY = r"(?:[^\W\d]{2,10}\.?,? )??", r"(?P<day>99?)(?:st|nd|rd|th|\.)?"
 _DATES = (
     r"(?P<year>9999)[-/.年] ?(?P<month>99?)[-/.月] ?(?P<day>99?)[日.]?",
@@ -69,7 +69,7 @@ def readings(cells: Sequence[str]) -> list[Floats]:
         years = np.where(open_order, years, year)
         months = np.where(open_order, months, fields["month"])
         days = np.where(open_order, days, fields["day"])
-        years = years + np.select([years < 69, years < 100], [2000, 1900])  # as POSIX has it
+        years = _with_century(years)
         return midnight(years, months, days) + _since_midnight(fields, years)
 
     found = [read(year, second, first)]
@@ -90,6 +90,17 @@ def midnight(year: Floats, month: Floats, day: Floats) -> Floats:
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(int).astype("M8[M]")
     start, end = (each.astype("M8[D]").astype(int) for each in (months, months + 1))
     return np.where(valid & (day <= end - start), (start + day - 1) * DAY, np.nan)
+
+
+def _with_century(years: Floats) -> Floats:
+    """Years of two digits, cut where they leave the widest gap, so that a series stays whole."""
+    short = np.unique(years[years < 100])
+    if not len(short):
+        return years
+    start = short[np.diff(short, prepend=short[-1] - 100).argmax()]
+    unbroken = years + 100 * (years < start)
+    century = 2000 - 100 * (unbroken[years < 100].max() >= 50)
+    return np.where(years < 100, century + unbroken, years)
 
 
 def _since_midnight(fields: Fields, year: Floats) -> Floats:

@@ -72,6 +72,12 @@ def test_the_whole_column_decides_the_order_of_day_and_month():
     assert day_order_is_open(column([f"24-01-{day}" for day in range(10, 30)]))
 
 
+def test_a_series_with_two_digit_years_stays_in_order():
+    years = range(1960, 2021)
+    times = as_times(column([f"25/11/{year % 100:02}" for year in years]))
+    assert times.astype("M8[Y]").astype(str).tolist() == list(map(str, years))
+
+
 def test_numbers_that_are_dates_need_no_name():
     days = np.datetime64("2022-10-01") + np.arange(60)
     digits = [int(str(day).replace("-", "")) for day in days]
