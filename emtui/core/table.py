@@ -42,6 +42,7 @@ class Column:
     fault: InputError | None = None  # raised only by a fit that would use the column
     heading: str = ""  # the name as the source spelled it
     bad_rows: tuple[int, ...] = ()  # those that `fault` is about, unless it is the whole column
+    unit: str = ""  # of numbers that were written with one: a currency, "%" or "seconds"
 
     @property
     def kind(self) -> Literal["number", "text"]:
@@ -70,7 +71,8 @@ class Table:
     columns: tuple[Column, ...]
     # How it was read and what was left out, a sentence each.
     notes: tuple[str, ...] = ()
-    # Rows of bare separators between data rows. They are left out but keep their numbers (from 1).
+    # Rows of bare separators between data rows, or blank lines if there is one column.
+    # They are left out but keep their numbers (from 1).
     empty_rows: tuple[int, ...] = ()
     # Streams each row's cells as the source spelled them.
     spelled: Rows | None = None
@@ -83,6 +85,8 @@ class Table:
     byte_order_mark: bool = False
     # The sheet of a workbook, by which a saved fit finds it again.
     sheet: str = ""
+    # Whether it was read, and its documents are cut into words, as for a fit saved in format 1.
+    early: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from emtui.core.errors import InputError
 from emtui.core.notes import Note
 from emtui.core.text import listed
-from emtui.readers.layout import Layout, numbers_and_words, ragged
+from emtui.readers import remarks
+from emtui.readers.header import numbers_and_words, ragged
+from emtui.readers.layout import Layout
 from emtui.readers.rows import Row, cut, split_rows, unquoted
 
 BLOCK_BYTES = 1 << 17
@@ -26,7 +28,7 @@ class LeftOut:
 
     # By the reason, and the line's text where that is quoted.
     lines: dict[tuple[str, str], list[int]] = field(default_factory=lambda: defaultdict(list))
-    # For each row of bare separators, how many rows of data came before it.
+    # For each row of bare separators, or blank line in one column, how many rows came before it.
     gaps: list[int] = field(default_factory=list)
 
     def add(self, row: Row, sep: str, reason: str = "") -> None:
@@ -38,8 +40,10 @@ class LeftOut:
             which = f"Left out line{'s' * (len(lines) > 1)} {listed(_spans(sorted(lines)), 20)}"
             yield Note(f"{which} ({reason}{quote}).", "left-out", f"{which} ({reason}).")
 
-    def empty_rows(self, count: int) -> tuple[int, ...]:
+    def empty_rows(self, count: int, width: int) -> tuple[int, ...]:
         between = [before for before in self.gaps if 0 < before < count]
+        if width == 1 and len(set(between)) == count - 1 > 1:
+            return ()  # only double spacing
         return tuple(before + earlier + 1 for earlier, before in enumerate(between))
 
 
@@ -54,6 +58,7 @@ class TextBlock:
 class Body:
     data: bytes
     layout: Layout
+    totals: tuple[int, ...] = ()  # the lines that an earlier pass found to add up the others
 
     def blocks(self) -> Iterator[TextBlock]:
         """Runs of lines that no quoted cell crosses, up to the last line with anything on it."""
@@ -80,13 +85,16 @@ class Body:
         lines = block.text.split("\n")
         if not block.is_last and (regular := self._regular(block.text, lines)):
             return range(block.line, block.line + len(lines)), regular
-        rows = list(split_rows(lines, sep, block.line))
+        rows = [
+            self.layout.restored(x) if x.comment else x for x in split_rows(lines, sep, block.line)
+        ]
         ending = self._ending(rows) if block.is_last else {}
         kept: list[Row] = []
+        blanks_count = width == 1 and not self.layout.early
         for row in rows:
             if row.is_empty or row.line in ending:
                 left_out.add(row, sep, ending.get(row.line, ""))
-                if row.is_empty and row.cells:
+                if row.is_empty and (row.cells or (blanks_count and not row.skipped)):
                     left_out.gaps.append(count + len(kept))
             elif len(row.cells) == width:
                 kept.append(row)
@@ -128,7 +136,7 @@ class Body:
         return []
 
     def _ending(self, rows: list[Row]) -> dict[int, str]:
-        """Footnotes after a blank line, and rows of totals, by line."""
+        """Footnotes and rows of totals, by line."""
         ending: dict[int, str] = {}
         section: list[Row] = []
         for row in reversed(rows):
@@ -139,8 +147,12 @@ class Body:
             elif not row.skipped:
                 ending.update((note.line, "text after the table") for note in section)
                 section = []
+        if not self.layout.early:
+            rest = [row for row in rows if not row.is_empty and row.line not in ending]
+            notes = remarks.footnotes(rest, self.layout.width, self.layout.numeric)
+            ending.update((note.line, "text after the table") for note in notes)
         for row in reversed(rows):
-            if self._is_total(row, rows):
+            if row.line in self.totals or self._is_total(row, rows):
                 ending[row.line] = "totals"
             elif not row.is_empty and row.line not in ending:
                 break
@@ -151,7 +163,7 @@ class Body:
         layout = self.layout
         if not layout.numeric:
             return row.filled > 1 or layout.width == 1
-        numbers, words = numbers_and_words(row, layout.numeric)
+        numbers, words = numbers_and_words(layout.without_units(row), layout.numeric)
         if numbers:
             return len(row.cells) == layout.width or numbers > words
         marked = any(row.cells[at].strip() for at in layout.numeric if at < len(row.cells))

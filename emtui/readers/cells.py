@@ -27,6 +27,9 @@ NUMBERS = frozenset(CellKind) - {CellKind.MISSING, CellKind.WORD}
 PROOF = {".": CellKind.POINT, ",": CellKind.COMMA}
 FITS = {".": NUMBERS - {CellKind.COMMA}, ",": NUMBERS - {CellKind.POINT}}
 
+# Missing among numbers, but an answer beside "mild" and "severe".
+NOTHING = frozenset({"none", "nil"})
+
 _SIGN = "[-+−–]?"
 _SPACERS = " '’\u00a0\u2009\u202f"
 _MISSING = re.compile(

@@ -11,14 +11,24 @@ from emtui.core.arrays import Floats
 from emtui.core.errors import Choice, InputError
 from emtui.core.table import Column
 from emtui.core.text import listed
-from emtui.readers.cells import FITS, NUMBERS, PROOF, WHOLES, CellKind, composed, for_float, kind_of
+from emtui.readers.cells import (
+    FITS,
+    NOTHING,
+    NUMBERS,
+    PROOF,
+    WHOLES,
+    CellKind,
+    composed,
+    for_float,
+    kind_of,
+)
+from emtui.readers.quantities import holds_quantities
 from emtui.readers.reading import Reading, column_label, quoted
 from emtui.readers.scan import MOST_WORDS, PlacedCell, Tally
 
 MARK_NAMES = {".": "point", ",": "comma"}
-_MOST_CODES = 12
+MOST_CODES = 12
 _OPEN_ENDED = re.compile(r"\d+ ?(\+|or more|-\d+)", re.IGNORECASE)
-_WITH_UNIT = re.compile(r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[%$€£]")
 
 
 def numbers_in(counts: Counter[CellKind]) -> int:
@@ -38,9 +48,18 @@ def shared_mark(columns: Iterable[Counter[CellKind]]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def is_text(tally: Tally, values: Floats) -> bool:
-    words = tally.counts[CellKind.WORD]
-    return words > 0 and (words >= numbers_in(tally.counts) or _are_codes(tally, values))
+def is_text(tally: Tally, values: Floats, reading: Reading) -> bool:
+    """Whether to read a column's cells as they are spelled. Some then prove to have a unit."""
+    words, numbers = tally.counts[CellKind.WORD], numbers_in(tally.counts)
+    gaps = {gap.casefold() for gap in tally.gaps}
+    answers = gaps & reading.value_cells or (gaps & NOTHING and not numbers and not reading.early)
+    if not words and not answers:
+        return False
+    if words >= numbers or _are_codes(tally, values):
+        return True
+    # Zero needs no unit, and may be the commonest value.
+    cells = tally.codes or ({} if (abs(values) > 0).any() else tally.words)
+    return not reading.early and holds_quantities([*cells])
 
 
 def _are_codes(tally: Tally, values: Floats) -> bool:
@@ -52,39 +71,33 @@ def _are_codes(tally: Tally, values: Floats) -> bool:
     if any(word.lstrip("+-").lower().startswith("inf") for word in tally.words):
         return False
     deliberate = all(n > 1 or _OPEN_ENDED.fullmatch(word) for word, n in tally.words.items())
-    return deliberate and len(np.unique(values[~np.isnan(values)])) <= _MOST_CODES
+    return deliberate and len(np.unique(values[~np.isnan(values)])) <= MOST_CODES
 
 
-def text_column(
-    name: str, spellings: Sequence[str], codes: Floats, missing: frozenset[str] = frozenset()
-) -> Column:
+def text_column(name: str, spellings: Sequence[str], codes: Floats, reading: Reading) -> Column:
     """A column with sorted levels, from each row's index into `spellings`. Reuses `codes`."""
     words = list(map(composed, spellings))
-    signs = {"-"} if "+" in words else set()  # test results, not gaps
-    levels = sorted(
-        word
-        for word in set(words)
-        if word.casefold() not in missing
-        and (word in signs or kind_of(word) is not CellKind.MISSING)
-    )
+    distinct, missing = set(words), reading.missing_cells
+    gaps = {word for word in distinct if kind_of(word) is CellKind.MISSING}
+    kept = reading.value_cells | ({"-"} if "+" in distinct else set())  # test results, not gaps
+    # Beside True and False, None is how Python writes a gap.
+    if not reading.early and not (distinct > gaps and distinct - gaps <= {"True", "False"}):
+        kept |= NOTHING
+    distinct -= {gap for gap in gaps if gap.casefold() not in kept}
+    levels = sorted(word for word in distinct if word.casefold() not in missing)
     index = {level: at for at, level in enumerate(levels)}
     codes[:] = np.array([index.get(word, np.nan) for word in words])[codes.astype(np.intp)]
     return Column(name, codes, tuple(levels))
 
 
 def text_notes(column: Column, tally: Tally) -> list[str]:
-    """Say so when a column that the user may think of otherwise is text, or loses an answer."""
+    """Say so when a column that the user may think of otherwise is text."""
     levels, notes = column.levels or (), []
     words = [level for level in levels[:200] if kind_of(level) is CellKind.WORD]
     if words and numbers_in(tally.counts) >= tally.counts[CellKind.WORD]:
         notes.append(
             f"Column {column.name} is text, since it holds {listed(map(quoted, words), 3)} "
             "among its numbers; --missing counts such cells as missing."
-        )
-    elif words and all(map(_WITH_UNIT.fullmatch, words)):
-        notes.append(
-            f"Column {column.name} is text, since {quoted(words[0])} is not a plain number; "
-            "save it without the symbol to fit it."
         )
     alike: dict[str, str] = {}
     for word in words:
@@ -95,9 +108,22 @@ def text_notes(column: Column, tally: Tally) -> list[str]:
                 "different values."
             )
             break
-    if answers := sorted({w.strip() for w in tally.codes if w.strip().lower() in ("none", "nil")}):
-        notes.append(f"In column {column.name}, {listed(map(quoted, answers))} counts as missing.")
     return notes
+
+
+def nothing_notes(columns: Iterable[tuple[Column, Tally]], reading: Reading) -> list[str]:
+    """Say how None was taken, since it may mean a gap, an answer or zero."""
+    taken: dict[tuple[str, bool], list[str]] = {}
+    settled = reading.missing_cells | reading.value_cells
+    for column, tally in columns:
+        cells = (cell.strip() for cell in sorted(tally.gaps) or tally.codes if len(cell) < 9)
+        if word := next((x for x in cells if x.lower() in NOTHING - settled), None):
+            taken.setdefault((word, word in (column.levels or ())), []).append(column.name)
+    return [
+        f"In {listed(names, 3)}, {quoted(word)} "
+        + (f"is an answer; --missing {word} makes it a gap." if kept else "counts as missing.")
+        for (word, kept), names in taken.items()
+    ]
 
 
 def without_missing(values: Floats, mark: str, reading: Reading) -> Floats:
@@ -123,10 +149,16 @@ def bad_cell(
         more = "is 1 more cell" if count == 2 else f"are {count - 1:,} more cells"
         problem = "is not a number" + f", nor {more}" * (count > 1)
     words = [*tally.words] if cell.text in tally.words and len(tally.words) <= 5 else [cell.text]
+    return unreadable(place(cell), cell.text, problem, words, reading)
+
+
+def unreadable(
+    place: str, cell: str, problem: str, words: Sequence[str], reading: Reading
+) -> InputError:
     label = f"Count {listed(map(quoted, words))} as missing"
     return InputError(
-        f"{place(cell)}: {quoted(cell.text)} {problem}; "
-        f"correct it, or count it as missing with --missing {quoted(cell.text)}",
+        f"{place}: {quoted(cell)} {problem}; "
+        f"correct it, or count it as missing with --missing {quoted(cell)}",
         option="missing",
         choices=(Choice(label, {"missing": (*reading.missing, *words)}),),
     )
@@ -152,10 +184,14 @@ def thousands_or_decimal(
     if not doubtful or usual:
         return None
     cell = min(doubtful)
-    read = {mark: f"{float(for_float(cell.text, mark)):g}" for mark in ".,"}
+    return which_mark(place(cell), cell.text)
+
+
+def which_mark(place: str, number: str) -> InputError:
+    read = {mark: f"{float(for_float(number, mark)):g}" for mark in ".,"}
     return InputError(
-        f"{place(cell)}: is {quoted(cell.text)} {read['.']} or {read[',']}? "
+        f"{place}: is {quoted(number)} {read['.']} or {read[',']}? "
         f"Give --decimal . for {read['.']}, or --decimal , for {read[',']}",
         option="decimal",
-        choices=tuple(Choice(f"{cell.text} is {read[mark]}", {"decimal": mark}) for mark in ".,"),
+        choices=tuple(Choice(f"{number} is {read[mark]}", {"decimal": mark}) for mark in ".,"),
     )

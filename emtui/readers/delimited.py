@@ -8,7 +8,7 @@ from functools import partial
 
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
-from emtui.readers import columns, file_bytes
+from emtui.readers import columns, file_bytes, totals, units
 from emtui.readers.body import Body, LeftOut
 from emtui.readers.cells import WHOLES, CellKind, kinds_of
 from emtui.readers.layout import Layout, find_layout, unique_names
@@ -31,18 +31,38 @@ def read_delimited(data: bytes, name: str, sep: str, reading: Reading) -> Table:
     sample = [row for row in rows if row.line >= layout.start and len(row.cells) == layout.width]
     if reading.sep is None:
         check_separator(sample, sep, layout.header is not None)
-    body = Body(data, layout)
-    plan, found = _settled(body, _first_plan(sample, layout, reading), reading)
-    count = found.values.shape[1]
+    body, plan = Body(data, layout), _first_plan(sample, layout, reading)
+    above = [row for row in rows if row.line < layout.start]
+    table, lines = _read(name, body, plan, above, reading)
+    count, chance = (0, 1.0) if reading.early else totals.closing_totals(table.columns)
+    if chance < totals.CERTAIN:
+        # Read again, since a label or a spelling in those rows may have swayed a column.
+        del table
+        return _read(name, replace(body, totals=tuple(lines[-count:])), plan, above, reading)[0]
+    if chance < totals.SUSPECT:
+        note = "The last row was kept, though it is the sum of the others; if so meant, delete it."
+        return replace(table, notes=(*table.notes, note))
+    return table
+
+
+def _read(
+    name: str, body: Body, plan: Plan, above: Sequence[Row], reading: Reading
+) -> tuple[Table, Sequence[int]]:
+    """The table, and the lines of its last rows."""
+    plan, found = _settled(body, plan, reading)
+    count, header = found.values.shape[1], body.layout.header
     file_bytes.check_count(count, file_bytes.MAX_ROWS, "rows", name)
     if count == 0:
         raise InputError(f"{name} has no rows of data")
-    if count == 1 and layout.header is None:
+    if count == 1 and header is None:
         raise InputError(f"{name} has one row and no header; a table needs more")
-    for row in rows:
-        if row.line < layout.start and (layout.header is None or row.line != layout.header.line):
-            found.left_out.add(row, sep, "above the data")
-    return _table(name, body, plan, found, reading)
+    for row in above:
+        if header is None or row.line != header.line:
+            under = header is not None and row.line > header.line
+            found.left_out.add(
+                row, body.layout.sep, "under the header" if under else "above the data"
+            )
+    return _table(name, body, plan, found, reading), found.last_lines
 
 
 def _first_rows(data: bytes, name: str, sep: str) -> list[Row]:
@@ -62,7 +82,7 @@ def _first_rows(data: bytes, name: str, sep: str) -> list[Row]:
 def _first_plan(sample: Sequence[Row], layout: Layout, reading: Reading) -> Plan:
     """A guess from the first rows. A right one saves a second pass; a wrong one does no harm."""
     counts = [Counter(kinds_of(row.cells[at] for row in sample)) for at in range(layout.width)]
-    numeric = set(layout.numeric)
+    numeric = set(layout.numeric) - set(layout.units)
     text = [at not in numeric and CellKind.WORD in counts[at] for at in range(layout.width)]
     return _plan(counts, text, reading)
 
@@ -81,9 +101,13 @@ def _settled(body: Body, plan: Plan, reading: Reading) -> tuple[Plan, Scan]:
     codes: set[int] = set()
     tried: list[Plan] = []
     while True:
-        found = scan(body, plan, missing, quick=not tried)
+        # The quick pass does not keep the spelling of NA.
+        found = scan(body, plan, missing, quick=not tried and not reading.not_missing)
         tried.append(plan)
-        text = [columns.is_text(*pair) for pair in zip(found.tallies, found.values, strict=True)]
+        text = [
+            columns.is_text(*pair, reading)
+            for pair in zip(found.tallies, found.values, strict=True)
+        ]
         # Codes such as 1, 2, 3+ show only when read as numbers, so text once is text for good.
         codes.update(at for at, words in enumerate(text) if words)
         counts = [tally.counts for tally in found.tallies]
@@ -98,8 +122,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
     layout, count = body.layout, found.values.shape[1]
     spelled = layout.header.cells if layout.header else [""] * layout.width
     names = unique_names(spelled)
-    numbering = Table(name, (), empty_rows=found.left_out.empty_rows(count))
-    missing = reading.missing_cells
+    numbering = Table(name, (), empty_rows=found.left_out.empty_rows(count, layout.width))
     counts = [tally.counts for tally, mark in zip(found.tallies, plan, strict=True) if mark]
     decided = reading.decimal or columns.shared_mark(counts)
 
@@ -113,8 +136,13 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
     marks = set()
     for at, (tally, mark, values) in enumerate(zip(found.tallies, plan, found.values, strict=True)):
         if mark is None:
-            kept[at] = columns.text_column(names[at], list(tally.codes), values, missing)
-            notes += columns.text_notes(kept[at], tally)
+            written = Column(names[at], values, tuple(tally.codes))
+            if read := units.as_numbers(written, reading, decided, numbering.row_number):
+                kept[at] = read[0]
+                notes.append(read[1])
+            else:
+                kept[at] = columns.text_column(names[at], list(tally.codes), values, reading)
+                notes += columns.text_notes(kept[at], tally)
             continue
         seen = {kind for kind, times in tally.counts.items() if times} - {CellKind.MISSING}
         if not seen and not spelled[at].strip():
@@ -137,6 +165,7 @@ def _table(name: str, body: Body, plan: Plan, found: Scan, reading: Reading) -> 
         f"Header: line {layout.header.line}." if layout.header else "Header: none.",
         *found.left_out.notes(),
         *notes,
+        *columns.nothing_notes(((kept[at], found.tallies[at]) for at in kept), reading),
     ]
     return replace(
         numbering,

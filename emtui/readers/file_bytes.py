@@ -21,7 +21,7 @@ _PIECE = 1 << 20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
-    b"PAR1\x15": "a Parquet file",
+    b"PAR1\x15": "a damaged Parquet file",
     b"ARROW1\0": "an Arrow file",
     b"\x93NUMPY": "a NumPy file",
     b"SQLite format 3\0": "a database",
@@ -110,6 +110,8 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, Encoding]
     note = f"Encoding: {'ASCII' if plain else encoding}."
     if "\ufffd" in legible(text):
         note += " Some bytes did not fit it and show as \ufffd; --encoding names another."
+    elif codec == "cp1252" and not given and not plain:
+        note += " That is a guess; if letters look wrong, --encoding names another."
     return text, Encoding("utf-8" if plain and not given else codec, text[:1] == "\ufeff", note)
 
 

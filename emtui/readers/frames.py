@@ -1,6 +1,7 @@
 """Arrays, lists, dicts and data frames as tables, without importing their libraries."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -13,13 +14,14 @@ from emtui.core.arrays import Floats
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.core.text import counted
-from emtui.readers import file_bytes
+from emtui.readers import file_bytes, units
 from emtui.readers.exact import Exact, exact_cells, spelled_exactly
 from emtui.readers.layout import unique_names
-from emtui.readers.reading import column_label, quoted
+from emtui.readers.reading import Reading, column_label, quoted
 from emtui.readers.series import Named, aligned_together, contents
 
 _MOST_DENSE_CELLS = 500_000_000
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def as_table(data: object, name: str = "data", copy: bool = False) -> Table:
@@ -44,6 +46,26 @@ def as_table(data: object, name: str = "data", copy: bool = False) -> Table:
     if not len(table):
         raise file_bytes.empty(name)
     return spelled_exactly(table, [exact for _, exact in read])
+
+
+def as_read(table: Table, reading: Reading) -> Table:
+    """Without the `missing` values, and with money, percentages and durations as numbers."""
+    if reading.missing:
+        table = replace(table, columns=tuple(_without(x, reading.missing) for x in table.columns))
+    found = [units.as_numbers(each, reading, None, table.row_number) for each in table.columns]
+    if not any(found):
+        return table
+    columns = [read[0] if read else own for read, own in zip(found, table.columns, strict=True)]
+    notes = [read[1] for read in found if read]
+    return replace(table, columns=tuple(columns), notes=tuple(notes), spelled=table.rows)
+
+
+def _without(column: Column, missing: tuple[str, ...]) -> Column:
+    if column.levels is None:
+        codes = [float(word) for word in missing if _PLAIN_NUMBER.fullmatch(word)]
+    else:
+        codes = [code for code, level in enumerate(column.levels) if level in missing]
+    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
 
 
 def _named_columns(data: Any, name: str) -> Named:

@@ -1,20 +1,23 @@
 """Where the header is and where the data start, judged from the first rows."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
-from emtui.core.errors import Choice, InputError
-from emtui.core.text import counted, printable
-from emtui.readers.cells import NUMBERS, CellKind, composed, is_number, kind_of, kinds_of
+from emtui.core.errors import InputError
+from emtui.core.text import printable
+from emtui.readers import remarks
+from emtui.readers.cells import (
+    NUMBERS,
+    CellKind,
+    composed,
+    is_number,
+    kinds_of,
+)
+from emtui.readers.header import above_numbers, above_words, fitted, is_underline, numbers_and_words
+from emtui.readers.quantities import holds_quantities, quantity
 from emtui.readers.reading import Reading
-from emtui.readers.rows import Row
-
-_DASHES = re.compile(r"\s*(:?[-=]{2,}:?)?\s*")
-_ALMOST_A_NUMBER = re.compile(r"[<>≤≥~(] ?-?[\d.,]+\)?|[-+]?[Ii]nf")
-_LONGEST_PREAMBLE = 30
+from emtui.readers.rows import Row, uncommented
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,55 @@ class Layout:
     sep: str
     width: int
     numeric: tuple[int, ...]  # the columns that hold numbers in the first rows
-    header: Row | None
-    start: int  # the line where the data begin
+    units: tuple[int, ...]  # those of them whose numbers have a unit
+    early: bool  # as in `Reading`
+    header: Row | None = None
+    start: int = 0  # the line where the data begin
+
+    def without_units(self, row: Row) -> Row:
+        """With a plain number for each that has a unit, to judge what kind of row it is."""
+        if not self.units:
+            return row
+        cells = enumerate(row.cells)
+        return Row(row.line, ["1.5" if at in self.units and quantity(x) else x for at, x in cells])
+
+    def restored(self, row: Row) -> Row:
+        """A line such as `# 3,1.5,2` is data, unless it is a row of numbers that was struck out."""
+        if self.early or 0 in self.numeric or not (cells := uncommented(row, self.sep, self.width)):
+            return row
+        numbers, words = numbers_and_words(self.without_units(cells), self.numeric)
+        return cells if numbers >= words else row
 
 
 def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     """`rows` are the first of the table, and at least one of them is not empty."""
+    layout, full = _columns(rows, sep, reading)
+    if any(row.comment for row in rows) and not reading.early:
+        rows = _with_hashed_rows(rows, layout, full[0])
+        layout, full = _columns(rows, sep, reading)
+    width, numeric = layout.width, layout.numeric
+    if numeric:
+        header, first = above_numbers(rows, full, numeric, sep, reading)
+    else:
+        header, first = above_words(full, reading.header)
+    if header is None:
+        return replace(layout, start=first.line)
+    if layout.units:
+        header = next(row for row in rows if row.line == header.line)
+    below = [row for row in rows if row.line > header.line and not row.is_empty]
+    if below and is_underline(below[0], numeric):
+        below = below[1:]
+    if not below:
+        place = f"line {header.line}, {header.text(sep)}"
+        raise InputError(f"{place}, is a header with no rows under it")
+    data = [row for row in full if row.line >= below[0].line]
+    if not reading.early and (count := remarks.wording(data, numeric)):
+        below = [row for row in below if row.line > data[count - 1].line]
+    return replace(layout, header=fitted(header, below, width, sep), start=below[0].line)
+
+
+def _columns(rows: Sequence[Row], sep: str, reading: Reading) -> tuple[Layout, list[Row]]:
+    """What the columns hold, and the rows of full width, without units and `missing` words."""
     filled = [row for row in rows if not row.is_empty]
     with_numbers = [row for row in filled if any(map(is_number, row.cells))]
     typical = with_numbers if 2 * len(with_numbers) >= len(filled) else filled
@@ -35,20 +81,27 @@ def find_layout(rows: Sequence[Row], sep: str, reading: Reading) -> Layout:
     width = max(widths, key=lambda each: (widths[each], each))
     missing = reading.missing_cells
     full = [_without(row, missing) for row in filled if len(row.cells) == width]
-    numeric = _numeric_columns(full)
-    if numeric:
-        header, first = _above_numbers(rows, full, numeric, sep, reading.header)
-    else:
-        header, first = _above_words(full, reading.header)
-    if header is None:
-        return Layout(sep, width, numeric, None, first.line)
-    below = [row for row in filled if row.line > header.line]
-    if below and _is_underline(below[0], numeric):
-        below = below[1:]
-    if not below:
-        place = f"line {header.line}, {header.text(sep)}"
-        raise InputError(f"{place}, is a header with no rows under it")
-    return Layout(sep, width, numeric, _fitted(header, below, width, sep), below[0].line)
+    columns = () if reading.early else zip(*(row.cells for row in full), strict=True)
+    # Years above prices are names, as they are above any other words.
+    units = tuple(
+        at
+        for at, cells in enumerate(columns)
+        if holds_quantities(cells) and not is_number(cells[0])
+    )
+    layout = Layout(sep, width, (), units, reading.early)
+    full = list(map(layout.without_units, full))
+    return replace(layout, numeric=_numeric_columns(full)), full
+
+
+def _with_hashed_rows(rows: Sequence[Row], layout: Layout, first: Row) -> list[Row]:
+    """Above a header such lines are comments. Above numbers, the last may be the header."""
+    headless = numbers_and_words(first, layout.numeric)[0] > 0
+    rows = [layout.restored(row) if headless or row.line > first.line else row for row in rows]
+    start = next(at for at, row in enumerate(rows) if not row.is_empty)
+    names = uncommented(rows[start - 1], layout.sep, layout.width) if headless and start else None
+    if names and not any(is_number(cell.lstrip("# ")) for cell in names.cells):
+        rows[start - 1] = names
+    return rows
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -64,21 +117,6 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def ragged(row: Row, width: int, sep: str) -> InputError:
-    short = len(row.cells) < width
-    remedy = "write NA in a gap" if short else "quote a cell that holds the separator"
-    return InputError(
-        f"line {row.line} has {counted(len(row.cells), 'cell')} and the others {width:,}: "
-        f"{row.text(sep)}; {remedy}, or name the right separator with --sep"
-    )
-
-
-def _is_underline(row: Row, numeric: Sequence[int]) -> bool:
-    """In a table of words, a row of single dashes may be answers."""
-    cells = [cell.strip() for cell in row.cells]
-    return any(cells) and all(_DASHES.fullmatch(c) or (numeric and c == "-") for c in cells)
-
-
 def _without(row: Row, missing: frozenset[str]) -> Row:
     if not missing:
         return row
@@ -92,152 +130,3 @@ def _numeric_columns(full: Sequence[Row]) -> tuple[int, ...]:
     numbers = [sum(kind in NUMBERS for kind in kinds) for kinds in columns]
     words = [kinds[1:].count(CellKind.WORD) for kinds in columns]
     return tuple(at for at in range(len(columns)) if numbers[at] > words[at])
-
-
-def numbers_and_words(row: Row, numeric: Sequence[int]) -> tuple[int, int]:
-    cells = [row.cells[at].strip() for at in numeric if at < len(row.cells)]
-    kinds = list(map(_as_evidence, cells))
-    return sum(kind in NUMBERS for kind in kinds), kinds.count(CellKind.WORD)
-
-
-def _as_evidence(cell: str) -> CellKind:
-    """What a cell says about its row: `Na` is a name (sodium), and `<0.5` is data gone wrong."""
-    if cell == "Na":
-        return CellKind.WORD
-    return CellKind.WHOLE if _ALMOST_A_NUMBER.fullmatch(cell) else kind_of(cell)
-
-
-def _above_numbers(
-    rows: Sequence[Row], full: Sequence[Row], numeric: Sequence[int], sep: str, wanted: bool | None
-) -> tuple[Row | None, Row]:
-    """The header, if there is one, and the first row of data."""
-    width = len(full[0].cells)
-    first = _first_data(full, numeric)
-    above = [row for row in rows if row.line < first.line]
-    # Rows of missing values just above the first numbers are data too.
-    as_read = {row.line: row for row in full}
-    while above and (row := as_read.get(above[-1].line)) and not numbers_and_words(row, numeric)[1]:
-        first = above.pop()
-    header = _fullest(above, width) if wanted is not False else None
-    if header is not None and (len(header.cells) == width or not _all_numbers(header)):
-        return header, first
-    if above and _all_numbers(above[-1]):
-        raise ragged(above[-1], width, sep)
-    if wanted is False:
-        while above and above[-1].filled == width:
-            first = above.pop()
-    elif wanted or _names_over_an_index(first, full, numeric):
-        return first, first
-    else:
-        _check_not_names(first, [row for row in full if row.line > first.line], numeric, sep)
-    return None, first
-
-
-def _names_over_an_index(first: Row, full: Sequence[Row], numeric: Sequence[int]) -> bool:
-    """Whether the numbers have a blank above them, as a pandas index has, and the words a name."""
-    unnamed = not any(first.cells[at].strip() for at in numeric)
-    from_first = [row for row in full if row.line >= first.line]
-    return unnamed and _above_words(from_first, None)[0] is first
-
-
-def _first_data(full: Sequence[Row], numeric: Sequence[int]) -> Row:
-    first = None
-    fullest = 0
-    for at, row in enumerate(full):
-        if first is not None and (at > _LONGEST_PREAMBLE or fullest == len(row.cells)):
-            break
-        numbers, words = numbers_and_words(row, numeric)
-        if first is None and numbers >= max(words, 1):
-            first = row
-        elif words > numbers and row.filled > fullest:
-            first = None  # what came before were notes, such as "Year,2023,,"
-        fullest = max(fullest, row.filled)
-    return first or full[-1]
-
-
-def _fullest(above: Sequence[Row], width: int) -> Row | None:
-    """The likeliest header: the fullest row, and of equals the first after the last blank line."""
-    ranked = []
-    section = 0
-    for row in above:
-        section += row.is_empty
-        if row.is_empty or all(map(_DASHES.fullmatch, row.cells)):
-            continue
-        fits = len(row.cells) == width or row.filled in (width, width - 1)
-        lone = len(row.cells) == 1 and width > 1
-        # Of rows with the wrong width, only the one next to the data could be meant as a header.
-        if not ((fits or not lone) if row is above[-1] else (fits and not lone)):
-            continue
-        # One column gives no width to tell a title by; there it is a phrase above a plain name.
-        is_title = width == 1 and " " in row.cells[0].strip() and _is_name(above[-1])
-        ranked.append(((row.filled if fits else 1.5, section, not is_title, -row.line), row))
-    return max(ranked)[1] if ranked else None
-
-
-def _is_name(row: Row) -> bool:
-    text = "".join(row.cells).strip()
-    return text[:1].isalpha() and not any(map(is_number, text.split()))
-
-
-def _all_numbers(row: Row) -> bool:
-    return any(map(is_number, row.cells)) and CellKind.WORD not in map(kind_of, row.cells)
-
-
-def _check_not_names(first: Row, rest: Sequence[Row], numeric: Sequence[int], sep: str) -> None:
-    """Ask about a first row that could as well be names: years, 0 1 2, or `dose,10,20`."""
-    cells = [first.cells[at].strip() for at in numeric]
-    run = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell)]
-    named = any(kind_of(cell) is CellKind.WORD and cell[0].isalpha() for cell in cells)
-    only_run = len(run) == sum(map(is_number, cells)) > 1
-    rising = only_run and all(b == a + 1 for a, b in pairwise(run))
-    if rising and not 1800 <= run[0] <= 2100:
-        unlike = any(re.search(r"[.,]\d", row.cells[at]) for row in rest for at in numeric[-1:])
-        rising = run[0] in (0, 1) and (unlike or (run[0] == 0 and len(run) > 2))
-    if rest and (rising or named):
-        raise InputError(
-            f"is line {first.line}, {first.text(sep)}, the header or data? "
-            "Give --header or --no-header",
-            option="header",
-            choices=(Choice("The header", {"header": True}), Choice("Data", {"header": False})),
-        )
-
-
-def _above_words(full: Sequence[Row], wanted: bool | None) -> tuple[Row | None, Row]:
-    """With no numbers to go by, the first full row is the header unless its words recur below."""
-    first = max(full[:_LONGEST_PREAMBLE], key=lambda row: min(row.filled, 2))
-    if wanted is None:
-        below = zip(*(row.cells for row in full if row.line > first.line), strict=True)
-        columns = zip(first.cells, below, strict=False)
-        recurring = sum(cell in cells for cell, cells in columns if cell)
-        wanted = 2 * recurring <= first.filled
-    return (first, first) if wanted else (None, first if first.filled > 1 else full[0])
-
-
-def _fitted(header: Row, below: Sequence[Row], width: int, sep: str) -> Row:
-    """The header with one name a column."""
-    names = header.cells
-    full = [row.cells for row in below if len(row.cells) == width]
-    if len(names) >= width and not "".join(names[width:]).strip():
-        return Row(header.line, names[:width])
-    if len(names) < width and not any("".join(cells[len(names) :]).strip() for cells in full):
-        return Row(header.line, names + [""] * (width - len(names)))
-    if len(names) == width - 1 and _are_row_names([cells[0].strip() for cells in full]):
-        return Row(header.line, ["", *names])
-    hint = "are those decimal commas? " if sep == "," and len(names) < width else ""
-    raise InputError(
-        f"the header on line {header.line}, {header.text(sep)}, has {counted(len(names), 'name')} "
-        f"and the rows have {counted(width, 'cell')}; {hint}give each column one name, "
-        "name the separator with --sep, or skip the line with --no-header",
-        option="header",
-        choices=(
-            *[Choice("Read it as one column", {"sep": "none"})] * (len(names) == 1),
-            Choice("Read it without a header", {"header": False}),
-        ),
-    )
-
-
-def _are_row_names(cells: Sequence[str]) -> bool:
-    """R writes, and pandas prints, a first column with no name above it."""
-    numbers = [str(n) for n in range(len(cells) + 1)]
-    counting = list(cells) in (numbers[:-1], numbers[1:])
-    return counting or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))

@@ -24,10 +24,17 @@ class Reading:
     encoding: str | None = None
     # For a saved fit that names no sheet: read a workbook as it was read when that fit was made.
     early_workbook: bool = False
+    # For a fit saved in format 1: without the later rules, which would change its rows or cells.
+    early: bool = False
 
     def __post_init__(self) -> None:
-        missing = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
-        object.__setattr__(self, "missing", tuple(str(word).strip() for word in missing or ()))
+        for option in ("missing", "not_missing"):
+            given = getattr(self, option)
+            words = [given] if isinstance(given, str | int | float) else given
+            object.__setattr__(self, option, tuple(str(word).strip() for word in words or ()))
+        if both := sorted(self.missing_cells & self.value_cells):
+            message = f"{quoted(both[0])} is given to both --missing and --not-missing; drop one"
+            raise InputError(message, option="not_missing")
         if self.sep is not None:
             object.__setattr__(self, "sep", _separator(self.sep))
         if self.decimal not in (None, ".", ","):
@@ -41,6 +48,11 @@ class Reading:
         """The `missing` words in folded case, also as `--out` guards them from spreadsheets."""
         guarded = [f"'{word}" for word in self.missing if word.startswith((*FORMULA_SIGNS,))]
         return frozenset(word.casefold() for word in (*self.missing, *guarded))
+
+    @property
+    def value_cells(self) -> frozenset[str]:
+        """The `not_missing` words in folded case."""
+        return frozenset(word.casefold() for word in self.not_missing)
 
 
 def quoted(text: str, most: int = 60) -> str:

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     skipped: str = ""  # why the line is no part of the table
+    comment: str = ""  # the line, if it starts like one
 
     @property
     def filled(self) -> int:
@@ -51,6 +52,17 @@ def cut(lines: Iterable[str], sep: str) -> Iterator[list[str]]:
     if sep == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader(lines, delimiter=sep or "\1", skipinitialspace=True, strict=True)
+
+
+def uncommented(row: Row, sep: str, width: int) -> Row | None:
+    """A line that starts with `# ` as a row of cells, if it has a full row of them."""
+    if not row.comment or sep == " ":
+        return None
+    try:
+        cells = Row(row.line, next(cut([row.comment], sep)))
+    except csv.Error:
+        return None
+    return cells if len(cells.cells) == width and cells.filled > 1 else None
 
 
 def unquoted(text: str, sep: str) -> str | None:
@@ -81,7 +93,7 @@ def split_rows(lines: Iterable[str], sep: str, first_line: int = 1) -> Iterator[
 
     try:
         for cells in cut(feed(), sep):
-            yield Row(start, cells, skipped)
+            yield Row(start, cells, skipped, opening if skipped == "comment" else "")
             start = 0
     except csv.Error:
         raise InputError(

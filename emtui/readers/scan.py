@@ -37,6 +37,7 @@ class Tally:
     counts: Counter[CellKind] = field(default_factory=Counter)
     first: dict[CellKind, PlacedCell] = field(default_factory=dict)
     words: Counter[str] = field(default_factory=Counter)  # the first few among numbers
+    gaps: set[str] = field(default_factory=set)  # how missing cells among numbers are spelled
     bad_rows: list[int] = field(default_factory=list)  # neither missing nor a number that fits
     codes: Codes = field(default_factory=Codes)  # every spelling of a text column
 
@@ -46,6 +47,7 @@ class Scan:
     values: Floats  # (columns, rows)
     tallies: list[Tally]
     left_out: LeftOut
+    last_lines: Sequence[int]  # those of the closing rows
 
 
 def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Scan:
@@ -54,6 +56,7 @@ def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Sca
     room = min(body.data.count(b"\n"), len(body.data) // width) + 1
     values, tallies, left_out = np.empty((width, room)), [Tally() for _ in plan], LeftOut()
     count = 0
+    lines: Sequence[int] = ()
     for block in body.blocks():
         text = unquoted(block.text, sep) if quick and count and not block.is_last else None
         if text and (plain := _plain_block(text, sep, plan, tallies)) is not None:
@@ -73,7 +76,7 @@ def scan(body: Body, plan: Plan, missing: frozenset[str], *, quick: bool) -> Sca
     for tally, codes in zip(tallies, values[:, :count], strict=True):
         if tally.codes:
             _tally_text(tally, codes, missing)
-    return Scan(values[:, :count], tallies, left_out)
+    return Scan(values[:, :count], tallies, left_out, lines)
 
 
 def _blanked(cells: Sequence[str], missing: frozenset[str]) -> Sequence[str]:
@@ -104,6 +107,9 @@ def _numbers(
         if kind not in tally.first:
             at = kinds.index(kind)
             tally.first[kind] = PlacedCell(count + at, lines[at], cells[at].strip())
+    if CellKind.MISSING in present:
+        gaps = (cell for cell, kind in zip(cells, kinds, strict=True) if kind is CellKind.MISSING)
+        tally.gaps.update(map(str.strip, gaps))
     if CellKind.WORD in present and len(tally.words) <= MOST_WORDS:
         words = (cell for cell, kind in zip(cells, kinds, strict=True) if kind is CellKind.WORD)
         tally.words.update(map(str.strip, words))

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 
 from emtui.core.errors import Choice, InputError
 from emtui.readers.cells import FITS, CellKind, is_number, kind_of
+from emtui.readers.quantities import holds_quantities, quantity
 from emtui.readers.reading import Reading, quoted, separator_name
 from emtui.readers.rows import Row, reason_to_skip
 
@@ -15,6 +16,7 @@ _SAMPLE_CHARACTERS = 20_000
 _MOST_LEVELS = 50
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+(?:"(?=[\t;|,]|$)|\Z)', re.M)
+_CELL = re.compile(r"[^\t;|,]+")
 _DIGIT = re.compile(r"\d")
 
 
@@ -35,7 +37,11 @@ def find_separator(first_lines: Sequence[str], reading: Reading) -> str:
     if hint := re.match(r'"?sep=([\t;|, :])', first_lines[0]):
         return hint[1]
     lines = meaningful(_rows_on_one_line(first_lines))
-    if _one_number_a_line(lines, reading) or is_prose(lines):
+    bare = lines
+    if not reading.early:
+        bare = list(map(_without_unit, lines)) if holds_quantities(lines) else lines
+        lines = [_CELL.sub(lambda cell: _closed_up(cell[0]), line) for line in lines]
+    if _one_number_a_line(bare, reading) or is_prose(lines):
         return ""
     with_digits = [line for line in lines if _DIGIT.search(line)]
     # In a table of words, the few lines with a digit are more likely titles than rows.
@@ -57,6 +63,16 @@ def find_separator(first_lines: Sequence[str], reading: Reading) -> str:
     return str(dialect.delimiter)
 
 
+def _without_unit(line: str) -> str:
+    found = quantity(line)
+    return found.number if found and found.number.count(",") == line.count(",") else line
+
+
+def _closed_up(cell: str) -> str:
+    """The space in `5 %` or `1h 20m` separates nothing."""
+    return cell.replace(" ", "") if " " in cell and quantity(cell) else cell
+
+
 def check_separator(rows: Sequence[Row], sep: str, has_header: bool) -> None:
     """Refuse a split that leaves numbers joined up inside most cells of a column."""
     if sep not in (",", " ", ""):
@@ -70,10 +86,14 @@ def check_separator(rows: Sequence[Row], sep: str, has_header: bool) -> None:
         pattern += r"|^\d+ +\S"
     joined = re.compile(pattern)
     for cells in zip(*(row.cells for row in rows), strict=False):
-        stuck = [bool(joined.search(cell.strip())) and not is_number(cell) for cell in cells]
+        stuck = [bool(joined.search(cell.strip())) and not _is_one_value(cell) for cell in cells]
         if 2 * sum(stuck) > len(cells):
             row = rows[stuck.index(True)]
             raise _unclear(sep.join(row.cells), [*SEPARATORS, ""], f"line {row.line}, ")
+
+
+def _is_one_value(cell: str) -> bool:
+    return is_number(cell) or quantity(cell) is not None
 
 
 def is_prose(lines: Sequence[str]) -> bool:

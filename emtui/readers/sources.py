@@ -7,17 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import numpy as np
-
 from emtui import catalog
 from emtui.core.errors import InputError
-from emtui.core.table import Column, Table
+from emtui.core.table import Table
 from emtui.options import OPTIONS, Options
 from emtui.readers.reading import Reading
 from emtui.readers.tables import read_bytes, read_clean, read_documents, read_table
 
 PIPED, PASSED = "standard input", "data from Python"
-_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -99,21 +96,10 @@ def _widened(source: Source, beside: Mapping[str, object], data: object) -> Sour
 
 
 def _passed(data: object, options: Options) -> Source:
-    from emtui.readers.frames import as_table
+    from emtui.readers.frames import as_read, as_table
 
     table = as_table(data, copy=True)  # so that the caller's later edits cannot reach the fit
-    if options.missing:
-        columns = tuple(_without(column, options.missing) for column in table.columns)
-        table = replace(table, columns=columns)
-    return Source(table, options, Origin("memory", PASSED))
-
-
-def _without(column: Column, missing: tuple[str, ...]) -> Column:
-    if column.levels is None:
-        codes = [float(word) for word in missing if _PLAIN_NUMBER.fullmatch(word)]
-    else:
-        codes = [code for code, level in enumerate(column.levels) if level in missing]
-    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+    return Source(as_read(table, reading(options)), options, Origin("memory", PASSED))
 
 
 def file_table(name: str, options: Options, **settled: Any) -> Table:

@@ -9,6 +9,7 @@ from emtui.core.errors import InputError
 from emtui.core.table import Table, legible
 from emtui.readers import file_bytes, lists
 from emtui.readers.delimited import lines_of, read_delimited
+from emtui.readers.parquet import is_parquet, read_parquet
 from emtui.readers.reading import Reading, separator_name
 from emtui.readers.rows import reason_to_skip
 from emtui.readers.separator import find_separator, is_prose, meaningful
@@ -26,19 +27,21 @@ def read_bytes(data: bytes, name: str = "data", reading: Reading = _DECIDE) -> T
     digest = _digest(data)
     data = file_bytes.unpack(data, name)
     if is_workbook(data, name):
-        return replace(read_workbook(data, name, reading), digest=digest)
+        return replace(read_workbook(data, name, reading), digest=digest, early=reading.early)
     if reading.sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheets", option="sheet")
+    if is_parquet(data):
+        return replace(read_parquet(data, name, reading), digest=digest)
     text, encoding = file_bytes.decode(data, name, reading.encoding)
     del data  # so that a large file is never held three times over
     data = file_bytes.tidy(text, name)
     del text
-    return _from_bytes(_read(data, name, reading), encoding, digest)
+    return _from_bytes(_read(data, name, reading), encoding, digest, reading)
 
 
 def read_text(text: str, name: str = "pasted text", reading: Reading = _DECIDE) -> Table:
     data = file_bytes.tidy(text, name)
-    return replace(_read(data, name, reading), digest=_digest(data))
+    return replace(_read(data, name, reading), digest=_digest(data), early=reading.early)
 
 
 def read_clean(data: bytes, name: str) -> Table:
@@ -52,12 +55,14 @@ def read_documents(source: str | Path, reading: Reading = _DECIDE) -> Table:
     data, name = file_bytes.load(source), file_bytes.name_of(source)
     text, encoding = file_bytes.decode(file_bytes.unpack(data, name), name, reading.encoding)
     table = lists.documents(file_bytes.tidy(text, name), name)
-    return _from_bytes(table, encoding, _digest(data))
+    return _from_bytes(table, encoding, _digest(data), reading)
 
 
-def _from_bytes(table: Table, encoding: file_bytes.Encoding, digest: str) -> Table:
+def _from_bytes(
+    table: Table, encoding: file_bytes.Encoding, digest: str, reading: Reading
+) -> Table:
     table = replace(table, encoding=encoding.codec, byte_order_mark=encoding.byte_order_mark)
-    return replace(table, notes=(encoding.note, *table.notes), digest=digest)
+    return replace(table, notes=(encoding.note, *table.notes), digest=digest, early=reading.early)
 
 
 def _read(data: bytes, name: str, reading: Reading) -> Table:

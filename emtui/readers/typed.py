@@ -13,9 +13,11 @@ from emtui.core.arrays import Ints
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Rows, Table
 from emtui.core.text import counted, listed, printable
-from emtui.readers.cells import FITS, NUMBERS, CellKind, composed, for_float, kind_of
+from emtui.readers.cells import FITS, NOTHING, NUMBERS, CellKind, composed, for_float, kind_of
+from emtui.readers.quantities import SECONDS, SHARES, quantity
 from emtui.readers.reading import column_label, quoted
 from emtui.readers.rows import cut
+from emtui.readers.units import value_of
 
 _FLIPS = re.compile(r"[HT][HT ]*", re.IGNORECASE | re.ASCII)
 _OUT_OF = re.compile(r"([0-9]{1,15}) */ *([0-9]{1,15})")
@@ -86,7 +88,7 @@ def with_row(table: Table | None, index: int, text: str) -> Table:
     row, columns = [*before] or [""] * len(cells), [*table.columns]
     for at, column in enumerate(table.columns):
         if (cell := cells.get(column.name)) is not None:
-            row[at] = _with_mark(cell, table.decimal) if column.levels is None else cell
+            row[at] = _as_kept(cell, column, table.decimal)
             columns[at] = _with_cell(column, index, row[at], table.decimal)
     rows = _Edited.of(table)
     order = np.concatenate([rows.order[:index], [~len(rows.typed)], rows.order[index + 1 :]])
@@ -156,7 +158,7 @@ def _cells(text: str, columns: tuple[Column, ...]) -> dict[str, str]:
 
 def _check(cell: str, column: Column, table: Table) -> None:
     if column.levels is None:
-        _number(_with_mark(cell, table.decimal), column.name, table.decimal)
+        _value(_as_kept(cell, column, table.decimal), column, table.decimal)
     try:
         cell.encode(table.encoding)
     except UnicodeEncodeError as error:
@@ -183,11 +185,24 @@ def _split(text: str, columns: tuple[Column, ...]) -> list[str]:
         raise InputError(f"a quote is not closed properly in {quoted(text)}") from None
 
 
-def _with_mark(cell: str, decimal: str) -> str:
-    """With the table's decimal mark, since a column that mixes two could not be read again."""
-    if kind_of(cell) in NUMBERS - FITS[decimal]:
-        return re.sub(r",(?!\d)", "", cell.translate(_OTHER_MARK))
-    return cell
+def _as_kept(cell: str, column: Column, decimal: str) -> str:
+    """A number with its column's decimal mark and unit, so that the column can be read again."""
+    if column.levels is not None or (kind := kind_of(cell)) not in NUMBERS:
+        return cell
+    if kind not in FITS[decimal]:
+        cell = re.sub(r",(?!\d)", "", cell.translate(_OTHER_MARK))
+    return f"{cell} {column.unit}" if column.unit in (SECONDS, *SHARES) else cell
+
+
+def _value(cell: str, column: Column, decimal: str) -> float:
+    if not column.unit or not (found := quantity(cell)):
+        return _number(cell, column.name, decimal)
+    if found.unit != column.unit:
+        raise InputError(
+            f"column {column.name}: {quoted(cell)} is not in {column.unit}; convert it"
+        )
+    mark = decimal if kind_of(found.number) in FITS[decimal] else decimal.translate(_OTHER_MARK)
+    return value_of(found, mark)
 
 
 def _number(cell: str, name: str, decimal: str) -> float:
@@ -210,8 +225,8 @@ def _number(cell: str, name: str, decimal: str) -> float:
 def _with_cell(column: Column, index: int, cell: str, decimal: str) -> Column:
     levels, word = column.levels, composed(cell)
     if levels is None:
-        value = _number(cell, column.name, decimal)
-    elif word not in levels and kind_of(word) is CellKind.MISSING:
+        value = _value(cell, column, decimal)
+    elif word not in levels and word.lower() not in NOTHING and kind_of(word) is CellKind.MISSING:
         value = math.nan
     else:
         levels = levels if word in levels else (*levels, word)

@@ -91,7 +91,7 @@ def test_reads(text, expected):
         ("x,y\n1.200,1\n980,3", "thousands_or_decimal", "1.200"),
         ("0,1,2\n1.5,2.5,3\n4,5,7", "numeric_header", "line 1"),
         ("dose,10,20\n1,2.5,3\n4,5,7", "numeric_header", "dose"),
-        ("x,y\nmm,g\n1.5,2\n3,4\n5,7", "bad_cell", "'mm'"),
+        ("x,y\n1.5,2\nmm,g\n3,4\n5,7", "bad_cell", "'mm'"),
         ("x\n1.5\n1_000\n2", "bad_cell", "row 2 (line 3)"),
         ("<0.5\n1\n3\n4.5", "bad_cell", "row 1 (line 1), column 1:"),
         ("lead in soil\n<0.5\n1\n3\n4.5", "bad_cell", "column lead in soil"),
@@ -142,13 +142,13 @@ def test_kinds_of_columns_that_could_be_either():
         ("1st", "2nd", "Crew"),
         None,
     ]
-    assert "Column share is text" in table.notes[-1]
+    assert table.columns[3].values.tolist() == [5, 7, 9]
 
 
 def test_doubtful_answers_get_a_note():
     notes = read_text("pain,n\nMild,1\nmild,2\nNone,5").notes
     assert "'Mild' and 'mild' count as different" in notes[-2]
-    assert "'None' counts as missing" in notes[-1]
+    assert "'None' is an answer" in notes[-1]
 
 
 def test_notes_spellings_and_digest():
