@@ -35,6 +35,7 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
             raise InputError(f"{name} is settled by the fit; leave it out", option=name)
     options = fit.provenance.options
     given = {"missing": options.missing, "header": options.header or None, **reading}
+    given.setdefault("not_missing", options.not_missing)
     if options.text is not None and isinstance(data, str | os.PathLike):
         given["model"] = options.model  # so that a .txt file is one document a line
     source = open_source(data, given)
