@@ -15,9 +15,12 @@ _YEAR = 365.25 * DAY
 _FEW, _SAMPLE = 12, 500
 _DATED_SHARE = 0.95  # of the spellings; the rest are slips, and count as missing
 _EPOCH_YEARS = 1990, 2040
-_DATE_NAME = re.compile(
-    r"(?<![a-z])(date|datetime|time|timestamp|ts|epoch|unix|day|month|period|created|updated"
-    r"|modified|dob|datum|zeit|fecha|jour|yyyymm|yyyymmdd)(?![a-z])|_at$"
+# A spreadsheet's count of days, from 1954 to 2064.
+_SERIAL_DAYS, _SERIAL_1970 = (20_000, 60_000), 25_569
+_CALENDAR_NAME = re.compile(r"(?<![a-z])(?<!to[_ ])(date|datetime|dob|datum|fecha)(?![a-z])")
+_TIME_NAME = re.compile(
+    r"(?<![a-z])(time|timestamp|ts|epoch|unix|day|month|period|created|updated|modified|zeit|jour"
+    r"|yyyymm|yyyymmdd)(?![a-z])|_at$"
 )
 
 
@@ -69,10 +72,13 @@ def _in_order(seconds: Floats) -> bool:
 
 def _from_numbers(column: Column) -> Floats | None:
     values = column.values
-    if (values[:_FEW] < 180_001).any() or np.isnan(values).all():
+    if (values[:_FEW] < _SERIAL_DAYS[0]).any() or np.isnan(values).all():
         return None
     words = re.sub("(?<=[a-z])(?=[A-Z])", "_", column.name).lower()
-    named = bool(_DATE_NAME.search(words))
+    if np.nanmax(values) < _SERIAL_DAYS[1]:  # which only a name can tell from a measurement
+        serial = _CALENDAR_NAME.search(words) and np.nanmin(values) >= _SERIAL_DAYS[0]
+        return np.rint((values - _SERIAL_1970) * DAY) if serial else None
+    named = bool(_CALENDAR_NAME.search(words) or _TIME_NAME.search(words))
     seconds = _from_digits(values, named)
     return _from_epoch(values, named) if seconds is None else seconds
 

@@ -106,3 +106,5 @@ def test_a_name_settles_what_values_leave_open():
     seconds = RNG.uniform(1e9, 2e9, 50).round()
     assert holds_dates(column(seconds, "createdAt"))
     assert not holds_dates(column(RNG.uniform(1, 90, 50), "time"))
+    assert as_times(column([44256, 44257], "date"))[0] == np.datetime64("2021-03-01")
+    assert not holds_dates(column([44256, 44257], "sales to date"))
