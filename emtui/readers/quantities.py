@@ -64,13 +64,13 @@ def quantity(cell: str) -> Quantity | None:
 def holds_quantities(cells: Sequence[str]) -> bool:
     """Whether, by a sample, most cells have a unit. Zero needs none."""
     sample = cells[:: len(cells) // _SAMPLE or 1]
-    if not sample or CellKind.WORD not in (kinds := kinds_of(sample)):
-        return False
-    pairs = zip(sample, kinds, strict=True)
-    sample = [cell for cell, kind in pairs if kind is not CellKind.MISSING and not is_zero(cell)]
-    found = [(cell, each) for cell in sample if (each := quantity(cell))]
+    kinds = kinds_of(sample) if sample else []
+    words = [cell for cell, kind in zip(sample, kinds, strict=False) if kind is CellKind.WORD]
+    found = [(cell, each) for cell in words if (each := quantity(cell))]
     plain = any(x.unit != SECONDS or not _NOT_ONLY_TIME.fullmatch(c.strip()) for c, x in found)
-    return plain and 2 * len(found) >= len(sample)
+    return plain and 2 * len(found) >= len(words) + sum(
+        is_number(x) and not is_zero(x) for x in sample
+    )
 
 
 def is_zero(number: str) -> bool:

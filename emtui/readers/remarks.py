@@ -17,8 +17,10 @@ def wording(rows: Sequence[Row], numeric: Sequence[int]) -> int:
     """How many of the rows under the header hold questions or units instead of answers."""
     columns = [Counter(cells) for cells in zip(*(row.cells for row in rows), strict=True)]
     levels = [at for at, cells in enumerate(columns) if 4 * len(cells) <= len(rows)]
+    later = list(zip(*(row.cells for row in rows[_MOST_WORDING:][:20]), strict=True))
+    dated = [at for at, cells in enumerate(later) if all(cell[:1].isdigit() for cell in cells)]
     for count, row in enumerate(rows[: _MOST_WORDING + 1]):
-        if not _is_wording(row, columns, numeric, levels):
+        if not _is_wording(row, columns, sorted({*numeric, *dated}), levels):
             return count
     return 0
 
@@ -26,7 +28,7 @@ def wording(rows: Sequence[Row], numeric: Sequence[int]) -> int:
 def _is_wording(
     row: Row, columns: Sequence[Counter[str]], numeric: Sequence[int], levels: Sequence[int]
 ) -> bool:
-    """No cell belongs in its column, where that is plain: among numbers, or among a few levels."""
+    """No cell belongs in its column, where that is plain: among numbers, dates or few levels."""
     cells = {at: row.cells[at] for at in {*numeric, *levels}}
     words = {at: cell for at, cell in cells.items() if kind_of(cell) is CellKind.WORD}
     if any(map(is_number, cells.values())) or any(columns[at][x] > 1 for at, x in words.items()):

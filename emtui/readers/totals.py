@@ -10,9 +10,9 @@ from emtui.core.table import Column
 
 # How rarely a row of data would match the sums so well.
 CERTAIN, SUSPECT = 1e-3, 1e-2
-MOST_ROWS = 2
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def closing_totals(columns: Sequence[Column]) -> tuple[int, float]:
     """How many of the last rows look like totals, and the chance that data would look so."""
     numbers = [column.values for column in columns if column.levels is None]
@@ -20,26 +20,25 @@ def closing_totals(columns: Sequence[Column]) -> tuple[int, float]:
         return 0, 1
     # A row of sums may have a row of means before or after it.
     for sums, means in ((-2, -1), (-1, -2)):
-        chance = _chance([(each[:-2], each[sums]) for each in numbers])
-        if chance < CERTAIN and all(_is_mean(each[:-2], each[means]) for each in numbers):
-            return MOST_ROWS, chance
+        if all(_is_mean(each[:-2], each[means]) for each in numbers):
+            chance = _chance([(each[:-2], each[sums]) for each in numbers])
+            if chance < CERTAIN:
+                return 2, chance
     return 1, _chance([(each[:-1], each[-1]) for each in numbers])
 
 
 def _chance(columns: Sequence[tuple[Floats, float]]) -> float:
     chances = [_chance_of_sum(above, last) for above, last in columns if not np.isnan(last)]
-    matched = [chance for chance in chances if chance is not None]
-    chance = math.prod(matched)
-    # Rates and years are not added up, but each column that disagrees calls for more proof.
-    return chance if 2 * len(matched) >= len(chances) else math.sqrt(chance)
+    matched = [chance for chance in chances if chance is not None and chance < 1]
+    # Rates and years are not added up, but among many columns a few will match by luck.
+    ways = math.comb(len(matched) + chances.count(None), len(matched))
+    return math.exp(min(math.log(ways) + sum(math.log(max(x, 1e-300)) for x in matched), 0))
 
 
 def _chance_of_sum(above: Floats, last: float) -> float | None:
     """Roughly how often a value would come this near the sum; None if it is not the sum."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        total = above.sum()
-        total = np.nansum(above) if np.isnan(total) else total
-        error = float(abs(last - total))
+    total = above.sum()
+    error = float(abs(last - (np.nansum(above) if np.isnan(total) else total)))
     if not error <= 0.01 * abs(last):
         return None
     parts = above[np.nan_to_num(above) != 0]

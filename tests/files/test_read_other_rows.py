@@ -24,6 +24,7 @@ def contents(table):
     [
         ("a,b", 'Wie groß?,Wie schwer?\n"{""id"":1}","{""id"":2}"', NUMBERS),
         ("a,b", "cm,kg", NUMBERS),
+        ("a,b", "day,depth", "2021-03-01,1.5\n2021-03-02,2\n2021-03-03,4\n"),
         ("who,a,b", ",(cm),", NAMED),
         ("a,b,c", "Do you smoke?,Do you drink?,Do you run?", ANSWERS),
         ("a,b,c", "Response,Response,Response", ANSWERS),
@@ -84,9 +85,15 @@ def test_every_row_is_data(text):
 
 
 def test_a_sum_that_may_be_chance_is_kept_with_a_note():
-    table = read_text("a\n10\n25\n30\n45\n110")
-    assert len(table) == 5
-    assert "it is the sum of the others" in read_text("a\n11\n25\n30\n66").notes[-1]
+    table = read_text("a\n11\n25\n30\n66")
+    assert len(table) == 4
+    assert "it is the sum of the others" in table.notes[-1]
+
+
+def test_a_few_of_many_columns_add_up_by_luck():
+    counts = np.random.default_rng(0).poisson([[1], [1], [1], [3]], (4, 600))
+    lines = [[f"w{at}" for at in range(600)], *counts.astype(str)]
+    assert len(read_text("\n".join(map(",".join, lines)))) == 4
 
 
 def test_comments_with_a_separator_stay_comments():
