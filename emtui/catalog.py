@@ -106,7 +106,6 @@ class ModelSpec:
     needs: Literal["", "trials", "target"] = ""
     takes: tuple[str, ...] = ()  # further options that it can do without
     shaped: bool = False  # takes `covariance`
-    common: str = ""  # a block that holds one value, repeated
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -204,9 +203,7 @@ MODELS = {
     "kmeans": ModelSpec("k-means", KMEANS, "emtui.families.gaussian.diagonal:Centres", "number"),
     **{f"hmm-{name}": _chained(spec) for name, spec in _MIXTURES.items()},
     "hmm-categorical": ModelSpec("Categorical hidden Markov model", HMM, _EMISSIONS, "level"),
-    "irt-1pl": ModelSpec(
-        "One-parameter item response model", IRT, _LIKE_ITEMS, "answer", common="discriminations"
-    ),
+    "irt-1pl": ModelSpec("One-parameter item response model", IRT, _LIKE_ITEMS, "answer"),
     "irt-2pl": ModelSpec("Two-parameter item response model", IRT, _ITEMS, "answer"),
     "irt-graded": ModelSpec("Graded response model", IRT, "emtui.families.graded:Graded", "rating"),
     "lda": ModelSpec("Topic model (LDA)", LDA, "emtui.models.lda.model:Priors", "words"),

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pytest
-from samples import posed, sample
+from samples import posed, varied
 
 from emtui.engine.bound import bound_along, curve_along, line
 from emtui.engine.em_run import EMRun
@@ -18,8 +18,8 @@ ROUNDING = 1e-8
 
 
 def begin(model, extra, seed=0, holes=False):
-    columns, options = sample(model, seed, holes=holes)
-    problem = posed(columns, **options, **extra, seed=seed)
+    columns, options = varied(model, extra, seed, holes=holes)
+    problem = posed(columns, **options, seed=seed)
     return problem, first_start(problem.model, problem.options, rough=True)
 
 
@@ -95,21 +95,23 @@ def fixed_blocks_stay_and_the_score_still_rises(model, extra):
 
 
 def weight_equals_repeated_rows(model, extra):
-    columns, options = sample(model, holes=True)
+    columns, options = varied(model, extra, holes=True)
     columns["unit"] = np.arange(80) // (8 if model.startswith("hmm") else 1)
     if model.startswith("hmm"):
         options["sequence"] = "unit"
+    if "subject" in options:
+        columns["unit"], options["subject"] = columns["who"], "unit"
     counts = np.random.default_rng(1).integers(0, 4, 80)[columns["unit"]]
     copies = [(row, copy) for copy in range(3) for row in np.flatnonzero(counts > copy)]
     rows, copy = np.array(copies).T
     repeated = {name: values[rows] for name, values in columns.items()}
     repeated["unit"] = repeated["unit"] + 1000 * copy
-    weighted = posed({**columns, "w": counts}, **options, **extra, row_weights="w")
+    weighted = posed({**columns, "w": counts}, **options, row_weights="w")
     start = first_start(weighted.model, weighted.options, rough=True)
     settings = replace(weighted.options, tol=0, max_iter=4, accelerate="none")
     one, other = (
         EMRun(problem.model, start, settings).run()
-        for problem in (weighted, posed(repeated, **options, **extra))
+        for problem in (weighted, posed(repeated, **options))
     )
     np.testing.assert_allclose(one.trace, other.trace, rtol=1e-9)
     for name, value in one.point.params.items():

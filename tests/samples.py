@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emtui.catalog import MODELS, applies
+from emtui.catalog import KINDS, MODELS, Kind, applies
 from emtui.core.shapes import SHAPES
 from emtui.problem.problem import build_problem
 from emtui.readers.sources import open_source
@@ -39,40 +39,105 @@ def cause_of(error):
 
 
 def sample(model, seed=0, rows=80, holes=False):
-    """(columns, options) with two groups in them."""
+    """(columns, options) with two groups in them, and the columns that `variants` name."""
     spec, rng = MODELS[model], np.random.default_rng(seed)
     group = np.cumsum(rng.random(rows) < 0.2) % 2
-    options = {"model": model}
-    if spec.cells == "number":
-        columns = {f"x{j}": 20 + (j + 1) * (rng.normal(size=rows) + 3 * group) for j in range(3)}
-        columns["x1"] += 0.5 * columns["x0"]
-    elif spec.cells == "count":
-        columns = {f"x{j}": rng.binomial(12, 0.2 + 0.4 * group) * 1.0 for j in range(2)}
-    elif spec.cells == "level":
-        columns = {f"x{j}": rng.binomial(1 + j % 2, 0.2 + 0.6 * group) * 1.0 for j in range(4)}
-    elif spec.cells == "answer":
-        ability = rng.normal(size=rows)
-        columns = {f"x{j}": (ability + rng.logistic(size=rows) > j / 3 - 1) * 1.0 for j in range(6)}
-    elif spec.cells == "rating":
-        felt = 1.5 * rng.normal(size=rows) + rng.logistic(size=(5, rows))
-        columns = {
-            f"x{j}": np.digitize(felt[j], [-1, 0.3, 1.5][: 1 + j % 3]) + 1.0 for j in range(5)
-        }
-    else:
-        columns = {f"w{j}": rng.poisson(0.3 + 2 * (group == j % 2)) * 1.0 for j in range(12)}
+    columns, options = CELLS[spec.cells](rng, group), {"model": model}
+    if spec.needs == "target" and spec.cells != "number":
+        x = rng.normal(size=(2, rows))
+        columns = {"x0": x[0], "x1": 5 + 3 * x[1], "y": TARGETS[spec.cells](rng, group, x)}
     if holes and spec.cells != "words":
         for values in columns.values():
             values[rng.random(rows) < 0.12] = np.nan
     options["columns"] = list(columns)
-    if spec.needs == "trials":
+    if spec.cells == "any":
+        options["kind"] = dict(zip(columns, EVERY_KIND, strict=True))
+    if "trials" in spec.options:
         columns["tries"], options["trials"] = rng.integers(12, 16, rows) * 1.0, "tries"
     if spec.needs == "target":
         options["target"] = options["columns"].pop()
     return columns, options
 
 
+def varied(model, extra, seed=0, rows=80, holes=False):
+    """`sample`, with the options of one of `variants` and any columns that they name."""
+    (columns, options), rng = sample(model, seed, rows, holes), np.random.default_rng([seed, 1])
+    counted = [options["target"]] if "target" in options else options["columns"]
+    if "event" in extra:
+        options["columns"], limits = ["x0"], rng.gamma(4, 10, rows)
+        columns["x0"], columns["seen"] = (
+            np.minimum(columns["x0"], limits),
+            1.0 * ~(columns["x0"] > limits),
+        )
+    if "zero_inflated" in extra:
+        zeros = rng.random(rows) < 0.2
+        columns |= {name: np.where(zeros, 0 * columns[name], columns[name]) for name in counted}
+    if "subject" in extra:
+        columns["who"] = np.arange(rows) // 2
+    if "covariates" in extra:
+        shared = 1 + ("subject" in extra)
+        columns["age"] = rng.normal(40, 10, rows)[np.arange(rows) // shared]
+        columns["town"] = rng.choice(["east", "west"], rows)[np.arange(rows) // shared]
+    return columns, {**options, **extra}
+
+
+def _numbers(rng, group):
+    columns = {f"x{j}": 20 + (j + 1) * (rng.normal(size=len(group)) + 3 * group) for j in range(3)}
+    columns["x1"] += 0.5 * columns["x0"]
+    return columns
+
+
+def _answers(rng, group):
+    ability = rng.normal(size=len(group))
+    return {f"x{j}": (ability + rng.logistic(size=len(group)) > j / 3 - 1) * 1.0 for j in range(6)}
+
+
+def _ratings(rng, group):
+    felt = 1.5 * rng.normal(size=len(group)) + rng.logistic(size=(5, len(group)))
+    return {f"x{j}": np.digitize(felt[j], [-1, 0.3, 1.5][: 1 + j % 3]) + 1.0 for j in range(5)}
+
+
+def _of_every_kind(rng, group):
+    columns = {}
+    for j, kind in enumerate(map(Kind.named, EVERY_KIND)):
+        columns[f"x{j}"] = values = CELLS[kind.cells](rng, group)["x1"]
+        if kind.mass_at is not None:
+            values[rng.random(len(group)) < 0.3 + 0.3 * group] = kind.mass_at
+    return columns
+
+
+EVERY_KIND = [*KINDS, "lognormal@0"]
+CELLS = {
+    "number": _numbers,
+    "amount": lambda rng, group: {f"x{j}": rng.gamma(3 + j, 1 + 7 * group) for j in range(2)},
+    "count": lambda rng, group: {
+        f"x{j}": rng.binomial(12, 0.2 + 0.4 * group) * 1.0 for j in range(2)
+    },
+    "outcome": lambda rng, group: {},
+    "level": lambda rng, group: {
+        f"x{j}": rng.binomial(1 + j % 2, 0.2 + 0.6 * group) * 1.0 for j in range(4)
+    },
+    "any": _of_every_kind,
+    "answer": _answers,
+    "rating": _ratings,
+    "words": lambda rng, group: {
+        f"w{j}": rng.poisson(0.3 + 2 * (group == j % 2)) * 1.0 for j in range(12)
+    },
+}
+TARGETS = {
+    "count": lambda rng, group, x: (
+        rng.poisson(np.exp(1 + 1.5 * group + 0.3 * x[0] - 0.2 * x[1])) * 1.0
+    ),
+    "outcome": lambda rng, group, x: (
+        rng.binomial(12, 1 / (1 + np.exp(1.5 - 3 * group - 0.5 * x[0]))) * 1.0
+    ),
+}
+# Every model that takes one of these options is tried with it.
+FURTHER = {"event": "seen", "zero_inflated": "yes", "covariates": "age,town", "subject": "who"}
+
+
 def variants():
-    """Every model, with each covariance shape and kind of E step that it takes."""
+    """Every model, with each covariance shape, kind of E step and further option that it takes."""
     for model, spec in MODELS.items():
         yield model, {}
         for shape in [*SHAPES][1:] if spec.shaped else ():
@@ -81,6 +146,11 @@ def variants():
             yield model, {"e_step": "hard"}
         if spec.structure.chained:
             yield model, {"e_step": "mean-field"}
+        further = {name: value for name, value in FURTHER.items() if applies(name, spec)}
+        alone = [name for name in further if name in spec.takes or spec.shaped]
+        yield from ((model, {name: further[name]}) for name in alone)
+        if len(further) > 1:
+            yield model, further
 
 
 def posed(data, **options):
@@ -95,7 +165,10 @@ def cases(folder, name="cases.json"):
         path = TESTS / folder / case["file"]
         case["path"] = path if path.exists() else files("emtui_data") / "examples" / case["file"]
         names = ("model", "k", "columns", "covariance", "trials", "target", "sequence")
+        names += ("event", "zero_inflated", "covariates", "subject")
         case["options"] = {key: case[key] for key in names if key in case}
+        if "kinds" in case:
+            case["options"]["kind"] = case["kinds"]
         if "weights" in case:
             case["options"]["row_weights"] = case["weights"]
         if "fixed_weights" in case:

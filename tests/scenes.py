@@ -1,7 +1,7 @@
 """Runs stopped at a frame, for the tests of pictures."""
 
 import pytest
-from samples import posed, sample, variants
+from samples import posed, variants, varied
 
 from emtui.core.views import Chart
 from emtui.engine.history import History
@@ -28,8 +28,8 @@ def scenes(data, rounds=2, **options):
 
 
 def sampled(model, extra=(), rounds=2, holes=False):
-    columns, options = sample(model, holes=holes)
-    return scenes(columns, rounds, **options, **dict(extra))
+    columns, options = varied(model, dict(extra), holes=holes)
+    return scenes(columns, rounds, **options)
 
 
 def labelled(chart, label):

@@ -112,6 +112,11 @@ class Model(Protocol):
         """The same with quicker steps, whose scores are right to about 1e-7 a row."""
         return self
 
+    @property
+    def classes(self) -> int:
+        """How many a row is shared among."""
+        return self.k + len(self.further_groups)
+
     def seconds(self, starts: int) -> float:
         """`cost`, for a stack."""
         return self.cost * starts

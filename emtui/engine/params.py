@@ -43,6 +43,11 @@ class Block:
     def shape(self, k: int) -> tuple[int, ...]:
         return tuple(k if axis is GROUPS else len(axis) for axis in self.axes)
 
+    def is_shared(self, k: int) -> bool:
+        """Tied covariances and a common discrimination are listed once, and belong to no one."""
+        listed = self.space.listed(self.shape(k))
+        return len(listed) > 1 and not listed[1:].any()
+
     def published(self, shown: Floats) -> Any:
         """A shown value, or anything shaped like one, as it stands in a result."""
         if self.keys is None:
@@ -52,9 +57,7 @@ class Block:
     def unpublished(self, value: Any, k: int) -> Floats:
         if self.keys is not None:
             return np.column_stack([value[column] for column in self.keys])
-        if isinstance(value, list):  # of unequal lengths
-            value = np.concatenate([np.concatenate(row, None) for row in value])
-        return np.resize(value, self.shape(k))
+        return self.space.spread(_flattened(value), self.shape(k))
 
     def read(self, numbers: Sequence[float] | Floats, k: int) -> Floats:
         """The block's value from typed numbers, flattened."""
@@ -72,6 +75,10 @@ class Block:
             return self.space.read(shown)
         except ValueError as error:
             raise InputError(f"the start of {self.name} {error}", option="start") from None
+
+
+def _flattened(value: Any) -> Floats:
+    return np.concatenate([*map(_flattened, value)]) if isinstance(value, list) else np.ravel(value)
 
 
 def shown(blocks: Sequence[Block], params: Params) -> dict[str, Floats]:

@@ -52,6 +52,9 @@ class Amounts(Columnwise):
         least = self.middle[:, None] * np.exp(-3 * self.logs.spread[:, None])
         return standardised(np.log(np.where(values == 0, least, values)))
 
+    def means(self, params: Params) -> dict[str, Floats]:
+        return dict(zip(self._columns, self.moments(*self.tables(params))[0].T, strict=True))
+
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
         variances, logs = self.variance_of_logs(*self.tables(params)), self.logs
         return scales.collapsed_columns(variances, self.floor, logs.spread**2, logs.judged, sizes)

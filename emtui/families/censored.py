@@ -20,11 +20,12 @@ class Censored(ByValue):
     """Any family of amounts, on one column of times and then the column of events."""
 
     measured = True
+    method = "A censored row counts as lasting at least its time; Newton's method does the rest."
 
     def __init__(self, times: Amounts, data: Data) -> None:
         super().__init__(data, times.k)
         self._times, self.blocks, self.least_rows = times, times.blocks, times.least_rows
-        self._longest = np.fmax.reduce(data.values[:1], 1, keepdims=True)
+        self._longest = np.fmax.reduce(data.values[:1], 1)
         self.reckon(data)
 
     def pack(self, values: Floats) -> Distinct:
@@ -49,9 +50,16 @@ class Censored(ByValue):
         limits = np.where(like[1] == 0, like[0], np.inf)
         return np.array([np.fmin(times, limits), ~(times > limits)])
 
-    def notices(self, params: Params) -> list[Notice]:
+    def survival(self, params: Params, times: Floats) -> Floats:
+        """Groups x times: the chance of lasting longer."""
         tables = [table[..., None] for table in self.tables(params)]
-        lasting = self._times.log_survival(self._longest, *tables).ravel() > -_HARDLY_ANY
+        return np.exp(self._times.log_survival(times[None], *tables))[:, 0]
+
+    def means(self, params: Params) -> dict[str, Floats]:
+        return self._times.means(params)
+
+    def notices(self, params: Params) -> list[Notice]:
+        lasting = self.survival(params, self._longest)[:, 0] > 1 - _HARDLY_ANY
         message = (
             f"Group {listed(map(letter, np.flatnonzero(lasting).tolist()))} has no events: its "
             "rows outlast the data, so its times have no estimate. Read it as the share that "

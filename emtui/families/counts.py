@@ -22,7 +22,7 @@ def refuse_other_than_counts(data: Data, columns: Flags, instead: str) -> None:
     data.refuse(values > _LARGEST_COUNT, "is over the limit of 1e12", instead)
 
 
-class Counts(Columnwise):
+class CountFamily(Columnwise):
     discrete = True
 
     def __init__(self, data: Data, k: int) -> None:
@@ -44,7 +44,7 @@ class Counts(Columnwise):
         return rng.poisson(rates.clip(max=_LARGEST_COUNT / 2)) * 1.0
 
 
-class Binomial(Counts, Linear):
+class Binomial(CountFamily, Linear):
     """log p = heads log θ + tails log(1 − θ) + log C(trials, heads)."""
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
@@ -96,7 +96,7 @@ class Binomial(Counts, Linear):
         return blend(theta * trials, theta * (1 - theta) * trials, responsibilities)
 
 
-class Poisson(Counts, Linear):
+class Poisson(CountFamily, Linear):
     """log p = count log λ − λ − log count!."""
 
     def __init__(self, data: Data, k: int, options: Options) -> None:

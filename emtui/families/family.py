@@ -53,6 +53,7 @@ class Family(Protocol):
     dear: bool = False  # packing rows costs much more than a pass over them
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
+    method: str = ""  # its M step in a sentence, unless that is a ratio of the table's sums
     least_rows: float = 1.5  # a group with fewer has too little data
 
     def pack(self, values: Floats) -> Any:
@@ -76,6 +77,16 @@ class Family(Protocol):
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
         """The expected value of each cell, were it missing, and its spread."""
+
+    def outline(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """`fill` as pictures draw it, which needs a finite spread."""
+        return self.fill(params, values, responsibilities)
+
+    def means(self, params: Params) -> dict[str, Floats]:
+        """Each group's, for the columns in which no parameter is the mean."""
+        return {}
 
     def marginal(self, params: Params, columns: list[int]) -> Params | None:
         """Parameters for this class on those columns alone: quicker than missing out the rest."""

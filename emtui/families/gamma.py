@@ -20,6 +20,7 @@ class Gamma(Amounts, Sufficient):
     """log p = shape x log(x / scale) − x / scale − log Γ(shape) − log x."""
 
     calls = 8e-5
+    method = "Each shape and scale match their group's weighted mean, and its mean of the logs."
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k, options)

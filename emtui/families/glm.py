@@ -14,9 +14,9 @@ from emtui.core.errors import Notice
 from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params
-from emtui.families.counts import Counts, log_factorial, refuse_other_than_counts
+from emtui.families.counts import CountFamily, log_factorial, refuse_other_than_counts
 from emtui.families.family import Kernel, blend, product, standardised
-from emtui.families.lines import Lines
+from emtui.families.lines import LinearPredictor
 from emtui.families.newton import Derivatives, maximise
 from emtui.families.numerical import Keeping, Kept, Numerical, enough
 from emtui.options import Options
@@ -47,10 +47,11 @@ class _Kernel(Keeping):
 class _Linked(Numerical):
     dear = True
     calls = 2.5e-4
+    method = "Each curve is a regression by Newton's method, with its group's shares as weights."
     _perfectly: str  # what a predictor does when its coefficient has no finite estimate
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
-        self.k, self._lines, p = k, Lines(data), len(data.columns)
+        self.k, self._lines, p = k, LinearPredictor(data), len(data.columns)
         self._target = data.column_of("target")
         self._trials = data.column_of("trials") if "trials" in data.roles else None
         refuse_other_than_counts(data, np.arange(len(data.values)) >= p, "regression")
@@ -184,7 +185,7 @@ class PoissonRegression(_Linked):
         return -log_factorial(self.pack(values).y)
 
     def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
-        return Counts.poisson(rng, means)
+        return CountFamily.poisson(rng, means)
 
 
 class LogisticRegression(_Linked):

@@ -33,7 +33,7 @@ class _Intercepts(Real):
         return super().decode(free, params) - params[self.slopes] @ self.middle
 
 
-class Lines:
+class LinearPredictor:
     """On the columns of `data`, kept in the two blocks that are named."""
 
     def __init__(

@@ -15,6 +15,8 @@ from emtui.options import Options
 class Lognormal(Amounts, Sufficient):
     """log p = −log x − log(σ √2π) − (log x − μ)² / 2σ²."""
 
+    method = "Each group takes the mean and the sd of the logs, with its shares as weights."
+
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k, options)
         self.add_block("log_means", "μ", Real(self.logs.centre, self.logs.spread), "mean of log")

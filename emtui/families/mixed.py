@@ -96,6 +96,8 @@ def _keyed(block: Block, data: Data) -> Block:
 
 
 class Mixed(Family):
+    method = "Each column takes its own family's M step, with the same shares as weights."
+
     def __init__(self, data: Data, k: int, options: Options) -> None:
         kinds = [Kind.named(data.kinds[name]) for name in data.columns]
         self._masses = np.array([kind.mass_at for kind in kinds], float)
@@ -205,7 +207,7 @@ class Mixed(Family):
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
         filled, spread = np.empty((2, *values.shape))
-        shares = dict(self.shares_at_mass(params))
+        shares = dict(self._shares_at_mass(params))
         for part in self._parts[: self._spreads]:
             fill = partial(part.family.fill, part.own(params), part.cells(values))
             filled[part.columns], spread[part.columns] = fill(responsibilities)
@@ -217,7 +219,15 @@ class Mixed(Family):
                     filled[column], spread[column] = both
         return filled, spread
 
-    def shares_at_mass(self, params: Params) -> Iterator[tuple[int, Floats]]:
+    def means(self, params: Params) -> dict[str, Floats]:
+        means = {k: v for x in self._parts for k, v in x.family.means(x.own(params)).items()}
+        blank = np.full((len(self._masses), len(params[self.blocks[0].name])), np.nan)
+        for column, _ in self._shares_at_mass(params):
+            filled = self.fill(params, blank, np.eye(blank.shape[1]))[0]
+            means[self._data.columns[column]] = filled[column]
+        return means
+
+    def _shares_at_mass(self, params: Params) -> Iterator[tuple[int, Floats]]:
         """For each column that has a point mass, every group's probability of it."""
         for part in self._parts[self._spreads :]:
             yield from zip(part.columns, params["point_masses"].T, strict=True)

@@ -9,7 +9,7 @@ from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.engine.spaces import Log, Params, Positive, log, ratio
 from emtui.families.by_value import ByValue
-from emtui.families.counts import Counts
+from emtui.families.counts import CountFamily
 from emtui.families.newton import Derivatives
 from emtui.families.numerical import Kept
 from emtui.options import Options
@@ -17,7 +17,7 @@ from emtui.options import Options
 _SIZES = 1e-4, 1e6  # at the top it is a Poisson, for any mean under some thousands
 
 
-class NegativeBinomial(ByValue, Counts):
+class NegativeBinomial(ByValue, CountFamily):
     """log p = log C(x + r − 1, x) − r log(1 + μ / r) + x log(μ / (μ + r)), for size r."""
 
     def __init__(self, data: Data, k: int, options: Options) -> None:

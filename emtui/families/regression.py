@@ -12,7 +12,7 @@ from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Variance, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend, product
-from emtui.families.lines import Lines
+from emtui.families.lines import LinearPredictor
 from emtui.options import Options
 
 
@@ -24,10 +24,11 @@ class ResidualMoments(NamedTuple):
 
 class Regression(Family):
     measured = True
+    method = "Each line is least squares, with its group's shares as weights."
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         p = len(data.columns)
-        self.k, self._data, self._lines = k, data, Lines(data)
+        self.k, self._data, self._lines = k, data, LinearPredictor(data)
         self.scales = scales.measure(data, options.variance_floor)
         self._p, self._target = p, (y := data.column_of("target"))
         self._floor = self.scales.floor[y]
@@ -83,6 +84,9 @@ class Regression(Family):
             "coefficients": np.zeros((self.k, self._p)),
             "variances": np.full(self.k, self.scales.spread[self._target] ** 2),
         }
+
+    def link(self, mean: Floats) -> Floats:
+        return mean
 
     def predictions(self, params: Params, values: Floats) -> Floats:
         return self._lines.heights(params, values)

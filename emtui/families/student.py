@@ -78,6 +78,7 @@ def _as_normal(params: Params) -> Params:
 
 class Student(Numerical):
     measured = dear = True
+    method = "Each mean weighs a row by its share and by its trust, which falls with distance."
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         self._normal = normal = Gaussian(data, k, options)
@@ -188,6 +189,12 @@ class Student(Numerical):
         left = degrees + (~np.isnan(values)).sum(0) - 2
         widening = (degrees + squares) / np.where(left > 0, left, np.nan)
         return blend(means, variances * widening[:, None], responsibilities)
+
+    def outline(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """By the scales, since the heaviest tails have no standard deviation."""
+        return self._normal.fill(_as_normal(params), values, responsibilities)
 
     def marginal(self, params: Params, columns: list[int]) -> Params:
         means, factors = self._normal.marginal(_as_normal(params), columns).values()

@@ -19,6 +19,8 @@ _MOST_POWER = 300.0  # its exp stays finite, and still rules a row out
 class Weibull(ByValue, Amounts):
     """log p = log(shape / x) + t − exp(t), for t = shape x log(x / scale)."""
 
+    method = "No formula gives the shape, so Newton's method climbs to the top of the bound."
+
     def __init__(self, data: Data, k: int, options: Options) -> None:
         super().__init__(data, k, options)
         self.add_block("scales", "λ", Log(SMALLEST, LARGEST), "scale")

@@ -24,7 +24,7 @@ SCORES = {
 }
 # Keys that the JSON has only where they apply.
 _OPTIONAL: tuple[str, ...] = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
-_OPTIONAL += ("reliability", "information")
+_OPTIONAL += ("reliability", "information", "group_means", "odds_ratios")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,8 @@ class Result:
     levels: dict[str, list[str]] | None = None
     groups: list[str]  # letters, or the known labels
     sizes: list[float]
+    group_means: dict[str, list[float]] | None = None  # by column, where no parameter is the mean
+    odds_ratios: dict[str, list[float]] | None = None  # by covariate, against the first group
     reliability: float | None = None  # of a test
     information: dict[str, list[float]] | None = None  # of the "test", at each "ability"
     standard_errors: dict[str, Any] | None = None

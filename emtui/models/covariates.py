@@ -5,6 +5,7 @@ The first group is the baseline, so exp(coefficient) is an odds ratio against it
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import SHARED, Params, Space, log
 from emtui.families.family import product
-from emtui.families.lines import Lines
+from emtui.families.lines import LinearPredictor
 from emtui.families.newton import Derivatives, maximise
 from emtui.families.numerical import Kept, enough
 from emtui.models import batches
@@ -59,8 +60,10 @@ def _log_softmax(heights: Floats) -> Floats:
 
 
 class Covariates(Mixing):
+    method = "The weights are a logistic regression of the shares on the covariates."
+
     def __init__(self, k: int, covariates: Data) -> None:
-        self._lines, p = Lines(covariates, *_NAMES), len(covariates.columns)
+        self._lines, p = LinearPredictor(covariates, *_NAMES), len(covariates.columns)
         self._surveyed = self.design(covariates.values[:, :: 1 + len(covariates) // _SURVEYED_ROWS])
         heights, slopes = map(_Relative, self._lines.spaces(), (-1, -2))
         self.blocks = (
@@ -129,6 +132,11 @@ class Covariates(Mixing):
             enough=enough(members.sizes.sum(-1), rough),
         )
         return self._lines.moved(params, moves(best), fixed)
+
+    def reported(self, params: Params) -> dict[str, Any]:
+        block = self.blocks[1]
+        ratios = np.exp(block.space.show(params[block.name]).clip(max=700)).T.tolist()
+        return {"odds_ratios": dict(zip(block.axes[1] or (), ratios, strict=True))}
 
     def notices(self, params: Params) -> list[Notice]:
         notices = self._lines.notices("--covariates")

@@ -68,7 +68,8 @@ class Grouped(Model):
         """A start from each of some responsibilities. `rng` may vary what those leave open."""
         raise NotImplementedError
 
-    def _log_weights(self, params: Params) -> Floats:
+    def log_weights(self, params: Params) -> Floats:
+        """Each group's, on average over rows; even, where rows depend on each other."""
         return np.full(self.k, -np.log(self.k))
 
     def starts(self, rng: Random, turns: Sequence[int]) -> list[Params]:
@@ -79,12 +80,12 @@ class Grouped(Model):
         return self._fitted(self._starter.partitions(rng, turns))
 
     def variations(self, rng: Random, params: Params, count: int) -> list[Params]:
-        moved = partial(self._starter.moved, rng, params, self._log_weights(params))
+        moved = partial(self._starter.moved, rng, params, self.log_weights(params))
         parts = in_parts(count, self.most_starts)
         return [x for part in parts for x in self._fitted(moved(part.stop - part.start), rng)]
 
     def partition(self, params: Params) -> Floats:
-        return self._starter.posterior(params, self._log_weights(params))
+        return self._starter.posterior(params, self.log_weights(params))
 
     def starts_near(
         self, rng: Random, partitions: Sequence[Floats], splits: int = 1
@@ -188,6 +189,12 @@ class Grouped(Model):
         if self.family.measured and not collapsed:
             notices += outlier_notices(self, params)
         return notices
+
+    def reported(self, params: Params) -> dict[str, Any]:
+        with arithmetic():
+            means = self.family.means(params)
+        finite = {name: each.tolist() for name, each in means.items() if np.isfinite(each).all()}
+        return {"group_means": finite or None}
 
     def interchangeable(self, params: Params, group: int) -> Flags | bool:
         """Which groups differ from this one in nothing but what they emit."""

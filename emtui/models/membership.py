@@ -165,6 +165,9 @@ class Membership(Mixture):
     def sizes(self, statistics: Statistics) -> Floats:
         return statistics.sizes
 
+    def members(self, statistics: Statistics) -> Floats:
+        return statistics.members.sizes
+
     @cached_property
     def _by_subject(self) -> Ints:
         return self.data.series()[0]
@@ -174,7 +177,7 @@ class Membership(Mixture):
         chosen = np.arange(len(self.data)) if rows is None else rows
         order = chosen if self.rows_independent else self._by_subject
         if not len(order):
-            return Inference(np.zeros((0, self.k + len(self.further_groups))), order)
+            return Inference(np.zeros((0, self.classes)), order)
         members = _Members(data := self.data.take(order), self.mixing)
         with arithmetic():
             logs = self.log_densities(params, data.values, np.zeros(self.k))

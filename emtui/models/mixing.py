@@ -1,7 +1,7 @@
 """How likely each component of a mixture is before its row is seen."""
 
 from collections.abc import Collection
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from emtui.families.numerical import Kept
 
 class Mixing(Protocol):
     blocks: tuple[Block, ...] = ()
+    method: str = ""  # its M step in a sentence, unless each weight is a share of the members
 
     def log_weights(self, params: Params) -> Floats:
         """log P(group), for each group."""
@@ -41,6 +42,9 @@ class Mixing(Protocol):
 
     def notices(self, params: Params) -> list[Notice]:
         return []
+
+    def reported(self, params: Params) -> dict[str, Any]:
+        return {}
 
 
 class FreeWeights(Mixing):

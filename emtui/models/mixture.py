@@ -117,6 +117,13 @@ class Mixture(Grouped):
             notices.append(Notice("not-identified", message))
         return notices
 
+    def members(self, statistics: Any) -> Floats:
+        """Σ responsibility over whatever has a group: rows, or subjects."""
+        return self.sizes(statistics)
+
+    def reported(self, params: Params) -> dict[str, Any]:
+        return {**super().reported(params), **self.mixing.reported(params)}
+
     @property
     def outcomes(self) -> float:
         """How many different things the data can say of one member."""
@@ -139,7 +146,7 @@ class Mixture(Grouped):
         sizes = np.maximum(sizes, 1e-3 * sizes.mean(-1, keepdims=True))  # EM never leaves a zero
         return unstacked(self._weighted(params, sizes))
 
-    def _log_weights(self, params: Params) -> Floats:
+    def log_weights(self, params: Params) -> Floats:
         return self.mixing.log_weights(params)
 
     def _weighted(self, params: Params, sizes: Floats) -> Params:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,14 +44,21 @@ class ZeroClass(Mixing):
 
     def __init__(self, groups: Mixing, k: int, zeros: float) -> None:
         self._groups, self._k, self._first_share = groups, k, max(zeros / 2, 1e-3)
-        self._weights = [block.name for block in groups.blocks if block.role == "mixing"]
+        self._weights = [x.name for x in groups.blocks if isinstance(x.space, Simplex)]
+        self.method = groups.method
         self.blocks = (
             *(
                 replace(x, space=_Rest([k])) if x.name in self._weights else x
                 for x in groups.blocks
             ),
             Block(
-                "zero_weight", "π", Common(Probability(), k), (GROUPS,), 1, "weight of zero class"
+                "zero_weight",
+                "π",
+                Common(Probability(), k),
+                (GROUPS,),
+                1,
+                "weight of zero class",
+                "mixing",
             ),
         )
 
@@ -89,6 +97,9 @@ class ZeroClass(Mixing):
         )
         groups = self._groups.fit(others, self._among_groups(params), fixed, rough)
         return self._of_all(groups, params["zero_weight"] if "zero_weight" in fixed else share)
+
+    def reported(self, params: Params) -> dict[str, Any]:
+        return self._groups.reported(params)
 
     def notices(self, params: Params) -> list[Notice]:
         return self._groups.notices(params)

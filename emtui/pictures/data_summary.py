@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emtui.catalog import Kind
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.views import Span
@@ -29,6 +30,7 @@ class Histogram:
     span: Span
     whole: bool  # its axis has only whole numbers
     top: float  # of its chart
+    least: float  # of the values
 
 
 def grouped(problem: Problem) -> Grouped:
@@ -70,6 +72,28 @@ def row_trials(problem: Problem) -> Floats | None:
     return data.values[data.column_of("trials")] if "trials" in data.roles else None
 
 
+def cells_of(problem: Problem, column: int) -> str:
+    """What a column holds, as the catalog puts it."""
+    data = data_of(problem)
+    return (
+        Kind.named(kind).cells
+        if (kind := data.kinds.get(data.names[column]))
+        else problem.spec.cells
+    )
+
+
+def mass_of(problem: Problem, column: int) -> float | None:
+    """The value at which a column has a point mass, if it has one."""
+    data = data_of(problem)
+    return Kind.named(kind).mass_at if (kind := data.kinds.get(data.names[column])) else None
+
+
+def is_explained(problem: Problem, column: int) -> bool:
+    """Whether the model gives the column a density, as it does not a predictor."""
+    data = data_of(problem)
+    return column in range(len(data.values))[data.explained]
+
+
 @once
 def usual_trials(problem: Problem) -> Floats:
     """The one number of trials, or a few that stand for them all. Empty without trials."""
@@ -90,25 +114,29 @@ def as_rates(problem: Problem) -> bool:
 def plotted(problem: Problem, column: int, rows: Ints | slice = slice(None)) -> Floats:
     """One column of the data, as charts place it."""
     values, trials = data_of(problem).values[column, rows], row_trials(problem)
-    if trials is None or not as_rates(problem):
+    if trials is None or not (as_rates(problem) and is_explained(problem, column)):
         return values
     return values / np.where(trials[rows] > 0, trials[rows], np.nan)
 
 
 def axis_name(problem: Problem, column: int) -> str:
     data = data_of(problem)
-    return data.names[column] + (f" / {data.roles['trials']}" if as_rates(problem) else "")
+    per_trial = as_rates(problem) and is_explained(problem, column)
+    return data.names[column] + (f" / {data.roles['trials']}" if per_trial else "")
 
 
 @once
 def extent(problem: Problem, column: int) -> Span:
     """From least to most, without a few wild values that would squash the rest into one cell."""
-    values = np.sort(seen(plotted(problem, column, sampled_rows(problem, _MOST_SAMPLED))))
-    if not len(values):
+    some = plotted(problem, column, sampled_rows(problem, _MOST_SAMPLED))
+    return _extent(some, plotted(problem, column, used_rows(problem)))
+
+
+def _extent(some: Floats, values: Floats) -> Span:
+    if not len(some := np.sort(seen(some))):
         return 0.0, 1.0
-    low, high = values[len(values) // 50], values[-1 - len(values) // 50]
+    low, high = some[len(some) // 50], some[-1 - len(some) // 50]
     reach = 3 * (high - low) or np.inf
-    values = plotted(problem, column, used_rows(problem))
     values = values[(values >= low - reach) & (values <= high + reach)]
     return float(values.min()), float(values.max())
 
@@ -123,7 +151,11 @@ def histogram(problem: Problem, column: int) -> Histogram:
     data, (low, high) = data_of(problem), extent(problem, column)
     count = int(np.clip(2 * np.sqrt(len(data.used)), 8, 32))
     values, trials = plotted(problem, column), usual_trials(problem)
-    if whole := problem.spec.cells == "count" and not as_rates(problem):
+    if (mass := mass_of(problem, column)) is not None:  # its bar would dwarf the others
+        values = np.where(values == mass, np.nan, values)
+        low, high = _extent(values[sampled_rows(problem, _MOST_SAMPLED)], values)
+    least = low
+    if whole := cells_of(problem, column) == "count" and not as_rates(problem):
         if len(trials) and trials[0] < _MOST_WHOLE_BARS:
             low, high = 0.0, float(trials[0])
         elif high < _MOST_WHOLE_BARS:
@@ -141,7 +173,9 @@ def histogram(problem: Problem, column: int) -> Histogram:
     weights = None if data.weights is None else data.weights[inside]
     heights = np.bincount(bins[inside].astype(int), weights, count) * 1.0
     middles = first + width * (np.arange(count) + 0.5)
-    return Histogram(middles, heights, float(width), span, whole, 1.25 * heights.max() or 1.0)
+    return Histogram(
+        middles, heights, float(width), span, whole, 1.25 * heights.max() or 1.0, least
+    )
 
 
 def _even_width(values: Floats, width: float) -> float:
@@ -161,7 +195,10 @@ def informative_columns(problem: Problem, most: int) -> list[int]:
     z /= np.abs(z).max(1, keepdims=True) + 1e-300
     second, third, fourth = ((z**power / counts).sum(1) + 1e-100 for power in (2, 3, 4))
     scores = (third**2 / second + second**2) / fourth + ~known.all(1)
-    return np.argsort(-np.where(second > 1e-99, scores, -1), kind="stable")[:most].tolist()
+    order = np.argsort(-np.where(second > 1e-99, scores, -1), kind="stable").tolist()
+    numbers = (at for at in order if data.columns[at] not in data.levels)
+    # Two values are as bimodal as can be, and show the least.
+    return sorted(numbers, key=lambda at: len(np.unique(values[at, known[at]])) < 3)[:most]
 
 
 @once

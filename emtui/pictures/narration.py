@@ -5,7 +5,7 @@ import numpy as np
 from emtui.core.text import counted
 from emtui.engine.spaces import Real
 from emtui.options import spelled
-from emtui.pictures.parameters import blocks_in_order, entry_at, is_shared, shown_block
+from emtui.pictures.parameters import blocks_in_order, entry_at, shown_block
 from emtui.pictures.scene import Scene
 from emtui.pictures.structures import depiction_of
 from emtui.pictures.words import amount, moved, score_text
@@ -59,7 +59,7 @@ def _moves(scene: Scene) -> list[str]:
             if furthest[owner] > 0
         ]
         if places:
-            shared = is_shared(block, problem.model.k)
+            shared = block.is_shared(problem.model.k)
             labels = {at: entry_at(block, at, shared).label for at in places}
             return [f"{labels[at]} {moved(before.item(at), after.item(at))}" for at in places]
     return []

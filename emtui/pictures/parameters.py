@@ -15,6 +15,8 @@ from emtui.pictures.memo import once, remembered
 from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
+_WEIGHING = ("mixing", "membership", "odds")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -29,7 +31,7 @@ class Entries:
     def __init__(self, blocks: Sequence[Block], k: int) -> None:
         self._blocks, self._k = blocks, k
         self._places = [np.flatnonzero(each.space.listed(each.shape(k))) for each in blocks]
-        self._shared = [is_shared(each, k) for each in blocks]
+        self._shared = [each.is_shared(k) for each in blocks]
         self._firsts = np.cumsum([0, *map(len, self._places)])
 
     def __len__(self) -> int:
@@ -43,17 +45,11 @@ class Entries:
         return entry_at(block, at, self._shared[which])
 
 
-def is_shared(block: Block, k: int) -> bool:
-    """Tied covariances and a common discrimination are listed once, and belong to no one."""
-    listed = block.space.listed(block.shape(k))
-    return len(listed) > 1 and not listed[1:].any()
-
-
 def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) -> Entry:
     place = tuple(map(int, at))
     axes = list(zip(block.axes, place, strict=True))[int(shared) :]
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
-    names = [axis[index] for axis, index in axes if axis is not None and len(axis) > 1]
+    names = [axis[index] for axis, index in axes if axis and (len(axis) > 1 or block.keys)]
     owner = " " * (len(groups) > 1) + "→".join(groups)
     label = f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}"
     return Entry(label.strip(), block.name, place)
@@ -61,7 +57,7 @@ def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) ->
 
 def blocks_in_order(problem: Problem) -> list[Block]:
     """Those that tell the groups apart come before weights and transitions."""
-    return sorted(problem.model.blocks, key=lambda block: block.role == "mixing")
+    return sorted(problem.model.blocks, key=lambda block: block.role in _WEIGHING)
 
 
 def first_entry(problem: Problem, group: int) -> Entry:
@@ -76,7 +72,7 @@ def lone_entry(scene: Scene) -> Entry | None:
     free = [block for block in model.blocks if block.count and block.name not in fixed]
     if sum(block.count for block in free) != 1 or scene.frame.log_likelihood is None:
         return None
-    return entry_at(free[0], (0,) * len(free[0].axes), is_shared(free[0], model.k))
+    return Entries(free, model.k)[0]
 
 
 @once

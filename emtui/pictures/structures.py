@@ -25,13 +25,14 @@ _RESTRICTIONS = {
 
 def sharing(problem: Problem) -> tuple[str, str]:
     groups = counted(problem.k, problem.spec.structure.group_noun)
-    task = f"share {{rows}} among {groups}" if problem.k > 1 else "take in {rows}"
-    return task, "{rows} shared out"
+    groups += "".join(f" and the {name} class" for name in problem.model.further_groups)
+    task = f"share {{rows}} among {groups}" if problem.model.classes > 1 else "take in {rows}"
+    return task, "{rows} shared out" + ", a subject at a time" * bool(problem.options.subject)
 
 
 def sharing_or_filling(problem: Problem) -> tuple[str, str]:
     """With one group there is nothing to share out, and all that is hidden is the missing cells."""
-    if problem.k == 1 and data_of(problem).has_missing:
+    if problem.model.classes == 1 and data_of(problem).has_missing:
         return "fill in the missing cells", "missing cells filled in"
     return sharing(problem)
 

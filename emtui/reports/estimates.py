@@ -22,6 +22,7 @@ MOST_LINES = 40
 _MOST_ERRORS = 80
 _MOST_GROUPS, _GROUPS_ABREAST = 24, 6
 _TOP_WORDS = 10
+_SPREADS = {"covariance": ("sd", "variance")}
 _THE_REST = "--json and --save hold them all."
 
 
@@ -36,14 +37,16 @@ class _Line:
     spread: float = math.inf  # of what it measures, which its digits must resolve
     decimals: int | None = None  # in place of significant digits
     only_with_errors: bool = False  # standard deviations and correlations say it more plainly
+    is_ratio: bool = False  # the block holds its log
 
-    def of(self, blocks: Mapping[str, Any]) -> Floats:
+    def among(self, block: Any) -> Any:
+        return block[:, *self.at]
+
+    def of(self, blocks: Mapping[str, Floats]) -> Floats:
         if self.values is not None:
             return self.values
-        cells = blocks[self.block]
-        for index in self.at:
-            cells = [cell[index] if index < len(cell) else math.nan for cell in cells]
-        return np.array(cells, float)
+        cells = self.among(blocks[self.block])
+        return np.exp(cells.clip(max=700)) if self.is_ratio else cells
 
     def texts(self, values: Floats, finest: float = math.inf) -> list[str]:
         if self.decimals is not None:
@@ -51,6 +54,12 @@ class _Line:
         gap = float(values.max()) - float(values.min()) or math.inf
         digits = _digits(values, min(self.spread, finest, max(gap, 1e-9 * abs(values[0]))))
         return [number(value, digits) for value in values.tolist()]
+
+
+def _arrays(fit: Result, published: Mapping[str, Any] | None = None) -> dict[str, Floats]:
+    """The parameters, or anything published like them, each with the axes of its block."""
+    values, k = published or fit.params, fit.k
+    return {block.name: block.unpublished(values[block.name], k) for block in fit.provenance.blocks}
 
 
 def _fixed(values: Floats, decimals: int) -> list[str]:
@@ -105,12 +114,17 @@ def _in_role(fit: Result, *roles: Role) -> list[Block]:
 
 
 def _lines(fit: Result) -> Iterator[_Line]:
-    """Every block, by its role. Weights come before the family's blocks, and a chain's after."""
+    """Every block, by its role. Weights come first, and a chain's or covariates' blocks last."""
     blocks, mixing = fit.provenance.blocks, _in_role(fit, "mixing")
     weights = [line for block in mixing for line in _entries(fit, block)]
-    chain = any(block.axes == (GROUPS, GROUPS) for block in mixing)
+    chain, late = (
+        any(x.axes == (GROUPS, GROUPS) for x in mixing),
+        _in_role(fit, "membership", "odds"),
+    )
     yield from () if chain else weights
-    for block in blocks:
+    for column, means in islice((fit.group_means or {}).items(), _MOST_COLUMNS):
+        yield _Line(f"mean {column}", values=np.array(means))
+    for block in sorted(blocks, key=late.__contains__):
         yield from _BY_ROLE.get(block.role, _entries)(fit, block) if block not in mixing else ()
     yield from (replace(line, decimals=4) for line in weights if chain)
 
@@ -133,18 +147,23 @@ def _entries(fit: Result, block: Block) -> Iterator[_Line]:
 
 def _locations(fit: Result, block: Block) -> Iterator[_Line]:
     """To the digits that the narrowest group's standard deviation resolves, if there is one."""
-    spreads = [fit.params[each.name] for each in _in_role(fit, "variance", "covariance")]
-    sds = np.sqrt(diagonals(spreads[0])).min(0) if spreads else np.array(math.inf)
+    arrays, spreads = _arrays(fit), _in_role(fit, "variance", "covariance")
+    own = [arrays[each.name] for each in spreads if each.keys == block.keys]
+    sds = np.sqrt(diagonals(own[0])).min(0) if own else np.array(math.inf)
     for line in _entries(fit, block):
         yield replace(line, spread=sds[line.at] if sds.ndim == len(line.at) else sds.min())
 
 
 def _variances(fit: Result, block: Block) -> Iterator[_Line]:
+    arrays = _arrays(fit)
     for line in _entries(fit, block):
         yield replace(line, only_with_errors=True)
         name = line.name.replace("variance", "sd", 1)
-        sds = line.of(fit.params) ** 0.5
-        yield _Line(name if name != line.name else f"sqrt {name}", values=sds)
+        yield _Line(name if name != line.name else f"sqrt {name}", values=line.of(arrays) ** 0.5)
+
+
+def _odds(fit: Result, block: Block) -> Iterator[_Line]:
+    return (replace(x, is_ratio=True) for x in _entries(fit, replace(block, label="odds ratio")))
 
 
 def _shape(fit: Result) -> Shape:
@@ -154,27 +173,24 @@ def _shape(fit: Result) -> Shape:
 def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
     columns = list(enumerate(fit.columns[:_MOST_COLUMNS]))
     sds = np.sqrt(diagonals(fit.params[block.name])).T
+    root, square = _SPREADS.get(block.label, (block.label, f"squared {block.label}"))
     for j, name in columns:
-        yield _Line(f"sd {name}", values=sds[j])
+        yield _Line(f"{root} {name}", values=sds[j])
     for j, name in columns:
         at = (j,) * (len(block.axes) - 1)
-        yield _Line(f"variance {name}", block.name, at, only_with_errors=True)
+        yield _Line(f"{square} {name}", block.name, at, only_with_errors=True)
     tilted = len(block.axes) == 3 and _shape(fit).orientation != "I"
     if tilted and len(fit.columns) <= _MOST_CORRELATED:
         for (i, one), (j, other) in combinations(columns, 2):
             correlations = fit.params[block.name][:, i, j] / sds[i] / sds[j]
             yield _Line(f"correlation {one}, {other}", values=correlations, decimals=3)
-            yield _Line(f"covariance {one}, {other}", block.name, (i, j), only_with_errors=True)
+            yield _Line(f"{block.label} {one}, {other}", block.name, (i, j), only_with_errors=True)
 
 
 def _levels(fit: Result, block: Block) -> Iterator[_Line]:
-    by_column = np.ndim(fit.params[block.name][0][0]) > 0  # as opposed to one plain table
-    lines = (
-        _Line(f"{block.label}({column} = {level})", block.name, (j, i)[not by_column :], decimals=4)
-        for j, (column, levels) in enumerate((fit.levels or {}).items())
-        for i, level in enumerate(levels)
-    )
-    return islice(lines, MOST_LINES)
+    pairs = (f"{x} = {level}" for x in block.keys or fit.columns for level in (fit.levels or {})[x])
+    for at, pair in enumerate(islice(pairs, MOST_LINES)):
+        yield _Line(f"{block.label}({pair})", block.name, (at,), decimals=4)
 
 
 _BY_ROLE = {
@@ -183,6 +199,7 @@ _BY_ROLE = {
     "variance": _variances,
     "covariance": _covariances,
     "levels": _levels,
+    "odds": _odds,
 }
 
 
@@ -192,12 +209,20 @@ def _name(fit: Result, line: _Line) -> str:
 
 def _abreast(fit: Result, lines: Sequence[_Line]) -> Iterator[Grid]:
     """A few groups side by side in each grid."""
-    named = [(_name(fit, x), x.texts(x.of(fit.params))) for x in lines if not x.only_with_errors]
+    arrays, count = _arrays(fit), min(len(fit.groups), _MOST_GROUPS)
+    named = []
+    for line in (line for line in lines if not line.only_with_errors):
+        cells = line.texts(line.of(arrays))
+        further = [""] * (len(fit.groups) - len(cells))  # a zero class has only its weight
+        own = [*[""] * fit.k, cells[0]] if line.block == "zero_weight" else cells + further
+        named.append((_name(fit, line), own))
     notes = cut(_MOST_COLUMNS, len(fit.columns), "columns")
-    if fit.levels:
-        notes = cut(MOST_LINES, sum(map(len, fit.levels.values())), "levels")
+    for block in _in_role(fit, "levels"):
+        notes = notes * bool(block.keys) + cut(MOST_LINES, block.shape(fit.k)[1], "levels")
     notes += cut(_MOST_GROUPS, fit.k, "groups")
-    count = min(fit.k, _MOST_GROUPS)
+    if fit.odds_ratios:
+        notes.append(f"Odds are against {fit.groups[0]}, and a ratio is for one unit more.")
+        notes += ["--errors adds their intervals."] * (fit.intervals is None)
     for first in range(0, count, _GROUPS_ABREAST):
         groups = range(first, min(first + _GROUPS_ABREAST, count))
         yield Grid.of(
@@ -212,26 +237,28 @@ def error_grids(fit: Result) -> list[Grid]:
     """None if no estimate has a standard error."""
     if fit.standard_errors is None or fit.intervals is None:
         return []
-    sources = (fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors)
+    published = fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors
+    *sources, errors = (_arrays(fit, each) for each in published)
     rows: list[Row] = []
-    tied = "V" not in _shape(fit)
-    common = [fit.spec.common, *(block.name for block in _in_role(fit, "covariance") if tied)]
+    blocks = {
+        x.name: (x.space.listed(x.shape(fit.k)), x.is_shared(fit.k)) for x in fit.provenance.blocks
+    }
     names, known = fit.groups[:_MOST_GROUPS] or fit.columns[:MOST_LINES], False
     for line in (line for line in _lines(fit) if line.block):
-        columns = np.array([line.of(blocks) for blocks in sources])
-        shared = line.block in common
-        for at, name in enumerate(["all"] if shared else names):
-            if np.isnan(columns[0, at]):  # an item with fewer levels
-                continue
+        values, error = [line.of(each) for each in sources], line.among(errors[line.block])
+        columns = np.array([*values, error * values[0] if line.is_ratio else error])
+        listed, shared = blocks[line.block]
+        own = line.among(listed)
+        if not own.any():  # a spherical group lists just one variance
+            own = listed.reshape(len(listed), -1).any(1)
+        for place, at in enumerate(np.flatnonzero(own[: len(names)]).tolist()):
             if np.isfinite(columns[:, at]).all():
-                estimate, low, high, error = _to_the_error(line, columns[:, at])
-                cells, known = [estimate, error, low, high], True
+                estimate, low, high, its_error = _to_the_error(line, columns[:, at])
+                cells, known = [estimate, its_error, low, high], True
             else:
                 cells = [*line.texts(columns[:1, at]), "none", "", ""]
-            group = Cell(name, at if fit.groups and not shared else "main")
-            rows.append(
-                [_name(fit, line) if np.isnan(columns[0, :at]).all() else "", group, *cells]
-            )
+            group = Cell("all") if shared else Cell(names[at], at if fit.groups else "main")
+            rows.append(["" if place else _name(fit, line), group, *cells])
     headings = [Heading("", "left"), Heading("", "left")]
     headings += map(Heading, ("estimate", "std. error", "95% from", "to"))
     notes = [f"The first {_MOST_ERRORS} estimates; {_THE_REST}"] * (len(rows) > _MOST_ERRORS)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import posed, sample, variants
+from samples import posed, sample, variants, varied
 from threadpoolctl import threadpool_limits
 
 import emtui
@@ -24,8 +24,8 @@ def row_of(result):
 
 @pytest.mark.parametrize(("model", "extra"), COUNTED, ids=str)
 def test_the_winner_is_the_best_regular_row_and_is_searched_in_full(model, extra):
-    columns, options = sample(model, rows=120, holes=True)
-    result = emtui.fit(columns, **options, **extra, k=range(1, 4))
+    columns, options = varied(model, extra, rows=120, holes=True)
+    result = emtui.fit(columns, **options, k=range(1, 4))
     regular = [row for row in result.sweep if not (row["collapsed"] or row["too_small"])]
     assert {row["k"] for row in result.sweep} == {1, 2, 3}
     assert result.bic == pytest.approx(min(row["bic"] for row in regular), abs=1e-6)

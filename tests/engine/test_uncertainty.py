@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from samples import posed, sample, variants
+from samples import posed, variants, varied
 
 import emtui
 from emtui.engine.params import Coordinates, shown
@@ -16,15 +16,19 @@ SMOOTH = [
 
 @pytest.mark.parametrize(("model", "extra"), SMOOTH)
 def test_agrees_with_differencing_the_likelihood_itself(model, extra):
-    columns, options = sample(model, rows=300, holes=True)
+    columns, options = varied(model, extra, rows=300, holes=True)
     if model.startswith("hmm"):
         columns["s"], options["sequence"] = np.arange(300) // 5, "s"
-    problem = posed(columns, **options, **extra, n_init=2, tol=1e-10)
+    problem = posed(columns, **options, n_init=2, tol=1e-10)
     engine, em_run = problem.model, search(problem.model, problem.options).best
     chart = Coordinates(engine.blocks, (), em_run.point.params)
     here = chart.encode(em_run.point.params)
     parts = chart.parts(em_run.point.params)
     spare = np.concatenate([b.space.redundant(parts[b.name]) for b in engine.blocks], axis=None)
+    edges = [
+        b.space.on_boundary(em_run.point.params[b.name], parts[b.name], 0) for b in engine.blocks
+    ]
+    spare |= np.concatenate(edges, axis=None)  # as for degrees of freedom that reach their limit
     steps = 2e-4 * np.eye(len(here))[~spare]
 
     def height(step):

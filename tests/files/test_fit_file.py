@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import sample, variants
+from samples import sample, variants, varied
 
 import emtui
 from emtui.catalog import MODELS
@@ -28,8 +28,8 @@ def kinds(fit):
 
 @pytest.mark.parametrize(("model", "variant"), list(variants()), ids=str)
 def test_a_loaded_fit_scores_its_rows_as_the_fit_did(model, variant, tmp_path):
-    columns, options = sample(model, holes=True)
-    fit = emtui.fit(columns, **options, **variant, **QUICK, errors=True)
+    columns, options = varied(model, variant, holes=True)
+    fit = emtui.fit(columns, **options, **QUICK, errors=True)
     loaded = again(fit, tmp_path / "fit.json")
     assert loaded.to_dict() == fit.to_dict()
     assert loaded.summary() == fit.summary()

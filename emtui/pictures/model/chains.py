@@ -38,11 +38,12 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
         breaks = np.flatnonzero(np.diff(sequence)) + 1
         across, up = np.insert([x, y], breaks, np.nan, 1)
         series.append(Series("line", across, up, "faint"))
-    for state, mean in enumerate(moments(problem, subject.params, column)[0]):
-        level = np.array([left, x[-1]]), np.full(2, mean)
-        series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
-        handle = handle_id("centre", state, None, column)
-        marks.append(Mark(left, mean, letter(state), state, handle=handle))
+    if data_summary.target_column(problem) is None:
+        for state, mean in enumerate(moments(problem, subject.params, column)[0]):
+            level = np.array([left, x[-1]]), np.full(2, mean)
+            series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
+            handle = handle_id("centre", state, None, column)
+            marks.append(Mark(left, mean, letter(state), state, handle=handle))
     # Read off at even places, so that a few steps still make an unbroken ribbon.
     along = np.linspace(0.5, x[-1] + 0.5, 400)
     ribbon = subject.labels(series_rows(problem)[along.round().clip(1, x[-1]).astype(int) - 1])
@@ -53,7 +54,7 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
         marker = "·" if state < 0 else letter(state)[-1]
         series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
     part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
-    title = f"Model: {data.columns[column]} and states{part}"
+    title = f"Model: {data.names[column]} and states{part}"
     spans = (left, x[-1] + 0.5), (floor, high)
     return Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
 

@@ -13,7 +13,7 @@ from emtui.families.family import Family
 from emtui.pictures import data_summary
 from emtui.pictures.data_summary import as_rates, data_of, grouped, usual_trials
 from emtui.pictures.memo import once
-from emtui.pictures.scene import inferred
+from emtui.pictures.scene import inferred, whole_inference
 from emtui.problem.problem import Problem
 
 
@@ -40,14 +40,31 @@ class Subject:
         return values if filled is None else np.where(np.isnan(values), filled[column], values)
 
 
+def portions(subject: Subject) -> Floats:
+    """Each group's part of the rows. Where rows depend on each other, no weight says that."""
+    problem = subject.problem
+    if problem.model.rows_independent:
+        return np.exp(grouped(problem).log_weights(subject.params))
+    inference = whole_inference(problem, subject.q_params or subject.params)
+    return np.average(inference.responsibilities, 0, problem.data.weights)[: problem.k]
+
+
+def _roles(problem: Problem) -> dict[str, str]:
+    """A group is drawn as it is, however its rows were censored."""
+    return {role: name for role, name in data_of(problem).roles.items() if role != "event"}
+
+
 @once
 def _sibling(problem: Problem, columns: tuple[int, ...], alone: bool) -> Family:
     """The family on a few rows and a blank one: only then must its kernel take missing cells."""
     data, rows = data_of(problem), data_summary.sampled_rows(problem)
     some = data.take(np.append(rows, rows[0]))
-    values = some.values[[*columns, *map(data.column_of, data.roles)]]
+    roles = _roles(problem)
+    values = some.values[[*columns, *map(data.column_of, roles)]]
     values[: len(columns), -1] = np.nan
-    some = replace(some, columns=tuple(data.columns[at] for at in columns), values=values)
+    some = replace(
+        some, columns=tuple(data.columns[at] for at in columns), values=values, roles=roles
+    )
     build: Any = type(grouped(problem).family) if alone else imported(problem.spec.family)
     return build(some, problem.k, problem.options)
 
@@ -62,7 +79,7 @@ def _marginal(
     data, alone = data_of(problem), grouped(problem).family.marginal(params, list(cells))
     columns = tuple(cells if alone else range(len(data.columns)))
     places = [columns.index(column) for column in cells]
-    values = np.full((len(columns) + len(data.roles), max(map(len, cells.values()))), np.nan)
+    values = np.full((len(columns) + len(_roles(problem)), max(map(len, cells.values()))), np.nan)
     values[places], values[len(columns) :] = list(cells.values()), trials
     return _sibling(problem, columns, bool(alone)), alone or params, values, places[-1]
 
@@ -79,7 +96,7 @@ def moments(
     cells = {other: at * per for other, at in given.items()} | {column: np.full(problem.k, np.nan)}
     family, params, values, place = _marginal(problem, params, cells, trials)
     # A row wholly in one group has its missing cell filled in with just these two numbers.
-    means, spreads = family.fill(params, values, np.eye(problem.k))
+    means, spreads = family.outline(params, values, np.eye(problem.k))
     return means[place] / per, spreads[place] / per
 
 

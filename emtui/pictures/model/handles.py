@@ -1,5 +1,7 @@
 """What the mouse means on a chart: a mark dragged to a new start, or a click on a row."""
 
+from typing import Any
+
 import numpy as np
 
 from emtui.engine.spaces import Params
@@ -9,7 +11,7 @@ from emtui.pictures.data_summary import scatter_rows
 from emtui.pictures.model.chains import steps_shown
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import unpacked
-from emtui.pictures.model.scatter import line_heights
+from emtui.pictures.model.scatter import height_of_one, usual_rows
 from emtui.pictures.model.views import picture_at
 from emtui.pictures.parameters import Entry, block_named, lone_entry, name_in_role, placed, value_of
 from emtui.pictures.scene import Scene
@@ -50,13 +52,20 @@ def _inside(problem: Problem, params: Params, entry: Entry, number: float) -> Pa
 
 
 def _centred(problem: Problem, params: Params, group: int, column: int, mean: float) -> Params:
-    """A family's first block shifts its mean, scales it or divides it: take whichever lands."""
-    block = data_summary.grouped(problem).family.blocks[0]
-    entry = Entry("", block.name, (group, column)[: len(block.axes)])
+    """A first block shifts its mean or its log, or scales or divides it: take whichever lands."""
+    blocks, name = data_summary.grouped(problem).family.blocks, problem.data.names[column]
+    block = next((each for each in blocks if name in (each.keys or ())), blocks[0])
+    place = list(block.keys).index(name) if block.keys else column
+    entry = Entry("", block.name, (group, place)[: len(block.axes)])
     if block.space.limits[0] == 0 and not value_of(problem, params, entry):
         params = placed(problem, params, entry, _INSIDE)
     value, now = value_of(problem, params, entry), moments(problem, params, column)[0][group]
-    guesses = (value - now + mean, value / now * mean, value * now / mean)
+    guesses = (
+        value - now + mean,
+        value / now * mean,
+        value * now / mean,
+        value + np.log(mean / now),
+    )
     tries = (_inside(problem, params, entry, float(guess)) for guess in guesses)
     return min(tries, key=lambda tried: abs(moments(problem, tried, column)[0][group] - mean))
 
@@ -64,10 +73,16 @@ def _centred(problem: Problem, params: Params, group: int, column: int, mean: fl
 def _swung(
     problem: Problem, params: Params, group: int, predictor: int, pivot: float, x: float, y: float
 ) -> Params:
-    def height(of: Params, at: float) -> float:
-        return float(line_heights(problem, of, predictor, np.array([at]))[group, 0])
-
     slopes, intercepts = name_in_role(problem, "slope"), name_in_role(problem, "intercept")
+
+    def height(of: Params, at: float) -> float:
+        row = usual_rows(problem, predictor, np.array([at]))[:, 0]
+        return float(of[intercepts][group] + of[slopes][group] @ row)
+
+    # A line is straight on the scale of its link, which has no place for a mean out of range.
+    family: Any = data_summary.grouped(problem).family
+    means = np.array([y / height_of_one(problem), _INSIDE if y <= 0 else 1 - _INSIDE])
+    y = next(filter(np.isfinite, family.link(means)))
     if x != pivot:
         slope = (y - height(params, pivot)) / (x - pivot)
         params = placed(problem, params, Entry("", slopes, (group, predictor)), slope)

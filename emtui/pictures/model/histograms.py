@@ -6,11 +6,17 @@ from emtui.core.arrays import Floats
 from emtui.core.text import counted
 from emtui.core.views import Chart, Mark, Series, Span, letter
 from emtui.pictures import data_summary
-from emtui.pictures.data_summary import as_rates, axis_name, histogram, usual_trials
-from emtui.pictures.model.groups import Subject, densities, moments
+from emtui.pictures.data_summary import (
+    as_rates,
+    axis_name,
+    cells_of,
+    histogram,
+    mass_of,
+    usual_trials,
+)
+from emtui.pictures.model.groups import Subject, densities, moments, portions
 from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.parameters import name_in_role
-from emtui.pictures.scene import whole_inference
 
 _SPREADS = np.linspace(-4, 4, 25)
 
@@ -21,13 +27,14 @@ def _curves(subject: Subject, column: int, span: Span) -> tuple[Floats, Floats]:
     means, spreads = moments(problem, subject.params, column)
     near = means[:20, None] + spreads[:20, None] * _SPREADS
     at = np.append(np.linspace(*span, 100), near[(near > span[0]) & (near < span[1])])
-    least = data_summary.extent(problem, column)[0]
+    bars, located = histogram(problem, column), name_in_role(problem, "location")
     if as_rates(problem):
         at = at.clip(0, 1)
-    elif histogram(problem, column).whole:
+    elif bars.whole:
         at = at.round().clip(0, usual_trials(problem).min(initial=np.inf))
-    elif least >= 0 and not name_in_role(problem, "location"):
-        at = at.clip(least / 2)  # the family may have no density below zero, as with waiting times
+    elif bars.least >= 0 and (cells_of(problem, column) == "amount" or not located):
+        at = at.clip(bars.least / 2)  # the family may have no density below zero
+    at = at[at != mass_of(problem, column)]
     at = np.unique(at)
     return at, densities(problem, subject.params, column, at)
 
@@ -40,27 +47,30 @@ def _letters(subject: Subject, column: int, at: Floats, curves: Floats) -> list[
     return marks
 
 
-def _portions(subject: Subject) -> Floats:
-    """Each group's part of the rows. Where rows depend on each other, no weight says that."""
-    problem = subject.problem
-    if problem.model.rows_independent:
-        return subject.params[name_in_role(problem, "mixing")]
-    inference = whole_inference(problem, subject.q_params or subject.params)
-    return np.average(inference.responsibilities, 0, problem.data.weights)
-
-
 def _over_bars(subject: Subject, column: int, series: list[Series], marks: list[Mark]) -> Chart:
     bars, name = histogram(subject.problem, column), axis_name(subject.problem, column)
     drawn = Series("bars", bars.middles, bars.heights, "faint", "data"), *series
     title, y_range = f"Model: rows by {name}", (0, bars.top)
+    if (mass := mass_of(subject.problem, column)) is not None:
+        title += f", but for those at {mass:g}"
     return Chart(title, drawn, tuple(marks), bars.span, y_range, name, whole_x=bars.whole)
 
 
 def histogram_chart(subject: Subject, column: int) -> Chart:
-    bars = histogram(subject.problem, column)
+    problem, bars = subject.problem, histogram(subject.problem, column)
     at, curves = _curves(subject, column, bars.span)
-    curves = (_portions(subject) * bars.heights.sum() * bars.width)[:, None] * curves
-    series = [Series("dotted", at, curves.sum(0), "main", "all groups")] * (len(curves) > 1)
+    shares, rows = portions(subject), bars.heights.sum()
+    if (mass := mass_of(problem, column)) is not None:
+        values, weights = data_summary.plotted(problem, column), problem.data.weights
+        rows += np.sum((values == mass) * (1 if weights is None else weights))
+    curves = (shares * rows * bars.width)[:, None] * curves
+    total, series = curves.sum(0), []
+    if problem.model.further_groups:  # the zero class, on top of the groups' own zeros
+        total[at == 0] += (1 - shares.sum()) * rows
+        series.append(
+            Series("points", at[at == 0], total[at == 0], problem.k, "with zero class", "0")
+        )
+    series = [Series("dotted", at, total, "main", "all groups")] * (len(curves) > 1) + series
     # Tails are left out, or the last group would paint the whole floor.
     high = np.pad(curves > bars.top / 200, ((0, 0), (1, 1)))
     visible = np.where(high[:, :-2] | high[:, 1:-1] | high[:, 2:], curves, np.nan)

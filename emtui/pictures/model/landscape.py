@@ -18,8 +18,9 @@ _DEPTH = 8  # in log L; anything lower is all one shade
 
 def has_landscape(problem: Problem) -> bool:
     """Two groups with one parameter each, and few enough rows to score every cell of the map."""
-    family, data = grouped(problem).family, grouped(problem).data
-    if problem.k != 2 or [block.count for block in family.blocks] != [2]:
+    data = grouped(problem).data
+    counts = [block.count for block in problem.model.blocks]
+    if problem.k != 2 or counts != [1, 2] or not problem.model.rows_independent:
         return False
     return len(data) <= _MOST_ROWS and len(batches.distinct(data.used)) <= _MOST_DISTINCT
 

@@ -1,5 +1,7 @@
 """Rows as points in two columns, under each group's ellipse, centre or line."""
 
+from typing import Any
+
 import numpy as np
 
 from emtui.core.arrays import Floats
@@ -88,25 +90,36 @@ def trails_chart(subject: Subject, across: int, up: int) -> Chart:
     return _with_centres(subject, across, up, trails[-1], series, starts)
 
 
-def line_heights(problem: Problem, params: Params, predictor: int, at: Floats) -> Floats:
-    """Groups x places, with the other predictors held at their means."""
+def usual_rows(problem: Problem, predictor: int, at: Floats) -> Floats:
+    """Predictors x places, with the others held at their means."""
     data = data_of(problem)
     values = data.values[: len(data.columns), data_summary.sampled_rows(problem)]
-    means = np.nansum(values, 1) / (~np.isnan(values)).sum(1).clip(1)
-    slopes = params[name_in_role(problem, "slope")]
-    middle = params[name_in_role(problem, "intercept")] + slopes @ means
-    return middle[:, None] + slopes[:, predictor, None] * (at - means[predictor])
+    rows = np.tile(np.nansum(values, 1) / (~np.isnan(values)).sum(1).clip(1), (len(at), 1)).T
+    rows[predictor] = at
+    return rows
+
+
+def height_of_one(problem: Problem) -> float:
+    """Where charts place a mean of 1 a trial."""
+    return 1.0 if as_rates(problem) else data_summary.usual_trials(problem).max(initial=1)
+
+
+def predicted(problem: Problem, params: Params, predictors: Floats) -> Floats:
+    """Groups x rows: the target's mean, as charts place it."""
+    family: Any = data_summary.grouped(problem).family
+    return family.predictions(params, predictors) * height_of_one(problem)
 
 
 def lines_chart(subject: Subject, predictor: int) -> Chart:
     problem = subject.problem
     target, span = data_of(problem).column_of("target"), extent(problem, predictor)
-    at = np.array([*padded(span, 0.1), *span])
+    at = np.append(span, np.linspace(*padded(span, 0.1), 48))
+    curves = predicted(problem, subject.params, usual_rows(problem, predictor, at))
     series, marks = _points(subject, predictor, target), []
-    for group, heights in enumerate(line_heights(problem, subject.params, predictor, at)):
-        series.append(Series("line", at[:2], heights[:2], group, letter(group)))
+    for group, heights in enumerate(curves):
+        series.append(Series("line", at[2:], heights[2:], group, letter(group)))
         marks += [
             Mark(x, y, letter(group), group, handle=handle_id("line", group, predictor, pivot))
-            for x, y, pivot in zip(span, heights[2:], span[::-1], strict=True)
+            for x, y, pivot in zip(span, heights, span[::-1], strict=False)
         ]
     return _chart(subject, predictor, target, series, marks)

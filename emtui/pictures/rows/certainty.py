@@ -12,7 +12,7 @@ from emtui.problem.problem import Problem
 def largest_responsibility(problem: Problem, params: Params, rows: Ints) -> Floats:
     """With one group, the part of the row that was seen."""
     found = inferred(problem, params, rows)
-    if problem.k == 1 and found.filled is not None:
+    if problem.model.classes == 1 and found.filled is not None:
         return np.isnan(found.filled).mean(0)
     return found.responsibilities.max(1)
 

@@ -8,7 +8,7 @@ import numpy as np
 from emtui.core.table import Column
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading
-from emtui.pictures.data_summary import data_of, row_trials, target_column
+from emtui.pictures.data_summary import data_of, is_explained, row_trials, target_column
 from emtui.pictures.rows import fields
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.words import digits_to_show, figure
@@ -59,8 +59,9 @@ def _plain(column: Column, spare: int) -> RowColumn:
 
 def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
     """With its trials, and with a missing cell's filled-in value and spread."""
-    data, trials = data_of(problem), row_trials(problem)
-    plain = _plain(_by_name(problem)[data.names[column]], spare)
+    data, trials = data_of(problem), row_trials(problem) if is_explained(problem, column) else None
+    indicator = Column(data.names[column], data.values[column])
+    plain = _plain(_by_name(problem).get(data.names[column], indicator), spare)
     levels = data.levels.get(data.names[column])
 
     def filled_in(value: float, spread: float) -> Cell:
@@ -95,9 +96,10 @@ def _others(problem: Problem, *shown: str | None) -> list[RowColumn]:
 
 
 def _with_weights(problem: Problem, modelled: list[RowColumn]) -> Sides:
-    weights = _by_name(problem).get(name := problem.options.row_weights or "")
-    weighted = modelled if weights is None else [*modelled, _plain(weights, fields.STEP)]
-    return weighted, _others(problem, name, *data_of(problem).names)
+    options, columns = problem.options, _by_name(problem)
+    names = [name for name in (options.event, options.row_weights) if name in columns]
+    beside = [_plain(columns[str(name)], fields.STEP) for name in names]
+    return [*modelled, *beside], _others(problem, *names, *data_of(problem).names)
 
 
 def of_cells(problem: Problem) -> Sides:

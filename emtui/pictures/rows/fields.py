@@ -14,6 +14,7 @@ from emtui.core.text import number
 from emtui.core.views import Bar, Cell, Heading, letter
 from emtui.engine.model import Inference
 from emtui.pictures.data_summary import data_of
+from emtui.pictures.memo import once
 from emtui.pictures.rows import working
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import tally
@@ -85,8 +86,16 @@ def centre_fields(scene: Scene) -> list[RowColumn]:
 def topic_fields(scene: Scene) -> list[RowColumn]:
     problem = scene.problem
     largest = [_likeliest(problem, "topic"), _LARGEST] * (problem.k > MOST_SIDE_BY_SIDE)
-    each = [_responsibility(at, ".2f", FURTHER_GROUPS) for at in range(problem.k)[:_MOST_GROUPS]]
+    each = [
+        _responsibility(problem, at, ".2f", FURTHER_GROUPS)
+        for at in range(problem.k)[:_MOST_GROUPS]
+    ]
     return [*largest, *each, _bars(0), *_change(scene)]
+
+
+@once
+def _names(problem: Problem) -> list[str]:
+    return [*map(letter, range(problem.k)), *problem.model.further_groups]
 
 
 def _likeliest(problem: Problem, name: str) -> RowColumn:
@@ -96,7 +105,7 @@ def _likeliest(problem: Problem, name: str) -> RowColumn:
         if known is not None and (label := int(known[page.rows[at]])) >= 0:
             return Cell(f"{letter(label)} known", label)
         group = -1 if page.now is None or page.now.labels is None else int(page.now.labels[at])
-        return Cell(letter(group), group) if group >= 0 else UNKNOWN
+        return Cell(_names(problem)[group], group) if group >= 0 else UNKNOWN
 
     heading = Heading(name, "left", width=0 if known is None else 7)
     return RowColumn(heading, lambda page: [cell(page, at) for at in range(len(page.rows))])
@@ -107,22 +116,27 @@ _LARGEST = _inferred(
 )
 
 
-def _responsibility(group: int, form: str, spare: int, total: str = "") -> RowColumn:
+def _responsibility(
+    problem: Problem, group: int, form: str, spare: int, total: str = ""
+) -> RowColumn:
     def cells(now: Inference) -> Cells:
         own = now.responsibilities[:, group]
         return [Cell(f"{each:{form}}", "faint" if each < 0.005 else "main") for each in own]
 
-    return _inferred(Heading(f"r({letter(group)})", tone=group, spare=spare), cells, total)
+    return _inferred(Heading(f"r({_names(problem)[group]})", tone=group, spare=spare), cells, total)
 
 
 def _responsibilities(scene: Scene, form: str) -> list[RowColumn]:
     """A column for each group, over Σ responsibility once there has been an E step."""
-    k, totals = scene.problem.k, [""] * scene.problem.k
+    totals = [""] * (k := len(_names(scene.problem)))
     if scene.frame.round:
         sizes = scene.problem.model.sizes(scene.statistics)
         totals = [f"{size:{form if sizes.max() < 1e4 else '.0f'}}" for size in sizes]
     spare = FURTHER_GROUPS if k > MOST_SIDE_BY_SIDE else 0
-    return [_responsibility(at, form, spare, totals[at]) for at in range(k)[:_MOST_GROUPS]]
+    return [
+        _responsibility(scene.problem, at, form, spare, totals[at])
+        for at in range(k)[:_MOST_GROUPS]
+    ]
 
 
 def _bars(spare: int) -> RowColumn:
@@ -135,21 +149,21 @@ def _bars(spare: int) -> RowColumn:
 
 
 def shows_change(scene: Scene) -> bool:
-    return scene.frame.step == "E" and scene.frame.round > 1 and scene.problem.model.k > 1
+    return scene.frame.step == "E" and scene.frame.round > 1 and scene.problem.model.classes > 1
 
 
 def _change(
     scene: Scene, of: Callable[[Inference], Floats] = lambda inference: inference.responsibilities
 ) -> list[RowColumn]:
     """Since the E step before: of r(A) between two groups, or else of the one that rose most."""
-    many = scene.problem.k > 2
+    many = len(_names(scene.problem)) > 2
 
     def cells(page: VisibleRows) -> Cells:
         assert page.now and page.before
         moves = of(page.now) - of(page.before)
         groups = moves.argmax(1) if many else np.zeros(len(moves), int)
         sizes = moves[np.arange(len(moves)), groups]
-        names = [f"{letter(group)} " * many for group in groups]
+        names = [f"{_names(scene.problem)[group]} " if many else "" for group in groups]
         return [
             Cell(f"{name}{size:+.2f}", "accent" if abs(size) >= 0.1 else "main")
             if abs(size) >= 0.005

@@ -29,7 +29,9 @@ def row_order(scene: Scene) -> Ints:
 
 def _title(scene: Scene, least_sure_first: bool) -> str:
     problem, frame = scene.problem, scene.frame
-    title = depiction_of(problem).title or ("Responsibilities" if problem.k > 1 else "Rows")
+    title = depiction_of(problem).title or (
+        "Responsibilities" if problem.model.classes > 1 else "Rows"
+    )
     if frame.step == "start":
         return f"{title} (before the first E)"
     if least_sure_first:
@@ -47,7 +49,7 @@ def rows_view(scene: Scene, least_sure_first: bool = False) -> Grid:
     order = row_order(scene) if least_sure_first else None
     with np.errstate(all="ignore"):
         left, right = remembered(problem, "fields", lambda: depiction.data_columns(problem))
-        inferred = depiction.inferred_columns(scene) if problem.model.k > 1 else []
+        inferred = depiction.inferred_columns(scene) if problem.model.classes > 1 else []
         notes = [] if frame.step != "M" else [_JUMPED] if frame.jumped else depiction.worked(scene)
     shown = [row_numbers(problem), *left, *inferred, *right]
 

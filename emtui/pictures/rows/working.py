@@ -1,12 +1,15 @@
 """The M step's sums, worked from the responsibilities in the table."""
 
+from typing import cast
+
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.text import number
 from emtui.core.views import letter
 from emtui.engine.spaces import Real
-from emtui.pictures.data_summary import data_of, row_trials, target_column
+from emtui.models.mixture import Mixture
+from emtui.pictures.data_summary import data_of, grouped, row_trials
 from emtui.pictures.memo import remembered
 from emtui.pictures.parameters import block_named, first_entry, value_of
 from emtui.pictures.scene import Scene, batches_of_rows, inferred
@@ -17,8 +20,7 @@ MOST_WORKED = 4  # groups
 
 
 def has_sums(problem: Problem) -> bool:
-    """A regression's M step is no ratio."""
-    return target_column(problem) is None
+    return not grouped(problem).family.method
 
 
 def _weights(problem: Problem, rows: Ints) -> Floats:
@@ -50,7 +52,8 @@ def sums(scene: Scene) -> Floats:
             if (trials := row_trials(problem)) is not None:
                 bottom = bottom * trials[rows]
             parts = np.where(np.isnan(top + bottom), 0, [top, bottom])
-            total += parts @ np.nan_to_num(inferred(problem, q_params, rows).responsibilities)
+            shares = inferred(problem, q_params, rows).responsibilities[:, : problem.k]
+            total += parts @ np.nan_to_num(shares)
         return total
 
     return remembered(problem, "sums", added, q_params, keep=8)
@@ -59,18 +62,19 @@ def sums(scene: Scene) -> Floats:
 def of_groups(scene: Scene) -> list[str]:
     """A line for each of the first groups."""
     if not has_sums(scene.problem):
-        return ["Each line is least squares, with its group's shares as weights."]
+        return [grouped(scene.problem).family.method]
     by_group = sums(scene).T[:MOST_WORKED].tolist()
     return [_ratio(scene, group, top, bottom) for group, (top, bottom) in enumerate(by_group)]
 
 
 def of_mixture(scene: Scene) -> list[str]:
-    """With weight = Σ responsibility / rows."""
+    """With weight = Σ responsibility / members."""
     problem, lines = scene.problem, of_groups(scene)
-    if problem.k > 1 and "weights" not in problem.options.fix:
-        sizes, result = problem.model.sizes(scene.statistics), scene.frame.params["weights"][0]
-        lines.append(f"wA = {tally(sizes[0])} / {sizes.sum():,.10g} rows = {result:.3f}")
-    return lines
+    model, noun = cast(Mixture, problem.model), "subjects" if problem.options.subject else "rows"
+    if len(sizes := model.members(scene.statistics)) == 1 or "weights" in problem.options.fix:
+        return lines
+    share = f"wA = {tally(sizes[0])} / {sizes.sum():,.10g} {noun} = {sizes[0] / sizes.sum():.3f}"
+    return [*lines, model.mixing.method or share]
 
 
 def of_chain(scene: Scene) -> list[str]:
