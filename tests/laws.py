@@ -37,7 +37,8 @@ def score_never_falls(model, extra):
             )
             scores.append(score)
             params = new
-        assert scores[-1] > scores[0]
+        # A hard E step may give back the very partition that the start was made from.
+        assert scores[-1] > scores[0] or (extra.get("e_step") == "hard" and np.ptp(scores) == 0)
         if extra.get("e_step") != "mean-field" and model != "lda":  # those E steps are local
             assert min(np.diff(scores)) > -ROUNDING
         em_run = EMRun(engine, begin(model, extra, seed, holes)[1], problem.options).run(40)
@@ -47,6 +48,7 @@ def score_never_falls(model, extra):
 def gap_closes_after_e_and_opens_after_m(model, extra):
     problem, start = begin(model, extra, holes=True)
     frames = list(islice(History(problem.model, start, problem.options), 1, 9))
+    posterior = begin(model, {**extra, "e_step": None}, holes=True)[0].model.infer
     for before, frame in pairwise(frames):
         if frame.step == "M":
             assert frame.elbo >= before.elbo - ROUNDING
@@ -54,7 +56,13 @@ def gap_closes_after_e_and_opens_after_m(model, extra):
             assert frame.log_likelihood == pytest.approx(problem.model.log_likelihood(frame.params))
             assert frame.kl >= -ROUNDING
             if frame.step == "E":
-                assert (abs(frame.kl) < ROUNDING) == problem.model.exact
+                # A restricted q leaves a gap, unless the posterior is as certain as it is.
+                certain = posterior(frame.params).shares.max(1).min() > 1 - 1e-6
+                assert (
+                    abs(frame.kl) < ROUNDING
+                    if problem.model.exact
+                    else certain or frame.kl > ROUNDING
+                )
 
 
 def gap_is_the_divergence(model, extra):

@@ -47,6 +47,28 @@ def test_defaults_reach_the_best_known_peak(name):
         np.testing.assert_allclose(flat(result.params[block]), flat(value), rtol=0.01, atol=0.002)
 
 
+FAMILIES = cases("reference", "families.json")
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_defaults_reach_the_peak_of_each_further_family(name):
+    case = FAMILIES[name]
+    result = emtui.fit(case["path"], **case["options"])
+    assert result.converged
+    assert result.log_likelihood == pytest.approx(case["log_likelihood"], abs=case["tolerance"])
+    assert result.n_parameters == case["n_parameters"]
+    expected = {key: value for key, value in case["params"].items() if key != "levels"}
+    assert result.params.keys() == expected.keys()
+    for block, value in expected.items():
+        found = result.params[block]
+        if isinstance(value, dict) and isinstance(found, dict):
+            assert found.keys() == value.keys()
+            found, value = [found[column] for column in value], list(value.values())
+        elif isinstance(value, dict):
+            value = list(zip(*value.values(), strict=True))
+        np.testing.assert_allclose(flat(found), flat(value), rtol=0.01, atol=0.002, err_msg=block)
+
+
 def test_two_coins_follows_the_paper():
     trace = CASES["two-coins"]["trace"]
     result = emtui.fit("two-coins")

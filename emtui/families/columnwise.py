@@ -100,7 +100,8 @@ class Sufficient(Columnwise, Linear):
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         sums, old = statistics.features, self.tables(params)
         seen, *totals = (sums[..., at : at + self.d] for at in range(0, sums.shape[-1], self.d))
-        new = self.estimate([total / seen for total in totals], old, fixed)
+        with np.errstate(all="ignore"):
+            new = self.estimate([total / seen for total in totals], old, fixed)
         moved = (seen > 1e-200) & np.isfinite(sum(new))  # a group with no data keeps what it had
         return self.params(
             [

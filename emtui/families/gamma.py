@@ -7,7 +7,7 @@ from scipy.special import digamma, gammaincc, gammaln, zeta
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
-from emtui.engine.spaces import Log, log
+from emtui.engine.spaces import Log, Params, log
 from emtui.families.amounts import SMALLEST, Amounts
 from emtui.families.columnwise import Sufficient
 from emtui.options import Options
@@ -59,6 +59,9 @@ class Gamma(Amounts, Sufficient):
             shapes = shapes * np.exp(-miss / (shapes * zeta(2, shapes) - free))
         shapes = old[1] if "shapes" in fixed else shapes.clip(_LEAST_SHAPE, 1 / self.floor)
         return means * self.middle / shapes, shapes
+
+    def rank(self, params: Params) -> Floats:
+        return self.moments(*self.tables(params))[0][:, 0]
 
     def log_survival(self, x: Floats, /, *tables: Floats) -> Floats:
         return log(gammaincc(tables[1], x / tables[0]))

@@ -15,6 +15,16 @@ from emtui.families.numerical import Kept
 from emtui.options import Options
 
 _SIZES = 1e-4, 1e6  # at the top it is a Poisson, for any mean under some thousands
+_LARGE = 2000.0  # a size from which the next term of the series is under 1e-12
+
+
+def _log_rising(x: Floats, r: Floats) -> Floats:
+    """log Γ(x + r) − log Γ(r) − x log r, by Stirling's series where those would cancel."""
+    logs = gammaln(x + r) - gammaln(r) - x * np.log(r)
+    if r.max() > _LARGE:
+        series = (x + r - 0.5) * np.log1p(x / r) - x - x / (12 * r * (x + r))
+        return np.where(r > _LARGE, series, logs)
+    return logs
 
 
 class NegativeBinomial(ByValue, CountFamily):
@@ -32,8 +42,7 @@ class NegativeBinomial(ByValue, CountFamily):
 
     def log_density(self, x: Floats, /, *tables: Floats) -> Floats:
         means, sizes = tables
-        level = gammaln(sizes) + sizes * np.log1p(means / sizes)
-        return gammaln(x + sizes) - level + x * log(means / (means + sizes))
+        return _log_rising(x, sizes) + x * log(means) - (x + sizes) * np.log1p(means / sizes)
 
     def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
         """The mean is the weighted mean, whatever the size. The size has no formula."""

@@ -17,7 +17,7 @@ _KEPT_IF_CHEAP, _KEPT_IF_DEAR = 25e6, 250e6
 _NUMBERS_IN_STACK, _MOST_STACKED = 130_000, 200
 _CALLS, _EACH_START = 1.2e-4, 4e-6  # seconds a pass, measured
 _MANY = 2000  # numbers, from which a call that makes exp quicker pays for itself
-RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
+_RULED_OUT = -1e300  # finite, so that 0 x its log density is 0
 _NEGLIGIBLE, _NEGLIGIBLE_SINGLE = -650.0, -70.0  # exp underflows from −708, or from −87
 
 
@@ -71,7 +71,7 @@ def constant_total(family: Family, data: Data) -> float:
 
 def mask_by_labels(scores: Floats, labels: Ints) -> None:
     """Rule out every other group for rows with a known label."""
-    scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = RULED_OUT
+    scores[..., (labels >= 0) & (labels != np.arange(scores.shape[-2])[:, None])] = _RULED_OUT
 
 
 def ceiling(scores: Floats) -> Floats:

@@ -28,6 +28,7 @@ from emtui.models.starts.partitions import Random
 from emtui.models.zero_class import ZeroClass
 
 _LEAST_SUBJECTS = 500  # in a sample
+_NEVER = -1e30  # a log probability that is still finite in single precision
 
 
 def mixture(family: Family, data: Data, k: int, e_step: str = "exact") -> Mixture:
@@ -55,7 +56,7 @@ class _Members:
 
     def __init__(self, rows: Data, mixing: Mixing) -> None:
         self._labels, n = rows.labels, len(rows)
-        self._zero = np.where(_all_zero(rows), 0, batches.RULED_OUT) if rows.zero_inflated else None
+        self._zero = np.where(_all_zero(rows), 0, _NEVER) if rows.zero_inflated else None
         self._firsts = None if rows.sequence is None else _changes(rows.sequence[None])
         firsts = np.arange(n) if self._firsts is None else self._firsts
         self._lengths = np.diff(firsts, append=n)

@@ -40,7 +40,7 @@ def test_units_change_only_the_jacobian(model, extra, factor):
         assert other.inertia == pytest.approx(one.inertia * factor**2)
         return
     if "target" in options:
-        jacobian = one.n * np.log(factors[options["target"]])
+        jacobian = np.isfinite(sum(columns.values())).sum() * np.log(factors[options["target"]])
     else:
         jacobian = sum(np.isfinite(columns[name]).sum() * np.log(factors[name]) for name in columns)
     assert other.log_likelihood + jacobian == pytest.approx(one.log_likelihood, abs=1e-6)
