@@ -43,7 +43,7 @@ def sample(model, seed=0, rows=80, holes=False):
     spec, rng = MODELS[model], np.random.default_rng(seed)
     group = np.cumsum(rng.random(rows) < 0.2) % 2
     columns, options = CELLS[spec.cells](rng, group), {"model": model}
-    if spec.needs == "target" and spec.cells != "number":
+    if spec.needs == "target":
         x = rng.normal(size=(2, rows))
         columns = {"x0": x[0], "x1": 5 + 3 * x[1], "y": TARGETS[spec.cells](rng, group, x)}
     if holes and spec.cells != "words":
@@ -125,6 +125,7 @@ CELLS = {
     },
 }
 TARGETS = {
+    "number": lambda rng, group, x: rng.normal(6 * group + x[0] - (1 + group) * x[1]),
     "count": lambda rng, group, x: (
         rng.poisson(np.exp(1 + 1.5 * group + 0.3 * x[0] - 0.2 * x[1])) * 1.0
     ),

@@ -36,7 +36,7 @@ class Space:
     """Any real numbers. Subclasses restrict them."""
 
     limits = (-np.inf, np.inf)  # of shown values
-    free_limits: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
+    newton_limits: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
 
     def show(self, value: Floats) -> Floats:
         """The value as users know it."""
@@ -82,9 +82,13 @@ class Space:
     def decode(self, free: Floats, params: Params) -> Floats:
         return free
 
-    def unbounded(self, free: Floats) -> Floats:
-        """As `decode`, but carried on past `free_limits`, so that slopes there can be taken."""
-        return self.decode(free, {})
+    def to_newton(self, value: Floats) -> Floats:
+        """Coordinates for a numerical M step, which keeps them within `newton_limits`."""
+        return self.encode(value, {})
+
+    def from_newton(self, point: Floats) -> Floats:
+        """Carried on past the limits, so that slopes there can be taken."""
+        return self.decode(point, {})
 
     def inward(self, value: Floats) -> Floats:
         """Moved off any boundary, which EM could never leave."""
@@ -146,7 +150,7 @@ class Log(Space):
 
     def __init__(self, low: Floats | float, high: Floats | float = 1e280) -> None:
         self._low, self._high = low, np.maximum(high, low)
-        self.free_limits = np.log(low), np.log(self._high)
+        self.newton_limits = np.log(low), np.log(self._high)
 
     def read(self, shown: Floats) -> Floats:
         if (shown < self._low * (1 - 1e-9)).any():
@@ -158,17 +162,30 @@ class Log(Space):
     def stride(self, shown: Floats, at: tuple[int, ...]) -> float:
         return float(shown[at]) / 10
 
+    def to_newton(self, value: Floats) -> Floats:
+        return np.log(value)
+
+    def from_newton(self, point: Floats) -> Floats:
+        return np.exp(point)
+
     def encode(self, value: Floats, params: Params) -> Floats:
         return np.log(value)
 
     def decode(self, free: Floats, params: Params) -> Floats:
-        return np.exp(free.clip(*self.free_limits))
-
-    def unbounded(self, free: Floats) -> Floats:
-        return np.exp(free)
+        return np.exp(free.clip(*self.newton_limits))
 
     def on_boundary(self, value: Floats, free: Floats, least: float) -> Flags:
-        return (free < self.free_limits[0] + 1e-6) | (free > self.free_limits[1] - 1e-6)
+        return (value < self._low * (1 + 1e-6)) | (value > self._high * (1 - 1e-6))
+
+
+class Tail(Log):
+    """A size or degrees of freedom. Moving by 1 / √value, the thin-tailed limit is not far off."""
+
+    def encode(self, value: Floats, params: Params) -> Floats:
+        return value**-0.5
+
+    def decode(self, free: Floats, params: Params) -> Floats:
+        return (1 / (free * free + 1e-300)).clip(self._low, self._high)
 
 
 class Common(Space):

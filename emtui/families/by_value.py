@@ -88,7 +88,7 @@ class ByValue(Numerical, Columnwise):
         return float(self._heights(statistics, self.tables(params)).sum())
 
     def derivatives(self, statistics: Kept, tables: Sequence[Floats]) -> Derivatives | None:
-        """Of Q in the free coordinates of the blocks that move, if differences will not do."""
+        """Of Q in the Newton coordinates of the blocks that move, if differences will not do."""
         return None
 
     def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
@@ -99,7 +99,7 @@ class ByValue(Numerical, Columnwise):
             return self.params(old)
 
         def tables(point: Floats) -> list[Floats]:
-            moved = {at: spaces[at].unbounded(point[..., i]) for i, at in enumerate(spaces)}
+            moved = {at: spaces[at].from_newton(point[..., i]) for i, at in enumerate(spaces)}
             return [moved.get(at, table) for at, table in enumerate(old)]
 
         def height(point: Floats) -> Floats:
@@ -110,9 +110,9 @@ class ByValue(Numerical, Columnwise):
             known = self.derivatives(statistics, here)
             return known or by_differences(height, point, np.minimum(self.narrowness(*here), 1))
 
-        start = np.stack([space.encode(old[at], params) for at, space in spaces.items()], -1)
+        start = np.stack([space.to_newton(old[at]) for at, space in spaces.items()], -1)
         low, high = np.empty((2, self.d, len(spaces)))
         for i, space in enumerate(spaces.values()):
-            low[:, i], high[:, i] = space.free_limits
+            low[:, i], high[:, i] = space.newton_limits
         gain = enough(statistics.sizes[..., None], self.is_rough)
         return self.params(tables(maximise(height, derivatives, start, True, (low, high), gain)))

@@ -7,7 +7,7 @@ from scipy.special import digamma, gammaln, zeta
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
-from emtui.engine.spaces import Log, Params, Positive, log, ratio
+from emtui.engine.spaces import Params, Positive, Tail, log, ratio
 from emtui.families.by_value import ByValue
 from emtui.families.counts import CountFamily
 from emtui.families.newton import Derivatives
@@ -34,7 +34,7 @@ class NegativeBinomial(ByValue, CountFamily):
         super().__init__(data, k)
         self._usual = np.nansum(data.values, 1) / len(data) + 1e-3
         self.add_block("means", "μ", Positive(), "mean")
-        self.add_block("sizes", "r", Log(*_SIZES), "size")
+        self.add_block("sizes", "r", Tail(*_SIZES), "size")
         self.reckon(data)
 
     def usual(self) -> Sequence[Floats | float]:

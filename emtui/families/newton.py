@@ -14,6 +14,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats
 
 SETTLED = 1e-6  # a step that promises this gain leaves about its square
+_LEAST_GAIN = 1e-9
 _MOST_STEPS, _MOST_CUTS = 100, 12
 _LONGEST = 4.0  # in any coordinate: each is a log, or in units of the data's spread
 _ROUNDING = 1e-13  # of a height
@@ -50,11 +51,14 @@ def maximise(
         level = here - _ROUNDING * np.abs(here)
         for _ in range(_MOST_CUTS):
             trial = np.where(step != 0, (point + step).clip(low, high), point)
-            if not (fell := ~(height(trial) >= level) & step.any(-1)).any():
+            if not (fell := ~((reached := height(trial)) >= level) & step.any(-1)).any():
                 break
             step[fell] /= 4
         point = np.where(fell[..., None], point, trial)
-        if not (going := going & (promise > enough) & ~fell).any():
+        # Where the slope is still steepening, a small gain says nothing of what is to come.
+        steepening = ((hessian.diagonal(0, -2, -1) > 0) & (step != 0)).any(-1)
+        more = (promise > enough) | (steepening & (reached > here + _LEAST_GAIN))
+        if not (going := going & more & ~fell).any():
             break
     return point
 

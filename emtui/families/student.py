@@ -14,7 +14,7 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
 from emtui.engine.params import GROUPS, Block
-from emtui.engine.spaces import Common, Log, Params
+from emtui.engine.spaces import Common, Params, Tail
 from emtui.families.family import Kernel, blend
 from emtui.families.gaussian.full import Gaussian
 from emtui.families.gaussian.whitening import Direct, Moments, Rows, Whitened
@@ -22,9 +22,10 @@ from emtui.families.newton import by_differences, maximise
 from emtui.families.numerical import Keeping, Kept, Numerical, enough
 from emtui.options import Options
 
-_DEGREES = Log(1.0, 1000.0)  # from a Cauchy to all but a normal
+_DEGREES = Tail(1.0, 1000.0)  # from a Cauchy to all but a normal
 _FIRST_DEGREES = 12.0
-_MOST_CYCLES, _SETTLED = 200, 1e-10  # of an M step, and the gain in Q that ends it
+_MOST_CYCLES = 200  # of an M step
+_SETTLED, _PART_LEFT = 1e-9, 1e-6  # a cycle's gain in Q that ends it, alone or as a part of all
 _LOG_GAMMA = np.vectorize(math.lgamma, otypes=[float])
 
 
@@ -116,17 +117,13 @@ class Student(Numerical):
         params = {block.name: params[block.name] for block in self.blocks}
         if self.is_rough:
             return self._cycle(statistics, params, fixed)
-        height = self._heights(statistics, params)
+        first = height = self._heights(statistics, params)
         for _ in range(_MOST_CYCLES):
             trial = self._cycle(statistics, params, fixed)
             reached, rounding = self._heights(statistics, trial), 1e-14 * np.abs(height)
-            rose, going = reached >= height - rounding, reached > height + rounding + _SETTLED
-            params = {
-                name: np.where(
-                    np.expand_dims(rose, (-1, -2, -3)[: x.ndim - rose.ndim]), trial[name], x
-                )
-                for name, x in params.items()
-            }
+            going = reached - height > rounding + _SETTLED + _PART_LEFT * (height - first)
+            rose = reached >= height - rounding  # as it does but on the variance floor
+            params = {name: np.where(rose.T, trial[name].T, x.T).T for name, x in params.items()}
             if not going.any():
                 break
             height = np.fmax(reached, height)
@@ -153,7 +150,7 @@ class Student(Numerical):
                 lambda x: by_differences(height, x, 10),
                 start,
                 True,
-                _DEGREES.free_limits,
+                _DEGREES.newton_limits,
                 gain,
             )
             degrees = np.exp(best).repeat(self.k, -1)

@@ -8,7 +8,7 @@ from scipy.special import betaln
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import Notice
-from emtui.engine.spaces import Log, Params, Real
+from emtui.engine.spaces import Log, Params, Real, Tail
 from emtui.families import scales
 from emtui.families.by_value import ByValue
 from emtui.options import Options
@@ -27,7 +27,7 @@ class StudentColumns(ByValue):
         self._whole = whole = scales.measure(data, options.variance_floor)
         self.add_block("means", "μ", Real(whole.centre, whole.spread), "mean", "location")
         self.add_block("scales", "σ²", Log(whole.floor), "squared scale")
-        self.add_block("degrees_of_freedom", "ν", Log(*_DEGREES), "degrees of freedom")
+        self.add_block("degrees_of_freedom", "ν", Tail(*_DEGREES), "degrees of freedom")
         self.reckon(data)
 
     def usual(self) -> Sequence[Floats | float]:

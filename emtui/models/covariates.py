@@ -67,10 +67,10 @@ class Covariates(Mixing):
         self._surveyed = self.design(covariates.values[:, :: 1 + len(covariates) // _SURVEYED_ROWS])
         heights, slopes = map(_Relative, self._lines.spaces(), (-1, -2))
         self.blocks = (
-            Block(_NAMES[0], "α", heights, (GROUPS,), k - 1, "log odds at 0", "membership"),
+            Block(_NAMES[0], "w0", heights, (GROUPS,), k - 1, "log odds at 0", "membership"),
             Block(
                 _NAMES[1],
-                "β",
+                "w1",
                 slopes,
                 (GROUPS, covariates.columns),
                 (k - 1) * p,

@@ -188,7 +188,8 @@ def _covariances(fit: Result, block: Block) -> Iterator[_Line]:
 
 
 def _levels(fit: Result, block: Block) -> Iterator[_Line]:
-    pairs = (f"{x} = {level}" for x in block.keys or fit.columns for level in (fit.levels or {})[x])
+    levels = {x: own for x, own in (fit.levels or {}).items() if x in (block.keys or fit.columns)}
+    pairs = (f"{column} = {level}" for column, own in levels.items() for level in own)
     for at, pair in enumerate(islice(pairs, MOST_LINES)):
         yield _Line(f"{block.label}({pair})", block.name, (at,), decimals=4)
 

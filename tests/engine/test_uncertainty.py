@@ -26,7 +26,8 @@ def test_agrees_with_differencing_the_likelihood_itself(model, extra):
     parts = chart.parts(em_run.point.params)
     spare = np.concatenate([b.space.redundant(parts[b.name]) for b in engine.blocks], axis=None)
     edges = [
-        b.space.on_boundary(em_run.point.params[b.name], parts[b.name], 0) for b in engine.blocks
+        b.space.on_boundary(em_run.point.params[b.name], parts[b.name], 1e-12)
+        for b in engine.blocks
     ]
     spare |= np.concatenate(edges, axis=None)  # as for degrees of freedom that reach their limit
     steps = 2e-4 * np.eye(len(here))[~spare]

@@ -5,6 +5,7 @@ from samples import posed, sample
 import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.params import shown
+from emtui.engine.spaces import Tail
 from emtui.problem.simulate import simulate
 
 RNG = np.random.default_rng(0)
@@ -86,9 +87,12 @@ def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     table, drawn = simulate(provenance.problem, provenance.state, 6000, seed=1)
     truth = shown(provenance.problem.model.blocks, provenance.state)
     refit = emtui.fit(table, **{**drawn.given(), "n_init": 1, "start": truth}).provenance
+    tails = [x.name for x in refit.blocks if isinstance(x.space, Tail)]
     for name, value in shown(refit.problem.model.blocks, refit.state).items():
-        if name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
-            assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max()
+        if name in tails:  # no sample can tell 200 from a million, but both are near 1 / 0
+            assert np.abs(1 / value - 1 / truth[name]).max() < 0.1
+        elif name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
+            assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max(), name
 
 
 def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scenes import every_variant, labelled, sampled, scenes
+from scipy.interpolate import CubicSpline
 
 from emtui.catalog import LDA, MODELS
 from emtui.core.errors import InputError
@@ -21,6 +22,9 @@ def test_a_dragged_letter_stays_where_it_was_dropped(model):
     (scene,) = sampled(model, rounds=0)
     views = [(which, model_view(scene, which)) for which in range(model_view_count(scene.problem))]
     for which, chart in [(which, view) for which, view in views if isinstance(view, Chart)]:
+        if not marks_by_handle(chart):  # a series with lines, or an overview of unlike columns
+            assert "and states" in chart.title or "by column" in chart.title
+            continue
         handle, mark = next(iter(marks_by_handle(chart).items()))
         x, y = mark.x + 0.02 * np.ptp(chart.x_range), mark.y + 0.02 * np.ptp(chart.y_range)
         params = dragged(scene, handle, x, y)
@@ -28,7 +32,7 @@ def test_a_dragged_letter_stays_where_it_was_dropped(model):
         after = model_view(Scene(scene.problem, history, history[0]), which)
         if MODELS[model].needs == "target":
             drawn = labelled(after, mark.text)
-            assert np.interp(x, drawn.x, drawn.y) == pytest.approx(y)
+            assert CubicSpline(drawn.x, drawn.y)(x) == pytest.approx(y)
         else:
             moved = marks_by_handle(after)[handle]
             assert moved.x == pytest.approx(x) or moved.y == pytest.approx(y)

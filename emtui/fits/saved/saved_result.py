@@ -13,7 +13,7 @@ from emtui.core.notes import Note, NoteKind
 from emtui.core.shapes import SHAPES
 from emtui.core.table import Column, Table
 from emtui.engine.params import Block, shown
-from emtui.engine.spaces import Params
+from emtui.engine.spaces import Log, Params
 from emtui.fits.applying import needed, problem_with_levels
 from emtui.fits.result import KEYS, SCORES
 from emtui.options import Options
@@ -89,6 +89,7 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
         shape = usual[block.name].shape if block.name in usual else block.shape(model.k)
         expect(state[block.name].shape == shape and np.isfinite(value).all(), part)
         expect(value.min() >= low - 1e-9 and value.max() <= high + 1e-9, part)
+        expect(value.min() > 0 or not isinstance(block.space, Log), part)
     _expect_usable(model.blocks, values, part)
     expect("topics" not in state or state["topics"].min() > 0, part)  # a Dirichlet's parameters
     expect(not math.isnan(model.e_step(state).score), part)

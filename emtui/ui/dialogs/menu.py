@@ -1,6 +1,7 @@
 """A choice among a few things, or among many that typing narrows."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from emtui.core.views import Cell, Grid, Heading
@@ -13,6 +14,7 @@ class Item(NamedTuple):
     about: str
     take: Callable[[], object]
     key: str = ""  # chooses it at once, in a menu that is not searched
+    section: str = ""  # shown beside the first of its run of items
 
 
 class Menu(Dialog):
@@ -38,12 +40,18 @@ class Menu(Dialog):
         return [Cell(self._question if self._matches() else "Nothing matches.")]
 
     def grid(self, width: int) -> Grid:
-        keyed = any(item.key for item in self._items)
-        rows = [
-            (Cell(item.key, "accent"), item.name, Cell(item.about, "faint"))[not keyed :]
-            for item in self._matches()
-        ]
-        return Grid.of("", [Heading("", "left")] * (2 + keyed), rows)
+        items, rows = self._matches(), []
+        kept = [any(x.section for x in self._items), any(x.key for x in self._items), True, True]
+        for at, item in enumerate(items):
+            section = "" if at and item.section == items[at - 1].section else item.section
+            cells = (
+                Cell(section, "accent"),
+                Cell(item.key, "accent"),
+                item.name,
+                Cell(item.about, "faint"),
+            )
+            rows.append(list(compress(cells, kept)))
+        return Grid.of("", [Heading("", "left")] * sum(kept), rows)
 
     def press(self, key: str) -> bool:
         keys = [item.key for item in self._items]
@@ -59,7 +67,9 @@ class Menu(Dialog):
     def _matches(self) -> list[Item]:
         """Those with every word typed; first the ones whose names start that way."""
         typed = self.field.text.casefold().strip() if self.field else ""
-        texts = {item: f"{item.name} {item.about}".casefold() for item in self._items}
+        texts = {
+            item: f"{item.name} {item.about} {item.section}".casefold() for item in self._items
+        }
         found = [item for item in texts if all(word in texts[item] for word in typed.split())]
         names = {item: item.name.casefold() for item in found}
         return sorted(found, key=lambda i: (names[i] != typed, not names[i].startswith(typed)))
