@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from emtui.core.views import Cell, Grid, Heading
+from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.widgets.field import Field
 
@@ -40,11 +40,11 @@ class Menu(Dialog):
         return [Cell(self._question if self._matches() else "Nothing matches.")]
 
     def grid(self, width: int) -> Grid:
-        items, rows = self._matches(), []
+        items, rows = self._matches(), list[Row]()
         kept = [any(x.section for x in self._items), any(x.key for x in self._items), True, True]
         for at, item in enumerate(items):
             section = "" if at and item.section == items[at - 1].section else item.section
-            cells = (
+            cells: Row = (
                 Cell(section, "accent"),
                 Cell(item.key, "accent"),
                 item.name,
