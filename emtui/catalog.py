@@ -30,6 +30,7 @@ class Structure:
     chained: bool = False  # rows are steps in time
     only_k: int = 0  # where the user has no groups to count
     most_groups: float = math.inf
+    k_assumed: str = ""  # why BIC cannot choose k, where it cannot
     data: str = "emtui.problem.select:select"  # takes (table, spec, roles, known levels)
     draw: str = "emtui.problem.simulate:draw_groups"
     estimates: str = "emtui.reports.estimates:by_group"
@@ -48,6 +49,7 @@ KMEANS = Structure(
     options=("k", "labels"),
     e_step="hard",
     variances=False,
+    k_assumed="k-means has no likelihood for BIC to compare",
     estimates="emtui.reports.estimates:by_cluster",
     confidence_column="",
 )
@@ -76,6 +78,7 @@ LDA = Structure(
     row_noun="document",
     options=("k", "text", "stop_words", "document_prior", "topic_prior"),
     e_step="mean-field",
+    k_assumed="a topic model has no likelihood for BIC to compare",
     data="emtui.problem.words:select_documents",
     draw="emtui.problem.simulate:draw_documents",
     estimates="emtui.reports.estimates:by_topic",
