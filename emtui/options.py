@@ -55,7 +55,7 @@ class Options:
     model: str | None = _option(None, "model", _model, "NAME",
         "What to fit; suggested from the columns if left out")
     k: int | range | None = _option(None, "model", parse.counts(MOST_GROUPS), "K",
-        "Groups, states or topics: 2 if left out. A range such as 1-6 picks the best by BIC")
+        "Groups, states or topics. BIC picks from a range such as 1-6, or from 1-9 if left out")
     columns: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
         "Columns to model (for regression, the predictors); all that suit if left out")
     trials: str | None = _option(None, "model", str, "COL|N",
@@ -68,7 +68,7 @@ class Options:
     stop_words: str | None = _option(None, "model", str, "FILE",
         "Further words to leave out, one a line, for lda")
     covariance: str | None = _option(None, "model", _covariance, "NAME",
-        "Shape of Gaussian groups: full if left out, and a range of k tries them all")
+        "Shape of Gaussian groups: if left out, full for one k, and all are tried as k is chosen")
     variance_floor: float | None = _option(None, "model", parse.real(1e-30, 1), "X",
         "Least variance, relative to each column's squared spread; set from the data if left out")
     document_prior: float | None = _option(None, "model", parse.real(1e-3, 1e6), "X",
