@@ -16,12 +16,12 @@ from emtui.engine.model import Inference
 from emtui.engine.params import published, shown
 from emtui.engine.starting import first_start
 from emtui.fits.applying import problem_on_new_rows, scored
-from emtui.fits.fitting import fit_source
+from emtui.fits.fitting import fit_source, posed
 from emtui.fits.result import SCORES, Result
 from emtui.fits.saved import fit_file
 from emtui.fits.writing import Place, check_output
 from emtui.problem.criteria import as_shown
-from emtui.problem.problem import Problem, build_problem
+from emtui.problem.problem import Problem
 from emtui.readers.sources import open_source, origin_of
 from emtui.reports import export
 
@@ -106,7 +106,7 @@ def steps(data: object, **options: Any) -> Iterator[Step]:
     source = open_source(data, options)
     if isinstance(source.options.k, range):
         raise InputError("steps follows one run, so it needs one k, not a range", option="k")
-    problem = build_problem(source.table, source.options)
+    _, problem = posed(source)
     history = History(problem.model, first_start(problem.model, problem.options), problem.options)
     return (_step(problem, frame) for frame in history)
 

@@ -1,12 +1,12 @@
 """From a source to a Result: the search, the choice of k, the standard errors and the warnings."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from emtui.core.notes import Note
-from emtui.core.text import listed, number
+from emtui.core.text import number
 from emtui.core.views import letter
 from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
@@ -15,11 +15,13 @@ from emtui.engine.params import published, shown
 from emtui.engine.search.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
+from emtui.fits.choice_notes import assumption_notes, choice_notes
 from emtui.fits.result import Provenance, Result
 from emtui.options import Options
-from emtui.problem.candidates import CLOSE, Candidate, best, simpler_rivals
+from emtui.problem.candidates import Candidate, best
 from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
+from emtui.problem.group_count import counts_to_compare, k_of_start
 from emtui.problem.problem import Problem, build_problem
 from emtui.problem.sweep import sweep
 from emtui.readers.sources import Source
@@ -27,17 +29,29 @@ from emtui.readers.sources import Source
 
 def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
     watcher = watcher or Watcher()
-    problem = build_problem(source.table, source.options)
-    if not isinstance(source.options.k, range):
+    source, problem = posed(source)
+    asked = source.options
+    counts = counts_to_compare(problem) if asked.k is None and not asked.start else asked.k
+    if not isinstance(counts, range):
         return conclude(
             source, problem, search(problem.model, problem.options, watcher), (), watcher
         )
-    (candidates,) = deque(sweep(problem, source.options.k, watcher), maxlen=1)
+    (candidates,) = deque(sweep(problem, counts, watcher), maxlen=1)
     chosen = best(candidates)
     problem = problem.resized(chosen.k, chosen.covariance)
     found = chosen.search or search(problem.model, problem.options, watcher, chosen.start)
     found = replace(found, interrupted=found.interrupted or watcher.stop.is_set())
-    return conclude(source, problem, found, candidates, watcher)
+    compared = None if found.interrupted else counts
+    return conclude(source, problem, found, candidates, watcher, compared=compared)
+
+
+def posed(source: Source) -> tuple[Source, Problem]:
+    """A start that shows k counts as giving it."""
+    problem = build_problem(source.table, source.options)
+    if source.options.k is None and (k := k_of_start(problem)):
+        source = replace(source, options=replace(source.options, k=k))
+        problem = problem.resized(k, problem.options.covariance)
+    return source, problem
 
 
 def keeps_order(model: Model, options: Options) -> bool:
@@ -52,8 +66,12 @@ def conclude(
     candidates: Sequence[Candidate] = (),
     watcher: Watcher | None = None,
     arrange: bool = True,
+    compared: range | None = None,
 ) -> Result:
-    """`arrange` puts the groups in their stable order, unless `keeps_order`."""
+    """`arrange` puts the groups in their stable order, unless `keeps_order`.
+
+    `compared` is the range behind the candidates, if their sweep ran to its end.
+    """
     model, options = problem.model, problem.options
     found = run if isinstance(run, Search) else single(run)
     em_run = found.best
@@ -63,7 +81,9 @@ def conclude(
     notes = list(problem.notes)
     if (lead := diagnose.spike_lead(found)) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
-    notes += _choice_notes(problem, candidates)
+    if source.options.k is None and not candidates:
+        notes += assumption_notes(problem)
+    notes += choice_notes(problem, candidates, compared)
     if found.sampled:
         notes.append("Starts were tried on a sample, and the best was finished on every row.")
     spread: dict[str, Any] = {}
@@ -102,28 +122,6 @@ def conclude(
             options, asked, origin, em_run.start, params, model.blocks, names, problem, series
         ),
     )
-
-
-def _choice_notes(problem: Problem, candidates: Sequence[Candidate]) -> Iterator[str]:
-    own = (problem.k, problem.options.covariance)
-    if (chosen := next((x for x in candidates if (x.k, x.covariance) == own), None)) is None:
-        return
-    if candidates[0].k < chosen.k == candidates[-1].k:
-        yield f"BIC is best at the largest k tried, {chosen.k}; try a wider range."
-
-    def named(each: Candidate) -> str:
-        shape = f"{each.covariance}, " if each.covariance else ""
-        return f"k = {each.k} ({shape}{each.criteria['bic'] - chosen.criteria['bic']:+.1f})"
-
-    if rivals := simpler_rivals(candidates, chosen):
-        yield (
-            f"Fewer groups fit about as well, within {CLOSE:g} of this BIC: "
-            f"{listed(map(named, rivals), len(rivals))}."
-        )
-    if passed := [
-        x for x in candidates if x.too_small and x.criteria["bic"] < chosen.criteria["bic"]
-    ]:
-        yield f"Set aside {named(best(passed))}, where a group has too few rows for its parameters."
 
 
 def _starts(problem: Problem, found: Search) -> dict[str, Any]:

@@ -56,12 +56,22 @@ def sweep_chart(rows: Rows) -> Chart:
     return Chart(title, tuple(series), tuple(marks), None, span, "k", whole_x=True)
 
 
+def _leaders(rows: Rows) -> dict[int, Mapping[str, Any]]:
+    return {row["k"]: row for row in sorted(rows, key=standing, reverse=True)}
+
+
+def leaders_grid(rows: Rows) -> Grid:
+    """Each k's best alone, for a reader who did not ask for the comparison."""
+    kept = [row for _, row in sorted(_leaders(rows).items())]
+    note = f"The best shape for each k; --json holds all {len(rows)} fits."
+    return sweep_grid(kept, [note] * (len(kept) < len(rows)))
+
+
 def short_sweep_grid(rows: Rows) -> Grid:
     """Of a long table, each k's best and every fit that is close to the best of all."""
     if len(rows) <= _MOST_LISTED:
         return sweep_grid(rows)
-    leaders = {row["k"]: row for row in sorted(rows, key=standing, reverse=True)}
-    close = _best(rows)["bic"] + CLOSE
+    leaders, close = _leaders(rows), _best(rows)["bic"] + CLOSE
     kept = [
         row
         for row in rows

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ STAND_IN = "DATA.csv"  # for rows that have no file
 def repeat_command(fit: Result) -> str:
     """To be run in the folder of the data, so that it gives away no one's folders."""
     origin, asked = fit.provenance.origin, fit.provenance.asked
+    if asked.k is None and fit.groups and not fit.sweep:  # left out, it would now be chosen
+        asked = replace(asked, k=fit.k)
     given = asked.given()
     if origin.kind == "example":
         source, given = origin.name, _beyond_example(origin.name, asked)

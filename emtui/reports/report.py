@@ -14,7 +14,7 @@ from emtui.pictures.sweeps import sweep_chart
 from emtui.render.svg import chart_svg, grid_html
 from emtui.reports.command import STAND_IN, repeat_command
 from emtui.reports.estimates import parameter_grids
-from emtui.reports.summary import facts, headline, score_facts, source_name, sweep_grids
+from emtui.reports.summary import facts, headline, notes_on_k, score_facts, source_name, sweep_grids
 
 _MOST_ROWS = 100
 _PAGE = """\
@@ -49,11 +49,14 @@ def report_html(fit: Result) -> str:
     scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
     sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
     optimised = next(x for x in ("bound", *SCORES) if getattr(fit, x) is not None)
+    on_k = notes_on_k(fit)
+    top = "".join(_tag("p", text) for text in (headline(fit), *on_k))
+    notes = [note for note in fit.notes if note not in on_k]
     body = [
-        f"<header>{_tag('h1', source_name(fit))}{_tag('p', headline(fit))}</header>",
+        f"<header>{_tag('h1', source_name(fit))}{top}</header>",
         _pairs("scores", scores),
         _section("Warnings", _list("warnings", [each["message"] for each in fit.warnings])),
-        _section("The fit", _pairs("facts", facts(fit, shared=True)) + _list("notes", fit.notes)),
+        _section("The fit", _pairs("facts", facts(fit, shared=True)) + _list("notes", notes)),
         _section("Model and data", _figures(pictures)),
         _section("Parameters", _figures(parameter_grids(fit))),
         _section("How many groups", _figures(sweep)),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from emtui.catalog import SIDE_ROLES
-from emtui.core.notes import unquoted
+from emtui.core.notes import of_kind, unquoted
 from emtui.core.text import counted, listed
 from emtui.core.views import Chart, Grid
 from emtui.fits.result import SCORES, Result
@@ -31,7 +31,8 @@ def headline(fit: Result) -> str:
     spec, options = fit.spec, fit.provenance.options
     parts = [spec.title]
     if fit.groups:
-        parts.append(counted(fit.k, spec.structure.group_noun))
+        assumed = " (k assumed)" if of_kind(fit.notes, "k-assumed") else ""
+        parts.append(counted(fit.k, spec.structure.group_noun) + assumed)
     return ", ".join(parts + spec.variant(len(fit.columns), options.covariance, options.e_step))
 
 
@@ -80,9 +81,14 @@ def fact_lines(found: Facts, width: int | None, style: ChartStyle) -> list[str]:
 def sweep_grids(fit: Result) -> list[Grid]:
     if not fit.sweep:
         return []
-    from emtui.pictures.sweeps import short_sweep_grid
+    from emtui.pictures.sweeps import leaders_grid, short_sweep_grid
 
-    return [short_sweep_grid(fit.sweep)]
+    return [(short_sweep_grid if fit.provenance.asked.k else leaders_grid)(fit.sweep)]
+
+
+def notes_on_k(fit: Result) -> list[str]:
+    """Those that belong under the headline."""
+    return [*of_kind(fit.notes, "k-assumed"), *of_kind(fit.notes, "k-chosen")]
 
 
 def summary_lines(
@@ -90,10 +96,12 @@ def summary_lines(
 ) -> list[str]:
     """Without the warnings. With no `width`, nothing is wrapped or cut."""
     scores = [*score_facts(vars(fit)), ("Parameters", f"{fit.n_parameters:,} free")]
+    on_k = notes_on_k(fit)
+    top = [line for text in (headline(fit), *on_k) for line in wrapped(text, width, style)]
     sections = [
-        [*wrapped(headline(fit), width, style), *fact_lines([*facts(fit), *scores], width, style)],
+        [*top, *fact_lines([*facts(fit), *scores], width, style)],
         *(grid_lines(grid, width, style) for grid in (*parameter_grids(fit), *sweep_grids(fit))),
-        [line for note in fit.notes for line in wrapped(note, width, style)],
+        [line for note in fit.notes if note not in on_k for line in wrapped(note, width, style)],
     ]
     return [line for section in sections if section for line in ("", *section)][1:]
 

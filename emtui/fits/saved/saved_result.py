@@ -36,6 +36,7 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
 }
 # Format 1 keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
+_OPENINGS |= {"By BIC,": "k-chosen", "The BIC": "k-chosen", "Assumed k": "k-assumed"}
 
 
 def expect(sound: object, part: str) -> None:
