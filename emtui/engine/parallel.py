@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -33,6 +33,7 @@ _PER_PROCESS = _BLAS.select(
 
 class _Thread(threading.local):
     cores = 0  # that the work under way on this thread may use; 0 if there is none
+    give_way: Callable[[], object] | None = None  # called before each block
 
 
 class _ProcessLimit:
@@ -101,8 +102,21 @@ def arithmetic() -> Iterator[None]:
             _THREAD.cores = 0
 
 
+@contextmanager
+def in_background(give_way: Callable[[], object]) -> Iterator[None]:
+    """On this thread alone, and with a call before each block, which may wait or raise."""
+    with arithmetic():
+        _THREAD.cores, _THREAD.give_way = 1, give_way
+        try:
+            yield
+        finally:
+            _THREAD.give_way = None
+
+
 def total(summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
     """Add up `visit(item)`, place by place."""
+    if give_way := _THREAD.give_way:
+        summed = partial(_after, give_way, summed)
     if len(items) == 1:
         return summed(items[0])
 
@@ -115,6 +129,11 @@ def total(summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
         workers = min(_THREAD.cores, _STRIPES, len(items) // 2)
         run = _pool(workers, os.getpid()).map if workers > 1 else map
         return _added(run(add_stripe, stripes))
+
+
+def _after(give_way: Callable[[], object], summed: Callable[[Item], Sums], item: Item) -> Sums:
+    give_way()
+    return summed(item)
 
 
 def _added(parts: Iterable[Sums]) -> Sums:
