@@ -9,7 +9,7 @@ from textual import events
 
 from emtui.render.lettering import ChartStyle
 from emtui.ui.dialogs import pages, paths
-from emtui.ui.dialogs.comparison import compare
+from emtui.ui.dialogs.comparison import compare, open_best
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.paths import open_named
 from emtui.ui.dialogs.preview import preview
@@ -103,6 +103,7 @@ def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
         "undo": edit(Explorer.undo),
         "redo": edit(Explorer.redo),
         "compare": partial(compare, ui),
+        "best_k": partial(open_best, ui),
         "intervals": partial(pages.show_intervals, ui),
         "warnings": partial(pages.show_warnings, ui),
         "open": partial(replacing_rows, ui, lambda: ui.dialogs.open(paths.Open(ui))),

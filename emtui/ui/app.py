@@ -64,6 +64,8 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys skip Textual's focus chain, so that each takes effect before the next is read."""
+        if isinstance(event, events.InputEvent | events.Paste | events.Resize):
+            self.worker.background.hold_back()
         if isinstance(event, events.Key | events.Paste):
             self._own_remark = None
             self._safely(lambda: route(self, event))

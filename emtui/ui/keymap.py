@@ -78,6 +78,7 @@ GROUPS = {
     ),
     "Judge": _keys(
         ("compare", "K", "compare k", "Compare numbers of groups by BIC"),
+        ("best_k", "B", "best k", "Open the number of groups that BIC prefers"),
         ("intervals", "c", "intervals", "Show standard errors and 95% intervals"),
         ("warnings", "!", "warnings", "Read the warnings and notes in full"),
     ),

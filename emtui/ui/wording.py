@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from emtui.core.shapes import shape_named
 from emtui.core.text import counted, number
 from emtui.core.views import Tone
 from emtui.options import spelled
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import score_text
+from emtui.problem.candidates import best
 from emtui.problem.criteria import as_shown
+from emtui.problem.group_count import leaves_k_open
+from emtui.problem.problem import Problem
 from emtui.render.lettering import ChartStyle, cut
 from emtui.ui.contracts import Host
 from emtui.ui.keymap import KEYS, Keymap
@@ -70,7 +74,7 @@ def narration(ui: Host, remark: Remark, width: int, height: int) -> list[Words]:
     return [*above, [Phrase(cut(rest, room, style), tone), Phrase("  "), *keys]]
 
 
-def status(display: Display, width: int, style: ChartStyle) -> Words:
+def status(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> Words:
     name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
     parts = [(9, [Phrase("emtui", "accent", True)]), (4, [Phrase(name, bold=True)])]
     if display.scene is not None:
@@ -88,7 +92,30 @@ def status(display: Display, width: int, style: ChartStyle) -> Words:
         parts.append((5, [Phrase(state, "faint" if state == "paused" else "accent")]))
         if display.scene.frame.step == "M":
             parts.append((7, _gain(display.scene)))
+        parts += _about_k(keymap, display, display.scene.problem)
     return fitted(parts, width, style)
+
+
+def _about_k(keymap: Keymap, display: Display, problem: Problem) -> list[tuple[int, Words]]:
+    """Where the user gave no k: that it is assumed, and then what BIC makes of it."""
+    if (made := display.offer) is None:
+        setup = display.setup
+        assumed = not setup.options.k and setup.origin.kind != "example" and leaves_k_open(problem)
+        return [(4, [Phrase(f"k = {problem.k} assumed", "faint")])] * assumed
+    if not made.complete:
+        return [(5, [Phrase("comparing k…", "faint")])]
+    chosen, noun = best(made.candidates), problem.spec.structure.group_noun
+    words = f"BIC prefers {counted(chosen.k, noun)}"
+    if chosen.k == 1:
+        words = f"One {noun} is enough"
+    elif chosen.k == made.counts[-1]:
+        words += " or more"
+    elif chosen.k == problem.k:
+        if shape_named(chosen.covariance) == shape_named(problem.options.covariance):
+            return [(5, [Phrase(f"BIC agrees: {counted(chosen.k, noun)}", "faint")])]
+        words += f", {chosen.covariance}"
+    key = keymap.first("best_k")
+    return [(2, [Phrase(f"{words}: press {key}" if key else words, "accent", action="best_k")])]
 
 
 def run_parts(scene: Scene) -> list[tuple[int, Words]]:

@@ -6,6 +6,7 @@ from typing import Any
 from emtui.core.views import Cell, Chart, Grid
 from emtui.pictures.sweeps import sweep_chart, sweep_grid
 from emtui.problem.candidates import Candidate, best
+from emtui.problem.group_count import USUAL_COUNTS
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.state import comparing
 
@@ -75,3 +76,11 @@ def compare(ui: Host, counts: range | None = None) -> None:
 
     ui.dialogs.open(dialog)
     ui.work(comparing.compare, counts, done=done, failed=failed, manner="interrupts")
+
+
+def open_best(ui: Host) -> None:
+    """At once if it is on offer. Otherwise the table shows the comparison as it is made."""
+    if ui.latest.offer and ui.latest.offer.complete:
+        ui.work(comparing.open_offer, manner="interrupts")
+    else:
+        compare(ui, USUAL_COUNTS)

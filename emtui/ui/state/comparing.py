@@ -6,11 +6,11 @@ from emtui.catalog import applies
 from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.problem.candidates import Candidate, best
+from emtui.problem.group_count import USUAL_COUNTS
+from emtui.problem.problem import Problem
 from emtui.problem.sweep import sweep
 from emtui.ui.state.explorer import Comparison, Explorer
 from emtui.ui.state.stepping import finish
-
-_USUAL_MOST = 9
 
 
 def current_comparison(explorer: Explorer) -> Comparison | None:
@@ -22,22 +22,42 @@ def current_comparison(explorer: Explorer) -> Comparison | None:
 
 def compare(explorer: Explorer, counts: range | None = None) -> None:
     """Given a range, it goes on to open the best."""
+    if counts is None:
+        _take_up_offer(explorer)
     problem, known = explorer.running.problem, current_comparison(explorer)
     explorer.playing = False
     if not applies("k", problem.spec):
         raise InputError(f"{problem.options.model} has no groups to count.", option="k")
     if counts is None and known and known.complete:
         return
-    tried = counts or range(1, max(_USUAL_MOST, problem.k + 2) + 1)
-    explorer.comparison = made = Comparison(*_subject(explorer))
-    free = replace(problem, options=replace(problem.options, start=None, fix=()))
-    for candidates in sweep(free, tried, explorer.watcher):
+    tried = counts or range(1, max(USUAL_COUNTS[-1], problem.k + 2) + 1)
+    explorer.comparison = made = Comparison(*_subject(explorer), counts=tried)
+    for candidates in sweep(freed(problem), tried, explorer.watcher):
         explorer.comparison = made = replace(made, candidates=tuple(candidates))
     if explorer.watcher.stop.is_set():
         return
     explorer.comparison = replace(made, complete=True)
     if counts and made.candidates:
         open_candidate(explorer, best(made.candidates))
+
+
+def freed(problem: Problem) -> Problem:
+    """A start or a locked block suits one k only."""
+    return replace(problem, options=replace(problem.options, start=None, fix=()))
+
+
+def open_offer(explorer: Explorer) -> None:
+    if (taken := _take_up_offer(explorer)) is None:
+        raise InputError("The data or the model changed, so that offer no longer holds.")
+    open_candidate(explorer, best(taken.candidates))
+
+
+def _take_up_offer(explorer: Explorer) -> Comparison | None:
+    """Once the user asks to see it, it is the comparison like any other."""
+    if not (explorer.offer and explorer.offer.complete):
+        return None
+    explorer.comparison = replace(explorer.offer, key=_subject(explorer)[1])
+    return explorer.comparison
 
 
 def open_candidate(explorer: Explorer, candidate: Candidate) -> None:

@@ -44,6 +44,7 @@ class Display:
     unsaved: bool = False
     draft: Draft | None = None
     comparison: Comparison | None = None
+    offer: Comparison | None = None
     lesson: Showing | None = None
 
 
@@ -66,6 +67,7 @@ class DisplayMaker:
             unsaved=explorer.unsaved,
             draft=explorer.draft,
             comparison=current_comparison(explorer),
+            offer=explorer.offer,
             lesson=self._showing(explorer),
         )
         if _panes_hidden(explorer, picks):

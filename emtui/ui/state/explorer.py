@@ -10,6 +10,7 @@ from emtui.fits.result import Result
 from emtui.lessons.study import Study
 from emtui.pictures.scene import Scene
 from emtui.problem.candidates import Candidate
+from emtui.problem.group_count import USUAL_COUNTS
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup
@@ -36,6 +37,7 @@ class Comparison:
     key: object
     candidates: tuple[Candidate, ...] = ()
     complete: bool = False
+    counts: range = USUAL_COUNTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Explorer:
         self.fault: InputError | None = None  # why there is no run
         self.draft: Draft | None = None  # in the preview
         self.comparison: Comparison | None = None
+        self.offer: Comparison | None = None  # made unasked, so it is no part of a result
         self.rowless_fit: Result | None = None  # a saved fit whose source is gone
         self.saved_table: Table | None = None
         self.study: Study | None = None

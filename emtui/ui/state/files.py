@@ -53,7 +53,7 @@ def open_draft(explorer: Explorer, draft: Draft | None = None, field: str = "") 
 
 def load(explorer: Explorer, data: object, given: Mapping[str, object]) -> None:
     """A question about how to read it is left in the draft."""
-    draft = draft_source(data, given)
+    draft = draft_source(data, given).with_k_of_start()
     if draft.readable:
         open_draft(explorer, draft, "start")
     if draft.error is not None and draft.error.choices:
@@ -112,13 +112,18 @@ def current_fit(explorer: Explorer, errors: bool = False) -> Result | None:
         problem = replace(problem, options=replace(problem.options, errors=True))
     candidates = comparison.candidates if comparison else ()
     setup = explorer.setup
+    if candidates and setup.options.k is None:  # the table did not choose the fit on screen
+        setup = replace(setup, options=replace(setup.options, k=problem.k))
     short = sum(value.size for value in run.start.values()) <= _MOST_SPELLED
     if isinstance(run.outcome, EMRun) and short:
         setup = setup.with_start(problem, run.start, run.start.keys())  # so a command repeats it
     found = single(run.outcome) if isinstance(run.outcome, EMRun) else run.outcome
     if explorer.watcher.stop.is_set() and not run.history.finished:
         found = replace(found, interrupted=True)
-    return conclude(setup.source, problem, found, candidates, explorer.watcher, arrange=False)
+    compared = comparison.counts if comparison and comparison.complete else None
+    return conclude(
+        setup.source, problem, found, candidates, explorer.watcher, arrange=False, compared=compared
+    )
 
 
 def last_fit(explorer: Explorer, finishing: bool) -> Result | None:

@@ -10,6 +10,7 @@ from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.fits.result import Result
 from emtui.options import Options
+from emtui.problem.group_count import k_of_start
 from emtui.problem.problem import Problem, build_problem
 from emtui.readers import file_bytes
 from emtui.readers.sources import PIPED, Origin, open_source, reading
@@ -60,6 +61,13 @@ class Draft:
         if self.readable:  # the columns may have other names now
             setup = setup.with_options(dict.fromkeys(("columns", *ROLES)))
         return Draft.read(setup)
+
+    def with_k_of_start(self) -> "Draft":
+        """Written into the options, so that it outlasts the start."""
+        setup = self.setup
+        if setup.options.k is None and self.problem and (k := k_of_start(self.problem)):
+            return Draft.of(replace(setup, options=replace(setup.options, k=k)))
+        return self
 
     def with_role(self, column: str, role: str) -> "Draft":
         given: dict[str, object] = {name: None for name in ROLES if self.role_of(column) == name}

@@ -14,6 +14,7 @@ import numpy as np
 from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
 from emtui.ui.state import stepping
+from emtui.ui.state.background import Background
 from emtui.ui.state.display import Display, DisplayMaker, Picks, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 
@@ -21,6 +22,7 @@ Manner = Literal["waits", "interrupts", "protected"]
 Call = Callable[[], object]
 
 NOTICEABLE = 0.15  # seconds of work before the screen is told of progress
+_CANCEL_SECONDS = 0.1  # for the background to leave its block, lest the process end inside BLAS
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,7 @@ class Worker:
         self._changed = threading.Condition()
         self._stale, self._resting, self._closed = True, False, False
         self._shown_at, self._began_at = time.monotonic(), math.inf
+        self.background = Background(lambda: not self._resting, self._refresh)
         self._thread = threading.Thread(target=self._serve, name="emtui worker", daemon=True)
 
     @property
@@ -112,6 +115,11 @@ class Worker:
             self.picks, self._stale = {**self.picks, pane: which}, True
             self._changed.notify()
 
+    def _refresh(self) -> None:
+        with self._changed:
+            self._stale = True
+            self._changed.notify()
+
     def _wanted(self) -> bool:
         return bool(self._jobs) or self._stale or self._closed
 
@@ -134,6 +142,7 @@ class Worker:
                 if self._jobs and time.monotonic() > self._shown_at + 2 * NOTICEABLE:
                     self._publish("catching up")
             if self._closed and not self._jobs:
+                self.background.cancel(_CANCEL_SECONDS)
                 return
             while self._publish() and not self._wanted():
                 if not self._maker.refine(explorer, self.picks, self._wanted):
@@ -143,6 +152,7 @@ class Worker:
         explorer = self._explorer
         explorer.watcher, explorer.remark = Watcher(self._report, job.stop), Remark()
         try:
+            self.background.follow(explorer)  # the job before may have made the offer stale
             result = job.work(explorer, *job.arguments)
         except Exception as error:
             explorer.playing = False
@@ -163,11 +173,13 @@ class Worker:
         """Returns whether there was a scene to show."""
         explorer, self._stale = self._explorer, False
         try:
+            self.background.follow(explorer)
             display = self._maker.display(explorer, self.picks, busy)
         except Exception as error:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
         self.newest = display
+        self.background.hold_back()
         self._deliver(self._redraw)
         self._shown_at = time.monotonic()
         return display.scene is not None

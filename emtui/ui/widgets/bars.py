@@ -29,7 +29,7 @@ class Bars:
             latest = replace(latest, busy="working")
         if showing := self.ui.tutor.showing:
             return [lesson_wording.status(showing.study, latest, width, self.ui.chart_style)]
-        return [wording.status(latest, width, self.ui.chart_style)]
+        return [wording.status(self.ui.keymap, latest, width, self.ui.chart_style)]
 
     def _narration(self, width: int) -> list[Words]:
         ui, remark = self.ui, self.ui.remark
