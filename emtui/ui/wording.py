@@ -115,7 +115,7 @@ def _about_k(keymap: Keymap, display: Display, problem: Problem) -> list[tuple[i
             return [(5, [Phrase(f"BIC agrees: {counted(chosen.k, noun)}", "faint")])]
         words += f", {chosen.covariance}"
     key = keymap.first("best_k")
-    return [(2, [Phrase(f"{words}: press {key}" if key else words, "accent", action="best_k")])]
+    return [(3, [Phrase(f"{words}: press {key}" if key else words, "accent", action="best_k")])]
 
 
 def run_parts(scene: Scene) -> list[tuple[int, Words]]:
