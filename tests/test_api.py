@@ -21,7 +21,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_data_gives_the_same_fit_and_labels(form):
-    usual, fit = emtui.fit(COLUMNS, n_init=1), emtui.fit(FORMS[form], n_init=1)
+    usual, fit = emtui.fit(COLUMNS, k=2, n_init=1), emtui.fit(FORMS[form], k=2, n_init=1)
     assert fit.log_likelihood == pytest.approx(usual.log_likelihood)
     assert fit.params["covariances"].shape == (2, 3, 3)
     np.testing.assert_array_equal(usual.predict(FORMS[form]), usual.predict())

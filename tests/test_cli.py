@@ -98,7 +98,7 @@ def test_a_bad_output_is_caught_before_the_fit(run, monkeypatch, flags, words):
 
 
 def test_a_saved_fit_shows_writes_and_applies(run):
-    _, summary, warnings = run("fit x.csv --missing -999 --save fit.json --out a.csv")
+    _, summary, warnings = run("fit x.csv -k 2 --missing -999 --save fit.json --out a.csv")
     assert "warning: Left out row 4" in warnings and "warning" not in summary
     assert run("fit fit.json --out b.csv --report b.html") == (0, summary, warnings)
     applied = json.loads(run("apply fit.json --out c.csv x.csv --json")[1])
@@ -117,7 +117,7 @@ def test_a_saved_fit_shows_writes_and_applies(run):
 
 def test_notes_go_to_standard_error_when_the_rows_take_standard_output(run):
     Path("y.csv").write_text("a;w\n1,5;1\n2,5;2\n1,0;1\n8,5;1\n9,0;2\n7,5;1\n")
-    _, out, err = run("fit y.csv --row-weights w --out - --save fit.json")
+    _, out, err = run("fit y.csv -k 2 --row-weights w --out - --save fit.json")
     notes = emtui.load("fit.json").notes
     assert notes and all(f"note: {note}\n" in err for note in notes)
     assert "Separator: semicolon" in err and len(out.splitlines()) == 7
@@ -128,7 +128,7 @@ def test_notes_go_to_standard_error_when_the_rows_take_standard_output(run):
 
 def test_an_unseen_level_is_named(run):
     table = TESTS / "hard" / "hmm-unseen-symbol.csv"
-    run("fit --model hmm-categorical --columns symbol --n-init 1 --save fit.json", table)
+    run("fit -k 2 --model hmm-categorical --columns symbol --n-init 1 --save fit.json", table)
     status, _, err = run("apply fit.json", table.with_suffix(".score.csv"))
     assert status == 2 and "503" in err
 

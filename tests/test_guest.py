@@ -20,7 +20,7 @@ from emtui.engine import parallel
 @pytest.mark.parametrize("model", MODELS)
 def test_a_fit_pickles_and_scores_the_same(model):
     columns, options = sample(model, holes=True)
-    fit, new = emtui.fit(columns, **options, n_init=2), sample(model, seed=1)[0]
+    fit, new = emtui.fit(columns, k=2, **options, n_init=2), sample(model, seed=1)[0]
     again = pickle.loads(pickle.dumps(fit))
     assert again.to_dict() == fit.to_dict()
     assert (again.score(), again.score(new)) == (fit.score(), fit.score(new))
@@ -116,7 +116,9 @@ def megabytes(work):
 def test_many_levels_take_memory_in_proportion():
     rng = np.random.default_rng(0)
     columns = {f"c{j}": rng.permutation(np.arange(3000) % 1500).astype(str) for j in range(15)}
-    fit, peak = megabytes(lambda: emtui.fit(columns, model="categorical", columns=list(columns)))
+    fit, peak = megabytes(
+        lambda: emtui.fit(columns, k=2, model="categorical", columns=list(columns))
+    )
     assert fit.n_parameters == 2 * 15 * 1499 + 1
     assert peak < 300
 

@@ -35,7 +35,7 @@ def test_units_change_only_the_jacobian(model, extra, factor):
     factors = {name: factor * (1 if round_groups else 7**j) for j, name in enumerate(columns)}
     scaled = {name: values * factors[name] for name, values in columns.items()}
     settings = {**options, **extra, "n_init": 1, "tol": 0, "max_iter": 8, "accelerate": "none"}
-    one, other = emtui.fit(columns, **settings), emtui.fit(scaled, **settings)
+    one, other = emtui.fit(columns, k=2, **settings), emtui.fit(scaled, k=2, **settings)
     if model == "kmeans":
         assert other.inertia == pytest.approx(one.inertia * factor**2)
         return

@@ -58,7 +58,7 @@ def test_a_small_far_group_survives_screening_on_a_sample():
 def test_a_fit_finished_from_a_sample_is_at_its_peak(model):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(40_000, 2)) + 1.5 * (np.arange(40_000) // 7 % 3 == 0)[:, None]
-    result = emtui.fit(x, model=model)
+    result = emtui.fit(x, k=2, model=model)
     further = emtui.fit(x, model=model, start=result.params, tol=1e-10)
     assert any("sample" in note for note in result.notes)
     assert min(np.diff(result.trace)) >= 0
@@ -114,7 +114,11 @@ def test_an_early_stop_says_how_much_is_left(options, kind):
         ("two-coins", {"start": {"probabilities": [0.5, 0.5]}}, "equal-groups"),
         ("two-bells", {"start": {"means": [5, 500]}}, "empty-group"),
         ("iris", {"k": 7, "covariance": "tied", "n_init": 3}, "starts-disagree"),
-        ({"x": [0.1, 1.3, 0.7, -0.4, 0.9, -1.1, 30]}, {"covariance": "tied"}, "too-little-data"),
+        (
+            {"x": [0.1, 1.3, 0.7, -0.4, 0.9, -1.1, 30]},
+            {"k": 2, "covariance": "tied"},
+            "too-little-data",
+        ),
     ],
 )
 def test_trouble_is_named(source, options, kind):
@@ -144,7 +148,7 @@ def test_a_small_tight_group_on_its_own_is_no_collapse():
 
 def test_one_wild_row_is_named():
     x = np.append(np.random.default_rng(0).normal(np.repeat([0, 6], 500)), 60)
-    (warning,) = emtui.fit(x).warnings
+    (warning,) = emtui.fit(x, k=2).warnings
     assert (warning["kind"], "row 1001" in warning["message"]) == ("outlier", True)
 
 

@@ -8,7 +8,7 @@ from emtui.catalog import MODELS
 
 def fitted(model, **more):
     columns, options = sample(model, holes=True)
-    return columns, emtui.fit(columns, **options, **more, n_init=1, max_iter=10)
+    return columns, emtui.fit(columns, k=2, **options, **more, n_init=1, max_iter=10)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -30,7 +30,7 @@ def test_columns_match_by_name_or_else_by_position(model):
 
 
 def test_levels_keep_their_meaning_under_another_spelling_of_the_column():
-    fit = emtui.fit({"a": list("xxxyyy"), "b": list("uuuvvv")}, model="categorical")
+    fit = emtui.fit({"a": list("xxxyyy"), "b": list("uuuvvv")}, k=2, model="categorical")
     assert fit.predict({"A": ["y"], "B": ["v"]})[0] == fit.predict()[-1] != fit.predict()[0]
     with pytest.raises(emtui.InputError, match="row 2, column a: z is a level"):
         fit.predict({"a": ["x", "z"], "b": ["u", "u"]})
@@ -67,7 +67,7 @@ def test_weights_and_labels_count_only_where_they_are_given():
 
 def test_sequences_are_optional():
     columns, options = sample("hmm-poisson")
-    fit = emtui.fit(columns, **options, sequence=np.arange(80) // 10, n_init=1)
+    fit = emtui.fit(columns, k=2, **options, sequence=np.arange(80) // 10, n_init=1)
     assert fit.score(columns, sequence=np.arange(80) // 10) == pytest.approx(fit.log_likelihood)
     assert fit.score(columns) != pytest.approx(fit.log_likelihood)
 

@@ -21,7 +21,7 @@ def written(tmp_path):
         if isinstance(data, str):
             (tmp_path / "in.csv").write_text(data, "utf-8")
             data = tmp_path / "in.csv"
-        fit = emtui.fit(data, **options, n_init=1, max_iter=20)
+        fit = emtui.fit(data, k=2, **options, n_init=1, max_iter=20)
         fit.write_rows(tmp_path / "out.csv")
         with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
             return fit, list(csv.DictReader(file))
@@ -81,7 +81,7 @@ def test_formulas_stay_text_and_numbers_stay_numbers(written, formula, from_file
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
 def test_decimal_commas_read_back(tmp_path, name):
     (tmp_path / "in.csv").write_text("x;y\n1,250;1\n1,5;2\n;2\n7,75;9\n8,125;8\n9,5;11\n")
-    fit = emtui.fit(tmp_path / "in.csv", covariance="diag")
+    fit = emtui.fit(tmp_path / "in.csv", k=2, covariance="diag")
     fit.write_rows(tmp_path / name)
     back = {column.name: column.values for column in read_table(tmp_path / name).columns}
     assert "." not in (tmp_path / name).read_text()

@@ -29,7 +29,7 @@ def kinds(fit):
 @pytest.mark.parametrize(("model", "variant"), list(variants()), ids=str)
 def test_a_loaded_fit_scores_its_rows_as_the_fit_did(model, variant, tmp_path):
     columns, options = sample(model, holes=True)
-    fit = emtui.fit(columns, **options, **variant, **QUICK, errors=True)
+    fit = emtui.fit(columns, k=2, **options, **variant, **QUICK, errors=True)
     loaded = again(fit, tmp_path / "fit.json")
     assert loaded.to_dict() == fit.to_dict()
     assert loaded.summary() == fit.summary()
@@ -51,7 +51,9 @@ def folder(tmp_path):
     """A table, and a fit of it saved in another folder."""
     (tmp_path / "fits").mkdir()
     (tmp_path / "x.csv").write_text("x\n1\n2\n3\n11\n12\n14\n-9\n")
-    emtui.fit(tmp_path / "x.csv", model="gaussian", missing="-9").save(tmp_path / "fits/fit.json")
+    emtui.fit(tmp_path / "x.csv", k=2, model="gaussian", missing="-9").save(
+        tmp_path / "fits/fit.json"
+    )
     return tmp_path
 
 

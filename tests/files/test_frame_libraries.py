@@ -150,9 +150,9 @@ def test_booleans_are_the_levels_of_a_files_true_and_false(frame, tmp_path):
 
 @pytest.mark.parametrize("model", ["irt-1pl", "categorical"])
 def test_booleans_still_count_as_0_and_1(model):
-    fit = emtui.fit(TICKS.astype(int), model=model)
+    fit = emtui.fit(TICKS.astype(int), k=2, model=model)
     assert fit.score(TICKS) == pytest.approx(fit.log_likelihood)
-    assert emtui.fit(TICKS, model=model).log_likelihood == pytest.approx(fit.log_likelihood)
+    assert emtui.fit(TICKS, k=2, model=model).log_likelihood == pytest.approx(fit.log_likelihood)
 
 
 IDS = [1234567890123456789] * 30 + [1234567890123456790] * 30
@@ -184,14 +184,18 @@ def test_long_ids_are_exact_as_levels_and_labels_and_when_written(ids, tmp_path)
 
 def test_long_ids_are_different_sequences():
     long, short = (
-        emtui.fit({"x": X, "id": ids}, sequence="id") for ids in (np.array(IDS), np.array(IDS) % 10)
+        emtui.fit({"x": X, "id": ids}, k=2, sequence="id")
+        for ids in (np.array(IDS), np.array(IDS) % 10)
     )
     assert long.problem().data.sequence.tolist() == [0] * 30 + [1] * 30
     assert long.log_likelihood == pytest.approx(short.log_likelihood)
 
 
 def test_long_ids_are_not_passed_over_as_constant():
-    assert emtui.fit({"who": IDS, "a": TICKS["a"]}, model="categorical").columns == ["who", "a"]
+    assert emtui.fit({"who": IDS, "a": TICKS["a"]}, k=2, model="categorical").columns == [
+        "who",
+        "a",
+    ]
 
 
 def test_a_file_keeps_its_spellings_beside_a_column_from_python(tmp_path):
@@ -205,5 +209,5 @@ def test_a_file_keeps_its_spellings_beside_a_column_from_python(tmp_path):
 def test_a_fit_of_booleans_applies_however_they_are_written(model, case, tmp_path):
     TICKS.map(lambda tick: case(str(tick))).to_csv(path := tmp_path / "a.csv", index=False)
     forms = [TICKS, path, TICKS.astype(int)]
-    for fit in (emtui.fit(form, model=model) for form in forms):
+    for fit in (emtui.fit(form, k=2, model=model) for form in forms):
         assert list(map(fit.score, forms)) == pytest.approx([fit.log_likelihood] * 3)

@@ -53,7 +53,7 @@ def fit(monkeypatch, tmp_path):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, 400)
     y = np.where(np.arange(400) % 2, 20 + 3 * x, -x) + rng.normal(size=400)
-    return emtui.fit({"x": x, "y": y}, model="unit-noise", target="y", errors=True, n_init=4)
+    return emtui.fit({"x": x, "y": y}, k=2, model="unit-noise", target="y", errors=True, n_init=4)
 
 
 def test_it_fits_and_prints(fit):

@@ -14,7 +14,7 @@ ROWS = np.column_stack([np.random.default_rng(0).normal(size=(40, 2)), np.ones(4
 
 
 def test_kinds_outlast_saving(tmp_path):
-    fit = emtui.fit(ROWS, model="kmeans", errors=True, n_init=1)
+    fit = emtui.fit(ROWS, k=2, model="kmeans", errors=True, n_init=1)
     fit.save(tmp_path / "fit.json")
     for each in fit, emtui.load(tmp_path / "fit.json"), pickle.loads(pickle.dumps(fit)):
         assert of_kind(each.notes, "passed-over") == ["Passed over column 3 (constant)."]

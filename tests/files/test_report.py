@@ -29,7 +29,7 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_page_stands_alone(model):
     columns, options = sample(model, holes=True)
-    fit = emtui.fit(columns, **options, n_init=1, max_iter=3)
+    fit = emtui.fit(columns, k=2, **options, n_init=1, max_iter=3)
     page = Page(fit)
     assert "svg" in page.tags and "table" in page.tags
     assert not {"script", "link", "img", "iframe"} & {*page.tags}

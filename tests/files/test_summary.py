@@ -15,7 +15,7 @@ def numbers(fit, name):
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_names_its_columns_within_a_narrow_ascii_terminal(model):
     columns, options = sample(model, holes=True)
-    fit = emtui.fit(columns, **options, n_init=1, errors=True)
+    fit = emtui.fit(columns, k=2, **options, n_init=1, errors=True)
     lines = summary_lines(fit, 60, "ascii") + chart_section(fit, 60, "ascii", colour=False)
     assert all(line.isascii() and len(line) <= 60 for line in lines)
     assert fit.columns[-1] in "\n".join(lines[8:])
@@ -42,7 +42,7 @@ def test_transitions_read_from_the_columns_state():
 
 def test_close_means_far_from_zero_differ():
     x = 1e9 + np.random.default_rng(0).normal(np.arange(200) % 2 * 0.01, 0.001)
-    fit = emtui.fit({"x": x}, model="gaussian")
+    fit = emtui.fit({"x": x}, k=2, model="gaussian")
     assert numbers(fit, "mean x") == pytest.approx(fit.params["means"][:, 0], abs=1e-4, rel=0)
 
 
@@ -50,7 +50,7 @@ def test_close_means_far_from_zero_differ():
 def test_many_columns_stay_on_a_page(model):
     rows = np.random.default_rng(0).integers(0, 2, (12, 1500))
     names = [f"column {at + 1}" for at in range(1500)]
-    lines = summary_lines(emtui.fit(rows, model=model, columns=names, n_init=1, max_iter=1))
+    lines = summary_lines(emtui.fit(rows, k=2, model=model, columns=names, n_init=1, max_iter=1))
     assert len(lines) < 65 and max(map(len, lines)) < 200
 
 

@@ -24,7 +24,7 @@ IDS = ["1234567890123456700", "1234567890123456701"]
     ],
 )
 def test_names_that_look_like_numbers_fit_as_words_do(case, options):
-    raw, clean = (emtui.fit(RAW / f"{case}{end}.csv", **options) for end in ("", ".clean"))
+    raw, clean = (emtui.fit(RAW / f"{case}{end}.csv", k=2, **options) for end in ("", ".clean"))
     assert raw.log_likelihood == pytest.approx(clean.log_likelihood, abs=0.01)
 
 
@@ -95,6 +95,6 @@ def test_a_whole_name_is_taken_as_it_is(header, given, columns, tmp_path, monkey
 
 def test_two_spellings_of_one_number_are_not_a_constant_column():
     table = read_text("version,same,os\n" + "3.1,2.0,a\n3.10,2.0,b\n" * 5)
-    fit = emtui.fit(table, model="categorical", n_init=1)
+    fit = emtui.fit(table, k=2, model="categorical", n_init=1)
     assert fit.levels == {"version": ["3.1", "3.10"], "os": ["a", "b"]}
     assert fit.notes == ["Passed over same (constant)."]

@@ -47,14 +47,14 @@ def test_new_rows_begin_at_the_long_run_shares(tmp_path):
 @pytest.mark.parametrize("cut", [230, 232])  # the first falls over a weekend
 def test_rows_that_follow_in_time_continue_the_series(times, cut, tmp_path):
     old, new = ({"when": times[part], "x": FLOW[part]} for part in (slice(cut), slice(cut, None)))
-    fit = emtui.fit(old, model="hmm-gaussian", columns="x")
+    fit = emtui.fit(old, k=2, model="hmm-gaussian", columns="x")
     expected = forward(fit, fit.params["initial"], FLOW) - fit.log_likelihood
     assert fit.score(new) == pytest.approx(expected, abs=1e-8)
     assert reloaded(fit, tmp_path).score(new) == pytest.approx(expected, abs=1e-8)
 
 
 def test_a_gap_in_time_lets_the_chain_move_on():
-    fit = emtui.fit({"t": np.arange(240), "x": FLOW}, model="hmm-gaussian", columns="x")
+    fit = emtui.fit({"t": np.arange(240), "x": FLOW}, k=2, model="hmm-gaussian", columns="x")
     ahead = fit.responsibilities()[-1] @ np.linalg.matrix_power(fit.params["transitions"], 5)
     new = {"t": [244, 245], "x": [0.7, 0.9]}
     assert fit.score(new) == pytest.approx(forward(fit, ahead, new["x"]))
@@ -64,7 +64,7 @@ def test_a_gap_in_time_lets_the_chain_move_on():
 def test_each_sequence_goes_on_from_its_own_end(tmp_path):
     panel = {"who": np.tile(["Ann", "Bo", "Cy"], 80), "t": np.arange(240) // 3}
     panel["x"] = FLOW.reshape(3, 80).T.ravel()
-    fit = emtui.fit(panel, model="hmm-gaussian", columns="x", sequence="who")
+    fit = emtui.fit(panel, k=2, model="hmm-gaussian", columns="x", sequence="who")
     means, sds = fit.params["means"][:, 0], np.sqrt(fit.params["covariances"][:, 0, 0])
     joint = fit.responsibilities()[[-1, -3]] @ fit.params["transitions"] * norm.pdf(0.7, means, sds)
     found = reloaded(fit, tmp_path).responsibilities(
@@ -75,12 +75,12 @@ def test_each_sequence_goes_on_from_its_own_end(tmp_path):
 
 def test_many_series_show_how_a_new_one_begins():
     x = RNG.normal(np.tile([0, 0, 0, 4, 4, 4], 50))
-    fit = emtui.fit({"x": x, "run": np.arange(300) // 6}, model="hmm-gaussian", sequence="run")
+    fit = emtui.fit({"x": x, "run": np.arange(300) // 6}, k=2, model="hmm-gaussian", sequence="run")
     assert fit.responsibilities({"x": [2.0], "run": [99]})[0, 0] > 0.9
 
 
 def test_the_fitted_rows_keep_their_own_beginning(tmp_path):
-    fit = emtui.fit(FLOW, model="hmm-gaussian")
+    fit = emtui.fit(FLOW, k=2, model="hmm-gaussian")
     assert reloaded(fit, tmp_path).score(FLOW) == pytest.approx(fit.log_likelihood, abs=1e-9)
 
 

@@ -82,7 +82,7 @@ def test_every_example_is_a_healthy_fit(name):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     columns, options = sample(model, rows=200)
-    provenance = emtui.fit(columns, **options, n_init=3).provenance
+    provenance = emtui.fit(columns, k=2, **options, n_init=3).provenance
     table, drawn = simulate(provenance.problem, provenance.state, 6000, seed=1)
     truth = shown(provenance.problem.model.blocks, provenance.state)
     refit = emtui.fit(table, **{**drawn.given(), "n_init": 1, "start": truth}).provenance
@@ -100,7 +100,7 @@ def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():
 
 def test_a_collapse_names_the_column_that_caused_it():
     columns = {"x": REAL + 9 * (np.arange(40) % 2), "code": np.arange(40) % 2}
-    result = emtui.fit(columns, columns=["x", "code"], n_init=1)
+    result = emtui.fit(columns, k=2, columns=["x", "code"], n_init=1)
     assert "all have code = 0" in result.warnings[0]["message"]
 
 
@@ -118,7 +118,7 @@ def test_a_year_stays_a_predictor():
 
 def test_editing_the_data_afterwards_leaves_the_fit_alone():
     x = REAL.reshape(2, 20).T.copy(order="F")
-    result = emtui.fit(x, n_init=1)
+    result = emtui.fit(x, k=2, n_init=1)
     shares = result.responsibilities()
     x[:] = 0
     np.testing.assert_array_equal(result.responsibilities(), shares)

@@ -31,7 +31,7 @@ def test_a_sweep_does_no_worse_than_mclust(name):
 @pytest.mark.parametrize("name", SHAPES)
 def test_groups_share_what_the_shape_says_and_no_more(name, holes):
     columns, options = sample("gaussian", rows=200, holes=holes)
-    matrices = emtui.fit(columns, **options, covariance=name, n_init=1).params["covariances"]
+    matrices = emtui.fit(columns, k=2, **options, covariance=name, n_init=1).params["covariances"]
     volumes = np.linalg.det(matrices) ** (1 / 3)
     one, other = matrices / volumes[:, None, None]
     shape = SHAPES[name]

@@ -40,7 +40,7 @@ def test_its_gap_is_the_divergence():
 
 
 def test_it_finds_the_rates_and_writes_every_output():
-    fit = emtui.fit(TIMES, model="exponential", errors=True)
+    fit = emtui.fit(TIMES, k=2, model="exponential", errors=True)
     misses = (fit.params["rates"][:, 0] - [1 / 20, 1]) / fit.standard_errors["rates"][:, 0]
     assert np.abs(misses).max() < 3
     fit.save("fit.json")
@@ -55,4 +55,4 @@ async def test_it_steps_on_the_screen():
         assert "λA" in screen.text
         assert "KL" in screen.text
         await screen.press("f")
-        assert f"{emtui.fit(TIMES, model='exponential').log_likelihood:.3f}" in screen.status
+        assert f"{emtui.fit(TIMES, k=2, model='exponential').log_likelihood:.3f}" in screen.status

@@ -98,7 +98,7 @@ async def test_saving_finishes_the_run_asks_before_replacing_and_spares_the_sour
 
 
 async def test_a_saved_fit_reopens_and_steps_again_or_shows_without_its_source(people):
-    fit = emtui.fit(people)
+    fit = emtui.fit(people, k=2)
     fit.save("fit.json")
     async with exploring("fit.json") as screen:
         assert f"log L {fit.log_likelihood:.3f}" in screen.status
