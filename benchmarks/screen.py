@@ -71,6 +71,19 @@ class Terminal:
                 self._read(0.01)
         return statistics.median(waits)
 
+    def step_ms(self):
+        """Wall time until a half-step shows, after a pause for other work: the slowest of six."""
+        waits = []
+        for half in "EMEMEM":
+            deadline = time.perf_counter() + 2 * _QUIET
+            while time.perf_counter() < deadline:
+                self._read(0.01)
+            began = time.perf_counter()
+            self.send(" ")
+            self.wait_for(f"[{half}]")
+            waits.append(1000 * (time.perf_counter() - began))
+        return max(waits)
+
     def closing_ms(self):
         """Wall time for Enter to close `K`'s table while it fills: the slowest of three."""
         waits = []
@@ -155,9 +168,18 @@ def keys_while_choosing_k():
     for rows in (5000, 10**6):
         with tempfile.TemporaryDirectory() as folder:
             path = made_up.write_csv(Path(folder, "x.csv"), made_up.blobs(rows, 4, 4)[0])
-            with exploring(path, "--model=gaussian") as terminal:
+            with exploring(path, "--model=gaussian", "-k", "2") as terminal:
                 work = f"A key answered while `K` fills its table, {rows:,} x 4"
                 yield Row(work, terminal.closing_ms(), goal=100)
+
+
+def keys_while_k_is_compared_unasked():
+    for rows in (2000, 200_000):
+        with tempfile.TemporaryDirectory() as folder:
+            path = made_up.write_csv(Path(folder, "x.csv"), made_up.blobs(rows, 4, 4)[0])
+            for flags, state in ([], "k compared behind it"), (["-k", "2"], "k given"):
+                with exploring(path, "--model=gaussian", *flags) as terminal:
+                    yield Row(f"A half-step shown, {state}, {rows:,} x 4", terminal.step_ms())
 
 
 BENCHMARKS = [
@@ -166,4 +188,5 @@ BENCHMARKS = [
     keys_in_lessons,
     keys_on_large_tables,
     keys_while_choosing_k,
+    keys_while_k_is_compared_unasked,
 ]
