@@ -21,7 +21,7 @@ def written(tmp_path):
         if isinstance(data, str):
             (tmp_path / "in.csv").write_text(data, "utf-8")
             data = tmp_path / "in.csv"
-        fit = emtui.fit(data, k=2, **options, n_init=1, max_iter=20)
+        fit = emtui.fit(data, **{"k": 2, **options}, n_init=1, max_iter=20)
         fit.write_rows(tmp_path / "out.csv")
         with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
             return fit, list(csv.DictReader(file))
