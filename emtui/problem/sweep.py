@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from emtui.core.errors import InputError
-from emtui.core.shapes import SHAPES
+from emtui.core.shapes import SHAPES, Shape
 from emtui.engine.parallel import arithmetic
 from emtui.engine.watch import Watcher
 from emtui.problem import checks
@@ -31,6 +31,7 @@ _WAVES_BUDGET = 0.25  # of a search's, for the waves after the first look
 _MOST_BUDGETS = 10  # of those, for as long as the waves go on finding better fits
 _FEW = 20  # candidates: so few share a whole search's budget, and all end at their peaks
 _MOST_SETTLING = 150, 2.0  # passes over all the rows after a sample, and their seconds
+_WIDE, _TOO_WIDE_TO_TURN = 30, 100  # columns
 
 
 def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[list[Candidate]]:
@@ -100,8 +101,11 @@ class _Sweep:
         self._sample = problem.model.sample(self._rng)
 
     def _contenders(self, k: int) -> Iterator[Contender]:
-        options = self._problem.options
-        for shape in self._problem.spec.shapes(options.covariance, k, len(options.columns or ())):
+        options, rows = self._problem.options, self._problem.rows_used
+        d = len(options.columns or ())
+        for shape in self._problem.spec.shapes(options.covariance, k, d):
+            if shape and not options.covariance and not _worth_fitting(SHAPES[shape], k, d, rows):
+                continue
             try:
                 made = Contender(
                     self._problem.resized(k, shape), self._sample, self._rng, self._watcher
@@ -209,6 +213,15 @@ class _Sweep:
             taken = self._visit(contender).settle(leader.bic + CLOSE)
             passes, seconds = passes - taken, seconds - taken * contender.trial.each_start * scale
             yield contender
+
+
+def _worth_fitting(shape: Shape, k: int, d: int, rows: int) -> bool:
+    """On a wide table, axes take minutes to find, and collapse unless the rows span the columns."""
+    if d <= _WIDE or shape.orientation == "I":
+        return True
+    if (shape.proportions, shape.orientation) == ("V", "E") and d > _TOO_WIDE_TO_TURN:
+        return False  # each M step costs d⁴
+    return rows >= k + d * (k if "V" in (shape.proportions, shape.orientation) else 1)
 
 
 def _ranked(contenders: Iterable[Contender]) -> list[Contender]:

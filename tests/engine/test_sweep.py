@@ -90,3 +90,11 @@ def test_one_group_is_exact_on_a_table_that_is_sampled():
     row = emtui.fit(columns, **options, k=range(1, 4)).sweep[0]
     assert not row["cut_short"]
     assert row["bic"] == pytest.approx(emtui.fit(columns, **options, k=1).bic, abs=1e-3)
+
+
+def test_a_wide_table_is_spared_the_shapes_that_its_rows_cannot_fill():
+    x = np.random.default_rng(0).normal(size=(50, 40))
+    tried = {(row["k"], row["covariance"]) for row in emtui.fit(x, k=range(1, 3)).sweep}
+    assert {(1, "full"), (2, "tied"), (2, "diag")} <= tried
+    assert not {(2, "full"), (2, "VVE")} & tried
+    assert len(emtui.fit(x, k=range(1, 3), covariance="full").sweep) == 2
