@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pytest
-from samples import posed, sample
+from samples import posed, varied
 
 from emtui.engine.bound import bound_along, curve_along, line
 from emtui.engine.em_run import EMRun
@@ -18,8 +18,8 @@ ROUNDING = 1e-8
 
 
 def begin(model, extra, seed=0, holes=False):
-    columns, options = sample(model, seed, holes=holes)
-    problem = posed(columns, **options, **extra, seed=seed)
+    columns, options = varied(model, extra, seed, holes=holes)
+    problem = posed(columns, **options, seed=seed)
     return problem, first_start(problem.model, problem.options, rough=True)
 
 
@@ -37,7 +37,8 @@ def score_never_falls(model, extra):
             )
             scores.append(score)
             params = new
-        assert scores[-1] > scores[0]
+        # A hard E step may give back the very partition that the start was made from.
+        assert scores[-1] > scores[0] or (extra.get("e_step") == "hard" and np.ptp(scores) == 0)
         if extra.get("e_step") != "mean-field" and model != "lda":  # those E steps are local
             assert min(np.diff(scores)) > -ROUNDING
         em_run = EMRun(engine, begin(model, extra, seed, holes)[1], problem.options).run(40)
@@ -47,6 +48,7 @@ def score_never_falls(model, extra):
 def gap_closes_after_e_and_opens_after_m(model, extra):
     problem, start = begin(model, extra, holes=True)
     frames = list(islice(History(problem.model, start, problem.options), 1, 9))
+    posterior = begin(model, {**extra, "e_step": None}, holes=True)[0].model.infer
     for before, frame in pairwise(frames):
         if frame.step == "M":
             assert frame.elbo >= before.elbo - ROUNDING
@@ -54,7 +56,13 @@ def gap_closes_after_e_and_opens_after_m(model, extra):
             assert frame.log_likelihood == pytest.approx(problem.model.log_likelihood(frame.params))
             assert frame.kl >= -ROUNDING
             if frame.step == "E":
-                assert (abs(frame.kl) < ROUNDING) == problem.model.exact
+                # A restricted q leaves a gap, unless the posterior is as certain as it is.
+                certain = posterior(frame.params).shares.max(1).min() > 1 - 1e-6
+                assert (
+                    abs(frame.kl) < ROUNDING
+                    if problem.model.exact
+                    else certain or frame.kl > ROUNDING
+                )
 
 
 def gap_is_the_divergence(model, extra):
@@ -95,21 +103,23 @@ def fixed_blocks_stay_and_the_score_still_rises(model, extra):
 
 
 def weight_equals_repeated_rows(model, extra):
-    columns, options = sample(model, holes=True)
+    columns, options = varied(model, extra, holes=True)
     columns["unit"] = np.arange(80) // (8 if model.startswith("hmm") else 1)
     if model.startswith("hmm"):
         options["sequence"] = "unit"
+    if "subject" in options:
+        columns["unit"], options["subject"] = columns["who"], "unit"
     counts = np.random.default_rng(1).integers(0, 4, 80)[columns["unit"]]
     copies = [(row, copy) for copy in range(3) for row in np.flatnonzero(counts > copy)]
     rows, copy = np.array(copies).T
     repeated = {name: values[rows] for name, values in columns.items()}
     repeated["unit"] = repeated["unit"] + 1000 * copy
-    weighted = posed({**columns, "w": counts}, **options, **extra, row_weights="w")
+    weighted = posed({**columns, "w": counts}, **options, row_weights="w")
     start = first_start(weighted.model, weighted.options, rough=True)
     settings = replace(weighted.options, tol=0, max_iter=4, accelerate="none")
     one, other = (
         EMRun(problem.model, start, settings).run()
-        for problem in (weighted, posed(repeated, **options, **extra))
+        for problem in (weighted, posed(repeated, **options))
     )
     np.testing.assert_allclose(one.trace, other.trace, rtol=1e-9)
     for name, value in one.point.params.items():

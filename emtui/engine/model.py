@@ -55,6 +55,7 @@ class Model(Protocol):
     starts_can_agree: bool = True
     rows_independent: bool = True  # `infer` on a few rows is cheap
     iterates_by_row: bool = False  # `infer` is dear even on a small table, so ask for few rows
+    further_groups: tuple[str, ...] = ()  # after the k, with no parameters of their own
     labelled: bool = False  # known labels name the groups
 
     def e_step(self, params: Params) -> Expectation:
@@ -110,6 +111,11 @@ class Model(Protocol):
     def rough(self) -> "Model":
         """The same with quicker steps, whose scores are right to about 1e-7 a row."""
         return self
+
+    @property
+    def classes(self) -> int:
+        """How many a row is shared among."""
+        return self.k + len(self.further_groups)
 
     def seconds(self, starts: int) -> float:
         """`cost`, for a stack."""

@@ -48,9 +48,9 @@ def most_starts(family: Family, n: int, k: int) -> int:
     return max(1, min(_MOST_STACKED, _NUMBERS_IN_STACK // (n * a_row + 20 * parameters)))
 
 
-def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
+def cut(family: Family, values: Floats, rows: list[slice], dear: bool) -> list[Batch]:
     """`dear` says that packing the rows again on each pass would cost much."""
-    most = _KEPT_IF_DEAR if dear or family.discrete else _KEPT_IF_CHEAP
+    most = _KEPT_IF_DEAR if dear or family.dear or family.discrete else _KEPT_IF_CHEAP
     kept = family.width <= len(values) + 2 or 8 * family.width * values.shape[1] <= most
 
     def batch(rows: slice) -> Batch:
@@ -59,7 +59,7 @@ def cut(family: Family, values: Floats, k: int, dear: bool) -> list[Batch]:
         packed = family.pack(values[:, rows])
         return Batch(rows, lambda: packed)
 
-    return [batch(rows) for rows in spans(family, values.shape[1], k)]
+    return list(map(batch, rows))
 
 
 def constant_total(family: Family, data: Data) -> float:

@@ -25,13 +25,14 @@ _RESTRICTIONS = {
 
 def sharing(problem: Problem) -> tuple[str, str]:
     groups = counted(problem.k, problem.spec.structure.group_noun)
-    task = f"share {{rows}} among {groups}" if problem.k > 1 else "take in {rows}"
-    return task, "{rows} shared out"
+    groups += "".join(f" and the {name} class" for name in problem.model.further_groups)
+    task = f"share {{rows}} among {groups}" if problem.model.classes > 1 else "take in {rows}"
+    return task, "{rows} shared out" + ", a subject at a time" * bool(problem.options.subject)
 
 
 def sharing_or_filling(problem: Problem) -> tuple[str, str]:
     """With one group there is nothing to share out, and all that is hidden is the missing cells."""
-    if problem.k == 1 and data_of(problem).has_missing:
+    if problem.model.classes == 1 and data_of(problem).has_missing:
         return "fill in the missing cells", "missing cells filled in"
     return sharing(problem)
 
@@ -115,7 +116,7 @@ IRT = Depiction(
     data_columns=data_fields.of_answers,
     inferred_columns=fields.ability_fields,
     row_certainty=certainty.of_ability,
-    worked=lambda _: ["Each item's curve is a logistic fit of its answers to these abilities."],
+    worked=items.worked,
     e_step=lambda _: ("estimate each row's ability", "abilities of {rows} found"),
 )
 LDA = Depiction(

@@ -13,6 +13,7 @@ from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.options import DEFAULT_K, Options
 from emtui.problem import checks
+from emtui.problem.answers import coding_notes
 from emtui.problem.roles import assign_roles
 from emtui.problem.select import Levels
 
@@ -68,7 +69,7 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     """With `known` levels the rows are only to be scored, so they may be few and alike."""
     if not len(table):
         raise InputError(f"{table.name} has no rows; add some")
-    roles = assign_roles(table, options)
+    roles = replace(assign_roles(table, options), applying=known is not None)
     spec = MODELS[str(roles.options.model)]
     data = imported(spec.structure.data)(table, spec, roles, known or {})
     k, named = spec.structure.only_k or options.k, len(data.label_names)
@@ -80,8 +81,9 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     if known is None:
         checks.enough_data(data, spec, k)
         checks.comparable_columns(data, options)
-    notices = checks.unused_rows(table, data, spec) + checks.small_weights(data, options)
-    return assembled(table, options, data, tuple(roles.notes), tuple(notices))
+    notices = checks.unused_rows(table, data, spec, options) + checks.small_weights(data, options)
+    notes = (*roles.notes, *coding_notes(spec.cells, data.levels))
+    return assembled(table, options, data, notes, tuple(notices))
 
 
 def assembled(
@@ -96,5 +98,7 @@ def assembled(
     checks.fits_in_memory(data, spec, k, options.covariance)
     with arithmetic():
         family = imported(spec.family)(data, k, options)
+        if options.event:
+            family = imported("emtui.families.censored:Censored")(family, data)
         model = imported(spec.structure.builder)(family, data, k, options.e_step)
     return Problem(table, options, data, model, notes, notices)

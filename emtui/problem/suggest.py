@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.catalog import MODELS
+from emtui.catalog import MODELS, POINT_MASS, Kind
 from emtui.options import Options
+from emtui.problem.answers import is_answer, is_rating
 from emtui.problem.columns import ColumnFacts
-from emtui.problem.names import is_boolean
 
 Columns = Sequence[ColumnFacts]
 Objection = Callable[[ColumnFacts], str]  # why a column does not suit; empty if it does
@@ -25,6 +25,8 @@ def _unless_number(each: ColumnFacts) -> str:
 
 def _unless_predictor(each: ColumnFacts) -> str:
     """As a predictor, a year is no mere row number."""
+    if each.is_text:
+        return _unless_level(each)
     reason, named = _unless_number(each), not each.column.name.startswith("column ")
     return "" if named and reason == "row numbers" else reason
 
@@ -39,9 +41,13 @@ def _unless_word_count(each: ColumnFacts) -> str:
 
 
 def _unless_answer(each: ColumnFacts) -> str:
-    if each.is_text:
-        return "" if is_boolean(each.column) else "text"
-    return each.identifies or ("" if np.isin(each.seen, (0, 1)).mean() > 0.5 else "not 0 and 1")
+    return each.identifies or ("" if is_answer(each.column) else "not right or wrong")
+
+
+def _unless_rating(each: ColumnFacts) -> str:
+    if each.is_constant:
+        return "constant"
+    return each.identifies or ("" if is_rating(each.column) else "not ratings in a known order")
 
 
 def _unless_level(each: ColumnFacts) -> str:
@@ -59,15 +65,19 @@ class Wants:
     objection: Objection
     text: bool = False  # can model text
     fine: bool = False  # a normal curve would collapse onto each value of a code
+    few: bool = False  # a column holds a few values, whether words or numbers
 
 
 WANTS = {
     "number": Wants(_unless_number),
     "normal": Wants(_unless_number, fine=True),
+    "amount": Wants(_unless_number),
+    "any": Wants(lambda each: (_unless_level if each.is_text else _unless_number)(each)),
     "predictor": Wants(_unless_predictor),
     "count": Wants(_unless_count),
     "words": Wants(_unless_word_count),
-    "answer": Wants(_unless_answer),
+    "answer": Wants(_unless_answer, text=True, few=True),
+    "rating": Wants(_unless_rating, text=True, few=True),
     "level": Wants(_unless_level, text=True),
 }
 
@@ -91,9 +101,21 @@ def suggest_columns(candidates: Columns, wants: Wants) -> tuple[list[ColumnFacts
     return chosen, {each.column.name: why for each, why in passed.items()}
 
 
+def suggest_kind(each: ColumnFacts, asked: str | None) -> str:
+    """A column's family in a mixed model."""
+    if asked == POINT_MASS and len(each.seen):
+        values, counts = np.unique(each.seen, return_counts=True)
+        usual = float(values[counts.argmax()])
+        positive = not ((each.column.values <= 0) & (each.column.values != usual)).any()
+        return str(Kind("lognormal" if positive else "gaussian", usual))
+    return asked or ("categorical" if each.is_text or each.distinct <= 7 else "gaussian")
+
+
 def _nearest(candidates: Columns, wants: Wants) -> list[ColumnFacts]:
     """Where none suits, the model may take these, or refuse them by row."""
     fitting = [each for each in candidates if each.is_text == wants.text]
+    if wants.few:
+        fitting = [each for each in candidates if each.distinct <= _MOST_LEVELS]
     filled = [each for each in fitting or candidates if len(each.seen)]
     chosen = [each for each in filled if not each.identifies] or filled[-1:]
     return [each for each in chosen if wants.text or not each.is_text]
@@ -125,6 +147,8 @@ def suggest_model(names: Sequence[str], candidates: Columns, options: Options) -
         return "lda", "the rows are documents"
     if options.target:
         return "regression", "a target is given"
+    if options.event:
+        return "weibull", "the times may be censored"
     if options.trials or (usual_column(names, "trials") and len(names) > 1 and _counts(numbers)):
         return "binomial", "the rows count successes in trials"
     name, reason = _by_cells(numbers, has_text and options.columns is not None, options)
@@ -139,6 +163,10 @@ def _counts(columns: Columns) -> bool:
 
 
 def _by_cells(numbers: Columns, text: bool, options: Options) -> tuple[str, str]:
+    if options.kind:
+        return "mixed", "--kind is given"
+    if options.zero_inflated:
+        return "poisson", "--zero-inflated is given"
     if text or not numbers:
         return "categorical", "the columns hold categories"
     if options.covariance is None and _counts(numbers):
