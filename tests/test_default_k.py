@@ -9,6 +9,7 @@ from samples import sample
 
 import emtui
 from emtui.catalog import MODELS, applies, examples
+from emtui.engine.params import shown
 from emtui.engine.watch import Watcher
 from emtui.fits.fitting import fit_source
 from emtui.problem import checks
@@ -101,7 +102,8 @@ def test_options_that_neither_show_k_nor_allow_a_choice(options):
 @pytest.mark.parametrize(("model", "k"), [("gaussian", 1), *((name, 3) for name in COUNTED)])
 def test_a_start_shows_k(model, k):
     columns, options = sample(model)
-    start = emtui.fit(columns, **options, k=k, max_iter=0).params
+    made = emtui.fit(columns, **options, k=k, max_iter=0).provenance
+    start = shown(made.blocks, made.state)
     fit = emtui.fit(columns, **options, start=start, max_iter=0)
     assert (fit.k, fit.sweep) == (k, None) and "assumed" not in fit.summary()
 
