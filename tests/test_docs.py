@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from samples import sample
 
 import emtui
 from emtui.catalog import MODELS, examples
@@ -71,11 +72,13 @@ def test_the_option_table():
 
 def test_the_model_table():
     rows = table_rows("models.md", "`--model`")
-    assert [row[0].strip("`") for row in rows] == list(MODELS)
-    for model, _, names, shown in rows:
-        for example in re.findall("`(.+?)`", shown):
-            assert examples()[example].options["model"] == model.strip("`")
-        assert list(emtui.fit(example, max_iter=0).params) == re.findall("`(.+?)`", names)
+    listed = [row[0].strip("`") for row in rows]
+    assert listed == [name for name in MODELS if name in listed or not name.startswith("hmm-")]
+    for model, (_, _, names, shown) in zip(listed, rows, strict=True):
+        shown = re.findall("`(.+?)`", shown)
+        assert all(examples()[example].options["model"] == model for example in shown)
+        data, options = (shown[-1], {}) if shown else sample(model)
+        assert list(emtui.fit(data, **options, max_iter=0).params) == re.findall("`(.+?)`", names)
 
 
 def test_the_warning_table():

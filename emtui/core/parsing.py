@@ -106,6 +106,8 @@ def pairs(parse: Callable[[Any], str], example: str) -> Parser:
 def _flat(value: object) -> list[object]:
     if isinstance(value, str):
         return [part for part in re.split(r"[,\s]+", value) if part]
+    if isinstance(value, Mapping):  # by column, as a mixed model's result has it
+        return _flat(list(zip(*value.values(), strict=True)))
     if isinstance(value, Iterable) and getattr(value, "shape", None) != ():
         return [leaf for part in value for leaf in _flat(part)]
     return [value]

@@ -149,3 +149,36 @@ def test_a_gaussian_marginal_is_normal(covariance):
     shown = scene.problem.model.blocks[-1].space.show(params["covariances"])
     expected = stats.norm.pdf(at, params["means"][:, 2, None], np.sqrt(shown[:, 2, 2, None]))
     assert densities(scene.problem, params, 2, at) == pytest.approx(expected)
+
+
+def test_censored_times_are_drawn_against_kaplan_meier():
+    scene = scenes("heart")[-1]
+    chart, (times, events) = model_view(scene), scene.problem.data.values
+    steps, fitted = labelled(chart, "data (Kaplan-Meier)"), labelled(chart, "all groups")
+    expected = stats.ecdf(stats.CensoredData.right_censored(times, events == 0)).sf
+    assert steps.y[2::2] == pytest.approx(expected.evaluate(steps.x[2::2]))
+    weights, scales, shapes = scene.frame.params.values()
+    lasting = stats.weibull_min.sf(fitted.x[:, None], shapes, scale=scales)
+    assert fitted.y == pytest.approx(lasting @ weights)
+
+
+def test_the_overview_places_each_group_at_its_chance_of_a_level():
+    scene = scenes("penguins")[-1]
+    chart = model_view(scene)
+    (line,) = (y for y, name in chart.y_ticks if name == "Dream")
+    places = [mark.x for mark in chart.marks if mark.y == line and mark.text.isalpha()]
+    assert places == pytest.approx(scene.frame.params["probabilities"][:, 1])
+
+
+def test_membership_curves_are_the_softmax_at_the_usual_covariates():
+    scene = scenes("articles-by-mentor")[-1]
+    params, curve = scene.frame.params, model_view(scene).series[1]
+    usual = scene.problem.data.covariates.values[1].mean()
+    slopes = np.diff(params["weight_coefficients"], axis=0)[0]
+    log_odds = np.diff(params["weight_intercepts"]) + slopes[0] * curve.x + slopes[1] * usual
+    assert curve.y == pytest.approx(1 / (1 + np.exp(-log_odds)))
+
+
+def test_the_zero_class_tops_up_the_bar_at_zero():
+    chart = model_view(scenes("articles", rounds=300)[-1])
+    assert labelled(chart, "with zero class").y == pytest.approx(labelled(chart, "data").y[0], 0.01)

@@ -16,32 +16,33 @@ from emtui.catalog import MODELS
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
 SOURCE, CATALOG_LINE = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)
-TIMES = np.random.default_rng(0).exponential(np.repeat([1, 20], [1200, 800]))
+TIMES = np.random.default_rng(0).rayleigh(np.repeat([1, 20], [1200, 800]))
 
 
 @pytest.fixture(autouse=True)
 def extended(monkeypatch):
-    module = ModuleType("emtui.families.exponential")
+    module = ModuleType("emtui.families.rayleigh")
     exec(SOURCE, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    for prefix, structure in [("", "MIXTURE"), ("hmm-", "HMM")]:
-        entry = eval("{" + CATALOG_LINE.replace("MIXTURE", structure) + "}", vars(catalog))
-        monkeypatch.setitem(MODELS, f"{prefix}exponential", entry["exponential"])
+    (spec,) = eval("{" + CATALOG_LINE + "}", vars(catalog)).values()
+    monkeypatch.setitem(MODELS, "rayleigh", spec)
+    monkeypatch.setitem(MODELS, "hmm-rayleigh", catalog._chained(spec))
 
 
-@pytest.mark.parametrize("model", ["exponential", "hmm-exponential"])
+@pytest.mark.parametrize("extra", [{}, {"event": "seen"}])
+@pytest.mark.parametrize("model", ["rayleigh", "hmm-rayleigh"])
 @pytest.mark.parametrize("law", LAWS)
-def test_it_obeys_the_laws(law, model):
-    law(model, {})
+def test_it_obeys_the_laws(law, model, extra):
+    law(model, extra)
 
 
 def test_its_gap_is_the_divergence():
-    gap_is_the_divergence("exponential", {})
+    gap_is_the_divergence("rayleigh", {})
 
 
-def test_it_finds_the_rates_and_writes_every_output():
-    fit = emtui.fit(TIMES, k=2, model="exponential", errors=True)
-    misses = (fit.params["rates"][:, 0] - [1 / 20, 1]) / fit.standard_errors["rates"][:, 0]
+def test_it_finds_the_scales_and_writes_every_output():
+    fit = emtui.fit(TIMES, k=2, model="rayleigh", errors=True)
+    misses = (fit.params["scales"] - [1, 20]) / fit.standard_errors["scales"]
     assert np.abs(misses).max() < 3
     fit.save("fit.json")
     fit.write_rows("rows.csv")
@@ -50,9 +51,9 @@ def test_it_finds_the_rates_and_writes_every_output():
 
 
 async def test_it_steps_on_the_screen():
-    async with exploring({"wait": TIMES}, model="exponential") as screen:
+    async with exploring({"wait": TIMES}, model="rayleigh") as screen:
         await screen.press("space", "space")
-        assert "λA" in screen.text
+        assert "σA" in screen.text
         assert "KL" in screen.text
         await screen.press("f")
-        assert f"{emtui.fit(TIMES, k=2, model='exponential').log_likelihood:.3f}" in screen.status
+        assert f"{emtui.fit(TIMES, k=2, model='rayleigh').log_likelihood:.3f}" in screen.status

@@ -10,11 +10,12 @@ from emtui.core.views import Chart, Mark, Series, letter
 from emtui.pictures.data_summary import data_of, mass_of, sampled_rows, seen
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject, densities, moments
+from emtui.problem.names import TRUTHS
 from emtui.problem.problem import Problem
 
-LINES_A_PAGE = 6
+LINES_A_PAGE = 7
 
-_MOST_LEVELS, _MOST_ROWS, _LONGEST = 3, 2000, 12
+_MOST_LEVELS, _MOST_ROWS, _LONGEST = 3, 2000, 11
 
 
 class Line(NamedTuple):
@@ -35,8 +36,9 @@ def _lines_of(problem: Problem, column: int) -> Iterator[Line]:
         counts = np.bincount(cells.astype(int), minlength=len(levels))
         commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS]).tolist()
         for level in commonest[len(levels) == 2 :]:  # of two levels, the second says it all
-            own = levels[level][: max(_LONGEST - len(name) - 1, _LONGEST // 2)]
-            yield Line(f"{name[: _LONGEST - len(own) - 1]}={own}", column, level)
+            own, room = levels[level], _LONGEST - len(levels[level]) - 1
+            speaks = room < 3 or (len(own) > 3 and not own.isdigit() and own.lower() not in TRUTHS)
+            yield Line(own if speaks else f"{name[:room]}={own}", column, level)
         return
     yield Line(name[:_LONGEST], column, None)
     if (mass := mass_of(problem, column)) is not None:
@@ -74,6 +76,6 @@ def overview_chart(subject: Subject, page: int) -> Chart:
         marks.append(Mark(overall, -at, "│", "faint", "all rows"))
         letters += [Mark(x, -at, letter(group), group) for group, x in enumerate(places.tolist())]
     ticks = tuple((float(-at), line.name) for at, line in enumerate(shown))
-    spans = (-0.02, 1.02), (0.6 - len(shown), 0.4)
-    title, label = "Model: groups by column", "rank of mean, or chance"
+    spans = (-0.02, 1.02), (min(1 - len(shown), -1), 0)
+    title, label = "Model: groups by column", "rank or chance"
     return Chart(title, tuple(series), (*marks, *letters), *spans, label, y_ticks=ticks)
