@@ -1,0 +1,124 @@
+"""What each column is, whatever the model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from emtui.catalog import Kind
+from emtui.columns import distributions
+from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
+from emtui.columns.hints import named
+from emtui.columns.identifiers import FEW_VALUES, counts_rows, holds_years, identifies, is_grid
+from emtui.core.table import Column, Table
+from emtui.readers.dates import holds_dates
+
+Usable = Literal["measurement", "amount", "count", "rating", "category"]
+ColumnType = Usable | Literal["date", "identifier", "weight", "text", "constant", "empty"]
+
+MOST_LEVELS = 20
+_LEADING_ZERO = re.compile(r"\s*0\d+\s*")
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedColumn(ColumnFacts):
+    table: Table | None = None  # that spells its cells
+
+    @cached_property
+    def family(self) -> Kind:
+        """By its values alone, so that a column that the user insists on has one too."""
+        return distributions.family(self)
+
+    @property
+    def type(self) -> ColumnType:
+        return self._verdict[0]
+
+    @property
+    def unusable(self) -> str:
+        """Why it can neither be modelled nor describe groups; empty if it can."""
+        return self._verdict[1]
+
+    @property
+    def type_by_values(self) -> Usable:
+        family, mass_at = kind = self.family
+        if kind.cells == "level":
+            return "rating" if self.distinct > 3 and not self.is_text else "category"
+        if kind.cells == "count":
+            return "count"
+        return "amount" if family == "lognormal" or mass_at is not None else "measurement"
+
+    @property
+    def is_trend(self) -> bool:
+        """A year or a step under a name of its own, which can predict though it measures nothing."""
+        if self.is_text or self.name.startswith("column ") or named(self.name, "id", "unit"):
+            return False
+        return self.type == "date" or counts_rows(self) or is_grid(self)
+
+    @property
+    def is_prose(self) -> bool:
+        texts = (self.column.levels or ())[:200]
+        return len(texts) > 1 and sum(len(text.split()) for text in texts) >= 5 * len(texts)
+
+    @cached_property
+    def _verdict(self) -> tuple[ColumnType, str]:
+        if not len(self.seen):
+            return "empty", "empty"
+        if self.low == self.high:
+            return "constant", "constant"
+        if holds_dates(self.column):
+            return "date", "dates"
+        return self._of_text() if self.is_text else self._of_numbers()
+
+    def _of_text(self) -> tuple[ColumnType, str]:
+        levels = len(self.column.levels or ())
+        if self.is_prose and levels > len(self.seen) / 5:
+            return "text", "text"
+        if self.all_differ and levels > 4:
+            return "identifier", "row names"
+        if levels > MOST_LEVELS and len({x.casefold() for x in self.column.levels or ()}) > MOST_LEVELS:
+            return "identifier", f"names, with over {MOST_LEVELS} different ones"
+        return "category", ""
+
+    def _of_numbers(self) -> tuple[ColumnType, str]:
+        if holds_years(self):
+            return "date", "years"
+        if self.is_whole and self.high <= 366 and named(self.name, "season") and self.low == 1:
+            return "date", "parts of the calendar"
+        if reason := identifies(self) or "codes that begin with 0" * self._has_leading_zeros():
+            return "identifier", reason
+        if self.low >= 0 and named(self.name, "weight"):
+            return "weight", "weights, which --row-weights would use"
+        return self.type_by_values, ""
+
+    def _has_leading_zeros(self) -> bool:
+        """As postcodes do. The source is only looked at if a number is short enough to have one."""
+        table = self.table
+        if not (table and table.spelled and self.is_whole and self.distinct > FEW_VALUES):
+            return False
+        digits = len(f"{self.high:.0f}")
+        short = np.flatnonzero(self.column.values[:200] < 10 ** (digits - 1))
+        if digits < 4 or not len(short):
+            return False
+        cell = _first_rows(table)[short[0]][table.names.index(self.name)]
+        return bool(_LEADING_ZERO.fullmatch(cell))
+
+
+def _first_rows(table: Table) -> list[Sequence[str]]:
+    if "_first_rows" not in table.__dict__:
+        table.__dict__["_first_rows"] = list(islice(table.rows(), 200))
+    return table.__dict__["_first_rows"]
+
+
+def judged(table: Table, weights: Column | None = None) -> list[JudgedColumn]:
+    """With whole weights, each row counts as often as they say."""
+    rows = None
+    if weights is not None and weights.levels is None and not (weights.values % 1).any():
+        totals = np.nan_to_num(weights.values).clip(0, 1e15).cumsum()
+        count = int(min(totals[-1], SAMPLED_ROWS))
+        if count > len(table):
+            rows = np.searchsorted(totals, (np.arange(count) + 0.5) * totals[-1] / count)
+    return [JudgedColumn(column, rows, table) for column in table.columns]

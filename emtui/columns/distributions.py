@@ -1,0 +1,108 @@
+"""How a column's numbers are spread, and the family that suits them."""
+
+import numpy as np
+
+from emtui.catalog import Kind
+from emtui.columns.facts import ColumnFacts, skewness
+from emtui.columns.hints import named
+
+_MOST_RATINGS = 11  # 0 to 10
+_ENOUGH = 50  # cells to judge a shape by
+_LARGEST_COUNT = 1000  # past it, whole numbers are as good as continuous
+
+
+def has_few_values(each: ColumnFacts, most: int = _MOST_RATINGS) -> bool:
+    """So few, each repeated, that a bell would collapse onto one of them."""
+    if each.distinct <= 2 and each.is_whole and each.high <= 1:
+        return True
+    repeats = 2 if each.distinct <= 3 else 5
+    return each.distinct <= most and len(each.seen) > repeats * each.distinct
+
+
+def is_count(each: ColumnFacts) -> bool:
+    """Whole numbers that pile up near 0 and thin out, where a rating uses the top of its scale."""
+    if not each.is_whole or each.distinct <= 2:
+        return False
+    if named(each.name, "count") and (each.distinct > 3 or not has_few_values(each)):
+        return True
+    if each.distinct <= 3 or each.low > 1 or each.high > _LARGEST_COUNT:
+        return False
+    if has_few_values(each):
+        rare_top = each.counts[-1] <= max(0.04 * len(each.seen), 2)
+        unbroken = each.values[2] - each.values[0] == 2
+        return bool(rare_top and unbroken and (each.low == 0 or each.distinct > 7))
+    zeros = each.low == 0 and each.counts[0] > 0.03 * len(each.seen) and each.high < 100
+    skewed = len(each.seen) >= _ENOUGH and skewness(each.seen) > (0.25 if each.high < 40 else 1)
+    return bool(zeros or skewed)
+
+
+def is_overdispersed(each: ColumnFacts) -> bool:
+    """More than a few Poissons could explain.
+
+    Poisson groups of different rates are overdispersed too, but each ends in a short tail. Square
+    roots give every Poisson a spread of a half, so the top of such a column spans little.
+    """
+    if len(each.seen) < _ENOUGH or each.seen.var() < 2 * each.seen.mean():
+        return False
+    upper, top = np.sqrt(each.quantiles(0.9, 0.995))
+    return bool(top - upper > 1)
+
+
+def point_mass(each: ColumnFacts) -> float | None:
+    """A value far commoner than rounding would make it, such as a debt of 0."""
+    counts = each.counts
+    top = int(counts.argmax())
+    if counts[top] < max(10, 0.05 * len(each.seen)) or each.distinct < 4:
+        return None
+    # Prices and doses have several round values, none of which stands out from the others.
+    return float(each.values[top]) if counts[top] >= 4 * np.sort(counts)[-3] else None
+
+
+def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:
+    """Positive, with a long right tail that logs remove. A small far group survives logs."""
+    seen = each.seen[each.seen != without]
+    if len(seen) < _ENOUGH or not is_positive(each, without):
+        return False
+    raw = skewness(seen)
+    return raw > 1.25 and abs(skewness(np.log(seen))) < 0.4 * raw
+
+
+def is_positive(each: ColumnFacts, without: float | None = None) -> bool:
+    values = each.column.values
+    return each.low > 0 or (each.low == without and not ((values <= 0) & (values != without)).any())
+
+
+def has_heavy_tails(each: ColumnFacts) -> bool:
+    """On both sides, which a small group to one side does not give.
+
+    From the median, a bell's 99th percentile is 1.8 times as far as its 90th, and 2.4 times for a
+    Student's t with 4 degrees of freedom.
+    """
+    if len(each.seen) < 4 * _ENOUGH:
+        return False
+    least, low, middle, high, most = each.quantiles(0.01, 0.1, 0.5, 0.9, 0.99)
+    below, above = middle - least > 2 * (middle - low), most - middle > 2 * (high - middle)
+    return bool(below and above and most - least > 2.25 * (high - low))
+
+
+def with_point_mass(each: ColumnFacts, value: float) -> Kind:
+    """Few cells may be left to show a skew, and what cannot go under 0 mostly has one."""
+    return Kind("lognormal" if value == 0 and is_positive(each, 0) else "gaussian", value)
+
+
+def family(each: ColumnFacts) -> Kind:
+    if each.is_text:
+        return Kind("categorical")
+    if is_count(each):
+        return Kind("negative-binomial" if is_overdispersed(each) else "poisson")
+    if not len(each.seen):
+        return Kind("gaussian")
+    if has_few_values(each):
+        return Kind("categorical")
+    if (value := point_mass(each)) is not None:
+        return with_point_mass(each, value)
+    if is_skewed(each):
+        return Kind("lognormal")
+    if each.low == 0 and is_skewed(each, 0):
+        return Kind("lognormal", 0.0)
+    return Kind("student" if has_heavy_tails(each) else "gaussian")

@@ -1,0 +1,65 @@
+"""What a column's name suggests. A name only ever settles what the values leave open."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+
+Hint = Literal["id", "unit", "year", "season", "step", "count", "frequency", "weight", "trials"]
+
+
+def _alone(words: str) -> str:
+    return f"({'|'.join(words.split())})"
+
+
+def _last(words: str) -> str:
+    return f"(.* )?{_alone(words)}"
+
+
+def _among(words: str) -> str:
+    return f"{_last(words)}( .*)?"
+
+
+# Each is matched against the whole name, as lower-case words without accents.
+_PATTERNS: dict[Hint, tuple[str, ...]] = {
+    "id": (
+        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips"),
+        r"id( .*)?|row ?(num|number|names?)?|unnamed \d+",
+        r"(case|serial|sample|record|account|customer|order|phone|patient|subject) ?num(ber)?",
+    ),
+    # Whom or what a row is about, which a number then only names.
+    "unit": (
+        _alone("index subject subj patient person participant respondent case obs user customer"),
+        _alone("household firm company state county country district region city site centre"),
+        _alone("center cluster stratum psu litter plot block batch group team item"),
+    ),
+    "year": (_among("year yr jahr annee ano anno jaar rok"),),
+    "season": (_last("month mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
+    "step": (
+        _alone("t time step period wave visit session occasion trial round day week month hour"),
+        _alone("date timestamp tag woche zeit jour semaine temps dia semana tiempo"),
+    ),
+    "count": (_among("count counts anzahl"), r"(n|num|number|no) .*"),
+    "frequency": (
+        _alone("freq frequency frequencies count counts n cases anzahl haufigkeit effectif"),
+        _alone("effectifs frequence frecuencia frequencia frequenza aantal antal"),
+    ),
+    "weight": (
+        r".*(wgt|wght)|(p|d|an|s|f)weight",
+        r"(survey|sample|sampling|design|person|household|case|final) (weight|wt)",
+    ),
+    "trials": (_alone("flips trials tosses attempts"),),
+}
+_COMPILED = {hint: re.compile("|".join(patterns)) for hint, patterns in _PATTERNS.items()}
+
+
+@lru_cache(4096)
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    plain = "".join(x for x in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(x))
+    return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
+
+
+def named(name: str, *hints: Hint) -> bool:
+    words = _words(name)
+    return any(_COMPILED[hint].fullmatch(words) for hint in hints)

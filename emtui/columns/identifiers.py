@@ -1,0 +1,100 @@
+"""Numbers that only say which row, which subject or which time it is."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from emtui.columns.facts import ColumnFacts
+from emtui.columns.hints import named
+
+FEW_VALUES = 10  # with no more, a column of labels is a category
+
+
+def counts_rows(each: ColumnFacts) -> bool:
+    """It rises by one from row to row, but for gaps, or for restarts after more than a few."""
+    if not each.is_whole or len(steps := each.steps) < 2:
+        return False
+    if (steps == 1).all() or (len(steps) > FEW_VALUES and (steps == -1).all()):
+        return True
+    by_one = max((steps == 1).mean(), (steps == -1).mean())
+    return each.distinct > FEW_VALUES and by_one >= 0.6
+
+
+def is_grid(each: ColumnFacts) -> bool:
+    """It rises by the same step in every row, to within rounding, as decimal years do."""
+    steps = each.steps
+    return bool(len(steps) >= 20 and steps.min() > 0 and steps.max() < 1.05 * steps.min())
+
+
+def holds_years(each: ColumnFacts) -> bool:
+    """In the range of years, and so named or in order: a weight in grams is seldom either."""
+    if each.low >= 1500 and each.high <= 2100:
+        in_order = each.is_whole and (np.isin(each.steps, (0, 1)).all() or counts_rows(each))
+        return named(each.name, "year", "step") or in_order or is_grid(each)
+    # Two digits, as in 81 to 87, need the name and no other word: `yr old` is an age.
+    return each.is_whole and each.name.lower() in ("year", "yr")
+
+
+def _in_blocks(each: ColumnFacts) -> bool:
+    """Each value has one run of rows, and the runs are of one length or numbered from 1."""
+    ends = np.flatnonzero(each.steps)
+    if len(ends) < FEW_VALUES or len(ends) > len(each.steps) / 1.5 or each.steps.min() < 0:
+        return False
+    numbered = each.low == 1 and len(ends) >= 20 and (each.steps[ends] == 1).mean() >= 0.9
+    return bool(numbered or np.bincount(np.diff(ends)).max() >= 0.8 * len(ends))
+
+
+def _never_repeats(each: ColumnFacts) -> bool:
+    """Measurements are equal half as often as they differ by one, so 20 such pairs mean ties."""
+    return each.all_differ and (np.diff(each.seen) == 1).sum() >= 20
+
+
+def _is_flat(each: ColumnFacts) -> bool:
+    """Spread evenly over its range, with no bell, tail or clumps, as issued numbers are."""
+    seen = each.seen
+    if each.distinct < max(30, 0.9 * len(seen)):
+        return False
+    places = (seen - seen[0]) / (seen[-1] - seen[0])
+    distance = np.abs(places - np.linspace(0, 1, len(seen))).max()  # Kolmogorov's
+    middle = places[-1 - len(seen) // 10] - places[len(seen) // 10]
+    return bool(distance < 1.8 / np.sqrt(len(seen)) and middle > 0.68)
+
+
+def _issued_in_order(each: ColumnFacts) -> bool:
+    return len(each.steps) > 0 and each.steps.min() > 0 and _is_flat(each)
+
+
+def _fixed_length(each: ColumnFacts) -> bool:
+    """Too long for a float to hold, long and flat, or filling all the numbers of its length."""
+    digits = len(f"{each.high:.0f}")
+    if digits < 5:
+        return False
+    fills = each.low < 0.13 * 10**digits and each.high > 0.9 * 10**digits
+    same = len(f"{each.low:.0f}") == digits
+    return same and (digits > 16 or ((digits >= 9 or fills) and _is_flat(each)))
+
+
+def _so_named(each: ColumnFacts) -> bool:
+    if named(each.name, "id"):
+        return len(each.seen) > 2
+    if each.name.lower() == "index":  # one that repeats may be a price index
+        return each.all_differ and len(each.seen) > 2
+    joined = each.name.lower().endswith(("id", "nr")) and each.all_differ  # as in schoolid
+    return each.distinct > (30 if joined else FEW_VALUES) and (joined or named(each.name, "unit"))
+
+
+_SIGNS: dict[Callable[[ColumnFacts], bool], str] = {
+    counts_rows: "row numbers",
+    _so_named: "identifiers",
+    _in_blocks: "a number for each block of rows",
+    _never_repeats: "whole numbers that never repeat",
+    _issued_in_order: "case numbers, rising from row to row",
+    _fixed_length: "codes of one length",
+}
+
+
+def identifies(each: ColumnFacts) -> str:
+    """What shows that it is an identifier; empty if nothing does."""
+    if each.is_whole and (found := next((why for sign, why in _SIGNS.items() if sign(each)), "")):
+        return found
+    return "evenly spaced steps" * is_grid(each)

@@ -1,0 +1,74 @@
+"""Logs, differences, returns and standard scores of a column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from emtui.columns.facts import ColumnFacts
+from emtui.core.arrays import Floats, Ints
+from emtui.core.errors import InputError
+from emtui.core.table import Column, Table
+
+Scale = tuple[float, float]  # centre and spread
+
+IN_TIME = ("diff", "returns")
+
+
+def transformed(
+    table: Table,
+    column: Column,
+    hows: Sequence[str],
+    previous: Ints,
+    weights: Floats | None,
+    scale: Scale | None,
+) -> tuple[Column, Scale | None]:
+    """`previous` is the row before each in time, or -1. A fit that is applied gives its `scale`."""
+    if column.levels is not None and {*hows} != {"none"}:
+        message = f"column {column.name} holds text, which has no {hows[0]}; check --transform"
+        raise InputError(message, option="transform")
+    values = column.values
+    for how in hows:
+        if how in ("log", "returns"):
+            if (bad := values <= 0).any():
+                row = int(bad.argmax())
+                raise InputError(
+                    f"row {table.row_number(row)}, column {column.name}: {values[row]:.15g} is not "
+                    f"above 0, so it has no {how}; fix the cell, or change --transform",
+                    option="transform",
+                )
+            values = np.log(values)
+        if how in IN_TIME:
+            values = values - np.append(values, np.nan)[previous]
+        if how == "standardise":
+            centre, spread = scale = scale or _scale(values, weights)
+            values = (values - centre) / spread
+    return replace(column, values=values), scale
+
+
+def _scale(values: Floats, weights: Floats | None) -> Scale:
+    counted = ~np.isnan(values) * (1.0 if weights is None else weights)
+    if not counted.sum() > 0:
+        return 0.0, 1.0
+    size = float(np.nanmax(np.abs(values))) or 1.0  # so that squares cannot overflow
+    seen = np.nan_to_num(values) / size
+    centre = float(np.average(seen, weights=counted))
+    spread = float(np.average(np.square(seen - centre), weights=counted)) ** 0.5
+    return centre * size, spread * size or 1.0
+
+
+def wanders(each: ColumnFacts, previous: Ints) -> bool:
+    """Like a price: each value is nearly the last, and the changes do not undo each other.
+
+    Noise about a level that seldom shifts is also near its last value, but successive changes
+    then have a correlation of -0.5.
+    """
+    if each.is_text or each.distinct < 50 or each.low <= 0:
+        return False
+    logs = np.append(np.log(each.column.values), np.nan)
+    changes = np.append(logs[:-1] - logs[previous], np.nan)
+    products = changes[:-1] * changes[previous]
+    if np.isnan(products).all():
+        return False
+    variance = np.nanmean(np.square(changes))
+    return bool(variance < 0.1 * np.nanvar(logs) and np.nanmean(products) > -0.2 * variance)
