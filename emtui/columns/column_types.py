@@ -13,7 +13,7 @@ from emtui.catalog import Kind
 from emtui.columns import distributions
 from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
 from emtui.columns.hints import named
-from emtui.columns.identifiers import FEW_VALUES, counts_rows, holds_years, identifies, is_grid
+from emtui.columns.identifiers import FEW_VALUES, counts_rows, holds_years, identifies, is_calendar_part, is_grid
 from emtui.core.table import Column, Table
 from emtui.readers.dates import holds_dates
 
@@ -52,8 +52,16 @@ class JudgedColumn(ColumnFacts):
         return "amount" if family == "lognormal" or mass_at is not None else "measurement"
 
     @property
+    def is_measured(self) -> bool:
+        """With no value so common that a bell would close in on it, as a large count has none."""
+        if self.family.cells == "level":
+            return False
+        plain = self.family.mass_at is None and self.family.cells != "count"
+        return plain or (self.distinct > 25 and self.commonest_share < 0.1)
+
+    @property
     def is_trend(self) -> bool:
-        """A year or a step under a name of its own, which can predict though it measures nothing."""
+        """A named year or step, which can predict though it measures nothing."""
         if self.is_text or self.name.startswith("column ") or named(self.name, "id", "unit"):
             return False
         return self.type == "date" or counts_rows(self) or is_grid(self)
@@ -86,8 +94,8 @@ class JudgedColumn(ColumnFacts):
     def _of_numbers(self) -> tuple[ColumnType, str]:
         if holds_years(self):
             return "date", "years"
-        if self.is_whole and self.high <= 366 and named(self.name, "season") and self.low == 1:
-            return "date", "parts of the calendar"
+        if is_calendar_part(self):
+            return "date", "parts of dates"
         if reason := identifies(self) or "codes that begin with 0" * self._has_leading_zeros():
             return "identifier", reason
         if self.low >= 0 and named(self.name, "weight"):

@@ -44,10 +44,11 @@ def linear(columns: Sequence[ColumnFacts]) -> Reasons:
     """Copies, the same thing in other units, totals and means: exact, but for rounding."""
     if len(columns) < 2:
         return {}
-    cells, found = _cells(columns), {}
+    found: Reasons = {}
+    cells = _cells(columns)
     units = _unit_rows(cells)[0]
     close = np.abs(np.tril(units @ units.T, -1)) > 0.9998
-    for later in np.flatnonzero(close.any(1)):
+    for later in np.flatnonzero(close.any(1)).tolist():
         earlier = int(close[later].argmax())
         pair = [columns[earlier], columns[later]]
         found |= _dependent(pair, cells[[earlier, later]])
@@ -89,8 +90,8 @@ def _dependent(columns: list[ColumnFacts], cells: Floats) -> Reasons:
 
 
 def _beyond_chance(members: Sequence[ColumnFacts]) -> bool:
-    """Columns that are nearly always one value agree by chance, or where a sample missed the rest."""
-    usual = max(each.counts.max() / len(each.seen) for each in members)
+    """Columns that are nearly always one value agree by chance."""
+    usual = max(each.commonest_share for each in members)
     return (1 - usual) * min(len(members[0].seen), _ROWS) >= 10
 
 
@@ -137,7 +138,8 @@ def binned(categories: Sequence[ColumnFacts], numbers: Sequence[ColumnFacts]) ->
     categories = [each for each in categories if _beyond_chance([each])]
     if not 0 < len(categories) * len(numbers) <= _MOST_PAIRS:
         return {}
-    levels, found = _cells(categories), {}
+    found: Reasons = {}
+    levels = _cells(categories)
     bands = np.array([len(np.unique(cells)) for cells in levels])
     for number, cells in zip(numbers, _cells(numbers), strict=True):
         along = np.nan_to_num(levels[:, np.argsort(cells)], nan=np.inf)

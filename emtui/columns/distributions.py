@@ -3,8 +3,9 @@
 import numpy as np
 
 from emtui.catalog import Kind
-from emtui.columns.facts import ColumnFacts, skewness
+from emtui.columns.facts import ColumnFacts
 from emtui.columns.hints import named
+from emtui.columns.skew import skewness, suits_logs
 
 _MOST_RATINGS = 11  # 0 to 10
 _ENOUGH = 50  # cells to judge a shape by
@@ -37,12 +38,16 @@ def is_count(each: ColumnFacts) -> bool:
 
 
 def is_overdispersed(each: ColumnFacts) -> bool:
-    """More than a few Poissons could explain.
+    return len(each.seen) >= _ENOUGH and bool(each.seen.var() > 2 * each.seen.mean())
+
+
+def has_long_tail(each: ColumnFacts) -> bool:
+    """Counts that a few Poissons could not explain.
 
     Poisson groups of different rates are overdispersed too, but each ends in a short tail. Square
     roots give every Poisson a spread of a half, so the top of such a column spans little.
     """
-    if len(each.seen) < _ENOUGH or each.seen.var() < 2 * each.seen.mean():
+    if not each.is_whole or not is_overdispersed(each):
         return False
     upper, top = np.sqrt(each.quantiles(0.9, 0.995))
     return bool(top - upper > 1)
@@ -59,12 +64,8 @@ def point_mass(each: ColumnFacts) -> float | None:
 
 
 def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:
-    """Positive, with a long right tail that logs remove. A small far group survives logs."""
     seen = each.seen[each.seen != without]
-    if len(seen) < _ENOUGH or not is_positive(each, without):
-        return False
-    raw = skewness(seen)
-    return raw > 1.25 and abs(skewness(np.log(seen))) < 0.4 * raw
+    return len(seen) >= _ENOUGH and is_positive(each, without) and suits_logs(seen)
 
 
 def is_positive(each: ColumnFacts, without: float | None = None) -> bool:
@@ -78,7 +79,7 @@ def has_heavy_tails(each: ColumnFacts) -> bool:
     From the median, a bell's 99th percentile is 1.8 times as far as its 90th, and 2.4 times for a
     Student's t with 4 degrees of freedom.
     """
-    if len(each.seen) < 4 * _ENOUGH:
+    if len(each.seen) < 4 * _ENOUGH or each.distinct < _ENOUGH:
         return False
     least, low, middle, high, most = each.quantiles(0.01, 0.1, 0.5, 0.9, 0.99)
     below, above = middle - least > 2 * (middle - low), most - middle > 2 * (high - middle)
@@ -86,8 +87,10 @@ def has_heavy_tails(each: ColumnFacts) -> bool:
 
 
 def with_point_mass(each: ColumnFacts, value: float) -> Kind:
-    """Few cells may be left to show a skew, and what cannot go under 0 mostly has one."""
-    return Kind("lognormal" if value == 0 and is_positive(each, 0) else "gaussian", value)
+    """Few cells may be left beside the value, so a slight skew is enough."""
+    rest = each.seen[each.seen != value]
+    skewed = len(rest) > 1 and is_positive(each, value) and skewness(rest) > 0.5
+    return Kind("lognormal" if skewed else "gaussian", value)
 
 
 def family(each: ColumnFacts) -> Kind:

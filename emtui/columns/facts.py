@@ -20,13 +20,6 @@ def sample_rows(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
-def skewness(values: Floats) -> float:
-    centred = values / (np.abs(values).max() or 1.0)
-    centred -= centred.mean()
-    squares = centred * centred
-    return float(squares @ centred / len(values) / (squares.mean() ** 1.5 or 1.0))
-
-
 @dataclass(frozen=True, eq=False)
 class ColumnFacts:
     """Each is worked out at most once, and only if it is asked for."""
@@ -78,6 +71,10 @@ class ColumnFacts:
     @property
     def all_differ(self) -> bool:
         return self.distinct == len(self.seen)
+
+    @property
+    def commonest_share(self) -> float:
+        return float(self.counts.max() / len(self.seen)) if len(self.seen) else 1.0
 
     @cached_property
     def filled_share(self) -> float:

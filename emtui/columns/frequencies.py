@@ -33,7 +33,7 @@ def frequency_column(columns: Sequence[JudgedColumn]) -> JudgedColumn | None:
 
 
 def _is_histogram(others: Sequence[ColumnFacts], counts: ColumnFacts, so_named: bool) -> bool:
-    """Each value once and in even steps. Unless so named, the counts rise and fall smoothly to few."""
+    """Each value once and in even steps. Unless so named, the counts fall smoothly to few."""
     (values,) = others
     if values.is_text or not values.all_differ or values.distinct < 5:
         return False

@@ -23,7 +23,7 @@ def _among(words: str) -> str:
 # Each is matched against the whole name, as lower-case words without accents.
 _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "id": (
-        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips"),
+        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips date"),
         r"id( .*)?|row ?(num|number|names?)?|unnamed \d+",
         r"(case|serial|sample|record|account|customer|order|phone|patient|subject) ?num(ber)?",
     ),
@@ -37,7 +37,7 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "season": (_last("month mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
     "step": (
         _alone("t time step period wave visit session occasion trial round day week month hour"),
-        _alone("date timestamp tag woche zeit jour semaine temps dia semana tiempo"),
+        _alone("timestamp tag woche zeit jour semaine temps dia semana tiempo"),
     ),
     "count": (_among("count counts anzahl"), r"(n|num|number|no) .*"),
     "frequency": (

@@ -30,9 +30,15 @@ def holds_years(each: ColumnFacts) -> bool:
     """In the range of years, and so named or in order: a weight in grams is seldom either."""
     if each.low >= 1500 and each.high <= 2100:
         in_order = each.is_whole and (np.isin(each.steps, (0, 1)).all() or counts_rows(each))
-        return named(each.name, "year", "step") or in_order or is_grid(each)
+        return named(each.name, "year", "step") or bool(in_order) or is_grid(each)
     # Two digits, as in 81 to 87, need the name and no other word: `yr old` is an age.
     return each.is_whole and each.name.lower() in ("year", "yr")
+
+
+def is_calendar_part(each: ColumnFacts) -> bool:
+    """Such as the number of a month."""
+    fits = each.is_whole and each.low >= 1 and each.high <= 366
+    return fits and named(each.name, "season") and (each.low == 1 or each.high <= 12)
 
 
 def _in_blocks(each: ColumnFacts) -> bool:
@@ -79,8 +85,9 @@ def _so_named(each: ColumnFacts) -> bool:
         return len(each.seen) > 2
     if each.name.lower() == "index":  # one that repeats may be a price index
         return each.all_differ and len(each.seen) > 2
-    joined = each.name.lower().endswith(("id", "nr")) and each.all_differ  # as in schoolid
-    return each.distinct > (30 if joined else FEW_VALUES) and (joined or named(each.name, "unit"))
+    if each.name.lower().endswith(("id", "nr")) and each.distinct > 30:  # schoolid, but not paid
+        return bool((each.steps >= 0).mean() > 0.95)
+    return each.distinct > FEW_VALUES and named(each.name, "unit")
 
 
 _SIGNS: dict[Callable[[ColumnFacts], bool], str] = {

@@ -1,11 +1,12 @@
 """One question spread over columns of 0 and 1, as one-hot coding leaves it."""
 
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
 from emtui.columns.facts import ColumnFacts
+from emtui.core.arrays import Floats
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 
@@ -16,7 +17,7 @@ _SURE = 10  # rows expected to hold two ones, were the columns independent
 def indicator_groups(columns: Sequence[ColumnFacts]) -> Iterator[list[ColumnFacts]]:
     """Runs of neighbours that never hold two ones in a row. Apart, they would make up groups."""
     run: list[ColumnFacts] = []
-    total = np.zeros(0)
+    total: Floats = np.zeros(0)
     for each in columns:
         fits = each.is_whole and each.distinct == 2 and each.high == 1
         if fits and run and not ((more := total + each.column.values) > 1).any():
@@ -40,7 +41,8 @@ def _exclusive_by_design(run: Sequence[ColumnFacts]) -> bool:
 
 def group_name(members: Sequence[str], taken: Sequence[str]) -> str:
     """What the names begin with, as `job` for `job_0` and `job_1`, or else the names joined."""
-    stem = commonprefix(list(members)).rstrip("0123456789").rstrip(" _.-=:")
+    shared = takewhile(lambda letters: len({*letters}) == 1, zip(*members, strict=False))
+    stem = "".join(letters[0] for letters in shared).rstrip("0123456789").rstrip(" _.-=:")
     joined = "/".join(members if len(members) <= 4 else [members[0], "...", members[-1]])
     name = stem if len(stem) > 2 and stem not in taken else joined
     while name in taken:
@@ -56,7 +58,7 @@ def folded(table: Table, name: str, members: Sequence[Column]) -> Column:
     if bad.any() or any(each.levels for each in members):
         raise InputError(
             f"row {table.row_number(int(bad.argmax()))}: columns {members[0].name} to "
-            f"{members[-1].name} are one question, so they may hold one 1 and otherwise 0; fix them",
+            f"{members[-1].name} are one question, with at most one 1 and otherwise 0; fix the row",
             option="columns",
         )
     unset = np.where(np.isnan(cells).any(0), np.nan, len(members))

@@ -46,7 +46,7 @@ class Timeline:
     def steps(self, spacing: Spacing | None) -> Ints | None:
         """Each row's step. None if the rows follow one another as they stand."""
         absent = self.absent(spacing)
-        if not (gaps := np.count_nonzero(absent)) and not self.reordered:
+        if not (gaps := int(np.count_nonzero(absent))) and not self.reordered:
             return None
         longest = np.clip(_MOST_EMPTY_STEPS // max(gaps, 1), 10, _LONGEST_GAP)
         steps = np.zeros(len(self.order), np.intp)

@@ -149,7 +149,7 @@ class _Guesses:
             if total > 1.001 * rows and not whole and weights.name not in (options.transform or ()):
                 scale = rows / total
                 self.notes.append(
-                    f"The weights in {weights.name} are not whole, so they were scaled from a total "
+                    f"The weights in {weights.name} are not whole, so they were scaled from a sum "
                     f"of {total:,.0f} to the {rows:,} rows; --transform {weights.name}=none counts "
                     "them as rows."
                 )

@@ -17,14 +17,9 @@ def _is_level(each: JudgedColumn) -> bool:
     return each.family.cells == "level"
 
 
-def _is_measured(each: JudgedColumn) -> bool:
-    """With no value so common that a bell would close in on it."""
-    return each.type in ("measurement", "amount") and each.family.mass_at is None
-
-
 def _is_fine(each: JudgedColumn) -> bool:
-    if (value := each.family.mass_at) is not None:
-        return bool((each.seen == value).mean() < 0.3)
+    if each.family.mass_at is not None:
+        return each.commonest_share < 0.3
     return each.distinct > 3 or not _is_level(each)
 
 
@@ -119,7 +114,7 @@ def _worth_modelling(columns: Columns) -> Columns:
     columns = [each for each in columns if each.filled_share >= 0.5] or columns
     numbers = [each for each in columns if not _is_level(each)]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
-    measured = [each for each in columns if _is_measured(each)]
+    measured = [each for each in columns if each.is_measured]
     return measured if len(measured) > len(columns) / 2 else columns
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from emtui.catalog import POINT_MASS
 from emtui.columns.column_types import JudgedColumn
-from emtui.columns.distributions import is_overdispersed, with_point_mass
+from emtui.columns.distributions import has_long_tail, is_skewed, with_point_mass
 from emtui.columns.facts import sample_rows
 from emtui.columns.hints import named
 from emtui.options import Options
@@ -21,6 +21,9 @@ class Suggestion(NamedTuple):
     logged: tuple[str, ...] = ()  # columns to take the logs of
 
 
+_MIXED = Suggestion("mixed", "the columns need families of their own")
+
+
 def trials_column(columns: Columns) -> str | None:
     return next((each.name for each in columns if named(each.name, "trials")), None)
 
@@ -28,7 +31,8 @@ def trials_column(columns: Columns) -> str | None:
 def implied_model(columns: Columns, options: Options) -> Suggestion | None:
     """By the other options, or by the shape of the whole table."""
     numbers = [each for each in columns if not each.is_text and each.type != "identifier"]
-    counts = bool(numbers) and all(each.is_whole for each in numbers if len(each.seen))
+    numbers = [each for each in numbers if len(each.seen)]
+    counts = all(each.is_whole for each in numbers)
     documents = any(each.type == "text" for each in columns) and not options.target
     if options.text or (documents and all(each.unusable for each in numbers)):
         return Suggestion("lda", "the rows are documents")
@@ -76,25 +80,26 @@ def model_of_columns(columns: Columns, chained: bool) -> Suggestion:
         return Suggestion(family, "the columns hold counts" + " with long tails" * (family != "poisson"))
     if {*families} == {"categorical"} and not lone:
         return Suggestion("categorical", "the columns hold categories")
-    if {*families} <= {"gaussian", "student", "lognormal"} or lone:
+    if lone or all(each.is_measured for each in columns):
         return _of_measurements(columns, families)
-    return Suggestion("mixed", "the columns need different families")
+    return _MIXED
 
 
 def _count_family(columns: Columns) -> str:
-    return "negative-binomial" if any(map(is_overdispersed, columns)) else "poisson"
+    return "negative-binomial" if any(map(has_long_tail, columns)) else "poisson"
 
 
 def _of_measurements(columns: Columns, families: Sequence[str]) -> Suggestion:
-    skewed = tuple(each.name for each in columns if each.family.family == "lognormal")
-    if not skewed and families.count("student") > len(columns) / 2:
-        return Suggestion("student", "the columns hold measurements with heavy tails")
+    if {*families} <= {"gaussian", "student", "categorical"}:
+        if families.count("student") > len(columns) / 2:
+            return Suggestion("student", "the columns hold measurements with heavy tails")
+    elif not _correlated(columns):
+        alike = {*families} == {"lognormal"}
+        return Suggestion("lognormal", "the columns hold skewed amounts") if alike else _MIXED
     # The other families take columns as independent, and would spend groups on a correlation.
-    if not skewed or _correlated(columns):
-        return Suggestion("gaussian", "the columns hold measurements", skewed)
-    if len(skewed) == len(columns):
-        return Suggestion("lognormal", "the columns hold skewed amounts")
-    return Suggestion("mixed", "the columns need different families")
+    skewed = [x for x in columns if x.family.family == "lognormal" or x.family.cells == "count"]
+    logged = (x.name for x in skewed if x.low > 0 and (x.type == "amount" or is_skewed(x)))
+    return Suggestion("gaussian", "the columns hold measurements", tuple(logged))
 
 
 def _correlated(columns: Columns) -> bool:

@@ -73,7 +73,7 @@ def time_notes(name: str, line: Timeline, spacing: Spacing | None, asked: bool) 
         yield f"{'Sorted the rows by' if line.reordered else 'The steps follow'} {name}{override}."
     if (absent := line.absent(spacing)).any():
         yield (
-            f"Column {name} has {counted(np.count_nonzero(absent), 'gap')} in its steps of "
+            f"Column {name} has {counted((absent > 0).sum(), 'gap')} in its steps of "
             f"{spacing}, which the chain crosses in {counted(absent.sum(), 'empty step')}."
         )
     elif spacing is None and line.within.any():
@@ -87,8 +87,8 @@ def unused_order(free: Columns) -> Timing | None:
     times = [each for each in free if each.type == "date" or named(each.name, "step")]
     labels = [each for each in free if each.type in ("identifier", "category")]
     for each in timings([*dict.fromkeys([*times, *labels])], None, None) if times else ():
-        if each.time in times and len(each.time.seen) > 20 and (each.in_order or each.series):
-            return each
+        if each.time in times and len(each.time.seen) > 20 and not each.repeats:
+            return each if each.in_order or each.series else None
     return None
 
 

@@ -23,7 +23,7 @@ def by_column(asked: Transforms, numbers: Sequence[str], used: Sequence[str]) ->
     if not numbers and {*bare} - {"none"}:
         message = f"no modelled column holds numbers to take --transform {bare[0]}; leave it out"
         raise InputError(message, option="transform")
-    settled = {}
+    settled: dict[str, tuple[str, ...]] = {}
     for name in used:
         own = asked.get(name, ())
         hows = own if "none" in own or name not in numbers else (*own, *bare)
@@ -42,10 +42,9 @@ def price_notes(columns: Columns, previous: Ints) -> Iterator[str]:
 def unit_notes(columns: Columns) -> Iterator[str]:
     """For a model that measures distance in the columns' own units."""
     spreads = {x.name: float(np.ptp(x.quantiles(0.1, 0.9))) for x in columns if len(x.seen)}
-    if spreads := {name: spread for name, spread in spreads.items() if spread}:
-        narrow, *_, wide = 2 * [*spreads] if len(spreads) == 1 else sorted(spreads, key=spreads.__getitem__)
-        if (ratio := spreads[wide] / spreads[narrow]) > 5:
-            yield (
-                f"Column {wide} spreads {number(ratio, 2)} times as far as {narrow}, and so decides "
-                "the clusters; --transform standardise gives each column an equal say."
-            )
+    names = sorted(filter(spreads.__getitem__, spreads), key=spreads.__getitem__)
+    if names and (ratio := spreads[names[-1]] / spreads[names[0]]) > 5:
+        yield (
+            f"Column {names[-1]} spreads {number(ratio, 2)} times as far as {names[0]}, and so "
+            "outweighs it; --transform standardise gives each column an equal say."
+        )
