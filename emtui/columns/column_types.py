@@ -77,7 +77,7 @@ class JudgedColumn(ColumnFacts):
             return "empty", "empty"
         if self.low == self.high:
             return "constant", "constant"
-        if holds_dates(self.column):
+        if holds_dates(self.column) or (self.is_whole and named(self.name, "date")):
             return "date", "dates"
         return self._of_text() if self.is_text else self._of_numbers()
 

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-Hint = Literal["id", "unit", "year", "season", "step", "count", "frequency", "weight", "trials"]
+Hint = Literal["id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "trials"]
 
 
 def _alone(words: str) -> str:
@@ -23,7 +23,7 @@ def _among(words: str) -> str:
 # Each is matched against the whole name, as lower-case words without accents.
 _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "id": (
-        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips date"),
+        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips"),
         r"id( .*)?|row ?(num|number|names?)?|unnamed \d+",
         r"(case|serial|sample|record|account|customer|order|phone|patient|subject) ?num(ber)?",
     ),
@@ -33,11 +33,12 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
         _alone("household firm company state county country district region city site centre"),
         _alone("center cluster stratum psu litter plot block batch group team item"),
     ),
+    "date": (_alone("date datum fecha timestamp"),),
     "year": (_among("year yr jahr annee ano anno jaar rok"),),
     "season": (_last("month mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
     "step": (
         _alone("t time step period wave visit session occasion trial round day week month hour"),
-        _alone("timestamp tag woche zeit jour semaine temps dia semana tiempo"),
+        _alone("tag woche zeit jour semaine temps dia semana tiempo"),
     ),
     "count": (_among("count counts anzahl"), r"(n|num|number|no) .*"),
     "frequency": (
