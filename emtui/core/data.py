@@ -41,6 +41,8 @@ class Data:
     kinds: Mapping[str, str] = field(default_factory=dict)  # each column's family, if they differ
     covariates: "Data | None" = None  # what predicts each row's group
     zero_inflated: bool = False
+    # Each row's step in time, unless that is the order of the rows. Some steps may have no row.
+    steps: Ints | None = None
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -81,9 +83,10 @@ class Data:
 
     def series(self) -> tuple[Ints, Ints]:
         """The rows, a series after another, and the place among them where each series begins."""
+        order = np.arange(len(self)) if self.steps is None else self.steps.argsort(kind="stable")
         if self.sequence is None:
-            return np.arange(len(self)), np.zeros(1, np.intp)
-        order = np.argsort(self.sequence, kind="stable")
+            return order, np.zeros(1, np.intp)
+        order = order[self.sequence[order].argsort(kind="stable")]
         return order, np.flatnonzero(np.diff(self.sequence[order], prepend=-1))
 
     def derived(self, key: object, make: Callable[[], Value]) -> Value:
@@ -103,6 +106,7 @@ class Data:
             weights=None if self.weights is None else self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
             sequence=None if self.sequence is None else self.sequence[rows],
+            steps=None if self.steps is None else self.steps[rows],
             row_number=partial(_among, self.row_number, rows),
             left_out=np.flatnonzero(np.isin(rows, self.left_out)),
             covariates=None if self.covariates is None else self.covariates.take(rows),

@@ -81,8 +81,8 @@ class HiddenMarkov(Grouped):
         spans = batches.spans(self.family, len(cells), k)
         self._batches = batches.cut(self.family, data.values.take(cells, 1), spans, dear=True)
         self._labels = None if data.labels is None else data.labels[cells]
-        real = np.ones(segments.rows.shape) if segments.real is None else segments.real
-        counted = segments.weights * real
+        observed = np.ones(segments.rows.shape) if segments.observed is None else segments.observed
+        counted = segments.weights * observed
         self._counted = None if (counted == 1).all() else counted.ravel()
         self._firsts = np.flatnonzero(segments.first)  # the cell of each sequence's first step
         chain = seconds(len(segments.rows), len(segments.first), k, segments.linked)
@@ -101,7 +101,7 @@ class HiddenMarkov(Grouped):
         self, kernel: Kernel, groups: tuple[int, ...], in_logs: bool = True
     ) -> tuple[Floats, Any]:
         """States x steps x segments, each relative to its best state, and the log of the rest."""
-        emissions, real = np.empty((*groups, self.segments.rows.size)), self.segments.real
+        emissions, observed = np.empty((*groups, self.segments.rows.size)), self.segments.observed
 
         def summed(batch: batches.Batch) -> tuple[Floats]:
             scores, out = (
@@ -114,8 +114,8 @@ class HiddenMarkov(Grouped):
                 own = slice(*np.searchsorted(self._firsts, [batch.rows.start, batch.rows.stop]))
                 odds = log(self.k * self.data.initial[:, own])
                 scores[..., self._firsts[own] - batch.rows.start] += odds
-            if real is not None:
-                scores[..., ~real.ravel()[batch.rows]] = 0
+            if observed is not None:
+                scores[..., ~observed.ravel()[batch.rows]] = 0
             top = batches.ceiling(scores)[..., 0, :]
             np.subtract(scores, top[..., None, :], out=out if in_logs else scores)
             if self._single and not in_logs:
@@ -178,6 +178,8 @@ class HiddenMarkov(Grouped):
         """Each step's responsibilities given the whole series, and the expected moves."""
         kernel = self.family.kernel(params, np.zeros(params["initial"].shape))
         score, cells, moves = self._posterior(params, kernel, self.segments)
+        if self.data.steps is not None and self.segments.observed is not None:
+            cells *= self.segments.observed  # a step without a row emits nothing
         responsibilities = cells.reshape(*cells.shape[:-2], -1)
         (sums,) = parallel.total(
             lambda batch: (
@@ -210,7 +212,13 @@ class HiddenMarkov(Grouped):
     @cached_property
     def order(self) -> Ints:
         """The rows, a sequence after another."""
-        return self.segments.in_order(self.segments.rows)
+        return self.data.series()[0]
+
+    @cached_property
+    def _with_rows(self) -> Flags | slice:
+        """Of the steps in order, those that have a row."""
+        observed = self.segments.observed
+        return slice(None) if observed is None else self.segments.in_order(observed)
 
     @cached_property
     def _begins(self) -> Flags:
@@ -232,12 +240,12 @@ class HiddenMarkov(Grouped):
         with arithmetic():
             responsibilities[:, self.order] = segments.in_order(
                 self._posterior(params, kernel, segments)[1]
-            )
+            )[:, self._with_rows]
             path[self.order] = segments.in_order(
                 viterbi(
                     *_logs(self._begun(params)), self._emissions(kernel, (self.k,))[0], segments
                 )
-            )
+            )[self._with_rows]
         chosen = slice(None) if rows is None else rows
         return self._inference(
             params, self.data.values[:, chosen], responsibilities[:, chosen], path[chosen]
@@ -308,9 +316,8 @@ class HiddenMarkov(Grouped):
             firsts = gap * np.arange(count) + rng.integers(gap - _WINDOW + 1, size=count)
             places = places[(firsts[:, None] + np.arange(_WINDOW)).ravel()]
         rows = self.order[places]
-        sequence = np.cumsum(
-            self._begins[places] | (np.diff(places, prepend=-2) > 1), dtype=np.intp
-        )
+        begins = self._begins[self._with_rows][places]
+        sequence = np.cumsum(begins | (np.diff(places, prepend=-2) > 1), dtype=np.intp)
         scaled = weights[rows] * (self.weight / weights[rows].sum())
         return replace(self.data.take(rows), sequence=sequence, weights=scaled)
 

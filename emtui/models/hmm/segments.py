@@ -18,6 +18,7 @@ class Segments:
     real: Flags | None  # False in the padding after a sequence ends; None if there is none
     first: Flags  # segments that begin a sequence
     weights: Floats  # of each segment's sequence
+    observed: Flags | None  # as `real`, but False too at a step that has no row
 
     @property
     def last(self) -> Flags:
@@ -40,8 +41,8 @@ class Segments:
 
 
 def lay_out(data: Data, k: int, starts: int) -> Segments:
-    (order, begins), n, weights = data.series(), len(data), data.weights
-    lengths = np.diff(begins, append=n)
+    (order, begins, observed), weights = _with_gaps(data), data.weights
+    lengths = np.diff(begins, append=len(order))
     steps = _segment_length(lengths, k, starts)
     pieces = -(-lengths // steps)
     owner = np.repeat(np.arange(len(begins)), pieces)
@@ -51,7 +52,21 @@ def lay_out(data: Data, k: int, starts: int) -> Segments:
     real = places < ends
     rows = order[np.minimum(places, ends - 1, out=places)]
     segment_weights = np.ones(len(owner)) if weights is None else weights[rows[0]]
-    return Segments(rows, None if real.all() else real, piece == 0, segment_weights)
+    seen = real if observed is None else real & observed[places]
+    padding, gaps = None if real.all() else real, None if seen.all() else seen
+    return Segments(rows, padding, piece == 0, segment_weights, gaps)
+
+
+def _with_gaps(data: Data) -> tuple[Ints, Ints, Flags | None]:
+    """As `Data.series`, with a row repeated for each absent step after it, and which are not."""
+    order, begins = data.series()
+    if data.steps is None:
+        return order, begins, None
+    spans = np.diff(data.steps[order], append=0)
+    spans[begins - 1] = 1
+    places, observed = spans.cumsum() - spans, np.zeros(spans.sum(), bool)
+    observed[places] = True
+    return order.repeat(spans), places[begins], observed
 
 
 def _segment_length(lengths: Ints, k: int, starts: int) -> int:
