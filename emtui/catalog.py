@@ -14,7 +14,7 @@ from emtui.core.shapes import distinct_shapes, shape_named
 
 # Options that name a column which stands beside the modelled ones, and then all that name one.
 CELL_ROLES = ("trials", "target", "event")  # a family reads these with the row's other cells
-SIDE_ROLES = (*CELL_ROLES, "sequence", "subject", "row_weights", "labels")
+SIDE_ROLES = (*CELL_ROLES, "time", "sequence", "subject", "row_weights", "labels")
 ROLES = (*SIDE_ROLES, "text")
 
 
@@ -62,7 +62,7 @@ HMM = Structure(
     f"{_PICTURES}:HMM",
     group_noun="state",
     row_noun="step",
-    options=(*Structure.options, "sequence"),
+    options=(*Structure.options, "time", "sequence"),
     chained=True,
     most_groups=100,
     label_column="state",
@@ -131,7 +131,7 @@ class ModelSpec:
 
     @property
     def wants(self) -> str:
-        """What it looks for in a column, as a key of `suggest.WANTS`."""
+        """What it looks for in a column, as a key of `which_columns.WANTS`."""
         return "normal" if self.shaped else self.coding
 
     def variant(self, d: int, covariance: str | None, e_step: str) -> list[str]:

@@ -13,6 +13,7 @@ from emtui.core.shapes import SHAPES, WORDS
 DEFAULT_TOL = 1e-6
 DEFAULT_K = 2
 MOST_GROUPS = 1000
+TRANSFORMS = ("log", "diff", "returns", "standardise", "none")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,13 @@ def _kind(name: object) -> str:
     return text if text == POINT_MASS else str(Kind.named(text))
 
 
+def _transform(name: object) -> str:
+    return parse.one_of(TRANSFORMS)(str(name).lower().replace("standardize", "standardise"))
+
+
+_transforms = parse.chains(_transform, "price=log")
+
+
 def _covariance(name: object) -> str:
     """One of mclust's names in any case. The four that have a plain word become that word."""
     letters = str(name).strip().upper()
@@ -63,6 +71,10 @@ class Options:
         "Groups, states or topics: 2 if left out. A range such as 1-6 picks the best by BIC")
     columns: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
         "Columns to model (for regression, the predictors); all that suit if left out")
+    exclude: tuple[str, ...] = _option((), "model", parse.names, "A,B",
+        "Columns never to model, describe or order the rows by")
+    transform: Mapping[str, tuple[str, ...]] | None = _option(None, "model", _transforms,
+        "COL=HOW", "log, diff, returns, standardise or none; a bare HOW is for every number")
     kind: Mapping[str, str] | None = _option(None, "model", parse.pairs(_kind, "visits=poisson"),
         "COL=FAMILY", "A column's family in a mixed model; repeatable, and suggested if left out")
     trials: str | None = _option(None, "model", str, "COL|N",
@@ -74,6 +86,7 @@ class Options:
     covariates: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
         "Columns that predict which group a row is in")
     subject: str | None = _column("Whose row it is; all the rows of one subject share a group")
+    time: str | None = _column("What orders the steps of a hidden Markov model; dates if left out")
     sequence: str | None = _column("Which sequence a row belongs to, for hidden Markov models")
     row_weights: str | None = _column("How many times each row counts")
     labels: str | None = _column("Known groups; an empty cell is hidden")
@@ -156,7 +169,8 @@ def spelled(value: object) -> str:
         case tuple():
             return ",".join(map(spelled, value))
         case Mapping():
-            return " ".join(f"{name}={spelled(block)}" for name, block in value.items())
+            parts = sorted(value.items(), key=lambda part: not part[0])  # a bare one last
+            return " ".join(f"{name}=" * bool(name) + spelled(block) for name, block in parts)
     return str(value)
 
 

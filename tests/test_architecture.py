@@ -23,6 +23,7 @@ LAYERS = [
     {"render"},
     {"pictures"},
     {"problem"},
+    {"columns"},
     {"readers"},
     {"models"},
     {"families"},

@@ -46,7 +46,9 @@ _REPEATABLE: dict[str, Callable[[list[str]], object]] = {
     "fix": ",".join,
     "columns": _names,
     "covariates": _names,
+    "exclude": _names,
     "kind": list,
+    "transform": list,
     "missing": list,
     "not_missing": list,
 }

@@ -91,7 +91,7 @@ def apply(request: Request) -> bool:
 def describe(request: Request) -> bool:
     source = open_source(request.source, request.options)
     if request.json:
-        console.show_json(table_summary.describe(source.table))
+        console.show_json(table_summary.describe_source(source))
     else:
         console.show("\n".join(table_summary.table_lines(source, console.width(), console.style())))
     return True

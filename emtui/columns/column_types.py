@@ -13,7 +13,14 @@ from emtui.catalog import Kind
 from emtui.columns import distributions
 from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
 from emtui.columns.hints import named
-from emtui.columns.identifiers import FEW_VALUES, counts_rows, holds_years, identifies, is_calendar_part, is_grid
+from emtui.columns.identifiers import (
+    FEW_VALUES,
+    counts_rows,
+    holds_years,
+    identifies,
+    is_calendar_part,
+    is_grid,
+)
 from emtui.core.table import Column, Table
 from emtui.readers.dates import holds_dates
 
@@ -87,7 +94,10 @@ class JudgedColumn(ColumnFacts):
             return "text", "text"
         if self.all_differ and levels > 4:
             return "identifier", "row names"
-        if levels > MOST_LEVELS and len({x.casefold() for x in self.column.levels or ()}) > MOST_LEVELS:
+        if (
+            levels > MOST_LEVELS
+            and len({x.casefold() for x in self.column.levels or ()}) > MOST_LEVELS
+        ):
             return "identifier", f"names, with over {MOST_LEVELS} different ones"
         return "category", ""
 

@@ -95,7 +95,9 @@ def _beyond_chance(members: Sequence[ColumnFacts]) -> bool:
     return (1 - usual) * min(len(members[0].seen), _ROWS) >= 10
 
 
-def _explained(members: list[ColumnFacts], weights: Floats, gone: Reasons) -> tuple[ColumnFacts, str]:
+def _explained(
+    members: list[ColumnFacts], weights: Floats, gone: Reasons
+) -> tuple[ColumnFacts, str]:
     """Of columns whose weighted sum is constant, the one to do without, and why."""
     alone = [side for side in (weights > 0, weights < 0) if side.sum() == 1]
     # With a part that can be negative, the last is likelier a difference than another a total.

@@ -16,7 +16,9 @@ _MOST_FACTORS = 16
 def frequency_column(columns: Sequence[JudgedColumn]) -> JudgedColumn | None:
     if not 2 <= len(columns) <= _MOST_FACTORS or len(columns[0].column.values) > SAMPLED_ROWS:
         return None
-    columns = [x for x in columns if x.type not in ("constant", "empty") and not named(x.name, "id")]
+    columns = [
+        x for x in columns if x.type not in ("constant", "empty") and not named(x.name, "id")
+    ]
     if len(columns) > 2:
         columns = [each for each in columns if not (each.type == "identifier" and each.all_differ)]
     if len(columns) < 2 or any(each.type == "date" for each in columns):  # then it counts events

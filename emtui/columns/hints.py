@@ -5,7 +5,9 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal
 
-Hint = Literal["id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "trials"]
+Hint = Literal[
+    "id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "trials"
+]
 
 
 def _alone(words: str) -> str:
@@ -57,7 +59,9 @@ _COMPILED = {hint: re.compile("|".join(patterns)) for hint, patterns in _PATTERN
 @lru_cache(4096)
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    plain = "".join(x for x in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(x))
+    plain = "".join(
+        x for x in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(x)
+    )
     return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
 
 

@@ -45,7 +45,9 @@ def timings(
         in_order = not ((steps > 0).any() and (steps < 0).any())
         certain = each is time or (each in dates and tied < 1)
         if certain or _counts_steps(each, times, own, in_order):
-            found.append(Timing(each, own, in_order, bool(tied > 0.1), times.argsort(kind="stable")))
+            found.append(
+                Timing(each, own, in_order, bool(tied > 0.1), times.argsort(kind="stable"))
+            )
     return sorted(found, key=lambda each: (each.repeats, not each.in_order))
 
 
@@ -53,7 +55,9 @@ def _could_count_steps(each: JudgedColumn) -> bool:
     if each.is_text or each.type in ("constant", "empty") or named(each.name, "id", "unit"):
         return False
     counts = each.is_whole and each.high < _LARGEST_STEP_COUNT and each.filled_share == 1
-    return named(each.name, "step", "season") or (counts and 2 < each.distinct <= len(each.seen) / 2)
+    return named(each.name, "step", "season") or (
+        counts and 2 < each.distinct <= len(each.seen) / 2
+    )
 
 
 def _could_name_series(each: JudgedColumn) -> bool:
@@ -76,7 +80,9 @@ def _parts(series: JudgedColumn, times: Floats) -> bool:
     if moments > len(times) / 1.5:  # times of their own, which go back at a new series
         blocks = np.count_nonzero(np.diff(owners)) == count - 1
         back = (forwards < 0).any() and (forwards > 0).any()
-        return bool(blocks and back and count <= len(times) / 5 and (_steps(times, series) > 0).all())
+        return bool(
+            blocks and back and count <= len(times) / 5 and (_steps(times, series) > 0).all()
+        )
     # A measurement with many values also seldom meets the same time twice.
     full = series.type == "identifier" or len(times) >= 0.5 * moments * count
     return full and bool((_steps(times, series, sort=True) > 0).all())

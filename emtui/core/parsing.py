@@ -103,6 +103,25 @@ def pairs(parse: Callable[[Any], str], example: str) -> Parser:
     return parsed
 
 
+def chains(parse: Callable[[Any], str], example: str) -> Parser:
+    """As `pairs`, but a column may have several, as in `price=log,diff`. Bare ones go under ""."""
+    pair = re.compile(r"[\s,]*(.+?)\s*=\s*([^\s,=]+(?:,[^\s,=]+(?![^\s,]|\s*=))*)", re.S)
+
+    def parsed(value: object) -> dict[str, tuple[str, ...]] | None:
+        given = [*value.items()] if isinstance(value, Mapping) else []
+        for text in () if isinstance(value, Mapping) else words(value):
+            if "=" in (bare := pair.sub("", text)):
+                raise ValueError(f"must look like {example}, not '{text}'")
+            given += [*pair.findall(text), ("", bare)]
+        found: dict[str, tuple[str, ...]] = {}
+        for name, several in given:
+            for each in _flat(several):
+                found[str(name)] = (*found.get(str(name), ()), parse(each))
+        return found or None
+
+    return parsed
+
+
 def _flat(value: object) -> list[object]:
     if isinstance(value, str):
         return [part for part in re.split(r"[,\s]+", value) if part]

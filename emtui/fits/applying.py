@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -20,12 +20,14 @@ from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options
 from emtui.problem.continuing import SeriesEnds, with_initial
 from emtui.problem.criteria import scores
+from emtui.problem.lookup import find, lookup, sound
+from emtui.problem.preparation import Preparation
 from emtui.problem.problem import Problem, build_problem
-from emtui.problem.roles import find, named_columns
+from emtui.problem.roles import named_columns
 from emtui.readers.sources import open_source
 
 # New rows may come without these.
-_OPTIONAL_ROLES = ("sequence", "subject", "event", "row_weights", "labels")
+_OPTIONAL_ROLES = ("time", "sequence", "subject", "event", "row_weights", "labels")
 
 
 def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -> Problem:
@@ -33,7 +35,7 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
     for name in reading:
         if name in OPTIONS and name not in ROLES and OPTIONS[name].group != "reading":
             raise InputError(f"{name} is settled by the fit; leave it out", option=name)
-    options = fit.provenance.options
+    options, preparation = fit.provenance.options, fit.provenance.preparation
     given = {"missing": options.missing, "header": options.header or None, **reading}
     if options.text is not None and isinstance(data, str | os.PathLike):
         given["model"] = options.model  # so that a .txt file is one document a line
@@ -43,7 +45,7 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
     if not fit.provenance.label_names:
         options = replace(options, labels=None)
     whole = fit.provenance.asked.columns is None and not of_kind(fit.notes, "passed-over")
-    table, notes = _by_position(source.table, options, whole)
+    table, notes = _by_position(source.table, options, preparation, whole)
     for role in _OPTIONAL_ROLES:
         if (name := getattr(options, role)) and role not in roles and not _has(table, name):
             options = options.changed(**{role: None})
@@ -52,19 +54,31 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
         notes.append(f"There is no column {options.target}, so it is predicted and not scored.")
         blank = Column(str(options.target), np.full(len(table), np.nan))
         table = table.with_columns([*table.columns, blank])
-    if absent := [name for name in needed(options) if not _has(table, name)]:
+    if absent := [name for name in preparation.sources(needed(options)) if not _has(table, name)]:
         raise InputError(
             f"{table.name} has no column {listed(absent)}, which the fit needs; "
             f"it has {listed(source.table.names, 12)}",
             option="columns",
         )
-    problem = problem_with_levels(table, options, fit.levels or {}, fit.provenance.label_names)
+    transform = {x: hows for x, hows in (options.transform or {}).items() if _has(table, x)}
+    options = replace(options, transform=transform or None)
+    preparation = preparation.keeping(source.options.not_missing)
+    notes += _code_notes(table, preparation, needed(options))
+    levels, labels = fit.levels or {}, fit.provenance.label_names
+    problem = problem_with_levels(table, options, levels, labels, preparation)
     problem = replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
     if fit.k == 1 or not fit.spec.structure.chained or _are_the_fitted_rows(fit, problem):
         return problem
     # Where a saved fit does not say how many series it had, one with a sequence column had two.
     ends = fit.provenance.ends or SeriesEnds(1 + bool(fit.provenance.options.sequence))
     return with_initial(problem, fit.provenance.state, fit.sizes, ends)
+
+
+def _code_notes(table: Table, preparation: Preparation, used: Sequence[str]) -> Iterator[str]:
+    for name, codes in preparation.missing_codes.items():
+        if name in used and np.isin(find(table, [name], "columns")[0].values, codes).any():
+            spelled = listed(f"{code:g}" for code in codes)
+            yield f"Took {spelled} as missing in {name}, as the fit did."
 
 
 def _are_the_fitted_rows(fit: Result, problem: Problem) -> bool:
@@ -77,14 +91,18 @@ def _are_the_fitted_rows(fit: Result, problem: Problem) -> bool:
 
 
 def problem_with_levels(
-    table: Table, options: Options, levels: Mapping[str, Sequence[str]], labels: Sequence[str]
+    table: Table,
+    options: Options,
+    levels: Mapping[str, Sequence[str]],
+    labels: Sequence[str],
+    preparation: Preparation,
 ) -> Problem:
     """With a fit's own levels and labels, under the table's spelling of each column's name."""
     known = {name: tuple(names) for name, names in levels.items()}
     known |= {options.labels: tuple(labels)} if options.labels else {}
     named = [name for name in known if name in {*needed(options), options.labels} - {options.text}]
-    known |= {find(table, [name], "columns")[0].name: known[name] for name in named}
-    return build_problem(table, options, known)
+    known |= {column.name: known[name] for name in named if (column := lookup(table, name))}
+    return build_problem(table, options, known, preparation)
 
 
 def scored(fit: Result, problem: Problem) -> dict[str, Any]:
@@ -107,23 +125,21 @@ def needed(options: Options) -> list[str]:
 
 
 def _has(table: Table, name: str) -> bool:
-    try:
-        return bool(find(table, [name], "columns"))
-    except InputError as error:
-        if any(error is column.fault for column in table.columns):
-            raise
-        return False
+    return bool((column := lookup(table, name)) and sound(column))
 
 
 def _unnamed(names: Sequence[str]) -> bool:
     return all(re.fullmatch(r"column \d+", name) for name in names)
 
 
-def _by_position(table: Table, options: Options, whole: bool) -> tuple[Table, list[str]]:
+def _by_position(
+    table: Table, options: Options, preparation: Preparation, whole: bool
+) -> tuple[Table, list[str]]:
     """Gives the fit's names to columns in order, where one side has no names to match."""
     roles = [getattr(options, role) for role in SIDE_ROLES]
     free = [name for name in table.names if name not in roles]
-    wanted = [name for name in needed(options) if name not in roles or name not in table.names]
+    sources = preparation.sources(needed(options))
+    wanted = [name for name in sources if name not in roles or name not in table.names]
     modelled = [name for name in wanted if name not in roles]
     lone_text = options.text is not None and len(free) == 1
     bare = _unnamed(free) or _unnamed(modelled) or lone_text

@@ -99,7 +99,16 @@ def conclude(
         warnings=[asdict(notice) for notice in notices],
         notes=notes,
         provenance=Provenance(
-            options, asked, origin, em_run.start, params, model.blocks, names, problem, series
+            options,
+            asked,
+            origin,
+            em_run.start,
+            params,
+            model.blocks,
+            names,
+            problem,
+            series,
+            problem.preparation,
         ),
     )
 

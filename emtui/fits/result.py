@@ -13,6 +13,7 @@ from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
+from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.problem import Problem
 from emtui.readers.sources import Origin
 
@@ -40,6 +41,7 @@ class Provenance:
     label_names: tuple[str, ...]
     problem: Problem | None  # None once a saved fit's source has moved or changed
     ends: SeriesEnds | None = None  # of a hidden Markov model's series
+    preparation: Preparation = UNPREPARED
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

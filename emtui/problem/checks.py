@@ -9,10 +9,10 @@ from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
 from emtui.core.shapes import shape_named
-from emtui.core.table import Table
 from emtui.core.text import counted, listed
 from emtui.families.scales import measure
 from emtui.options import Options
+from emtui.problem.roles import Roles
 
 if TYPE_CHECKING:
     from emtui.problem.words import Documents
@@ -95,11 +95,11 @@ def fits_in_memory(
             )
 
 
-def unused_rows(
-    table: Table, data: "Data | Documents", spec: ModelSpec, options: Options
-) -> list[Notice]:
-    rows = [*table.empty_rows, *map(table.row_number, data.left_out[:6].tolist())]
-    if not (count := len(table.empty_rows) + len(data.left_out)):
+def unused_rows(roles: Roles, data: "Data | Documents", spec: ModelSpec) -> list[Notice]:
+    table, options, left_out = roles.table, roles.options, np.setdiff1d(data.left_out, roles.firsts)
+    blanks = () if roles.preparation.blank_steps else table.empty_rows
+    rows = [*blanks, *map(table.row_number, left_out[:6].tolist())]
+    if not (count := len(blanks) + len(left_out)):
         return []
     which = f"row {rows[0]}: it" if count == 1 else f"rows {listed(sorted(rows))}: each"
     if count > 6:

@@ -5,22 +5,20 @@ begin at the chain's stationary distribution instead, or go on from a series tha
 """
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
 
+from emtui.columns.spacing import times_of
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.table import Column
 from emtui.core.text import counted
 from emtui.engine.spaces import Params
-from emtui.problem.problem import Problem, assembled
-from emtui.problem.roles import find
-
-_ISO_DATE = re.compile(r"\d{4}[-/]\d\d(?:[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?")
+from emtui.problem.lookup import find
+from emtui.problem.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class SeriesEnds:
     longest_step: float = 1.0  # as over a weekend
     # By `_key` of each series' name: its last time, and then each state's probability there.
     last: dict[str, list[float]] = field(default_factory=dict)
+    dated: bool = False  # the times are seconds, even where the column spells them as numbers
 
 
 def series_ends(problem: Problem, params: Params) -> SeriesEnds:
@@ -39,9 +38,11 @@ def series_ends(problem: Problem, params: Params) -> SeriesEnds:
     within[firsts] = False
     used = {*(options.columns or ()), options.sequence, options.row_weights, options.labels}
     others = [column for column in problem.table.columns if column.name not in used]
-    # Dates first, since a column of numbers may only count the rows.
-    for column in sorted(others, key=lambda column: column.levels is None):
-        times = _times(column)[order]
+    others = [column for column in others if column.name not in options.exclude]
+    # Without a time, a column that only counts the rows still shows which rows follow.
+    for column in find(problem.table, [options.time], "time") if options.time else others:
+        times, dated = times_of(column)
+        times = times[order]
         steps = np.diff(times, prepend=0)[within]
         if len(steps) and steps.min() > 0 and np.isfinite(times).all():
             lasts = np.append(firsts[1:], len(order)) - 1
@@ -49,7 +50,7 @@ def series_ends(problem: Problem, params: Params) -> SeriesEnds:
             ends = np.column_stack([times[lasts], states])
             last = dict(zip(_keys(problem, order[firsts]), ends.tolist(), strict=True))
             usual, longest = float(steps.mean()), float(steps.max())
-            return SeriesEnds(len(firsts), column.name, usual, longest, last)
+            return SeriesEnds(len(firsts), column.name, usual, longest, last, dated)
     return SeriesEnds(len(firsts))
 
 
@@ -62,12 +63,14 @@ def with_initial(
     fresh, how = _fresh_start(problem, params, np.array(sizes), ends.count)
     initial, following = np.tile(fresh[:, None], len(firsts)), 0
     for column in (each for each in problem.table.columns if each.name == ends.time):
-        times = _times(column)[order[firsts]].tolist()
+        times = _times(column, ends.dated)[order[firsts]].tolist()
         for series, key in enumerate(_keys(problem, order[firsts])):
             last, *probabilities = ends.last.get(key, [np.inf])
             if (gap := times[series] - last) > 0:
                 next_step = gap < ends.longest_step + ends.usual_step / 2
                 steps = 1 if next_step else gap / ends.usual_step
+                if spacing := problem.preparation.spacing:
+                    (steps,) = spacing.steps(np.array([last, times[series]]))
                 ahead = np.linalg.matrix_power(transitions, max(round(min(steps, 1e9)), 1))
                 initial[:, series], following = probabilities @ ahead, following + 1
     if following:
@@ -76,7 +79,7 @@ def with_initial(
     if following < len(firsts):
         notes.append(f"Each {'other ' * bool(following)}series begins {how}.")
     data = replace(cast(Data, problem.data), initial=initial / initial.sum(0))
-    return assembled(problem.table, problem.options, data, tuple(notes), problem.notices)
+    return replace(problem.rebuilt(problem.options, data), notes=tuple(notes))
 
 
 def _fresh_start(problem: Problem, params: Params, sizes: Floats, count: int) -> tuple[Floats, str]:
@@ -109,13 +112,6 @@ def _keys(problem: Problem, rows: Ints) -> list[str]:
     return [hashlib.sha256(name).hexdigest()[:16] for name in names]
 
 
-def _times(column: Column) -> Floats:
-    """Numbers as they are, and dates that begin with the year as seconds; otherwise NaN."""
-    if column.levels is None:
-        return column.values
-    try:
-        dates = [_ISO_DATE.match(level)[0].replace("/", "-") for level in column.levels]  # type: ignore[index]
-        seconds = np.array(dates, "datetime64[ms]").astype(float) / 1000
-    except (TypeError, ValueError):
-        return np.full(len(column.values), np.nan)
-    return np.append(seconds, np.nan)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+def _times(column: Column, dated: bool) -> Floats:
+    """Numbers that could be dates stay as they are for a fit that took them so."""
+    return times_of(column)[0] if dated or column.levels else column.values

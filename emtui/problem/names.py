@@ -69,8 +69,9 @@ def _with_levels(column: Column, spellings: Sequence[str], codes: Ints) -> Colum
 def places_among(known: Sequence[str], names: Sequence[str], rounded: Sequence[str]) -> list[int]:
     """Where each name is among a fit's levels, or -1.
 
-    A name that the fit never saw stands for the only level that means the same, as `1.0` for `1`
-    or `'+ve` for `+ve`, or else for its `rounded` form, by which older fits named numbers.
+    A name that the fit never saw stands for the only level that means the same, as `1.0` for `1`,
+    `YES` for `yes` or `'+ve` for `+ve`, or else for its `rounded` form, by which older fits named
+    numbers.
     """
     index = {name: at for at, name in enumerate(known)}
     alike: dict[Decimal | str, int] = {}
@@ -91,4 +92,4 @@ def _meaning(name: str) -> Decimal | str:
     name = unguarded(name)
     if name.lower() in TRUTHS:
         return Decimal(TRUTHS[name.lower()])
-    return Decimal(name.replace(",", ".")) if _NUMBER.fullmatch(name) else name
+    return Decimal(name.replace(",", ".")) if _NUMBER.fullmatch(name) else name.casefold()

@@ -8,6 +8,7 @@ import numpy as np
 from emtui.columns.indicators import folded
 from emtui.columns.spacing import Spacing
 from emtui.columns.transforms import Scale
+from emtui.core import parsing
 from emtui.core.table import Column, Table
 from emtui.problem.lookup import find, lookup
 
@@ -24,9 +25,18 @@ class Preparation:
     blank_steps: bool = False  # each blank line is a step in time
     described: tuple[str, ...] = ()  # usable columns that are not modelled
 
+    def keeping(self, words: Iterable[str]) -> "Preparation":
+        """With the numbers that these spell taken as values, and not as codes."""
+        values = {*map(parsing.number, words)}
+        codes = {x: tuple(sorted({*own} - values)) for x, own in self.missing_codes.items()}
+        return replace(self, missing_codes=codes)
+
     def sources(self, names: Iterable[str]) -> list[str]:
         """The table's own columns that the named ones are made from."""
         return [source for name in names for source in self.indicators.get(name, [name])]
+
+
+UNPREPARED = Preparation()
 
 
 def prepared(table: Table, preparation: Preparation) -> Table:

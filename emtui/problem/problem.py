@@ -1,6 +1,7 @@
 """A table, the options that say what to fit, and the model that they make."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.options import DEFAULT_K, Options
 from emtui.problem import checks
+from emtui.problem.guesses.settling import Settled, settle
+from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.roles import assign_roles
 from emtui.problem.select import Levels
 
@@ -28,6 +31,8 @@ class Problem:
     model: Model
     notes: tuple[str, ...] = ()  # what was chosen for the user, and why
     notices: tuple[Notice, ...] = ()  # about rows that cannot be used
+    preparation: Preparation = UNPREPARED
+    types: Mapping[str, str] = field(default_factory=dict)  # of the columns, where they were judged
 
     @property
     def spec(self) -> ModelSpec:
@@ -41,7 +46,13 @@ class Problem:
     @property
     def rows_used(self) -> int:
         weights = self.data.weights
-        return len(self.table) if weights is None else int(np.count_nonzero(weights))
+        blanks = len(self.table.empty_rows) * self.preparation.blank_steps
+        return blanks + (len(self.table) if weights is None else int(np.count_nonzero(weights)))
+
+    @property
+    def described(self) -> tuple[str, ...]:
+        """Usable columns that are not modelled, as `prepared(table, preparation)` names them."""
+        return self.preparation.described
 
     @property
     def levels(self) -> Levels:
@@ -55,22 +66,35 @@ class Problem:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The model is left out of a pickle, since its caches can be many times the data's size."""
-        return assembled, (self.table, self.options, self.data, self.notes, self.notices)
+        about = self.notes, self.notices, self.preparation, self.types
+        return assembled, (self.table, self.options, self.data, *about)
+
+    def rebuilt(self, options: Options, data: "Data | Documents") -> "Problem":
+        return replace(self, options=options, data=data, model=_model(options, data))
 
     def resized(self, k: int, covariance: str | None) -> "Problem":
         options = replace(self.options, k=k, covariance=covariance)
         checks.enough_data(self.data, self.spec, k)
         checks.comparable_columns(self.data, options)
-        return assembled(self.table, options, self.data, self.notes, self.notices)
+        return self.rebuilt(options, self.data)
 
 
-def build_problem(table: Table, options: Options, known: Levels | None = None) -> Problem:
-    """With `known` levels the rows are only to be scored, so they may be few and alike."""
+def build_problem(
+    table: Table,
+    options: Options,
+    known: Levels | None = None,
+    preparation: Preparation = UNPREPARED,
+) -> Problem:
+    """With a fit's `known` levels and `preparation`, nothing is guessed.
+
+    The rows are then only to be scored, so they may be few and alike.
+    """
     if not len(table):
         raise InputError(f"{table.name} has no rows; add some")
-    roles = replace(assign_roles(table, options), applying=known is not None)
+    settled = settle(table, options) if known is None else Settled(options, preparation, (), {})
+    roles = assign_roles(table, settled.options, settled.preparation, known is not None)
     spec = MODELS[str(roles.options.model)]
-    data = imported(spec.structure.data)(table, spec, roles, known or {})
+    data = imported(spec.structure.data)(roles.table, spec, roles, known or {})
     k, named = spec.structure.only_k or options.k, len(data.label_names)
     if isinstance(k, range):
         k = min(max(k[0], named), k[-1])
@@ -80,17 +104,18 @@ def build_problem(table: Table, options: Options, known: Levels | None = None) -
     if known is None:
         checks.enough_data(data, spec, k)
         checks.comparable_columns(data, options)
-    notices = checks.unused_rows(table, data, spec, options) + checks.small_weights(data, options)
-    return assembled(table, options, data, tuple(roles.notes), tuple(notices))
+    notices = checks.unused_rows(roles, data, spec) + checks.small_weights(data, options)
+    return assembled(
+        table, options, data, settled.notes, tuple(notices), roles.preparation, settled.types
+    )
 
 
-def assembled(
-    table: Table,
-    options: Options,
-    data: "Data | Documents",
-    notes: tuple[str, ...],
-    notices: tuple[Notice, ...],
-) -> Problem:
+def assembled(table: Table, options: Options, data: "Data | Documents", *about: Any) -> Problem:
+    """`about` is the fields that follow the model."""
+    return Problem(table, options, data, _model(options, data), *about)
+
+
+def _model(options: Options, data: "Data | Documents") -> Model:
     spec, k = MODELS[str(options.model)], options.k
     assert isinstance(k, int)
     checks.fits_in_memory(data, spec, k, options.covariance)
@@ -98,5 +123,4 @@ def assembled(
         family = imported(spec.family)(data, k, options)
         if options.event:
             family = imported("emtui.families.censored:Censored")(family, data)
-        model = imported(spec.structure.builder)(family, data, k, options.e_step)
-    return Problem(table, options, data, model, notes, notices)
+        return imported(spec.structure.builder)(family, data, k, options.e_step)

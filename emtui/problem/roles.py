@@ -1,101 +1,94 @@
-"""Second step from a table to a problem: the role of each column, and the model that suits them."""
+"""Columns in the roles that settled options give them. Nothing here is guessed."""
 
-import difflib
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+
+import numpy as np
 
 from emtui.catalog import MODELS, ROLES, ModelSpec, applies
+from emtui.columns.spacing import Spacing
+from emtui.columns.transforms import IN_TIME, Scale, transformed
+from emtui.core.arrays import Ints
 from emtui.core.errors import InputError
-from emtui.core.notes import Note
-from emtui.core.parsing import ListedName
-from emtui.core.table import Column, Table, unguarded
+from emtui.core.table import Column, Table
 from emtui.core.text import listed
 from emtui.options import Options, flag
-from emtui.problem.columns import ColumnFacts
-from emtui.problem.suggest import (
-    WANTS,
-    suggest_columns,
-    suggest_kind,
-    suggest_model,
-    time_notes,
-    usual_column,
-)
+from emtui.problem.levels import tidied
+from emtui.problem.lookup import find, lookup
+from emtui.problem.preparation import Preparation, prepared, with_changed
+from emtui.problem.timeline import Timeline, timeline
 
 _NEEDED = {"trials": "the column of trials, or their number", "target": "the response"}
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    options: Options  # with the model and the columns settled
+    table: Table  # prepared and transformed
+    options: Options  # with each name as the table spells it
+    preparation: Preparation
     modelled: Sequence[Column]
     playing: Mapping[str, Column]  # by role; without trials that are given as a number
-    notes: Sequence[str]  # a sentence on each choice made
-    covariates: Sequence[Column] = ()
-    applying: bool = False  # a fit is, and so has settled how each column is coded
+    covariates: Sequence[Column]
+    steps: Ints | None  # in time, unless the rows follow one another as they stand
+    firsts: Ints  # rows that begin a series, where a transform leaves those without a value
+    applying: bool  # a fit is, and so has settled how each column is coded
 
 
-def assign_roles(table: Table, options: Options) -> Roles:
-    """What the user named stands; the rest is suggested from what the columns are."""
-    facts = {column: ColumnFacts(table, column) for column in table.columns}
+def assign_roles(table: Table, options: Options, preparation: Preparation, applying: bool) -> Roles:
+    check_options(MODELS[str(options.model)], options)
+    table = prepared(table, preparation)
+    options = as_spelled(table, options)
+    check_used_once(options)
+    steps, firsts = None, np.zeros(0, np.intp)
+    if options.time or options.transform or (preparation.blank_steps and table.empty_rows):
+        line = timeline_of(table, options)
+        table, preparation = _transformed(table, options, preparation, line.previous)
+        by_row = Spacing("number", 1.0) if preparation.blank_steps else None
+        steps = line.steps(preparation.spacing if options.time else by_row)
+        firsts = np.flatnonzero(line.previous < 0) if takes_changes(options) else firsts
+    if not applying:
+        table = with_changed(table, _tidied(table, options))
     playing = {role: find(table, [name], role)[0] for role, name in named_columns(options).items()}
-    covariates = find(table, options.covariates or (), "covariates")
-    options = replace(options, covariates=tuple(column.name for column in covariates) or None)
-    free = [column for column in table.columns if column not in (*playing.values(), *covariates)]
-    if options.columns is not None:
-        free = find(table, options.columns, "columns")
-        _check_used_once([*dict.fromkeys(playing.values()), *free])
-        # A regression's predictor may also predict the group.
-        _check_used_once([*covariates, *(free if "target" not in playing else [playing["target"]])])
-    kinds = {find(table, [name], "kind")[0]: kind for name, kind in (options.kind or {}).items()}
-    if stray := [column.name for column in kinds if column not in free]:
-        message = f"--kind names {listed(stray)}, which is not modelled; add it to --columns"
-        raise InputError(message, option="kind")
-    candidates, notes = [facts[column] for column in free], []
-    if (model := options.model) is None:
-        model, reason = suggest_model(table.names, candidates, options)
-        notes.append(f"Chose {model} because {reason}; --model picks another.")
-    notes += time_notes([*facts.values()], model, suggested=options.model is None)
-    spec, options = MODELS[model], replace(options, model=model)
-    for role in spec.roles:
-        if getattr(options, role) is None:
-            options = options.changed(**{role: (name := usual_column(table.names, role))})
-            candidates = [each for each in candidates if each.column.name != name]
-        if (name := getattr(options, role)) in table.names:
-            playing[role] = table.columns[table.names.index(name)]
-    _check_options(spec, options)
-    if "text" in spec.options and options.text is None:
-        lone = len(candidates) == 1
-        texts = [each.column for each in candidates if each.is_prose or (lone and each.is_text)]
-        if texts:
-            options, playing["text"] = replace(options, text=texts[0].name), texts[0]
-    if options.text is not None:
-        return Roles(replace(options, columns=None), (), playing, notes)
-    if options.columns is None:
-        chosen, passed_over = suggest_columns(candidates, WANTS[spec.wants])
-        candidates = [each for each in candidates if each in chosen or each.column in kinds]
-        passed_over = {x: why for x, why in passed_over.items() if x not in (options.kind or ())}
-        for reason in dict.fromkeys(passed_over.values()):
-            names = [name for name, why in passed_over.items() if why == reason]
-            notes.append(Note(f"Passed over {listed(names)} ({reason}).", "passed-over"))
-    if not (modelled := [each.column for each in candidates]):
-        raise InputError(
-            f"{table.name} has no column for {model} to model; "
-            "name some with --columns, or choose another --model",
-            option="columns",
-        )
-    options = replace(options, columns=tuple(column.name for column in modelled))
-    if applies("kind", spec):
-        settled = {x.column.name: suggest_kind(x, kinds.get(x.column)) for x in candidates}
-        options = replace(options, kind=settled)
+    modelled = find(table, options.columns or (), "columns")
     if "event" in playing and len(modelled) > 1:
         raise InputError(
             f"--event says whether one time was observed, but {listed(options.columns or ())} "
             "would be modelled; name the time with --columns",
             option="columns",
         )
-    return Roles(options, modelled, playing, notes, covariates)
+    covariates = find(table, options.covariates or (), "covariates")
+    return Roles(
+        table, options, preparation, modelled, playing, covariates, steps, firsts, applying
+    )
+
+
+def _tidied(table: Table, options: Options) -> dict[Column, Column]:
+    """The columns whose levels a fit will keep. New rows are matched to those."""
+    names = {*(options.columns or ()), *(options.covariates or ()), options.labels}
+    names -= {*(options.transform or ())}
+    return {each: tidied(each) for each in table.columns if each.levels and each.name in names}
+
+
+def timeline_of(table: Table, options: Options) -> Timeline:
+    names = options.time, options.sequence or options.subject
+    time, series = (find(table, [name], "time")[0] if name else None for name in names)
+    return timeline(table, time, series)
+
+
+def _transformed(
+    table: Table, options: Options, preparation: Preparation, previous: Ints
+) -> tuple[Table, Preparation]:
+    """With the scales that this took, where the preparation had none."""
+    weights, changed = lookup(table, options.row_weights or ""), {}
+    scales: dict[str, Scale] = {}
+    fitted = {lookup(table, name): scale for name, scale in preparation.scales.items()}
+    for name, hows in (options.transform or {}).items():
+        (column,) = find(table, [name], "transform")
+        changed[column], scale = transformed(
+            table, column, hows, previous, weights.values if weights else None, fitted.get(column)
+        )
+        scales |= {name: scale} if scale else {}
+    return with_changed(table, changed), replace(preparation, scales=scales)
 
 
 def named_columns(options: Options) -> dict[str, str]:
@@ -104,11 +97,35 @@ def named_columns(options: Options) -> dict[str, str]:
     return {role: x for role, x in given.items() if not (role == "trials" and x.isdecimal())}
 
 
-def _check_options(spec: ModelSpec, options: Options) -> None:
+def as_spelled(table: Table, options: Options) -> Options:
+    """With each column's name as the table has it."""
+
+    def names(option: str, given: Sequence[str]) -> tuple[str, ...]:
+        return tuple(column.name for column in find(table, given, option, faulty=True))
+
+    changes: dict[str, object] = {
+        role: names(role, [name])[0] for role, name in named_columns(options).items()
+    }
+    for option in ("columns", "covariates"):
+        if (given := getattr(options, option)) is not None:
+            changes[option] = names(option, given)
+    for option in ("kind", "transform"):
+        if given := getattr(options, option):
+            changes[option] = {x and names(option, [x])[0]: given[x] for x in given}
+    return replace(options, **changes)  # type: ignore[arg-type]
+
+
+def takes_changes(options: Options) -> bool:
+    """Whether a transform needs the rows in order of time."""
+    return any(how in IN_TIME for hows in (options.transform or {}).values() for how in hows)
+
+
+def check_options(spec: ModelSpec, options: Options) -> None:
     for option, value in options.given().items():
-        # These restate what the model is anyway.
+        # These restate what the model is anyway, or serve a transform.
         one_k = option == "k" and isinstance(value, int)
         harmless = one_k or (option, value) == ("e_step", spec.structure.e_step)
+        harmless |= option in ("time", "sequence") and takes_changes(options)
         if not harmless and not applies(option, spec):
             takers = [name for name, other in MODELS.items() if option in other.options]
             raise InputError(
@@ -121,39 +138,16 @@ def _check_options(spec: ModelSpec, options: Options) -> None:
             raise InputError(f"{options.model} needs --{role}: {_NEEDED[role]}", option=role)
 
 
-def _check_used_once(columns: Sequence[Column]) -> None:
-    seen = set()
-    for column in columns:
-        if column in seen:
-            message = f"column {column.name} is used twice; take it out of --columns"
-            raise InputError(message, option="columns")
-        seen.add(column)
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", unguarded(name)).casefold()
-
-
-def find(table: Table, names: Sequence[str], option: str) -> list[Column]:
-    """Columns by name, forgiving case if nothing matches exactly."""
-    by_name = {_plain(column.name): column for column in reversed(table.columns)}
-    by_name |= {column.name: column for column in table.columns}
-    wanted: list[str] = []
-    for whole, pieces in groupby(names, lambda x: x.whole if isinstance(x, ListedName) else ""):
-        wanted += [whole] if whole and _plain(whole) in by_name else pieces
-    found = []
-    for name in wanted:
-        column = by_name.get(name) or by_name.get(_plain(name))
-        if column is None:
-            near = difflib.get_close_matches(name, table.names, 1)
-            remedy = f"did you mean {near[0]}?" if near else f"it has {listed(table.names, 12)}"
-            absent = f"{table.name} has no column {name} ({flag(option)})"
-            raise InputError(f"{absent}; {remedy}", option=option)
-        found.append(sound(column))
-    return found
-
-
-def sound(column: Column) -> Column:
-    if column.fault is not None:
-        raise column.fault
-    return column
+def check_used_once(options: Options) -> None:
+    """A regression's predictor may also predict the group, or tell the time."""
+    roles, columns = named_columns(options), options.columns or ()
+    if options.target:
+        roles.pop("time", None)
+    explained = [options.target] if options.target else columns
+    for names in ([*{*roles.values()}, *columns], [*(options.covariates or ()), *explained]):
+        seen = set()
+        for name in names:
+            if name in seen:
+                message = f"column {name} is used twice; take it out of --columns"
+                raise InputError(message, option="columns")
+            seen.add(name)

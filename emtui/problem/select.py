@@ -14,9 +14,11 @@ from emtui.core.table import Column, Table
 from emtui.options import flag
 from emtui.problem.answers import answers, ratings
 from emtui.problem.coding import Coded, coded, events, numbers, outcomes, plain, refuse
+from emtui.problem.lookup import sound
 from emtui.problem.names import as_names
 from emtui.problem.predictors import predictors
-from emtui.problem.roles import Roles, sound
+from emtui.problem.roles import Roles
+from emtui.problem.timeline import series_of
 
 Levels = Mapping[str, tuple[str, ...]]
 
@@ -34,16 +36,13 @@ def row_weights(table: Table, roles: Roles) -> Floats | None:
             f"column {column.name}: every weight is zero, so there is no data; check --row-weights",
             option="row_weights",
         )
-    return weights
+    scale = roles.preparation.weight_scale
+    return weights if scale == 1 else weights * scale
 
 
 def _sequences(table: Table, roles: Roles, role: str, weights: Floats | None) -> Ints | None:
     """Each row's sequence or subject, which shares one weight."""
-    sequence = None
-    if role in roles.playing:
-        (column,) = as_names(table, [roles.playing[role]])
-        refuse(table, column, np.isnan(column.values), f"names no {role}; fill it in", role)
-        sequence = np.unique(column.values, return_inverse=True)[1]
+    sequence = series_of(table, roles.playing[role], role) if role in roles.playing else None
     if weights is not None:
         reason = f"differs from its {role}'s first weight; a weight repeats a whole {role}"
         differs = _differs(weights, np.zeros(len(table), np.intp) if sequence is None else sequence)
@@ -157,4 +156,5 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         kinds=options.kind or {},
         covariates=covariates,
         zero_inflated=options.zero_inflated,
+        steps=roles.steps if spec.structure.chained else None,
     )

@@ -28,7 +28,7 @@ def simulate(problem: Problem, params: Params, rows: int, seed: int) -> tuple[Ta
     columns, truth, options = draw(problem, params, rows, np.random.default_rng(seed))
     if all(column.name != truth.name for column in columns):
         columns.append(truth)
-    options = options.changed(**dict.fromkeys(set(ROLES) - set(CELL_ROLES)))
+    options = options.changed(**dict.fromkeys({*ROLES, "exclude", "transform"} - {*CELL_ROLES}))
     return Table("sample", tuple(columns)), options
 
 

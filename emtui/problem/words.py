@@ -15,7 +15,8 @@ from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.models.lda.corpus import Corpus
 from emtui.problem.coding import numbers
-from emtui.problem.roles import Roles, sound
+from emtui.problem.lookup import sound
+from emtui.problem.roles import Roles
 from emtui.problem.select import Levels, row_weights
 
 # Letters, with the vowel signs and accents that \w leaves out.

@@ -1,4 +1,4 @@
-"""Each rule by values alone, under a name that says nothing, and the columns that must not trip it."""
+"""Each rule by values alone, and the columns that must not trip it."""
 
 import numpy as np
 import pytest
@@ -53,8 +53,14 @@ DRAWS = {
         "poisson": lambda rng: rng.poisson(2, N),
         "long tail": lambda rng: rng.negative_binomial(1, 0.1, N),
     },
-    "rating": {"five points": lambda rng: rng.integers(1, 6, N), "0 to 10": lambda rng: rng.integers(11, size=N)},
-    "category": {"half marks": lambda rng: rng.integers(3, size=N) / 2, "cycle": lambda rng: np.arange(N) % 3},
+    "rating": {
+        "five points": lambda rng: rng.integers(1, 6, N),
+        "0 to 10": lambda rng: rng.integers(11, size=N),
+    },
+    "category": {
+        "half marks": lambda rng: rng.integers(3, size=N) / 2,
+        "cycle": lambda rng: np.arange(N) % 3,
+    },
 }
 
 

@@ -21,7 +21,10 @@ AMOUNT = RNG.lognormal(5, 1, N)
 WORDS = {name: RNG.choice(["yes", "no"], N) for name in "abc"}
 JOBS = dict(zip(["job_a", "job_b", "job_c"], np.eye(3)[RNG.integers(3, size=N)].T, strict=True))
 CODED = np.where(np.arange(N) % 20, X, 9999)
-HISTOGRAM = {"Länge": np.arange(10, 31), "Fische": (200 * np.exp(-np.linspace(-3, 3, 21) ** 2)).round()}
+HISTOGRAM = {
+    "Länge": np.arange(10, 31),
+    "Fische": (200 * np.exp(-(np.linspace(-3, 3, 21) ** 2))).round(),
+}
 
 
 def reopened(fit, tmp_path):
@@ -35,7 +38,12 @@ def reopened(fit, tmp_path):
         ({"x": X, "y": Y, "a": WORDS["a"]}, "gaussian", "x y", "a"),
         ({"x": X, "y": Y, "debt": AMOUNT * GROUP}, "gaussian", "x y", "debt"),
         ({"x": X, **WORDS}, "mixed", "x a b c", ""),
-        ({"x": X, "y": Y, "rare": np.where(np.arange(N) < 50, X * Y, np.nan)}, "gaussian", "x y", "rare"),
+        (
+            {"x": X, "y": Y, "rare": np.where(np.arange(N) < 50, X * Y, np.nan)},
+            "gaussian",
+            "x y",
+            "rare",
+        ),
         ({"x": X, "y": Y, "sum": X + Y}, "gaussian", "x y", ""),
         ({"spend": AMOUNT}, "lognormal", "spend", ""),
         ({"spend": AMOUNT, "x": X}, "mixed", "spend x", ""),
@@ -143,7 +151,10 @@ def test_only_weights_that_are_not_whole_are_scaled():
 
 def test_a_cross_table_is_weighted_and_a_yearly_count_is_not():
     table = {"a": [*"xxxxyyyy"], "b": [*"ppqqppqq"], "c": [*"uvuvuvuv"]}
-    assert posed({**table, "Personen": [90, 3, 41, 0, 7, 120, 15, 2]}).options.row_weights == "Personen"
+    assert (
+        posed({**table, "Personen": [90, 3, 41, 0, 7, 120, 15, 2]}).options.row_weights
+        == "Personen"
+    )
     yearly = {"year": np.arange(1900, 1921), "count": HISTOGRAM["Fische"]}
     assert posed(yearly).options.columns == ("count",)
 
@@ -209,7 +220,12 @@ def test_the_preview_overrides_a_guess_with_one_key():
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("scales", {"x": [0, 0]}), ("weight_scale", -1), ("spacing", {"unit": "eon", "size": 1}), ("scales", {})],
+    [
+        ("scales", {"x": [0, 0]}),
+        ("weight_scale", -1),
+        ("spacing", {"unit": "eon", "size": 1}),
+        ("scales", {}),
+    ],
 )
 def test_a_damaged_preparation_is_refused(key, value, tmp_path):
     emtui.fit({"x": X}, k=1, transform="standardise").save(path := tmp_path / "fit.json")

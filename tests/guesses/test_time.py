@@ -74,7 +74,10 @@ def test_a_panel_is_found_in_any_order(times):
 
 def test_series_with_times_of_their_own():
     seconds = RNG.integers(1, 10**5, (4, 30)).cumsum(1).ravel()
-    columns = {"wer": np.repeat([*"pqrs"], 30), "at": text(np.datetime64("2023-01-01T00:00:00") + seconds)}
+    columns = {
+        "wer": np.repeat([*"pqrs"], 30),
+        "at": text(np.datetime64("2023-01-01T00:00:00") + seconds),
+    }
     assert posed({**columns, "y": Y}, **HMM).options.sequence == "wer"
 
 
@@ -126,8 +129,14 @@ def test_new_rows_keep_the_fitted_spacing_and_may_lack_the_time():
 @pytest.mark.parametrize("model", ["gaussian", "hmm-gaussian"])
 def test_returns_follow_time_and_stay_within_a_series(model):
     prices = 100 * np.exp(RNG.normal(0, 0.01, (2, 60)).cumsum(1))
-    columns = {"wer": np.repeat([*"pq"], 60), "on": np.tile(text(DAYS[:60]), 2), "p": prices.ravel()}
-    problem = posed({x: own[SHUFFLED] for x, own in columns.items()}, model=model, transform="returns")
+    columns = {
+        "wer": np.repeat([*"pq"], 60),
+        "on": np.tile(text(DAYS[:60]), 2),
+        "p": prices.ravel(),
+    }
+    problem = posed(
+        {x: own[SHUFFLED] for x, own in columns.items()}, model=model, transform="returns"
+    )
     wanted = np.diff(np.log(prices), prepend=np.nan).ravel()
     np.testing.assert_allclose(problem.data.values, [wanted[SHUFFLED]])
     assert problem.notices == ()

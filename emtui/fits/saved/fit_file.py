@@ -12,9 +12,17 @@ import numpy as np
 from emtui.core.errors import InputError, Notice
 from emtui.fits.result import Provenance, Result, plain
 from emtui.fits.saved import saved_source
-from emtui.fits.saved.saved_result import expect, read_ends, read_result, read_state, stand_in
+from emtui.fits.saved.saved_result import (
+    expect,
+    read_ends,
+    read_preparation,
+    read_result,
+    read_state,
+    stand_in,
+)
 from emtui.fits.writing import Place, real, writing
 from emtui.options import OPTIONS, Options, spelled
+from emtui.problem.preparation import UNPREPARED
 from emtui.readers.file_bytes import load as load_bytes
 from emtui.readers.file_bytes import name_of
 
@@ -32,6 +40,7 @@ def save(fit: Result, path: Place) -> list[Notice]:
         "options": _written(provenance.options),
         "asked": _written(provenance.asked),
         "label_names": provenance.label_names,
+        "preparation": asdict(provenance.preparation),
         "result": result,
         "start": plain(provenance.start),
         "state": plain(provenance.state),
@@ -92,14 +101,21 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     options, asked = (Options().changed(**document[key]) for key in ("options", "asked"))
     labels, result = document["label_names"], document["result"]
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
-    blank = stand_in(options, result, labels)
+    preparation = (
+        read_preparation(document["preparation"]) if "preparation" in document else UNPREPARED
+    )
+    blank = stand_in(options, result, labels, preparation)
     start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
     if with_rows:
         origin, problem, notices = saved_source.reopened(document["source"], folder, asked, blank)
     else:
         origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
-    ends = read_ends(document["series"], blank.k) if "series" in document else None
+    ends = (
+        read_ends({"dated": False, **document["series"]}, blank.k) if "series" in document else None
+    )
     blocks, names = blank.model.blocks, tuple(labels)
-    provenance = Provenance(options, asked, origin, start, state, blocks, names, problem, ends)
+    provenance = Provenance(
+        options, asked, origin, start, state, blocks, names, problem, ends, preparation
+    )
     fit = Result(**read_result(result, blank), provenance=provenance)
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

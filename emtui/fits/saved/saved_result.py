@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
+from emtui.columns.spacing import Spacing, Unit
 from emtui.core.arrays import diagonals
 from emtui.core.notes import Note, NoteKind
 from emtui.core.shapes import SHAPES
@@ -18,6 +19,7 @@ from emtui.fits.applying import needed, problem_with_levels
 from emtui.fits.result import KEYS, SCORES
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
+from emtui.problem.preparation import Preparation
 from emtui.problem.problem import Problem
 
 _WARNING = {"kind": str, "message": str}
@@ -25,6 +27,12 @@ _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
 _CANDIDATE |= dict.fromkeys(["too_small", "cut_short"], bool | None)  # type: ignore[arg-type]
+_BY_COLUMN = {
+    "missing_codes": dict[str, list[float]],
+    "indicators": dict[str, list[str]],
+    "scales": dict[str, list[float]],
+}
+_PREPARATION = {**_BY_COLUMN, "weight_scale": float, "blank_steps": bool, "described": list[str]}
 # By a block's role: places that can be squared, and spreads that can be divided by.
 _USABLE: dict[str, Callable[[Any], bool]] = {
     "location": lambda x: np.abs(x).max() < 1e153,
@@ -34,7 +42,11 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
     "covariance": lambda x: diagonals(x).min() > 0,
 }
 # Format 1 keeps only a note's text, so these openings are part of the format.
-_OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
+_OPENINGS: dict[str, NoteKind] = {
+    "Passed over": "passed-over",
+    "Not modelled,": "passed-over",
+    "No standard": "standard-errors",
+}
 
 
 def expect(sound: object, part: str) -> None:
@@ -57,7 +69,9 @@ def conforms(value: Any, kind: Any) -> bool:
     return kind is Any or type(value) is kind
 
 
-def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str]) -> Problem:
+def stand_in(
+    options: Options, result: Mapping[str, Any], labels: Sequence[str], preparation: Preparation
+) -> Problem:
     """The saved model on one made-up row, which gives its blocks without its data."""
     levels = result.get("levels") or {}
     expect(conforms(levels, dict[str, list[str]]), "list of levels")
@@ -70,11 +84,14 @@ def stand_in(options: Options, result: Mapping[str, Any], labels: Sequence[str])
         Column(name, 0 * one, (cells[name],)) if name in cells else Column(name, one)
         for name in needed(options)
     ]
-    beside = options.sequence, options.subject, options.event, options.row_weights
-    columns += [Column(name, one) for name in dict.fromkeys(beside) if name]
+    beside = options.time, options.sequence, options.subject, options.event, options.row_weights
+    columns += [Column(name, one) for name in {*beside} - {*needed(options)} if name]
     if options.labels:
         columns.append(Column(options.labels, np.nan * one))
-    problem = problem_with_levels(Table("the fit", tuple(columns)), options, levels, labels)
+    problem = problem_with_levels(
+        Table("the fit", tuple(columns)), options, levels, labels, preparation
+    )
+    expect(problem.preparation == preparation, "preparation")
     expect(problem.options == options and len(labels) <= problem.k, "list of options")
     expect({name: [*names] for name, names in problem.levels.items()} == levels, "list of levels")
     return problem
@@ -93,6 +110,23 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
     expect("topics" not in state or state["topics"].min() > 0, part)  # a Dirichlet's parameters
     expect(not math.isnan(model.e_step(state).score), part)
     return state
+
+
+def read_preparation(saved: Any) -> Preparation:
+    expect(conforms(saved, _PREPARATION), "preparation")
+    parts = {key: {x: tuple(own) for x, own in saved[key].items()} for key in _BY_COLUMN}
+    expect(all(spread > 0 for _, spread in parts["scales"].values()), "preparation")
+    spacing = saved["spacing"] and Spacing(saved["spacing"]["unit"], saved["spacing"]["size"])
+    if spacing is not None:
+        expect(spacing.unit in get_args(Unit) and 0 < spacing.size < math.inf, "preparation")
+    expect(0 < saved["weight_scale"] <= 1, "preparation")
+    return Preparation(
+        **parts,
+        weight_scale=saved["weight_scale"],
+        spacing=spacing,
+        blank_steps=saved["blank_steps"],
+        described=tuple(saved["described"]),
+    )
 
 
 def read_ends(saved: Any, k: int) -> SeriesEnds:

@@ -18,8 +18,8 @@ from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Provenance, plain
 from emtui.fits.saved.saved_result import conforms, expect
 from emtui.options import Options
+from emtui.problem.lookup import find
 from emtui.problem.problem import Problem
-from emtui.problem.roles import find
 from emtui.readers.reading import Reading
 from emtui.readers.sources import Origin, example_table, file_table
 
@@ -41,7 +41,7 @@ def described(provenance: Provenance, folder: Path) -> tuple[dict[str, Any], lis
         origin = Origin("memory")
     source: dict[str, Any] = {"kind": origin.kind, "name": origin.name}
     if origin.kind == "memory":
-        copy = None if table is None else _copy(table, provenance.options, typed=not origin.name)
+        copy = None if table is None else _copy(table, provenance, typed=not origin.name)
         return {**source, "table": copy}, [] if copy else [_NOT_SAVED]
     if origin.kind == "file":
         path = Path(origin.name)
@@ -63,11 +63,14 @@ def _paths(path: Path, folder: Path) -> list[str]:
     return [Path(way).as_posix() for _, way in sorted(ways, key=lambda way: way[0])[:1]]
 
 
-def _copy(table: Table, options: Options, typed: bool) -> dict[str, Any] | None:
+def _copy(table: Table, provenance: Provenance, typed: bool) -> dict[str, Any] | None:
     """Typed rows exist nowhere else, so they are kept whole. Others may hold private columns."""
+    options = provenance.options
     roles = [name for role in catalog.ROLES if (name := getattr(options, role))]
     roles = [name for name in roles if name in table.names or not name.isdecimal()]
-    names = {*(options.columns or ()), *(options.covariates or ())}
+    names = {
+        *provenance.preparation.sources([*(options.columns or ()), *(options.covariates or ())])
+    }
     names |= {find(table, [name], "columns")[0].name for name in roles}
     used = [column for column in table.columns if column.name in names]
     for columns in [table.columns, used] if typed else [used]:
@@ -126,7 +129,9 @@ def reopened(
     """`blank` is the saved model on no real data."""
 
     def bound(table: Table) -> Problem:
-        return problem_with_levels(table, blank.options, blank.levels, blank.label_names)
+        return problem_with_levels(
+            table, blank.options, blank.levels, blank.label_names, blank.preparation
+        )
 
     first, *others = origins(source, folder)
     if first.kind == "memory":

@@ -11,7 +11,6 @@ from emtui.columns.frequencies import frequency_column
 from emtui.columns.indicators import group_name, indicator_groups
 from emtui.columns.missing_codes import missing_codes
 from emtui.columns.panels import Timing
-from emtui.columns.spacing import Spacing
 from emtui.columns.transforms import transformed
 from emtui.core import parsing
 from emtui.core.errors import InputError
@@ -24,7 +23,7 @@ from emtui.problem.guesses.which_columns import WANTS, Chosen, choose_columns
 from emtui.problem.guesses.which_model import Suggestion
 from emtui.problem.lookup import find, lookup
 from emtui.problem.preparation import Preparation, prepared
-from emtui.problem.roles import as_spelled, check_options, named_columns, takes_changes
+from emtui.problem.roles import as_spelled, check_options, named_columns, takes_changes, timeline_of
 from emtui.problem.timeline import Timeline, timeline
 
 
@@ -102,7 +101,9 @@ class _Guesses:
         for option in ("columns", "covariates", "kind", "transform"):
             used |= dict.fromkeys(getattr(options, option) or (), option)
         for name in (name for name in excluded if name in used):
-            message = f"column {name} is in both --exclude and {flag(used[name])}; take it out of one"
+            message = (
+                f"column {name} is in both --exclude and {flag(used[name])}; take it out of one"
+            )
             raise InputError(message, option="exclude")
 
     def fold_indicators(self, only: Collection[str] | None = None) -> None:
@@ -188,22 +189,16 @@ class _Guesses:
         if kept or options.target or len(free) > 1:  # a lone column is the data
             self.options, notes = which_order.with_time(free, time, series, options)
             self.notes += notes
-        self.line = line = self.timeline()
-        spacing = None
+        self.line = line = timeline_of(self.table, self.options)
         if name := self.options.time:
             spacing = line.spacing() if self.chained else None
+            self.preparation = replace(self.preparation, spacing=spacing)
             notes = [*which_order.time_notes(name, line, spacing, asked=bool(options.time))]
             self.notes += notes if self.chained else notes[: line.reordered]
-        elif self.chained and len(self.source.columns) == 1 and (blanks := self.source.empty_rows):
-            spacing = Spacing("number", 1.0)
-            self.notes.append(f"Took each blank line as a missing step, {len(blanks):,} in all.")
-        blank_steps = bool(spacing and not name)
-        self.preparation = replace(self.preparation, spacing=spacing, blank_steps=blank_steps)
-
-    def timeline(self) -> Timeline:
-        names = self.options.time, self.options.sequence or self.options.subject
-        time, series = (find(self.table, [name], "time")[0] if name else None for name in names)
-        return timeline(self.table, time, series)
+        elif self.chained and len(self.source.columns) == 1:
+            self.preparation = replace(self.preparation, blank_steps=True)
+            if blanks := len(self.source.empty_rows):
+                self.notes.append(f"Took each blank line as a missing step, {blanks:,} in all.")
 
     def choose_columns(self) -> None:
         options = self.options
@@ -219,8 +214,12 @@ class _Guesses:
             self.chosen = choose_columns(self.free, wants, bool(options.row_weights))
             asked = {*(options.kind or ()), *(options.transform or ())}
             series = self.unused_order and self.unused_order.series  # names rows, as an id does
-            modelled = [each for each in self.chosen.modelled if not series or each.name != series.name]
-            self.choose([x for x in self.free if x.name in asked] + (modelled or self.chosen.modelled))
+            modelled = [
+                each for each in self.chosen.modelled if not series or each.name != series.name
+            ]
+            self.choose(
+                [x for x in self.free if x.name in asked] + (modelled or self.chosen.modelled)
+            )
         if not (self.chosen.modelled or options.text):
             raise InputError(
                 f"{self.table.name} has no column for {self.model or 'emtui'} to model"
@@ -229,7 +228,9 @@ class _Guesses:
                 option="columns",
             )
         if stray := {*(options.kind or ())} - {each.name for each in self.chosen.modelled}:
-            message = f"--kind names {listed(sorted(stray))}, which is not modelled; add it to --columns"
+            message = (
+                f"--kind names {listed(sorted(stray))}, which is not modelled; add it to --columns"
+            )
             raise InputError(message, option="kind")
 
     def choose(self, modelled: Iterable[JudgedColumn]) -> None:
@@ -256,9 +257,11 @@ class _Guesses:
         used += filter(None, [options.row_weights, options.labels])
         settled = which_transforms.by_column(options.transform, numbers, used)
         self.options = replace(options, transform=settled or None)
-        previous = (self.line or self.timeline()).previous
+        previous = (self.line or timeline_of(self.table, options)).previous
         for each in (each for each in explained if each.name in settled):
-            column, _ = transformed(self.table, each.column, settled[each.name], previous, None, None)
+            column, _ = transformed(
+                self.table, each.column, settled[each.name], previous, None, None
+            )
             self.columns[each.name] = JudgedColumn(column, each.rows)
         self.chosen = replace(self.chosen, modelled=[self.columns[x.name] for x in modelled])
 
@@ -287,7 +290,9 @@ class _Guesses:
 
     def choose_kinds(self) -> None:
         asked = self.options.kind or {}
-        kinds = {x.name: which_model.kind_of_column(x, asked.get(x.name)) for x in self.chosen.modelled}
+        kinds = {
+            x.name: which_model.kind_of_column(x, asked.get(x.name)) for x in self.chosen.modelled
+        }
         self.options = replace(self.options, kind=kinds)
         if guessed := {name: kind for name, kind in kinds.items() if asked.get(name) != kind}:
             parts = (f"{kind} for {listed(names, 4)}" for kind, names in _grouped(guessed).items())
@@ -341,7 +346,9 @@ def _in_brackets(reasons: Mapping[str, str]) -> str:
 
 
 def _preparation_notes(preparation: Preparation, used: Collection[str | None]) -> Iterable[str]:
-    spelled = {x: listed(f"{code:g}" for code in own) for x, own in preparation.missing_codes.items()}
+    spelled = {
+        x: listed(f"{code:g}" for code in own) for x, own in preparation.missing_codes.items()
+    }
     for codes, names in _grouped(spelled).items():
         yield (
             f"Took {codes} as missing in {listed(names)}, far outside the other values; "

@@ -49,7 +49,9 @@ def implied_model(columns: Columns, options: Options) -> Suggestion | None:
     if options.zero_inflated:
         return Suggestion(_count_family(numbers), "--zero-inflated is given")
     if counts and len(numbers) >= 50 and np.mean([(x.seen == 0).mean() for x in numbers]) > 0.8:
-        return Suggestion("lda", "the table is wide and holds mostly zero counts, as word counts do")
+        return Suggestion(
+            "lda", "the table is wide and holds mostly zero counts, as word counts do"
+        )
     return None
 
 
@@ -77,7 +79,9 @@ def model_of_columns(columns: Columns, chained: bool) -> Suggestion:
         counts = len(columns)
     if counts == len(columns):
         family = _count_family(columns)
-        return Suggestion(family, "the columns hold counts" + " with long tails" * (family != "poisson"))
+        return Suggestion(
+            family, "the columns hold counts" + " with long tails" * (family != "poisson")
+        )
     if {*families} == {"categorical"} and not lone:
         return Suggestion("categorical", "the columns hold categories")
     if lone or all(each.is_measured for each in columns):

@@ -7,7 +7,7 @@ from typing import Any
 from emtui.catalog import MODELS, ROLES, applies
 from emtui.core.table import Column
 from emtui.core.text import counted
-from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.core.views import Cell, Grid, Heading, Row, Tone
 from emtui.options import OPTIONS
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.comparison import compare
@@ -15,11 +15,12 @@ from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.options import ask_option, option_row
 from emtui.ui.state import files
 from emtui.ui.state.explorer import Explorer
-from emtui.ui.state.opening import UNUSED, USED, Draft
+from emtui.ui.state.opening import EXCLUDED, UNUSED, USED, Draft
 from emtui.ui.wording import reworded
 
 _READING = [name for name, option in OPTIONS.items() if option.group == "reading"]
-_ROLE_NAMES = {USED: "modelled", UNUSED: "left out"} | {role: role for role in ROLES}
+_ROLE_NAMES = {USED: "modelled", UNUSED: "left out", EXCLUDED: "excluded"}
+_ROLE_NAMES |= {role: role for role in ROLES}
 _FIRST_CELLS = 4
 
 # A row is made only when it is in sight, since a table may have thousands of columns.
@@ -43,7 +44,7 @@ class Preview(Dialog):
             question = "".join(said.rpartition("?")[:2]) if asks else ""
             return [Cell(question or said, "bound"), *read]
         warnings = [Cell(notice.message, "bound") for notice in problem.notices]
-        return [*read, Cell(reworded(" ".join(problem.notes))), *warnings]
+        return [*read, *(Cell(reworded(note)) for note in problem.notes), *warnings]
 
     def grid(self, width: int) -> Grid:
         lines, headings = self._lines(), (Heading("", "left"),) * 4
@@ -59,7 +60,11 @@ class Preview(Dialog):
         columns = draft.setup.table.names
         if 0 <= (at := self.cursor - len(self._top_lines(draft))) < len(columns):
             name, revise = columns[at], partial(self.ui.work, files.revise_draft)
-            revise(lambda d: d.with_role(name, UNUSED if d.role_of(name) else USED))
+            revise(
+                lambda d: d.with_role(
+                    name, USED if d.role_of(name) in (UNUSED, EXCLUDED) else UNUSED
+                )
+            )
         return True
 
     def cancel(self) -> None:
@@ -84,7 +89,7 @@ class Preview(Dialog):
         if not draft.readable:
             return answers or [self._open_line()]
         spec = MODELS.get(draft.options.model or "")
-        names = ["model", *["k"][spec is not None and not applies("k", spec) :]]
+        names = [x for x in ("model", "k", "transform") if spec is None or applies(x, spec)]
         return [*answers, self._open_line(), *(self._option_line(draft, name) for name in names)]
 
     def _open_line(self) -> _Line:
@@ -101,7 +106,8 @@ class Preview(Dialog):
 
     def _ask_role(self, draft: Draft, column: str) -> None:
         spec = MODELS.get(draft.setup.options.model or "")
-        about = {USED: "Part of what the model explains", UNUSED: "Not used"}
+        about = {USED: "Part of what the model explains", UNUSED: "Not modelled"}
+        about[EXCLUDED] = "Never used, not even to describe the groups"
         about |= {role: OPTIONS[role].help for role in ROLES if not spec or applies(role, spec)}
         give = partial(self.ui.work, files.revise_draft, Draft.with_role, column)
         items = [Item(_ROLE_NAMES[role], about[role], partial(give, role)) for role in about]
@@ -137,14 +143,18 @@ def preview(ui: Host, job: Callable[..., Any], *arguments: object) -> None:
 def _column_row(draft: Draft, column: Column) -> Row:
     role = draft.role_of(column.name)
     cells = ", ".join(column.name_of(value)[:30] or "NA" for value in column.values[:_FIRST_CELLS])
+    ticked = role not in (UNUSED, EXCLUDED)
+    tone: Tone = "main" if ticked else "faint"
+    describes = role == UNUSED and column.name in draft.described
+    what = draft.problem and draft.problem.types.get(column.name)
     return (
-        Cell(f"[{'x' if role else ' '}] {column.name}", "main" if role else "faint"),
-        Cell(_ROLE_NAMES[role], "main" if role else "faint"),
-        Cell(_kind_and_missing(column), "faint"),
+        Cell(f"[{'x' if ticked else ' '}] {column.name}", tone),
+        Cell("describes" if describes else _ROLE_NAMES[role], tone),
+        Cell((what or column.kind) + _missing(column), "faint"),
         Cell(str(column.fault), "bound") if column.fault else Cell(cells, "faint"),
     )
 
 
 @lru_cache(100)
-def _kind_and_missing(column: Column) -> str:
-    return column.kind + (f", {missing:,} missing" if (missing := column.missing) else "")
+def _missing(column: Column) -> str:
+    return f", {missing:,} missing" if (missing := column.missing) else ""

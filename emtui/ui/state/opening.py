@@ -3,20 +3,23 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from emtui.catalog import ROLES
 from emtui.core.errors import InputError
 from emtui.core.table import Table
+from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Result
 from emtui.options import Options
+from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.problem import Problem, build_problem
 from emtui.readers import file_bytes
 from emtui.readers.sources import PIPED, Origin, open_source, reading
 from emtui.readers.tables import read_bytes, read_text
 from emtui.ui.state.setup import Reader, Setup
 
-USED, UNUSED = "columns", ""  # a column's roles, besides ROLES
+USED, UNUSED, EXCLUDED = "columns", "", "exclude"  # a column's roles, besides ROLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,9 @@ class Draft:
     @staticmethod
     def of(setup: Setup) -> "Draft":
         try:
+            if (saved := setup.saved) and setup.poses(saved):
+                given = saved.levels, saved.label_names, saved.preparation
+                return Draft(setup, problem_with_levels(setup.table, setup.options, *given))
             return Draft(setup, build_problem(setup.table, setup.options))
         except InputError as error:
             return Draft(setup, error=error)
@@ -49,8 +55,17 @@ class Draft:
         """With emtui's choices filled in, as far as it got."""
         return self.problem.options if self.problem else self.setup.options
 
+    @property
+    def preparation(self) -> Preparation:
+        return self.problem.preparation if self.problem else UNPREPARED
+
+    @cached_property
+    def described(self) -> set[str]:
+        return {*self.preparation.sources(self.preparation.described)}
+
     def role_of(self, column: str) -> str:
-        used = USED if column in (self.options.columns or ()) else UNUSED
+        used = USED if column in self.preparation.sources(self.options.columns or ()) else UNUSED
+        used = EXCLUDED if column in self.options.exclude else used
         return next((role for role in ROLES if getattr(self.options, role) == column), used)
 
     def with_options(self, given: Mapping[str, object]) -> "Draft":
@@ -58,17 +73,39 @@ class Draft:
         if reading(setup.options) == reading(self.setup.options) and self.readable:
             return Draft.of(setup)
         if self.readable:  # the columns may have other names now
-            setup = setup.with_options(dict.fromkeys(("columns", *ROLES)))
+            setup = setup.with_options(
+                dict.fromkeys(("columns", "exclude", "transform", "kind", *ROLES))
+            )
         return Draft.read(setup)
 
     def with_role(self, column: str, role: str) -> "Draft":
-        given: dict[str, object] = {name: None for name in ROLES if self.role_of(column) == name}
+        before, asked = self.role_of(column), self.setup.options
+        given: dict[str, object] = {before: None} if before in ROLES else {}
+        # Left free, a column would only be guessed into the same role again.
+        guessed = before in ROLES and getattr(asked, before) is None
+        excluded = role == EXCLUDED or (role == UNUSED and guessed)
+        given["exclude"] = [
+            *(name for name in asked.exclude if name != column),
+            *[column] * excluded,
+        ]
+        for option in ("kind", "transform") if role != USED else ():
+            given[option] = {
+                x: own for x, own in (getattr(asked, option) or {}).items() if x != column
+            }
         if role in ROLES:
             given[role] = column
-        else:
-            used = {*(self.options.columns or ()), column} - ({column} if role == UNUSED else set())
-            given["columns"] = [name for name in self.setup.table.names if name in used]
+        elif not excluded or (before == USED and asked.columns):
+            given["columns"] = self._modelled_with(column, role == USED)
+            given.setdefault("row_weights", self.options.row_weights)  # not guessed beside columns
         return self.with_options(given)
+
+    def _modelled_with(self, column: str, ticked: bool) -> list[str]:
+        """In the table's order. Indicators that were folded with `column` come apart."""
+        used, folds = {*(self.options.columns or ())}, self.preparation.indicators
+        for name in [name for name in used if column in folds.get(name, ())]:
+            used = used - {name} | {*folds[name]}
+        used = used | {column} if ticked else used - {column}
+        return [name for name in (*self.setup.table.names, *folds) if name in used]
 
 
 def draft_source(data: object, given: Mapping[str, object]) -> Draft:
@@ -104,7 +141,7 @@ def draft_fit(fit: Result) -> Draft:
         reason = " ".join(warning["message"] for warning in fit.warnings)
         return Draft(Setup(Table("saved fit", ()), Options()), error=InputError(reason))
     setup = Setup(provenance.problem.table, provenance.options, provenance.origin, provenance.start)
-    return Draft(setup, provenance.problem)
+    return Draft(replace(setup, saved=provenance.problem), provenance.problem)
 
 
 def saved_fit(data: object) -> Result | None:

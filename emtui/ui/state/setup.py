@@ -7,7 +7,7 @@ from emtui.catalog import MODELS, ROLES, applies
 from emtui.core.table import Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
-from emtui.options import Options
+from emtui.options import OPTIONS, Options
 from emtui.problem.problem import Problem
 from emtui.readers.sources import Origin, Source
 
@@ -16,7 +16,7 @@ Reader = Callable[[Options], Table]
 
 # A start has the shape that these gave it.
 _SHAPING = {"model", "k", "columns", "covariance", "target", "text", "labels", "trials"}
-_SHAPING |= {"kind", "covariates", "zero_inflated"}
+_SHAPING |= {"exclude", "transform", "kind", "covariates", "zero_inflated"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Setup:
     start: Params | None = None  # to the last bit; None takes it from the options
     typed: bool = False  # these rows exist nowhere else
     read: Reader | None = None  # the same source under other reading options
+    saved: Problem | None = None  # of a reopened fit, whose guesses are not made again
 
     @staticmethod
     def empty() -> "Setup":
@@ -40,6 +41,12 @@ class Setup:
         """Whether the parameters of one mean the same in the other."""
         same = (getattr(self.options, name) == getattr(other.options, name) for name in _SHAPING)
         return self.table is other.table and all(same)
+
+    def poses(self, problem: Problem) -> bool:
+        """Whether it differs from the problem only in how EM is run."""
+        names = [name for name, option in OPTIONS.items() if option.group != "run"]
+        same = (getattr(self.options, name) == getattr(problem.options, name) for name in names)
+        return self.table is problem.table and all(same)
 
     def with_table(self, table: Table) -> "Setup":
         return replace(self, table=table, start=None, typed=True, read=None)
@@ -57,7 +64,16 @@ class Setup:
             options = replace(options, columns=rest or None)
         if changed & _SHAPING:
             options = replace(options, start=None, fix=tuple({"weights"} & set(options.fix)))
-        redrawn = changed & {*_SHAPING, "seed", "event", "subject", "row_weights", "variance_floor"}
+        redrawn = changed & {
+            *_SHAPING,
+            "seed",
+            "time",
+            "sequence",
+            "event",
+            "subject",
+            "row_weights",
+            "variance_floor",
+        }
         return replace(self, options=options, start=None if redrawn else self.start)
 
     def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> "Setup":

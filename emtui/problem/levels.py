@@ -9,7 +9,7 @@ from emtui.core.table import Column
 _MOST_LEVELS = 10_000
 
 
-def caseless(column: Column) -> Column:
+def tidied(column: Column) -> Column:
     """With levels that differ only in case as one, under their commonest spelling."""
     levels = column.levels or ()
     if len(levels) > _MOST_LEVELS:
