@@ -39,11 +39,14 @@ def holds_dates(column: Column) -> bool:
 def as_times(column: Column) -> Times | None:
     """Each row's time to the second, in UTC if it has a zone, or NaT; None if these are no dates.
 
-    Where `day_order_is_open`, this is the reading that leaves the rows in order, or else day first.
+    Where `day_order_is_open`, this is the reading that leaves the rows in order, or else spaces
+    them most evenly, or else has the day first.
     """
     if not (found := _readings(column)):
         return None
-    seconds = next(filter(_in_order, found), found[0])
+    seconds = found[0]
+    if len(found) > 1:
+        seconds = min(found, key=lambda each: (not _in_order(each), _unevenness(each)))
     times = np.floor(np.nan_to_num(seconds)).astype(np.int64).astype("M8[s]")
     times[np.isnan(seconds)] = np.datetime64("NaT", "s")
     return times
@@ -68,6 +71,12 @@ def _readings(column: Column) -> list[Floats]:
 def _in_order(seconds: Floats) -> bool:
     steps = np.diff(seconds[~np.isnan(seconds)])
     return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _unevenness(seconds: Floats) -> int:
+    """The longest gap in usual ones: firsts of months, misread, are twelve days in each January."""
+    gaps = np.diff(np.unique(seconds[~np.isnan(seconds)]))
+    return round(gaps.max() / np.median(gaps)) if len(gaps) else 0
 
 
 def _from_numbers(column: Column) -> Floats | None:

@@ -162,6 +162,8 @@ def _filled(problem: Problem, inference: Inference, usable: Flags) -> Iterator[_
     for name, seen, filled, spread in columns:
         if (guessed := usable & ~np.isnan(filled)).any():
             levels = data.levels.get(name)
-            yield _Added(f"{name}_filled", np.where(guessed, filled, seen), levels or _EXACT)
+            hows = (problem.options.transform or {}).get(name, ())
+            stem = "_".join([name, *(how for how in hows if how != "none")])
+            yield _Added(f"{stem}_filled", np.where(guessed, filled, seen), levels or _EXACT)
             spread = np.where(guessed, spread, np.nan)
-            yield _Added(f"{name}_{'chance' if levels else 'sd'}", spread)
+            yield _Added(f"{stem}_{'chance' if levels else 'sd'}", spread)

@@ -9,6 +9,7 @@ from emtui.pictures import data_summary
 from emtui.pictures.data_summary import series_places, series_rows
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
+from emtui.problem.lookup import lookup
 from emtui.problem.problem import Problem
 
 SHORT_SERIES = 120  # steps that can be read at once
@@ -55,7 +56,14 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
     part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
     title = f"Model: {data.columns[column]} and states{part}"
     spans = (left, x[-1] + 0.5), (floor, high)
-    return Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
+    return Chart(title, tuple(series), tuple(marks), *spans, _axis(problem, rows), whole_x=True)
+
+
+def _axis(problem: Problem, rows: Ints) -> str:
+    if (time := lookup(problem.table, problem.options.time or "")) is None:
+        return "step"
+    first, last = map(time.name_of, time.values[rows[[0, -1]]])
+    return f"step, by {time.name}" + f" from {first} to {last}" * (not problem.options.sequence)
 
 
 def symbols_grid(subject: Subject) -> Grid:

@@ -58,10 +58,10 @@ def _plain(column: Column, spare: int) -> RowColumn:
 
 
 def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
-    """With its trials, and with a missing cell's filled-in value and spread."""
+    """As the model sees it, with its trials, and with a missing cell's filled-in value and spread."""
     data, trials = data_of(problem), row_trials(problem)
-    plain = _plain(_by_name(problem)[data.names[column]], spare)
-    levels = data.levels.get(data.names[column])
+    levels = data.levels.get(name := data.names[column])
+    plain = _plain(Column(name, data.values[column], levels), spare)
 
     def filled_in(value: float, spread: float) -> Cell:
         if np.isnan(value):

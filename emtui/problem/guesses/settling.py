@@ -257,6 +257,7 @@ class _Guesses:
         used += filter(None, [options.row_weights, options.labels])
         settled = which_transforms.by_column(options.transform, numbers, used)
         self.options = replace(options, transform=settled or None)
+        self.notes += which_transforms.transform_notes(settled)
         previous = (self.line or timeline_of(self.table, options)).previous
         for each in (each for each in explained if each.name in settled):
             column, _ = transformed(
@@ -280,7 +281,7 @@ class _Guesses:
         if logged := tuple(name for name in logged if name not in transform):
             transform |= dict.fromkeys(logged, ("log",))
             self.notes.append(
-                f"Took the log of {listed(logged)}, to remove a long tail; "
+                f"Took the log of {listed(logged)}, to remove a long tail, so estimates are in logs; "
                 "--transform none keeps the values as they are."
             )
         names = None if options.text else tuple(each.name for each in self.chosen.modelled)

@@ -31,6 +31,14 @@ def by_column(asked: Transforms, numbers: Sequence[str], used: Sequence[str]) ->
     return settled
 
 
+def transform_notes(settled: Transforms) -> Iterator[str]:
+    by_hows: dict[str, list[str]] = {}
+    for name, hows in settled.items():
+        by_hows.setdefault(", then ".join(how for how in hows if how != "none"), []).append(name)
+    if parts := [f"{listed(names, 4)} ({hows})" for hows, names in by_hows.items() if hows]:
+        yield f"Transformed {listed(parts)}; the estimates and log L are in the new units."
+
+
 def price_notes(columns: Columns, previous: Ints) -> Iterator[str]:
     if prices := [each.name for each in columns[:50] if wanders(each, previous)]:
         yield (
