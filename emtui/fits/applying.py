@@ -99,7 +99,8 @@ def problem_with_levels(
     preparation: Preparation,
 ) -> Problem:
     """With a fit's own levels and labels, under the table's spelling of each column's name."""
-    known = {name: tuple(names) for name, names in levels.items()}
+    known: dict[str, tuple[str, ...]] = dict.fromkeys(options.columns or (), ())
+    known |= {name: tuple(names) for name, names in levels.items()}
     known |= {options.labels: tuple(labels)} if options.labels else {}
     named = [name for name in known if name in {*needed(options), options.labels} - {options.text}]
     known |= {column.name: known[name] for name in named if (column := lookup(table, name))}

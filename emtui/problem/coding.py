@@ -44,7 +44,7 @@ def plain(table: Table, column: Column, known: Known, option: str) -> Coded:
 
 def outcomes(table: Table, column: Column, known: Known, option: str) -> Coded:
     """Numbers of successes, or two words of which the later in the alphabet is a success."""
-    if known is None and (len(column.levels or ()) != 2 or is_boolean(column)):
+    if not (known or (known is None and len(column.levels or ()) == 2 and not is_boolean(column))):
         return plain(table, column, known, option)
     return coded(table, column, known)
 

@@ -14,6 +14,7 @@ from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.options import DEFAULT_K, Options
 from emtui.problem import checks
+from emtui.problem.answers import coding_notes
 from emtui.problem.guesses.settling import Settled, settle
 from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.roles import assign_roles
@@ -105,9 +106,8 @@ def build_problem(
         checks.enough_data(data, spec, k)
         checks.comparable_columns(data, options)
     notices = checks.unused_rows(roles, data, spec) + checks.small_weights(data, options)
-    return assembled(
-        table, options, data, settled.notes, tuple(notices), roles.preparation, settled.types
-    )
+    notes = (*settled.notes, *coding_notes(spec.cells, data.levels))
+    return assembled(table, options, data, notes, tuple(notices), roles.preparation, settled.types)
 
 
 def assembled(table: Table, options: Options, data: "Data | Documents", *about: Any) -> Problem:
