@@ -131,7 +131,7 @@ class ModelSpec:
 
     @property
     def wants(self) -> str:
-        """What it looks for in a column, as a key of `which_columns.WANTS`."""
+        """What it looks for in a column, as a key of `guesses.modelled.WANTS`."""
         return "normal" if self.shaped else self.coding
 
     def variant(self, d: int, covariance: str | None, e_step: str) -> list[str]:

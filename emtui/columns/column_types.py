@@ -28,6 +28,8 @@ Usable = Literal["measurement", "amount", "count", "rating", "category"]
 ColumnType = Usable | Literal["date", "identifier", "weight", "text", "constant", "empty"]
 
 MOST_LEVELS = 20
+_BY_CELLS: dict[str, Usable] = {"number": "measurement", "amount": "amount", "count": "count"}
+_BY_CELLS |= {"level": "category"}
 _LEADING_ZERO = re.compile(r"\s*0\d+\s*")
 
 
@@ -51,19 +53,19 @@ class JudgedColumn(ColumnFacts):
 
     @property
     def type_by_values(self) -> Usable:
-        family, mass_at = kind = self.family
-        if kind.cells == "level":
-            return "rating" if self.distinct > 3 and not self.is_text else "category"
-        if kind.cells == "count":
-            return "count"
-        return "amount" if family == "lognormal" or mass_at is not None else "measurement"
+        found = _BY_CELLS[self.family.cells] if self.family.mass_at is None else "amount"
+        return "rating" if found == "category" and self.distinct > 3 and not self.is_text else found
+
+    @property
+    def holds_levels(self) -> bool:
+        return self.type_by_values in ("category", "rating")
 
     @property
     def is_measured(self) -> bool:
         """With no value so common that a bell would close in on it, as a large count has none."""
-        if self.family.cells == "level":
+        if self.holds_levels:
             return False
-        plain = self.family.mass_at is None and self.family.cells != "count"
+        plain = self.family.mass_at is None and self.type_by_values != "count"
         return plain or (self.distinct > 25 and self.commonest_share < 0.1)
 
     @property

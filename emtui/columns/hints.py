@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 Hint = Literal[
-    "id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "trials"
+    "id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "tosses"
 ]
 
 
@@ -25,12 +25,13 @@ def _among(words: str) -> str:
 # Each is matched against the whole name, as lower-case words without accents.
 _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "id": (
-        _last("id idx idno idnum uid nr no code key zip zipcode postcode plz fips"),
+        _last("id idx idno idnum uid nr zip zipcode postcode plz fips"),
         r"id( .*)?|row ?(num|number|names?)?|unnamed \d+",
         r"(case|serial|sample|record|account|customer|order|phone|patient|subject) ?num(ber)?",
     ),
     # Whom or what a row is about, which a number then only names.
     "unit": (
+        _last("code key") + "|.* no",
         _alone("index subject subj patient person participant respondent case obs user customer"),
         _alone("household firm company state county country district region city site centre"),
         _alone("center cluster stratum psu litter plot block batch group team item"),
@@ -51,7 +52,7 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
         r".*(wgt|wght)|(p|d|an|s|f)weight",
         r"(survey|sample|sampling|design|person|household|case|final) (weight|wt)",
     ),
-    "trials": (_alone("flips trials tosses attempts"),),
+    "tosses": (_alone("flips trials tosses attempts"),),
 }
 _COMPILED = {hint: re.compile("|".join(patterns)) for hint, patterns in _PATTERNS.items()}
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.columns.facts import ColumnFacts
-from emtui.core.arrays import Floats, Ints
+from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 
@@ -20,8 +20,8 @@ def transformed(
     column: Column,
     hows: Sequence[str],
     previous: Ints,
-    weights: Floats | None,
-    scale: Scale | None,
+    weights: Floats | None = None,
+    scale: Scale | None = None,
 ) -> tuple[Column, Scale | None]:
     """`previous` is the row before each in time, or -1. A fit that is applied gives its `scale`."""
     if column.levels is not None and {*hows} != {"none"}:
@@ -57,17 +57,18 @@ def _scale(values: Floats, weights: Floats | None) -> Scale:
     return centre * size, spread * size or 1.0
 
 
-def wanders(each: ColumnFacts, previous: Ints) -> bool:
+def wanders(each: ColumnFacts, order: Ints, within: Flags) -> bool:
     """Like a price: each value is nearly the last, and the changes do not undo each other.
 
+    `order` has the rows a series after another, and `within` marks those with a next one.
     Noise about a level that seldom shifts is also near its last value, but successive changes
     then have a correlation of -0.5.
     """
     if each.is_text or each.distinct < 50 or each.low <= 0:
         return False
-    logs = np.append(np.log(each.column.values), np.nan)
-    changes = np.append(logs[:-1] - logs[previous], np.nan)
-    products = changes[:-1] * changes[previous]
+    logs = np.log(each.column.values[order[:SAMPLED_ROWS]])
+    changes = np.where(within[: len(logs) - 1], np.diff(logs), np.nan)
+    products = changes[1:] * changes[:-1]
     if np.isnan(products).all():
         return False
     variance = np.nanmean(np.square(changes))

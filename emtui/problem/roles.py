@@ -13,7 +13,7 @@ from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.core.text import listed
 from emtui.options import Options, flag
-from emtui.problem.levels import tidied
+from emtui.problem.levels import caseless, in_order
 from emtui.problem.lookup import find, lookup
 from emtui.problem.preparation import Preparation, prepared, with_changed
 from emtui.problem.timeline import Timeline, timeline
@@ -64,9 +64,10 @@ def assign_roles(table: Table, options: Options, preparation: Preparation, apply
 
 def _tidied(table: Table, options: Options) -> dict[Column, Column]:
     """The columns whose levels a fit will keep. New rows are matched to those."""
-    names = {*(options.columns or ()), *(options.covariates or ()), options.labels}
-    names -= {*(options.transform or ())}
-    return {each: tidied(each) for each in table.columns if each.levels and each.name in names}
+    names = {*(options.columns or ()), *(options.covariates or ())}
+    texts = [x for x in table.columns if x.levels and x.name not in (options.transform or ())]
+    labels = {each: caseless(each) for each in texts if each.name == options.labels}
+    return labels | {each: in_order(caseless(each)) for each in texts if each.name in names}
 
 
 def timeline_of(table: Table, options: Options) -> Timeline:
@@ -141,9 +142,9 @@ def check_options(spec: ModelSpec, options: Options) -> None:
 def check_used_once(options: Options) -> None:
     """A regression's predictor may also predict the group, or tell the time."""
     roles, columns = named_columns(options), options.columns or ()
-    if options.target:
-        roles.pop("time", None)
-    explained = [options.target] if options.target else columns
+    explained = columns
+    if target := options.target:
+        explained, roles = (target,), {**roles, "time": target}
     for names in ([*{*roles.values()}, *columns], [*(options.covariates or ()), *explained]):
         seen = set()
         for name in names:

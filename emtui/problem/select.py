@@ -131,11 +131,11 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         arrays.append(cells)
         levels |= {player.name: own} if own else {}
     values, weights = _stacked(arrays) if playing else modelled.values, row_weights(table, roles)
-    sequence = labels = covariates = None
+    sequence = steps = labels = covariates = None
     label_names: tuple[str, ...] = ()
     usable: Flags = np.ones(len(table), bool)
     if spec.structure.chained:  # an empty row is still a step in time
-        sequence = _sequences(table, roles, "sequence", weights)
+        sequence, steps = _sequences(table, roles, "sequence", weights), roles.steps
     else:
         usable = _informative(values, len(modelled.columns), roles)
     if options.subject and (sequence := _sequences(table, roles, "subject", weights)) is not None:
@@ -156,5 +156,5 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         kinds=options.kind or {},
         covariates=covariates,
         zero_inflated=options.zero_inflated,
-        steps=roles.steps if spec.structure.chained else None,
+        steps=steps,
     )

@@ -38,10 +38,8 @@ def describe(table: Table) -> dict[str, Any]:
 
 def describe_source(source: Source) -> dict[str, Any]:
     """What --json prints."""
-    found, (types, roles, guesses) = describe(source.table), _guessed(source)
-    for column in found["columns"]:
-        column |= {"type": types[column["name"]], "role": roles.get(column["name"])}
-    return {**found, "guesses": guesses}
+    types, roles, guesses = _guessed(source)
+    return {**describe(source.table), "types": types, "roles": roles, "guesses": guesses}
 
 
 def _mean(column: Column) -> float | None:

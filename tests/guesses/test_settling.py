@@ -199,11 +199,8 @@ def test_advice():
 
 def test_describe_gives_each_type_and_role():
     found = describe_source(open_source({"id": np.arange(N), "x": X, "a": WORDS["a"]}, {}))
-    assert [(each["type"], each["role"]) for each in found["columns"]] == [
-        ("row numbers", None),
-        ("measurement", "modelled"),
-        ("category", "describes"),
-    ]
+    assert found["types"] == {"id": "row numbers", "x": "measurement", "a": "category"}
+    assert found["roles"] == {"x": "modelled", "a": "describes"}
     assert any("Passed over id" in line for line in found["guesses"])
 
 

@@ -95,18 +95,22 @@ def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():
     dates = [f"2020-{1 + day // 20:02}-{1 + day % 20:02}" for day in range(40)]
     assert any("--model hmm-gaussian" in note for note in posed({"on": dates, "x": REAL}).notes)
     backwards = posed({"on": dates[::-1], "x": REAL}, model="hmm-gaussian")
-    assert any("on runs backwards" in note for note in backwards.notes)
+    assert any("Sorted the rows by on" in note for note in backwards.notes)
 
 
 def test_a_collapse_names_the_column_that_caused_it():
     columns = {"x": REAL + 9 * (np.arange(40) % 2), "code": np.arange(40) % 2}
-    result = emtui.fit(columns, columns=["x", "code"], n_init=1)
+    result = emtui.fit(columns, model="gaussian", columns=["x", "code"], n_init=1)
     assert "all have code = 0" in result.warnings[0]["message"]
 
 
 def test_names_that_only_look_like_counts_or_measurements():
     ages = np.append(RNG.integers(18, 80, 99), 0)
-    columns = {"CustomerID": RNG.integers(9, size=100), "account": ages + 1, "age": ages}
+    columns = {
+        "CustomerID": RNG.integers(9, size=100),
+        "account": RNG.permutation(ages) + 1,
+        "age": ages,
+    }
     options = posed(columns).options
     assert (options.model, options.columns) == ("gaussian", ("account", "age"))
 

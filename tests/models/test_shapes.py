@@ -69,7 +69,7 @@ def test_a_group_on_one_repeated_row_never_passes_for_regular(name, seed):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(200, 2)) * [1, 2] + 5 * rng.integers(2, size=(200, 1))
     x[:40] = 10, -3
-    result = emtui.fit(x, k=3 if name else range(1, 5), covariance=name)
+    result = emtui.fit(x, model="gaussian", k=3 if name else range(1, 5), covariance=name)
     assert np.linalg.eigvalsh(result.params["covariances"]).min() > 1e-4
 
 

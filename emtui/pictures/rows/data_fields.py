@@ -58,7 +58,7 @@ def _plain(column: Column, spare: int) -> RowColumn:
 
 
 def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
-    """As the model sees it, with its trials, and with a missing cell's filled-in value and spread."""
+    """As the model sees it, with its trials and a missing cell's filled-in value and spread."""
     data, trials = data_of(problem), row_trials(problem)
     levels = data.levels.get(name := data.names[column])
     plain = _plain(Column(name, data.values[column], levels), spare)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from emtui.catalog import MODELS
 from emtui.columns.column_types import JudgedColumn
 from emtui.columns.hints import named
 from emtui.columns.panels import Timing, timings
@@ -12,31 +13,57 @@ from emtui.columns.spacing import Spacing
 from emtui.core.errors import Choice, InputError
 from emtui.core.text import counted, listed
 from emtui.options import Options
+from emtui.problem.guesses.state import Guesses
+from emtui.problem.roles import takes_changes, timeline_of
 from emtui.problem.timeline import Timeline
 
 Columns = Sequence[JudgedColumn]
 
 
-def with_time(
-    free: Columns, time: JudgedColumn | None, series: JudgedColumn | None, options: Options
-) -> tuple[Options, list[str]]:
-    """With the time and the series that the table shows, where the options name none."""
-    found = timings(free, time, series)
+def find_time(guesses: Guesses) -> None:
+    if not (guesses.chained or takes_changes(guesses.options)):
+        if not (guesses.asked.model or guesses.options.subject):
+            guesses.unused_order = _unused_order(guesses.free)
+        return
+    _find_timing(guesses)
+    guesses.line = line = timeline_of(guesses.table, guesses.options)
+    if name := guesses.options.time:
+        spacing = line.spacing() if guesses.chained else None
+        guesses.preparation = replace(guesses.preparation, spacing=spacing)
+        if line.reordered or not guesses.asked.time:
+            how = "Sorted the rows by" if line.reordered else "The steps follow"
+            override = "; --time names another column, and --exclude sets this one aside"
+            guesses.notes.append(f"{how} {name}{override * (not guesses.asked.time)}.")
+        guesses.notes += _gap_notes(name, line, spacing) if guesses.chained else ()
+    elif guesses.chained and len(guesses.source.columns) == 1:
+        guesses.preparation = replace(guesses.preparation, blank_steps=True)
+        if blanks := len(guesses.source.empty_rows):
+            guesses.notes.append(f"Took each blank line as a missing step, {blanks:,} in all.")
+
+
+def _find_timing(guesses: Guesses) -> None:
+    """The time and the series that the table shows, where the options name none."""
+    options, insisted = guesses.options, guesses.insisted
+    free = [each for each in guesses.free if each.name not in insisted]
+    if len(guesses.free) + len(guesses.targets) < 2:  # a lone column is the data
+        return
+    time, series = (
+        guesses.columns[name] if name else None
+        for name in (options.time, options.sequence or options.subject)
+    )
     # Rows that are in order anyway need no time, so one that lacks cells is no obstacle.
-    found = [x for x in found if time or not (x.in_order and x.time.column.missing)]
-    if not found:
-        return options, []
-    best, notes = found[0], []
-    if not time and not best.in_order:
+    found = timings(free, time, series)
+    if not (found := [x for x in found if time or not (x.in_order and x.time.column.missing)]):
+        return
+    if not time and not found[0].in_order:
         _refuse_if_open(found, free, options)
-    if best.series and not series:
-        options = replace(options, sequence=best.series.name)
-        count = len(np.unique(best.series.column.values))
-        notes.append(
-            f"Took each {best.series.name} as a series of its own, {count:,} in all; "
-            "--sequence names another column, and --exclude sets this one aside."
+    guesses.set(time=found[0].time.name)
+    if not series and (series := found[0].series):
+        guesses.set(sequence=series.name)
+        guesses.notes.append(
+            f"Took each {series.name} as a series of its own; --sequence names another column, "
+            "and --exclude sets this one aside."
         )
-    return replace(options, time=best.time.name), notes
 
 
 def _refuse_if_open(found: Sequence[Timing], free: Columns, options: Options) -> None:
@@ -67,10 +94,7 @@ def _agree(found: Sequence[Timing]) -> bool:
     return all(np.array_equal(each.order, found[0].order) for each in found)
 
 
-def time_notes(name: str, line: Timeline, spacing: Spacing | None, asked: bool) -> Iterator[str]:
-    override = "" if asked else "; --time names another column, and --exclude sets this one aside"
-    if line.reordered or not asked:
-        yield f"{'Sorted the rows by' if line.reordered else 'The steps follow'} {name}{override}."
+def _gap_notes(name: str, line: Timeline, spacing: Spacing | None) -> Iterator[str]:
     if (absent := line.absent(spacing)).any():
         yield (
             f"Column {name} has {counted((absent > 0).sum(), 'gap')} in its steps of "
@@ -82,7 +106,7 @@ def time_notes(name: str, line: Timeline, spacing: Spacing | None, asked: bool) 
         yield f"Column {name} {flaw}, so each row is taken as one step after the last."
 
 
-def unused_order(free: Columns) -> Timing | None:
+def _unused_order(free: Columns) -> Timing | None:
     """For a model that takes the rows in any order. Only a date or a name then shows a time."""
     times = [each for each in free if each.type == "date" or named(each.name, "step")]
     labels = [each for each in free if each.type in ("identifier", "category")]
@@ -92,11 +116,15 @@ def unused_order(free: Columns) -> Timing | None:
     return None
 
 
-def order_note(timing: Timing, model: str) -> str:
+def order_advice(guesses: Guesses) -> Iterator[str]:
+    chain, timing = f"hmm-{guesses.options.model}", guesses.unused_order
+    if timing is None or chain not in MODELS:
+        return
     if timing.series is None:
-        return f"The rows are in order of {timing.time.name}; --model hmm-{model} uses that."
-    series = timing.series.name
-    return (
-        f"The rows are a panel of each {series} over {timing.time.name}; --subject {series} keeps "
-        f"each in one group, and --sequence {series} lets it move between them."
-    )
+        yield f"The rows are in order of {timing.time.name}; --model {chain} uses that."
+    else:
+        series = timing.series.name
+        yield (
+            f"The rows are a panel of each {series} over {timing.time.name}; --subject {series} "
+            f"keeps each in one group, and --sequence {series} lets it move between them."
+        )

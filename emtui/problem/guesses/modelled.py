@@ -1,0 +1,163 @@
+"""Which columns to model, when the user has not said."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from emtui.catalog import MODELS
+from emtui.columns import derived
+from emtui.columns.column_types import MOST_LEVELS, JudgedColumn
+from emtui.columns.hints import named
+from emtui.core.errors import InputError
+from emtui.core.text import listed
+from emtui.problem.answers import is_answer, is_rating
+from emtui.problem.guesses.cells import fold_indicators
+from emtui.problem.guesses.notes import in_brackets
+from emtui.problem.guesses.state import Guesses
+from emtui.problem.names import as_names
+
+Columns = Sequence[JudgedColumn]
+
+
+def _is_fine(each: JudgedColumn) -> bool:
+    if each.family.mass_at is not None:
+        return each.commonest_share < 0.3
+    return each.distinct > 3 or not each.holds_levels
+
+
+@dataclass(frozen=True)
+class Wants:
+    """What a model looks for in a column."""
+
+    suits: Callable[[JudgedColumn], object]
+    prefers: Callable[[JudgedColumn], bool] = bool  # the rest go, if some column is well spread
+    levels: bool = False  # can model categories, so that indicators are better folded
+    text: bool = False  # reads words, and so can name one that it does not know
+    predicts: bool = False  # a year or a square is a fair predictor
+    alike: bool = False  # the columns are all one thing, such as words, even if constant or equal
+
+
+WANTS = {
+    "number": Wants(lambda each: not each.is_text),
+    "normal": Wants(lambda each: not each.is_text, _is_fine),
+    "amount": Wants(lambda each: not each.is_text and each.low >= 0, _is_fine),
+    "count": Wants(lambda each: not each.is_text and each.count_share > 0.5),
+    "level": Wants(
+        lambda each: each.distinct <= MOST_LEVELS or each.is_text, levels=True, text=True
+    ),
+    "any": Wants(bool, levels=True, text=True),
+    "predictor": Wants(bool, predicts=True),
+    "answer": Wants(lambda each: is_answer(each.column), text=True, alike=True),
+    "rating": Wants(lambda each: is_rating(each.column), text=True),
+    "words": Wants(lambda each: not each.is_text and each.count_share > 0.5, alike=True),
+}
+ANYTHING = WANTS["any"]
+
+
+def wanted(guesses: Guesses) -> Wants:
+    """While the model is open, it will be one that suits the columns."""
+    return WANTS[MODELS[guesses.options.model].wants] if guesses.options.model else ANYTHING
+
+
+def choose_columns(guesses: Guesses) -> None:
+    """Usable columns that this leaves out describe the groups."""
+    options = guesses.options
+    if options.text or options.columns is not None:
+        guesses.modelled = [] if options.text else guesses.candidates
+        reasons = {each: each.unusable for each in guesses.free if each.unusable}
+    else:
+        if wanted(guesses).levels:
+            fold_indicators(guesses)
+        reasons = _objections(guesses.free, wanted(guesses))
+        names = guesses.insisted | {each.name for each in _best(guesses, reasons)}
+        guesses.modelled = [each for each in guesses.free if each.name in names]
+        guesses.passed_over = {x.name: why for x, why in reasons.items() if x.name not in names}
+    taken = {*guesses.modelled, *reasons}
+    described = tuple(each.name for each in guesses.free if each not in taken)
+    guesses.preparation = replace(guesses.preparation, described=described)
+    _check(guesses)
+
+
+def _check(guesses: Guesses) -> None:
+    options = guesses.options
+    if not (guesses.modelled or options.text):
+        others = f", only {in_brackets(guesses.passed_over)}" * bool(guesses.passed_over)
+        raise InputError(
+            f"{guesses.table.name} has no column for {options.model or 'emtui'} to model{others}; "
+            "name some with --columns, or choose another --model",
+            option="columns",
+        )
+    if stray := sorted({*(options.kind or ())} - {each.name for each in guesses.modelled}):
+        message = f"--kind names {listed(stray)}, which is not modelled; add it to --columns"
+        raise InputError(message, option="kind")
+
+
+def _objections(columns: Columns, wants: Wants) -> dict[JudgedColumn, str]:
+    reasons = {each: why for each in columns if (why := _objection(each, wants))}
+    if not wants.alike:
+        reasons |= _derived([x for x in columns if x not in reasons and not x.column.fault], wants)
+    return {each: reasons[each] for each in columns if each in reasons}
+
+
+def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
+    wants, free = wanted(guesses), guesses.free
+    usable = [each for each in free if each not in reasons]
+    suited = [each for each in usable if wants.suits(each)]
+    if any(each.distinct > MOST_LEVELS and wants.prefers(each) for each in suited):
+        suited = [each for each in suited if wants.prefers(each)]
+    if series := guesses.unused_order and guesses.unused_order.series:  # it names, as an id does
+        suited = [each for each in suited if each.name != series.name] or suited
+    # So that a fault is raised, and its column never dropped in silence.
+    faulty = [each for each in usable if each.column.fault and not each.is_text]
+    best = [*(suited if guesses.options.model else _worth_modelling(suited)), *faulty]
+    return best or _last_resort(free, wants, weighted=bool(guesses.options.row_weights))
+
+
+def _objection(each: JudgedColumn, wants: Wants) -> str:
+    if each.column.fault and not each.is_text and each.type != "identifier":
+        return ""
+    if wants.alike and len(each.seen) and each.commonest_share >= 0.3:  # even the word "id"
+        return ""
+    if each.type == "constant" and not each.is_text:
+        # 3.1 and 3.10 are one number but two names, as are long ids that round to one float.
+        spellings = wants is WANTS["level"] and each.table and as_names(each.table, [each.column])
+        if spellings and len(spellings[0].levels or ()) > 1:
+            return ""
+    if wants.predicts and each.is_trend:
+        return ""
+    return each.unusable
+
+
+def _derived(columns: Columns, wants: Wants) -> dict[JudgedColumn, str]:
+    found = derived.linear([each for each in columns if not each.is_text])
+    levels = [each for each in columns if each.holds_levels and each not in found]
+    found |= derived.relabelled(levels)
+    if not wants.predicts:
+        numbers = [each for each in columns if not each.holds_levels and each not in found]
+        found |= derived.monotone(numbers)
+        if wants is ANYTHING:
+            found |= derived.binned([each for each in levels if each not in found], numbers)
+    return {each: found[each] for each in columns if each in found}
+
+
+def _worth_modelling(columns: Columns) -> Columns:
+    """The measurements, if they are most of the columns, and otherwise all.
+
+    Groups are found from what most rows have, and a lone category beside numbers is a label.
+    """
+    columns = [each for each in columns if each.filled_share >= 0.5] or columns
+    numbers = [each for each in columns if not each.holds_levels]
+    columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
+    measured = [each for each in columns if each.is_measured]
+    return measured if len(measured) > len(columns) / 2 else columns
+
+
+def _last_resort(columns: Columns, wants: Wants, weighted: bool) -> Columns:
+    """Where none suits, the model may take these, or refuse them by row."""
+    filled = [each for each in columns if len(each.seen)]
+    filled = [each for each in filled if len(filled) == 1 or not named(each.name, "id")]
+    numbers = [each for each in filled if not each.is_text]
+    texts = [each for each in filled if each.is_text and wants.text and each.type != "date"]
+    repeated = [each for each in texts if not each.all_differ]
+    plain = [each for each in numbers if each.type not in ("identifier", "date")]
+    # The values of a frequency table rise by one, as row numbers do.
+    return repeated or plain or (numbers if weighted else numbers[-1:])
