@@ -20,9 +20,11 @@ def suits_logs(values: Floats) -> bool:
     """Of sorted, positive values: logs remove most of the skew, and then a few bells fit better."""
     if (raw := skewness(values)) < 1:
         return False
-    if (logged := abs(skewness(np.log(values)))) > 0.55 * raw:  # a far group, or an outlier
+    logs = np.log(values)
+    if (logged := abs(skewness(logs))) > 0.55 * raw:  # a far group, or an outlier
         return False
-    if raw > 2.5 and logged < 0.3:
+    kurtosis = np.mean(np.square(np.square(logs - logs.mean()))) / logs.var() ** 2
+    if logged < 0.25 and (raw > 2.5 or abs(kurtosis - 3) < 0.35):  # plain enough without a fit
         return True
     some = values[np.linspace(0, len(values) - 1, min(len(values), _POINTS)).round().astype(int)]
     some = some / some[-1]

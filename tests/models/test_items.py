@@ -184,8 +184,8 @@ def test_what_is_no_answer_or_rating_is_refused_with_a_way_out(model, cells, mes
 
 
 def test_a_far_code_among_ratings_is_pointed_out():
-    fit = emtui.fit(RATED.assign(a=RATED["a"].fillna(99)), model="irt-graded")
-    assert any(note.startswith("In a, 99 counts as a rating") for note in fit.notes)
+    fit = emtui.fit(RATED.assign(a=RATED["a"].fillna(50)), model="irt-graded")
+    assert any(note.startswith("In a, 50 counts as a rating") for note in fit.notes)
 
 
 @pytest.mark.parametrize("codes", [(1, 2), ("FALSE", "TRUE"), ("no", "yes"), ("N", "Y")])
