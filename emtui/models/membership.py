@@ -28,6 +28,7 @@ from emtui.models.starts.partitions import Random
 from emtui.models.zero_class import ZeroClass
 
 _LEAST_SUBJECTS = 500  # in a sample
+_NEVER = -1e30  # a log probability that is still finite in single precision
 
 
 def mixture(family: Family, data: Data, k: int, e_step: str = "exact") -> Mixture:
@@ -55,7 +56,7 @@ class _Members:
 
     def __init__(self, rows: Data, mixing: Mixing) -> None:
         self._labels, n = rows.labels, len(rows)
-        self._zero = np.where(_all_zero(rows), 0, batches.RULED_OUT) if rows.zero_inflated else None
+        self._zero = np.where(_all_zero(rows), 0, _NEVER) if rows.zero_inflated else None
         self._firsts = None if rows.sequence is None else _changes(rows.sequence[None])
         firsts = np.arange(n) if self._firsts is None else self._firsts
         self._lengths = np.diff(firsts, append=n)
@@ -165,6 +166,9 @@ class Membership(Mixture):
     def sizes(self, statistics: Statistics) -> Floats:
         return statistics.sizes
 
+    def members(self, statistics: Statistics) -> Floats:
+        return statistics.members.sizes
+
     @cached_property
     def _by_subject(self) -> Ints:
         return self.data.series()[0]
@@ -174,7 +178,7 @@ class Membership(Mixture):
         chosen = np.arange(len(self.data)) if rows is None else rows
         order = chosen if self.rows_independent else self._by_subject
         if not len(order):
-            return Inference(np.zeros((0, self.k + len(self.further_groups))), order)
+            return Inference(np.zeros((0, self.classes)), order)
         members = _Members(data := self.data.take(order), self.mixing)
         with arithmetic():
             logs = self.log_densities(params, data.values, np.zeros(self.k))

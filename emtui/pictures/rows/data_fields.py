@@ -8,7 +8,7 @@ import numpy as np
 from emtui.core.table import Column
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading
-from emtui.pictures.data_summary import data_of, row_trials, target_column
+from emtui.pictures.data_summary import data_of, is_explained, row_trials, target_column
 from emtui.pictures.rows import fields
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.words import digits_to_show, figure
@@ -59,7 +59,7 @@ def _plain(column: Column, spare: int) -> RowColumn:
 
 def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
     """As the model sees it, with its trials and a missing cell's filled-in value and spread."""
-    data, trials = data_of(problem), row_trials(problem)
+    data, trials = data_of(problem), row_trials(problem) if is_explained(problem, column) else None
     levels = data.levels.get(name := data.names[column])
     plain = _plain(Column(name, data.values[column], levels), spare)
 
@@ -95,9 +95,10 @@ def _others(problem: Problem, *shown: str | None) -> list[RowColumn]:
 
 
 def _with_weights(problem: Problem, modelled: list[RowColumn]) -> Sides:
-    weights = _by_name(problem).get(name := problem.options.row_weights or "")
-    weighted = modelled if weights is None else [*modelled, _plain(weights, fields.STEP)]
-    return weighted, _others(problem, name, *data_of(problem).names)
+    options, columns = problem.options, _by_name(problem)
+    names = [name for name in (options.event, options.row_weights) if name in columns]
+    beside = [_plain(columns[str(name)], fields.STEP) for name in names]
+    return [*modelled, *beside], _others(problem, *names, *data_of(problem).names)
 
 
 def of_cells(problem: Problem) -> Sides:
