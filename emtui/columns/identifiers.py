@@ -102,6 +102,7 @@ _SIGNS: dict[Callable[[ColumnFacts], bool], str] = {
 
 def identifies(each: ColumnFacts) -> str:
     """What shows that it is an identifier; empty if nothing does."""
-    if each.is_whole and (found := next((why for sign, why in _SIGNS.items() if sign(each)), "")):
+    plain = each.is_whole and not each.column.unit  # no identifier is written as money
+    if plain and (found := next((why for sign, why in _SIGNS.items() if sign(each)), "")):
         return found
     return "evenly spaced steps" * is_grid(each)
