@@ -100,7 +100,7 @@ class JudgedColumn(ColumnFacts):
             levels > MOST_LEVELS
             and len({x.casefold() for x in self.column.levels or ()}) > MOST_LEVELS
         ):
-            return "identifier", f"names, with over {MOST_LEVELS} different ones"
+            return "identifier", f"over {MOST_LEVELS} names"
         return "category", ""
 
     def _of_numbers(self) -> tuple[ColumnType, str]:

@@ -40,35 +40,37 @@ def _rounding(each: ColumnFacts) -> float:
     return 0.0
 
 
-def linear(columns: Sequence[ColumnFacts]) -> Reasons:
-    """Copies, the same thing in other units, totals and means: exact, but for rounding."""
+def linear(columns: Sequence[ColumnFacts], in_logs: bool = False) -> Reasons:
+    """Copies, other units and totals, or in logs products and ratios: exact but for rounding."""
     if len(columns) < 2:
         return {}
     found: Reasons = {}
-    cells = _cells(columns)
+    cells = np.log(_cells(columns)) if in_logs else _cells(columns)
     units = _unit_rows(cells)[0]
     close = np.abs(np.tril(units @ units.T, -1)) > 0.9998
     for later in np.flatnonzero(close.any(1)).tolist():
         earlier = int(close[later].argmax())
         pair = [columns[earlier], columns[later]]
-        found |= _dependent(pair, cells[[earlier, later]])
+        found |= _dependent(pair, cells[[earlier, later]], in_logs)
     # The fullest columns, as many as leave rows enough that have them all.
     gaps = np.isnan(cells)
     rest = [at for at in np.argsort(gaps.sum(1), kind="stable") if columns[at] not in found]
     complete = (~np.logical_or.accumulate(gaps[rest])).sum(1)
     kept = sorted(rest[: int((complete >= 2 * np.arange(len(rest)) + _FEWEST_ROWS).sum())])
     if 2 < len(kept) <= _MOST_SUMMED:
-        found |= _dependent([columns[at] for at in kept], cells[kept])
+        found |= _dependent([columns[at] for at in kept], cells[kept], in_logs)
     return found
 
 
-def _dependent(columns: list[ColumnFacts], cells: Floats) -> Reasons:
+def _dependent(columns: list[ColumnFacts], cells: Floats, in_logs: bool) -> Reasons:
     """Regresses each column on those before it, by Gram-Schmidt."""
     cells = cells[:, ~np.isnan(cells).any(0)]
     found: Reasons = {}
     if cells.shape[1] < _FEWEST_ROWS:
         return found
     units, lengths = _unit_rows(cells)
+    # An error in x is one of error / x in its log.
+    slopes = np.sqrt(np.exp(-2 * cells.clip(-300)).mean(1)) if in_logs else np.ones(len(cells))
     basis, recipes = np.zeros(units.shape), np.zeros((len(units),) * 2)  # basis = recipes @ units
     for at, unit in enumerate(units):
         along = basis[:at] @ unit
@@ -78,11 +80,12 @@ def _dependent(columns: list[ColumnFacts], cells: Floats) -> Reasons:
             continue
         if (left := float(np.linalg.norm(residual))) < 0.02:
             parts = np.flatnonzero(np.abs(recipe) > max(left, 1e-6))
-            errors = [_rounding(columns[part]) * recipe[part] / lengths[part] for part in parts]
+            errors = [_rounding(columns[x]) * slopes[x] * recipe[x] / lengths[x] for x in parts]
             if left <= max(1e-6, 1.3 * float(np.linalg.norm(errors)) * len(unit) ** 0.5):
                 members = [columns[part] for part in parts]
                 if len(members) > 1 and _beyond_chance(members):
-                    column, reason = _explained(members, recipe[parts] / lengths[parts], found)
+                    weights = None if in_logs else recipe[parts] / lengths[parts]
+                    column, reason = _explained(members, weights, found)
                     found[column] = reason
                 continue
         basis[at], recipes[at] = residual / left, recipe / left
@@ -96,9 +99,11 @@ def _beyond_chance(members: Sequence[ColumnFacts]) -> bool:
 
 
 def _explained(
-    members: list[ColumnFacts], weights: Floats, gone: Reasons
+    members: list[ColumnFacts], weights: Floats | None, gone: Reasons
 ) -> tuple[ColumnFacts, str]:
     """Of columns whose weighted sum is constant, the one to do without, and why."""
+    if weights is None:
+        return members[-1], f"follows from {listed((each.name for each in members[:-1]), 4)}"
     alone = [side for side in (weights > 0, weights < 0) if side.sum() == 1]
     # With a part that can be negative, the last is likelier a difference than another a total.
     summed = len(members) > 2 and all(each.low >= 0 and each not in gone for each in members)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, Self
 
-NoteKind = Literal["other", "passed-over", "left-out", "standard-errors"]
+NoteKind = Literal["other", "passed-over", "by-column", "left-out", "standard-errors"]
 
 
 class Note(str):

@@ -102,7 +102,7 @@ def text_notes(column: Column, tally: Tally) -> list[str]:
     alike: dict[str, str] = {}
     for word in words:
         plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-        if len(plain) > 1 and alike.setdefault(plain, word) != word:
+        if len(plain) > 1 and alike.setdefault(plain, word).casefold() != word.casefold():
             notes.append(
                 f"In column {column.name}, {quoted(alike[plain])} and {quoted(word)} count as "
                 "different values."

@@ -19,7 +19,7 @@ from emtui.render.lettering import ChartStyle, wrapped
 _MOST_COLUMNS = 60
 _HEADINGS = (
     Heading("column", "left"),
-    Heading("kind", "left"),
+    Heading("type", "left"),
     Heading("role", "left"),
     Heading("missing"),
     Heading("mean"),

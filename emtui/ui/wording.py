@@ -40,7 +40,7 @@ def hints(pairs: Sequence[tuple[str, str]], width: int, style: ChartStyle) -> Wo
 
 def reworded(text: str) -> str:
     """A message written for the command, with its flags as the settings of those names."""
-    text = text.replace("; --model picks another", "").replace("; --columns can model them", "")
+    text = text.replace("; --model picks another", "")
     return re.sub(r"(?<![\w-])--([a-z][a-z-]+)", lambda flag: flag[1].replace("-", "_"), text)
 
 

@@ -146,8 +146,8 @@ def test_kinds_of_columns_that_could_be_either():
 
 
 def test_doubtful_answers_get_a_note():
-    notes = read_text("pain,n\nMild,1\nmild,2\nNone,5").notes
-    assert "'Mild' and 'mild' count as different" in notes[-2]
+    notes = read_text("pain,n\nMild,1\nmild.,2\nNone,5").notes
+    assert "'Mild' and 'mild.' count as different" in notes[-2]
     assert "'None' is an answer" in notes[-1]
 
 

@@ -123,6 +123,8 @@ def test_columns_that_follow_from_others():
         "inches": "follows from a",
         "again": "a copy of b",
     }
+    ratio = derived.linear([column(a), column(b), column((a / b**2).round(7), "bmi")], in_logs=True)
+    assert [each.name for each in ratio] == ["bmi"]
     logged = derived.monotone([column(a, "a"), column(b, "b"), column(np.log(a), "log")])
     assert [each.name for each in logged] == ["log"]
     bands = derived.binned([column(a > 170, "tall"), column(b > 170, "heavy")], [column(a, "a")])

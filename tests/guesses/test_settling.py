@@ -139,6 +139,7 @@ def test_levels_in_any_case_and_in_their_natural_order():
     columns = {"q": answers, "gene": ["AA", "Aa", "aa"] * 10}
     levels = posed(columns, columns=["q", "gene"]).levels
     assert levels == {"q": ("Poor", "Fair", "Good", "Excellent"), "gene": ("AA", "Aa", "aa")}
+    assert "In q, spellings that differ only in case" in posed(columns).notes[1]
     assert len(posed(columns, transform="q=none").levels["q"]) == 5
 
 

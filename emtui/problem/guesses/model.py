@@ -10,6 +10,7 @@ from emtui.columns import distributions
 from emtui.columns.column_types import JudgedColumn
 from emtui.columns.facts import sample_rows
 from emtui.columns.hints import named
+from emtui.core.notes import Note
 from emtui.core.text import listed
 from emtui.options import Options
 from emtui.problem.guesses.notes import grouped
@@ -170,4 +171,6 @@ def _choose_kinds(guesses: Guesses) -> None:
     guesses.set(kind=kinds)
     if guessed := {name: kind for name, kind in kinds.items() if asked.get(name) != kind}:
         parts = (f"{kind} for {names}" for kind, names in grouped(guessed).items())
-        guesses.notes.append(f"Took {'; '.join(parts)}. --kind changes a family.")
+        guesses.notes.append(
+            Note(f"Took {'; '.join(parts)}. --kind changes a family.", "by-column")
+        )

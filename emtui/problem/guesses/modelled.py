@@ -134,6 +134,8 @@ def _derived(columns: Columns, wants: Wants) -> dict[JudgedColumn, str]:
     if not wants.predicts:
         numbers = [each for each in columns if not each.holds_levels and each not in found]
         found |= derived.monotone(numbers)
+        positive = [each for each in numbers if each.low > 0 and each not in found]
+        found |= derived.linear(positive, in_logs=True)
         if wants is ANYTHING:
             found |= derived.binned([each for each in levels if each not in found], numbers)
     return {each: found[each] for each in columns if each in found}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from emtui.core.notes import Note
 from emtui.core.text import listed
 from emtui.problem.guesses.state import Guesses
+from emtui.problem.levels import caseless
 
 
 def grouped(by_name: Mapping[str, str]) -> dict[str, str]:
@@ -28,9 +29,16 @@ def column_notes(guesses: Guesses) -> Iterator[str]:
             "--not-missing keeps such a value."
         )
     for name, members in preparation.indicators.items():
-        yield (
+        yield Note(
             f"Folded {listed(members, 4)}, which exclude each other, into one column {name}; "
-            "--columns can name them apart."
+            "--columns can name them apart.",
+            "by-column",
+        )
+    texts = [x.column for x in guesses.modelled if x.name not in (guesses.options.transform or ())]
+    if merged := [each.name for each in texts if each.levels and caseless(each) is not each]:
+        yield (
+            f"In {listed(merged)}, spellings that differ only in case are one level; "
+            "--transform none keeps them apart."
         )
     if guesses.passed_over:
         yield Note(f"Passed over {in_brackets(guesses.passed_over)}.", "passed-over")

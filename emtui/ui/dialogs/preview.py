@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from emtui.catalog import MODELS, ROLES, applies
+from emtui.core.notes import of_kind
 from emtui.core.table import Column
 from emtui.core.text import counted
 from emtui.core.views import Cell, Grid, Heading, Row, Tone
@@ -21,7 +22,7 @@ from emtui.ui.wording import reworded
 _READING = [name for name, option in OPTIONS.items() if option.group == "reading"]
 _ROLE_NAMES = {USED: "modelled", UNUSED: "left out", EXCLUDED: "excluded"}
 _ROLE_NAMES |= {role: role for role in ROLES}
-_FIRST_CELLS = 4
+_FIRST_CELLS, _WIDEST_VALUE = 4, 28
 
 # A row is made only when it is in sight, since a table may have thousands of columns.
 _Line = tuple[Callable[[], Row], Callable[[], object]]
@@ -44,7 +45,9 @@ class Preview(Dialog):
             question = "".join(said.rpartition("?")[:2]) if asks else ""
             return [Cell(question or said, "bound"), *read]
         warnings = [Cell(notice.message, "bound") for notice in problem.notices]
-        return [*read, *(Cell(reworded(note)) for note in problem.notes), *warnings]
+        below = {*of_kind(problem.notes, "passed-over"), *of_kind(problem.notes, "by-column")}
+        guesses = [Cell(reworded(note)) for note in problem.notes if note not in below]
+        return [*read, *guesses, *warnings]
 
     def grid(self, width: int) -> Grid:
         lines, headings = self._lines(), (Heading("", "left"),) * 4
@@ -100,9 +103,11 @@ class Preview(Dialog):
             if field := ask_option(self.ui, name, draft.options, draft.setup.table, self._set):
                 self.ui.dialogs.ask(field)
 
-        row = option_row(name, draft.setup.options, draft.options, draft.error)
+        label, value = option_row(name, draft.setup.options, draft.options, draft.error)
+        if isinstance(value, Cell) and len(value.text) > _WIDEST_VALUE:
+            value = Cell(value.text[: _WIDEST_VALUE - 3] + "...", value.tone)
         about = Cell(OPTIONS[name].help.partition(";")[0].partition(":")[0], "faint")
-        return lambda: [*row, "", about], ask
+        return lambda: [label, value, "", about], ask
 
     def _ask_role(self, draft: Draft, column: str) -> None:
         spec = MODELS.get(draft.setup.options.model or "")
@@ -147,9 +152,11 @@ def _column_row(draft: Draft, column: Column) -> Row:
     tone: Tone = "main" if ticked else "faint"
     describes = role == UNUSED and column.name in draft.described
     what = draft.problem and draft.problem.types.get(column.name)
+    family = (draft.options.kind or {}).get(column.name)
+    used = "describes" if describes else family or _ROLE_NAMES[role]
     return (
         Cell(f"[{'x' if ticked else ' '}] {column.name}", tone),
-        Cell("describes" if describes else _ROLE_NAMES[role], tone),
+        Cell(used, tone),
         Cell((what or column.kind) + _missing(column), "faint"),
         Cell(str(column.fault), "bound") if column.fault else Cell(cells, "faint"),
     )
