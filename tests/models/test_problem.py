@@ -5,6 +5,7 @@ from samples import posed, sample
 import emtui
 from emtui.catalog import MODELS, examples
 from emtui.engine.params import shown
+from emtui.engine.spaces import Tail
 from emtui.problem.simulate import simulate
 
 RNG = np.random.default_rng(0)
@@ -82,13 +83,16 @@ def test_every_example_is_a_healthy_fit(name):
 @pytest.mark.parametrize("model", MODELS)
 def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     columns, options = sample(model, rows=200)
-    provenance = emtui.fit(columns, **options, n_init=3).provenance
+    provenance = emtui.fit(columns, k=2, **options, n_init=3).provenance
     table, drawn = simulate(provenance.problem, provenance.state, 6000, seed=1)
     truth = shown(provenance.problem.model.blocks, provenance.state)
     refit = emtui.fit(table, **{**drawn.given(), "n_init": 1, "start": truth}).provenance
+    tails = [x.name for x in refit.blocks if isinstance(x.space, Tail)]
     for name, value in shown(refit.problem.model.blocks, refit.state).items():
-        if name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
-            assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max()
+        if name in tails:  # no sample can tell 200 from a million, but both are near 1 / 0
+            assert np.abs(1 / value - 1 / truth[name]).max() < 0.1
+        elif name not in ("initial", "intercepts"):  # one draw, and a height far outside the data
+            assert np.abs(value - truth[name]).max() < 0.2 * np.abs(truth[name]).max(), name
 
 
 def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():
@@ -100,7 +104,7 @@ def test_dates_point_to_a_hidden_markov_model_and_to_rows_that_run_backwards():
 
 def test_a_collapse_names_the_column_that_caused_it():
     columns = {"x": REAL + 9 * (np.arange(40) % 2), "code": np.arange(40) % 2}
-    result = emtui.fit(columns, model="gaussian", columns=["x", "code"], n_init=1)
+    result = emtui.fit(columns, model="gaussian", k=2, columns=["x", "code"], n_init=1)
     assert "all have code = 0" in result.warnings[0]["message"]
 
 
@@ -122,7 +126,7 @@ def test_a_year_stays_a_predictor():
 
 def test_editing_the_data_afterwards_leaves_the_fit_alone():
     x = REAL.reshape(2, 20).T.copy(order="F")
-    result = emtui.fit(x, n_init=1)
+    result = emtui.fit(x, k=2, n_init=1)
     shares = result.responsibilities()
     x[:] = 0
     np.testing.assert_array_equal(result.responsibilities(), shares)

@@ -12,6 +12,7 @@ from emtui.core.table import Table
 from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Result
 from emtui.options import Options
+from emtui.problem.group_count import k_of_start
 from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.problem import Problem, build_problem
 from emtui.readers import file_bytes
@@ -77,6 +78,13 @@ class Draft:
                 dict.fromkeys(("columns", "exclude", "transform", "kind", *ROLES))
             )
         return Draft.read(setup)
+
+    def with_k_of_start(self) -> "Draft":
+        """Written into the options, so that it outlasts the start."""
+        setup = self.setup
+        if setup.options.k is None and self.problem and (k := k_of_start(self.problem)):
+            return Draft.of(replace(setup, options=replace(setup.options, k=k)))
+        return self
 
     def with_role(self, column: str, role: str) -> "Draft":
         before, asked = self.role_of(column), self.setup.options
