@@ -24,10 +24,15 @@ def is_count(each: ColumnFacts) -> bool:
     """Whole numbers that pile up near 0 and thin out, where a rating uses the top of its scale."""
     if not each.is_whole or each.distinct <= 2:
         return False
-    if named(each.name, "count") and (each.distinct > 3 or not has_few_values(each)):
-        return True
-    if each.distinct <= 3 or each.low > 1 or each.high > _LARGEST_COUNT:
+    if each.high > _LARGEST_COUNT or has_few_values(each, 3):
         return False
+    if named(each.name, "count"):
+        return True
+    if each.distinct <= 3:
+        return False
+    if each.low > 1:  # such as days in hospital, whose few commonest values would draw a group
+        crowded = each.low <= 5 and each.commonest_share >= 0.1 and not has_few_values(each)
+        return crowded and len(each.seen) >= _ENOUGH and skewness(each.seen) > 1
     if has_few_values(each):
         rare_top = each.counts[-1] <= max(0.04 * len(each.seen), 2)
         unbroken = each.values[2] - each.values[0] == 2
@@ -61,6 +66,18 @@ def point_mass(each: ColumnFacts) -> float | None:
         return None
     # Prices and doses have several round values, none of which stands out from the others.
     return float(each.values[top]) if counts[top] >= 4 * np.sort(counts)[-3] else None
+
+
+def is_heaped(each: ColumnFacts, without: float | None = None) -> bool:
+    """Much of it lies on a few values, such as round ones, that stand far above those around."""
+    values, counts, heaped = each.values, each.counts, 0
+    common = np.flatnonzero((counts >= max(8, 0.03 * len(each.seen))) & (values != without))
+    step = np.diff(values).min() if len(common) and len(values) > 1 else np.inf
+    for at in common:
+        near = slice(max(at - 3, 0), at + 4)
+        usual = (counts[near].sum() - counts[at]) * step / (np.ptp(values[near]) or 1.0)
+        heaped += counts[at] * (counts[at] >= 5 * usual)
+    return bool(heaped >= 0.3 * len(each.seen))
 
 
 def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:

@@ -104,8 +104,8 @@ def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
     suited = [each for each in usable if wants.suits(each)]
     if any(each.distinct > MOST_LEVELS and wants.prefers(each) for each in suited):
         suited = [each for each in suited if wants.prefers(each)]
-    if series := guesses.unused_order and guesses.unused_order.series:  # it names, as an id does
-        suited = [each for each in suited if each.name != series.name] or suited
+    if (panel := guesses.unused_order) and panel.series:  # these two only say which row it is
+        suited = [x for x in suited if x.name not in (panel.series.name, panel.time.name)] or suited
     # So that a fault is raised, and its column never dropped in silence.
     faulty = [each for each in usable if each.column.fault and not each.is_text]
     best = [*(suited if guesses.options.model else _worth_modelling(suited)), *faulty]
@@ -147,6 +147,8 @@ def _worth_modelling(columns: Columns) -> Columns:
     Groups are found from what most rows have, and a lone category beside numbers is a label.
     """
     columns = [each for each in columns if each.filled_share >= 0.5] or columns
+    smooth = [each for each in columns if not each.is_heaped]
+    columns = smooth if len(smooth) > len(columns) / 2 else columns
     numbers = [each for each in columns if not each.holds_levels]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
     measured = [each for each in columns if each.is_measured]
