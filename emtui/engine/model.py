@@ -89,6 +89,10 @@ class Model(Protocol):
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]: ...
 
+    def doubts(self, params: Params) -> Floats:
+        """Weighted sums over whatever has a group: of 1, of −log(largest r), and of −Σ r log r."""
+        raise NotImplementedError
+
     def reported(self, params: Params) -> dict[str, Any]:
         """Keys of a result that only some models have, as plain values."""
         return {}

@@ -23,6 +23,7 @@ from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
 from emtui.problem.group_count import counts_to_compare, k_of_start
 from emtui.problem.problem import Problem, build_problem
+from emtui.problem.separation import separation
 from emtui.problem.sweep import sweep
 from emtui.readers.sources import Source
 
@@ -103,7 +104,8 @@ def conclude(
         n=problem.rows_used,
         total_weight=model.weight,
         columns=list(options.columns or [str(options.text)]),
-        **criteria(problem, em_run.point),
+        **(scores := criteria(problem, em_run.point)),
+        **separation(problem, params, scores["bic"]),
         converged=em_run.stop == "converged",
         rounds=em_run.rounds,
         passes=em_run.passes,

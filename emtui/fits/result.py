@@ -59,6 +59,8 @@ class Result:
     perplexity: float | None = None
     bic: float
     aic: float | None
+    icl: float | None = None
+    entropy: float | None = None  # 1 where every row's group is certain, and 0 where none is
     n_parameters: int
     converged: bool
     rounds: int

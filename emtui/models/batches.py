@@ -8,6 +8,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
+from emtui.engine.spaces import log
 from emtui.families.family import Family
 
 _NUMBERS_IN_CACHE = 400_000  # batches this large measured quickest; smaller ones pay for calls
@@ -125,6 +126,12 @@ def hard_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
     if weights is not None:
         scores *= weights
     return top[..., 0, :]
+
+
+def doubts(responsibilities: Floats) -> Floats:
+    """The terms of `Model.doubts`, 3 x members."""
+    entropies = -np.einsum("gn,gn->n", responsibilities, log(responsibilities))
+    return np.array([np.ones(len(entropies)), -log(responsibilities.max(0)), entropies])
 
 
 def distinct(data: Data) -> Data:

@@ -69,6 +69,13 @@ class Mixture(Grouped):
     def log_likelihood(self, params: Params) -> float:
         return self._pass(params, batches.soft_responsibilities, False)[0]
 
+    def doubts(self, params: Params) -> Floats:
+        def terms(scores: Floats, _: Floats | None) -> Floats:
+            batches.soft_responsibilities(scores, None)
+            return batches.doubts(scores)
+
+        return np.subtract(self._pass(params, terms, False)[0], self._constant)
+
     def _pass(self, params: Params, assign: Assignment, summing: bool) -> tuple[float, Any]:
         kernel = self.family.kernel(params, self.mixing.log_weights(params))
         weights, labels = self._rows.weights, self._rows.labels

@@ -25,6 +25,7 @@ from emtui.engine.watch import Watcher
 from emtui.problem.candidates import Candidate
 from emtui.problem.criteria import criteria
 from emtui.problem.problem import Problem
+from emtui.problem.separation import UNRATED, separation_in_sweep
 
 _TOL_A_ROW = 1e-6  # BIC differences under 1 decide nothing, so the last digits can wait
 _FIRST_GAIN = 0.3  # a row: more than EM is expected to add to a start from a neighbour's fit
@@ -157,6 +158,12 @@ class Contender:
         self._publish(problem, run.point, run.start, found.peaks[0][0].collapsed, False)
         self.candidate = replace(self.candidate, cut_short=found.interrupted, search=found)
 
+    def rate_separation(self) -> None:
+        """After a sample, only a fit that was searched in full is worth a pass over every row."""
+        problem = self._whole() if self.candidate.search else self._problem
+        found = separation_in_sweep(problem, self._point.params, self.bic)
+        self.candidate = replace(self.candidate, criteria=self.candidate.criteria | found)
+
     def _near(self, neighbours: Neighbours, splits: int) -> list[Params]:
         partitions = [each.partition for each in neighbours if each.partition is not None]
         return self.trial.starts_near(self._rng, partitions, splits)
@@ -198,6 +205,8 @@ class Contender:
     ) -> None:
         model, scores, self._point = problem.model, criteria(problem, point), point
         small = is_too_small(model, point, model.enough_rows)
+        sizes = model.sizes(point.statistics)
+        scores |= {**UNRATED, "smallest": float(sizes[: self.k].min() / sizes.sum())}
         cut_short = not (at_peak and model.one_peak)
         self.candidate = Candidate(
             self.k, self.covariance, scores, start, collapsed, small, cut_short

@@ -57,6 +57,9 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[list[Ca
     watcher.stage = ""
     if not work.fitted:
         raise work.refusal
+    for contender in work.fitted:  # once, at the end, since the choice does not rest on it
+        contender.rate_separation()
+    yield [each.candidate for each in work.fitted]
 
 
 class _Sweep:

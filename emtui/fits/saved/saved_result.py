@@ -26,6 +26,7 @@ _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+_CANDIDATE |= dict.fromkeys(["icl", "entropy", "smallest", "p_value"], float | None)  # type: ignore[arg-type]
 _CANDIDATE |= dict.fromkeys(["too_small", "cut_short"], bool | None)  # type: ignore[arg-type]
 _BY_COLUMN = {
     "missing_codes": dict[str, list[float]],

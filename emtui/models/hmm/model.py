@@ -193,6 +193,12 @@ class HiddenMarkov(Grouped):
     def log_likelihood(self, params: Params) -> float:
         return self._exact(params, self.family.kernel(params, np.zeros(self.k)), self.segments)[0]
 
+    def doubts(self, params: Params) -> Floats:
+        kernel = self.family.kernel(params, np.zeros(self.k))
+        cells = self._exact(params, kernel, self._unweighted)[1].reshape(self.k, -1)
+        terms = batches.doubts(cells)
+        return terms.sum(1) if self._counted is None else terms @ self._counted
+
     def m_step(self, statistics: Counts, params: Params, fixed: Collection[str]) -> Params:
         """P(begin) or P(move) = its expected count, over the total of its kind."""
         new = {**params, **self.family.m_step(statistics.emissions, params, fixed)}

@@ -1,0 +1,58 @@
+"""How cleanly a fit sorts its rows: ICL and relative entropy.
+
+Both sum over whatever has a group, so a subject counts once however many rows it has.
+"""
+
+import math
+from typing import Any, cast
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.core.data import Data
+from emtui.engine.parallel import arithmetic
+from emtui.engine.spaces import Params, log
+from emtui.problem.by_row import by_row
+from emtui.problem.problem import Problem
+
+UNRATED = {"icl": None, "entropy": None}
+
+
+def has_posterior(problem: Problem) -> bool:
+    """Whether responsibilities are the probabilities of groups, under a likelihood."""
+    return problem.options.e_step == "exact" and not (
+        problem.spec.structure.k_assumed or problem.spec.structure.only_k
+    )
+
+
+def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
+    """`icl` and `entropy` of a finished fit, from the pass that its findings share."""
+    if not has_posterior(problem):
+        return UNRATED
+    data, rows = cast(Data, problem.data), by_row(problem, params)
+    weights = np.ones(len(data)) if data.weights is None else data.weights
+    members: Any = slice(None)
+    if problem.options.subject and data.sequence is not None:
+        used = np.flatnonzero(weights)
+        members = used[np.unique(data.sequence[used], return_index=True)[1]]
+    weights, largest, entropies = (x[members] for x in (weights, rows.largest, rows.entropies))
+    doubts = np.array([weights.sum(), -weights @ log(largest), weights @ entropies])
+    return _rated(doubts, problem.model.classes, bic)
+
+
+def separation_in_sweep(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
+    """The same from the model's own rows, which may be folded or a weighted sample."""
+    if not has_posterior(problem):
+        return UNRATED
+    with arithmetic():
+        return _rated(problem.model.doubts(params), problem.model.classes, bic)
+
+
+def _rated(doubts: Floats, classes: int, bic: float) -> dict[str, Any]:
+    if classes == 1:
+        return {"icl": bic, "entropy": None}
+    members, penalty, entropy = doubts.clip(0).tolist()
+    return {
+        "icl": bic + 2 * penalty,
+        "entropy": max(1 - entropy / members / math.log(classes), 0.0),
+    }
