@@ -36,6 +36,7 @@ class Structure:
     data: str = "emtui.problem.select:select"  # takes (table, spec, roles, known levels)
     draw: str = "emtui.problem.simulate:draw_groups"
     estimates: str = "emtui.reports.estimates:by_group"
+    findings: str = "emtui.findings.groups:of_groups"  # takes (problem, params)
     # Columns that --out adds. Responsibilities are named by the prefix and the group.
     label_column: str = "label"
     confidence_column: str = "confidence"
@@ -67,6 +68,7 @@ HMM = Structure(
     options=(*Structure.options, "time", "sequence"),
     chained=True,
     most_groups=100,
+    findings="emtui.findings.series:of_series",
     label_column="state",
 )
 IRT = Structure(
@@ -76,6 +78,7 @@ IRT = Structure(
     only_k=1,
     draw="emtui.problem.simulate:draw_abilities",
     estimates="emtui.reports.items:by_item",
+    findings="emtui.findings.items:of_items",
 )
 LDA = Structure(
     "emtui.models.lda.model:Topics",
@@ -88,6 +91,7 @@ LDA = Structure(
     data="emtui.problem.words:select_documents",
     draw="emtui.problem.simulate:draw_documents",
     estimates="emtui.reports.estimates:by_topic",
+    findings="emtui.findings.topics:of_topics",
     label_column="topic",
     confidence_column="",
     responsibility_prefix="share",

@@ -22,6 +22,7 @@ LAYERS = [
     {"fits"},
     {"render"},
     {"pictures"},
+    {"findings"},
     {"problem"},
     {"columns"},
     {"readers"},

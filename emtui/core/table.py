@@ -102,6 +102,10 @@ class Table:
             number += empty <= number
         return number
 
+    def row_index(self, number: int) -> int:
+        """The inverse of `row_number`."""
+        return number - 1 - sum(empty < number for empty in self.empty_rows)
+
     def cells(self, index: int) -> list[str]:
         return [column.name_of(column.values[index]) for column in self.columns]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from emtui.catalog import imported
 from emtui.core.notes import Note
 from emtui.core.text import number
 from emtui.core.views import letter
@@ -113,6 +114,7 @@ def conclude(
         groups=[*names, *map(letter, range(len(names), groups)), *model.further_groups],
         sizes=model.sizes(em_run.point.statistics).tolist() if groups else [],
         **model.reported(params),
+        **imported(problem.spec.structure.findings)(problem, params),
         **spread,
         **_starts(problem, found),
         sweep=[candidate.row() for candidate in candidates] or None,

@@ -26,6 +26,8 @@ SCORES = {
 # Keys that the JSON has only where they apply.
 _OPTIONAL: tuple[str, ...] = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
 _OPTIONAL += ("reliability", "information", "group_means", "odds_ratios")
+_OPTIONAL += ("profile", "cross_tables", "typical_rows", "unsure_rows", "n_unsure", "example_rows")
+_OPTIONAL += ("long_run_shares", "usual_stays", "spells", "n_spells", "weakest_items")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,17 @@ class Result:
     levels: dict[str, list[str]] | None = None
     groups: list[str]  # letters, or the known labels
     sizes: list[float]
+    profile: list[dict[str, Any]] | None = None  # of each usable column, most telling first
+    cross_tables: list[dict[str, Any]] | None = None  # with categories that were not fitted
+    typical_rows: list[int | None] | None = None  # for each group
+    unsure_rows: list[int] | None = None  # the least sure few of `n_unsure`
+    n_unsure: int | None = None
+    long_run_shares: list[float] | None = None  # of a chain's states
+    usual_stays: list[float | None] | None = None  # in steps; None for a state that is never left
+    spells: list[dict[str, Any]] | None = None  # the longest of `n_spells`, in order
+    n_spells: list[int] | None = None
+    example_rows: list[list[int]] | None = None  # for each topic
+    weakest_items: dict[str, float] | None = None  # with their discriminations
     group_means: dict[str, list[float]] | None = None  # by column, where no parameter is the mean
     odds_ratios: dict[str, list[float]] | None = None  # by covariate, against the first group
     reliability: float | None = None  # of a test

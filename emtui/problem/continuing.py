@@ -88,13 +88,13 @@ def _fresh_start(problem: Problem, params: Params, sizes: Floats, count: int) ->
         return params["initial"], "with the fixed initial chances"
     seen = sizes / sizes.sum()
     # One step's worth of doubt, so that a state that the chain left for good is not ruled out.
-    stationary = _stationary(params["transitions"], seen) * sizes.sum() + seen
-    blend = stationary / stationary.sum() + (count - 1) * params["initial"]
+    usual = stationary(params["transitions"], seen) * sizes.sum() + seen
+    blend = usual / usual.sum() + (count - 1) * params["initial"]
     how = "at the chain's long-run shares" if count == 1 else "much as the fitted series did"
     return blend / count, how
 
 
-def _stationary(transitions: Floats, start: Floats) -> Floats:
+def stationary(transitions: Floats, start: Floats) -> Floats:
     """π with π T = π, reached from `start`. Staying put half the time settles a cycle too."""
     power = (transitions + np.eye(len(start))) / 2
     for _ in range(50):

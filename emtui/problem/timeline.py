@@ -1,6 +1,6 @@
 """The rows in order of time, with a step for each time that is absent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,13 @@ from emtui.columns.spacing import Spacing, regular_spacing, times_of
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.table import Column, Table
 from emtui.problem.coding import refuse
+from emtui.problem.lookup import lookup
 from emtui.problem.names import as_names
+from emtui.readers.dates import as_times
 
 # Empty steps cost as much as rows do, and a chain forgets its state long before so many.
 _LONGEST_GAP, _MOST_EMPTY_STEPS = 1000, 2_000_000
+_LARGEST_PLAIN = 10_000  # a time up to this is a year or a step, and reads as it stands
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +79,14 @@ def timeline(table: Table, time: Column | None, series: Column | None) -> Timeli
     backwards = (forwards <= 0).all() and forwards.any()  # then so do rows that share a time
     order = np.lexsort((-places if backwards else places, times, owners))
     return Timeline(order, np.diff(owners[order]) == 0, times[order], dated)
+
+
+def time_names(table: Table, time: str | None, rows: Ints) -> list[str]:
+    """When each of some rows is, in words: its date, its time as a number, or else the row."""
+    if (column := lookup(table, time or "")) is None:
+        return [f"row {table.row_number(row):,}" for row in rows.tolist()]
+    if column.levels is None and column.values[rows].min(initial=np.inf) > _LARGEST_PLAIN:
+        dates = as_times(replace(column, values=column.values[rows]))
+        if dates is not None:  # such as 20240131, or seconds since 1970
+            return [str(date).removesuffix("T00:00:00").replace("T", " ") for date in dates]
+    return list(map(column.name_of, column.values[rows]))

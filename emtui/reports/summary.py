@@ -13,6 +13,7 @@ from emtui.pictures.words import score_text
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.reports.estimates import parameter_grids
+from emtui.reports.findings import finding_grids
 
 Facts = Sequence[tuple[str, str]]
 
@@ -100,10 +101,14 @@ def summary_lines(
     scores = [*score_facts(vars(fit)), ("Parameters", f"{fit.n_parameters:,} free")]
     on_k = notes_on_k(fit)
     top = [line for text in (headline(fit), *on_k) for line in wrapped(text, width, style)]
+    found, numbers = finding_grids(fit), (*sweep_grids(fit), *parameter_grids(fit))
+    notes = [line for note in fit.notes if note not in on_k for line in wrapped(note, width, style)]
     sections = [
-        [*top, *fact_lines([*facts(fit), *scores], width, style)],
-        *(grid_lines(grid, width, style) for grid in (*parameter_grids(fit), *sweep_grids(fit))),
-        [line for note in fit.notes if note not in on_k for line in wrapped(note, width, style)],
+        top,
+        *(grid_lines(grid, width, style) for grid in found),
+        notes,
+        fact_lines([*facts(fit), *scores], width, style),
+        *(grid_lines(grid, width, style) for grid in numbers),
     ]
     return [line for section in sections if section for line in ("", *section)][1:]
 

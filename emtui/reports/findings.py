@@ -1,0 +1,156 @@
+"""What a fit found, in the words and tables that the summary, the report and the explorer show."""
+
+from collections.abc import Iterator, Sequence
+
+from emtui.core.text import counted, listed, number
+from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.findings.groups import SURE
+from emtui.fits.result import Result
+from emtui.problem.lookup import lookup
+from emtui.reports.profile_rows import profile_rows
+
+_MOST_GROUPS, _MOST_COLUMNS, _MOST_LEVELS = 12, 8, 12
+_MOST_SPELLS, _EXCERPT = 12, 160
+# From these entropies and indices up. Under 0.6, one row in five or more is in the wrong group.
+_APART = {0.8: "well apart", 0.6: "overlapping in part", 0.0: "overlapping widely"}
+_MATCH = {0.8: "closely", 0.4: "in part", 0.1: "loosely", -1.0: "hardly at all"}
+_WORTH_A_TABLE = 0.1
+
+
+def finding_grids(fit: Result) -> list[Grid]:
+    """The first says it all in short."""
+    first = _groups(fit) if fit.groups else _items(fit)
+    return [first, *_spells(fit), *_examples(fit), *_cross_tables(fit)]
+
+
+def _graded(value: float, words: dict[float, str]) -> str:
+    return next(word for least, word in words.items() if value >= least or least == min(words))
+
+
+def _share(part: float) -> str:
+    return f"{part:.0%}" if part >= 0.01 else f"{part:.1%}"
+
+
+def verdict(fit: Result) -> str:
+    if not fit.groups:
+        known = "" if fit.reliability is None else f", reliability {fit.reliability:.2f}"
+        return counted(len(fit.columns), "item") + known
+    groups = counted(fit.k, fit.spec.structure.group_noun)
+    groups += "".join(f" and a {name} class" for name in fit.groups[fit.k :])
+    if fit.entropy is None:
+        return groups
+    return f"{groups}, {_graded(fit.entropy, _APART)} (entropy {fit.entropy:.2f})"
+
+
+def _groups(fit: Result) -> Grid:
+    total, count = sum(fit.sizes) or 1.0, min(len(fit.groups), _MOST_GROUPS)
+    names = [f"{x} {_share(size / total)}" for x, size in zip(fit.groups, fit.sizes, strict=True)]
+    headings = [Heading("", "left"), *(Heading(names[at], tone=at) for at in range(count))]
+    entries = fit.profile or []
+    rows: list[Row] = [[f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]]
+    rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count)]
+    if fit.long_run_shares and fit.usual_stays:
+        stays = [number(stay, 3) if stay else "for ever" for stay in fit.usual_stays]
+        rows += [["long-run share", *map(_share, fit.long_run_shares[:count])], ["usual stay", *stays[:count]]]
+    if entries and count > 1:
+        headings.append(Heading("tells apart", "left", spare=1))
+    rows = [[*row, ""][: len(headings)] for row in rows]
+    return Grid.of(f"Findings: {verdict(fit)}", headings, rows, [*_sentences(fit)])
+
+
+def _sentences(fit: Result) -> Iterator[str]:
+    noun, entries = fit.spec.structure.row_noun, fit.profile or []
+    for table in fit.cross_tables or ():
+        how, index = _graded(table["adjusted_rand"], _MATCH), table["adjusted_rand"]
+        if index >= _WORTH_A_TABLE or table is (fit.cross_tables or ())[0]:
+            name = table["column"]
+            yield f"They match {name}, which was not fitted, {how} (adjusted Rand index {index:z.2f})."
+    if fit.n_unsure:
+        verb, rows = "is" if fit.n_unsure == 1 else "are", _rows(fit.unsure_rows or (), fit.n_unsure)
+        yield f"{counted(fit.n_unsure, noun)} {verb} under {SURE:.0%} sure of a group{rows}."
+    yield from _unusual(fit)
+    pairs = zip(fit.groups[:_MOST_GROUPS], fit.typical_rows or (), strict=False)
+    if len(typical := [f"{row:,} for {group}" for group, row in pairs if row]) > 1:
+        yield f"Typical rows: {', '.join(typical)}."
+    if marked := [x["column"] for x in entries[:_MOST_COLUMNS] if not x["modelled"]]:
+        yield f"* Not fitted: {listed(marked, _MOST_COLUMNS)}."
+    if (rest := len(entries) - _MOST_COLUMNS) > 0:
+        yield f"--json has {counted(rest, 'less telling column')} too."
+    if len(fit.groups) > _MOST_GROUPS:
+        yield f"The first {_MOST_GROUPS} of {len(fit.groups):,} groups; --json has them all."
+
+
+def _rows(rows: Sequence[int], count: int) -> str:
+    some = listed((f"{row:,}" for row in rows[:3]), 3)
+    return f"{', most of all' if count > 3 else ':'} row{'s' * (count > 1)} {some}"
+
+
+def _unusual(fit: Result) -> Iterator[str]:
+    if count := getattr(fit, "n_unusual", 0):
+        verb = "is" if count == 1 else "are"
+        yield f"{counted(count, 'row')} {verb} unusual for this fit{_rows(getattr(fit, 'unusual_rows', ()), count)}."
+
+
+def _items(fit: Result) -> Grid:
+    weakest = fit.weakest_items or {}
+    rows = [[name, f"{slope:.2f}", _remark(slope)] for name, slope in weakest.items()]
+    headings = [Heading("weakest items", "left"), Heading("discrimination"), Heading("", "left")]
+    notes = [*_unusual(fit)]
+    if fit.information and fit.information["test"]:
+        _, best = max(zip(fit.information["test"], fit.information["ability"], strict=False))
+        notes.insert(0, f"The test measures best at an ability of {best:g}, where 0 is average.")
+    return Grid.of(f"Findings: {verdict(fit)}", headings if rows else [], rows, notes)
+
+
+def _remark(slope: float) -> str:
+    """Baker (2001) calls a discrimination under 0.65 low."""
+    return "reversed, or miskeyed" if slope < -0.2 else "tells little" if slope < 0.65 else ""
+
+
+def _spells(fit: Result) -> Iterator[Grid]:
+    if fit.spells and fit.n_spells and fit.k > 1:
+        places, total, kept = range(len(fit.spells)), sum(fit.n_spells), set()
+        longest = sorted(places, key=lambda at: -(fit.spells or ())[at]["steps"])
+        for state in range(fit.k):
+            own = [at for at in longest if fit.spells[at]["state"] == state]
+            kept |= {*own[: None if total <= _MOST_SPELLS else max(_MOST_SPELLS // 2 // fit.k, 1)]}
+        rows: list[Row] = [
+            [Cell(fit.groups[x["state"]], x["state"]), x["from"], x["to"], f"{x['steps']:,}"]
+            for x in (fit.spells[at] for at in sorted(kept))
+        ]
+        title = "Spells" if len(rows) == total else f"Each state's longest spells, of {total:,} in all"
+        headings = [Heading("state", "left"), *map(Heading, ("from", "to", "steps"))]
+        yield Grid.of(title, headings, rows)
+
+
+def _examples(fit: Result) -> Iterator[Grid]:
+    """A saved fit keeps only their row numbers, so their words need the rows."""
+    if not fit.example_rows:
+        return
+    problem, words = fit.provenance.problem, (fit.levels or {})["words"]
+    text = lookup(problem.table, problem.options.text or "") if problem else None
+    rows: list[Row] = []
+    for topic, numbers in enumerate(fit.example_rows[:_MOST_GROUPS]):
+        top = (-fit.params["topics"][topic]).argsort(kind="stable")[:6]
+        rows.append([Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)])
+        for row in numbers[:2]:
+            opening = ""
+            if problem and text and (index := problem.table.row_index(row)) < len(problem.table):
+                opening = text.name_of(text.values[index])
+            rows.append(["", f"{row:,}", opening[:_EXCERPT] + "…" * (len(opening) > _EXCERPT)])
+    headings = [Heading("topic", "left"), Heading("row"), Heading("words and examples", "left")]
+    yield Grid.of("Example documents", headings, rows)
+
+
+def _cross_tables(fit: Result) -> Iterator[Grid]:
+    for table in (fit.cross_tables or ())[:1]:
+        if table["adjusted_rand"] >= _WORTH_A_TABLE:
+            groups = list(enumerate(fit.groups[:_MOST_GROUPS]))
+            rows: list[Row] = [
+                [level, *(Cell(f"{own[at]:,.0f}", "main" if own[at] else "faint") for at, _ in groups)]
+                for level, own in table["rows"].items()
+                if any(own)
+            ]
+            headings = [Heading(table["column"], "left"), *(Heading(x, tone=at) for at, x in groups)]
+            notes = [f"And {len(rows) - _MOST_LEVELS} more levels."] * (len(rows) > _MOST_LEVELS)
+            yield Grid.of("Rows by their likeliest group", headings, rows[:_MOST_LEVELS], notes)
