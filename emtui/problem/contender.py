@@ -25,7 +25,7 @@ from emtui.engine.watch import Watcher
 from emtui.problem.candidates import Candidate
 from emtui.problem.criteria import criteria
 from emtui.problem.problem import Problem
-from emtui.problem.separation import UNRATED, separation_in_sweep
+from emtui.problem.separation import UNRATED, separation_by_member
 
 _TOL_A_ROW = 1e-6  # BIC differences under 1 decide nothing, so the last digits can wait
 _FIRST_GAIN = 0.3  # a row: more than EM is expected to add to a start from a neighbour's fit
@@ -161,7 +161,7 @@ class Contender:
     def rate_separation(self) -> None:
         """After a sample, only a fit that was searched in full is worth a pass over every row."""
         problem = self._whole() if self.candidate.search else self._problem
-        found = separation_in_sweep(problem, self._point.params, self.bic)
+        found = separation_by_member(problem, self._point.params, self.bic)
         self.candidate = replace(self.candidate, criteria=self.candidate.criteria | found)
 
     def _near(self, neighbours: Neighbours, splits: int) -> list[Params]:

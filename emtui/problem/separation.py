@@ -4,12 +4,11 @@ Both sum over whatever has a group, so a subject counts once however many rows i
 """
 
 import math
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.data import Data
 from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params, log
 from emtui.problem.by_row import by_row
@@ -27,21 +26,16 @@ def has_posterior(problem: Problem) -> bool:
 
 def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
     """`icl` and `entropy` of a finished fit, from the pass that its findings share."""
-    if not has_posterior(problem):
-        return UNRATED
-    data, rows = cast(Data, problem.data), by_row(problem, params)
-    weights = np.ones(len(data)) if data.weights is None else data.weights
-    members: Any = slice(None)
-    if problem.options.subject and data.sequence is not None:
-        used = np.flatnonzero(weights)
-        members = used[np.unique(data.sequence[used], return_index=True)[1]]
-    weights, largest, entropies = (x[members] for x in (weights, rows.largest, rows.entropies))
-    doubts = np.array([weights.sum(), -weights @ log(largest), weights @ entropies])
+    if problem.options.subject or not has_posterior(problem):
+        return separation_by_member(problem, params, bic)
+    rows, weights = by_row(problem, params), problem.data.weights
+    weights = np.ones(len(problem.data)) if weights is None else weights
+    doubts = np.array([weights.sum(), -weights @ log(rows.largest), weights @ rows.entropies])
     return _rated(doubts, problem.model.classes, bic)
 
 
-def separation_in_sweep(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
-    """The same from the model's own rows, which may be folded or a weighted sample."""
+def separation_by_member(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
+    """The same from the model's own members: subjects, folded rows or a weighted sample."""
     if not has_posterior(problem):
         return UNRATED
     with arithmetic():

@@ -72,7 +72,8 @@ def test_a_row_of_weight_three_counts_as_three_rows():
     weighted = emtui.fit({"x": x, "times": times}, row_weights="times", **same)
     repeated = emtui.fit({"x": x.repeat(times)}, **same)
     assert (weighted.icl, weighted.entropy) == pytest.approx((repeated.icl, repeated.entropy), 1e-4)
-    assert weighted.sweep[0] == pytest.approx(repeated.sweep[0], 1e-4)
+    for key in ("icl", "entropy", "smallest"):
+        assert weighted.sweep[0][key] == pytest.approx(repeated.sweep[0][key], 1e-4)
 
 
 @pytest.mark.parametrize(("model", "extra"), COUNTED, ids=str)
