@@ -26,7 +26,7 @@ class Structure:
     pictures: str  # how it is drawn and narrated
     group_noun: str = "group"
     row_noun: str = "row"
-    options: tuple[str, ...] = ("k", "labels", "e_step")  # of those that only some models take
+    options: tuple[str, ...] = ("k", "labels", "e_step", "test_k")  # that only some models take
     e_step: str = "exact"  # unless it takes that option
     variances: bool = True  # are fitted where the cells are numbers, and so need spread and a floor
     chained: bool = False  # rows are steps in time

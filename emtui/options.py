@@ -121,6 +121,8 @@ class Options:
     accelerate: str = _choice("squarem", "run", ("squarem", "none"),
         "How to speed up a run to its end; a keypress always steps plain EM")
     errors: bool = _option(False, "run", parse.switch, "", "Add standard errors and 95% intervals")
+    test_k: bool = _option(False, "run", parse.switch, "",
+        "Test each k against k - 1, by a bootstrap likelihood-ratio test")
 
     sep: str | None = _option(None, "reading", str, "CHAR", "What separates the columns")
     decimal: str | None = _choice(None, "reading", (".", ","), "The decimal mark")

@@ -9,6 +9,8 @@ from emtui.problem.candidates import CLOSE, Candidate, best, simpler_rivals
 from emtui.problem.group_count import leaves_k_open, why_not_by_bic
 from emtui.problem.problem import Problem
 
+_LEVEL = 0.05
+
 
 def assumption_notes(problem: Problem) -> list[Note]:
     """For a k that was neither given nor compared."""
@@ -27,6 +29,8 @@ def choice_notes(
         return
     if counts and len(counts) > 1 and chosen is best(candidates):
         yield Note(_verdict(problem, candidates, counts), "k-chosen")
+    if problem.options.test_k:
+        yield from _test_notes(problem, candidates, chosen)
 
     def named(each: Candidate) -> str:
         shape = f"{each.covariance}, " if each.covariance else ""
@@ -56,3 +60,28 @@ def _verdict(problem: Problem, candidates: Sequence[Candidate], counts: range) -
         behind = best(more).criteria["bic"] - best(candidates).criteria["bic"]
         return f"By BIC, one {noun} is enough: the best fit with more is {behind:,.1f} worse."
     return f"By BIC, one {noun} is enough: in every fit with more, one was tiny or collapsed."
+
+
+def _test_notes(
+    problem: Problem, candidates: Sequence[Candidate], chosen: Candidate
+) -> Iterator[str]:
+    """Tests are read upwards, as far as the first k that fits no better than the one before."""
+    p_values = {x.k: x.criteria.get("p_value") for x in candidates if x.k > 1}
+    if len(candidates) == 2 and candidates[1] is chosen and candidates[0].k < chosen.k:
+        if p_values.get(candidates[0].k, 0) is None:  # beside a given k, only to be tested against
+            del p_values[candidates[0].k]
+    if untested := [str(k) for k, p in p_values.items() if p is None]:
+        yield (
+            f"No p-value for k = {listed(untested)}: the test was stopped, or one group fewer "
+            "has no sound fit to draw tables from."
+        )
+    noun, said = problem.spec.structure.group_noun, []
+    for k, p in p_values.items():
+        if p is None:
+            break
+        verb = "fit better than" if p <= _LEVEL else "fit no better than"
+        said = [*said[-1:], f"{counted(k, noun)} {verb} {k - 1} (p = {p:.2f})"]
+        if p > _LEVEL:
+            break
+    if said:
+        yield f"By the bootstrap test at {_LEVEL:.0%}, {', and '.join(said)}."

@@ -19,13 +19,14 @@ from emtui.engine.watch import Watcher
 from emtui.fits.choice_notes import assumption_notes, choice_notes
 from emtui.fits.result import Provenance, Result
 from emtui.options import Options
+from emtui.problem.bootstrap import check_testable, tested
 from emtui.problem.candidates import Candidate, best
 from emtui.problem.continuing import series_ends
 from emtui.problem.criteria import as_shown, criteria
 from emtui.problem.group_count import counts_to_compare, k_of_start
 from emtui.problem.problem import Problem, build_problem
 from emtui.problem.separation import separation
-from emtui.problem.sweep import sweep
+from emtui.problem.sweep import sweep, with_one_fewer
 from emtui.readers.sources import Source
 
 
@@ -34,17 +35,28 @@ def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
     source, problem = posed(source)
     asked = source.options
     counts = counts_to_compare(problem) if asked.k is None and not asked.start else asked.k
+    if asked.test_k:
+        check_testable(problem, counts if isinstance(counts, range) else None)
     if not isinstance(counts, range):
-        return conclude(
-            source, problem, search(problem.model, problem.options, watcher), (), watcher
-        )
+        found = search(problem.model, problem.options, watcher)
+        pair = with_one_fewer(problem, found, watcher) if asked.test_k else []
+        return conclude(source, problem, found, _tested(problem, pair, watcher, problem.k), watcher)
     (candidates,) = deque(sweep(problem, counts, watcher), maxlen=1)
     chosen = best(candidates)
     problem = problem.resized(chosen.k, chosen.covariance)
     found = chosen.search or search(problem.model, problem.options, watcher, chosen.start)
     found = replace(found, interrupted=found.interrupted or watcher.stop.is_set())
     compared = None if found.interrupted else counts
+    candidates = _tested(problem, candidates, watcher)
     return conclude(source, problem, found, candidates, watcher, compared=compared)
+
+
+def _tested(
+    problem: Problem, candidates: list[Candidate], watcher: Watcher, least: int = 2
+) -> list[Candidate]:
+    if not problem.options.test_k:
+        return candidates
+    return deque(tested(problem, candidates, watcher, least), maxlen=1)[0]
 
 
 def posed(source: Source) -> tuple[Source, Problem]:

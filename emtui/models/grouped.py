@@ -146,6 +146,10 @@ class Grouped(Model):
         """Draw the groups of `count` new rows."""
         raise NotImplementedError
 
+    def hidden_again(self, params: Params, rng: np.random.Generator) -> Ints:
+        """Draw new groups for the model's own rows, with their covariates, subjects and order."""
+        return self.hidden(params, len(self.data), rng)
+
     def draw(self, params: Params, count: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
         """New values from the model, and the group that made each row."""
         used, groups = self.data.used.values, self.hidden(params, count, rng)

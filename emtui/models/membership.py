@@ -75,9 +75,17 @@ class _Members:
             batches.mask_by_labels(scores, self._labels)
         if self._firsts is not None:
             scores = np.add.reduceat(scores, self._firsts, -1)
-        prior = self._mixing.log_prior(params, self._design)
-        scores += prior if prior.shape[-1] == 1 else prior.repeat(self._repeats, -1)
+        scores += self._log_prior(params)
         return scores
+
+    def _log_prior(self, params: Params) -> Floats:
+        prior = self._mixing.log_prior(params, self._design)
+        return prior if prior.shape[-1] == 1 else prior.repeat(self._repeats, -1)
+
+    def drawn(self, params: Params, rng: Random) -> Ints:
+        """A class for each row, as its member draws one."""
+        below = np.exp(self._log_prior(params)).cumsum(0)[:-1]
+        return (below < rng.random(len(self._lengths))).sum(0).repeat(self._lengths)
 
     def by_row(self, responsibilities: Floats) -> Floats:
         same = self._firsts is None
@@ -194,6 +202,10 @@ class Membership(Mixture):
         filled, spread = super()._filled(params, values, groups / groups.sum(0))
         zero = responsibilities[self.k :]
         return with_mass(filled, spread, 0, zero[0]) if len(zero) else (filled, spread)
+
+    def hidden_again(self, params: Params, rng: Random) -> Ints:
+        order = self._by_subject
+        return _Members(self.data.take(order), self.mixing).drawn(params, rng)[np.argsort(order)]
 
     def draw(self, params: Params, count: int, rng: Random) -> tuple[Floats, Ints]:
         """Rows that stand alone, at the average weights."""

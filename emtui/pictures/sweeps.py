@@ -1,6 +1,6 @@
 """Fits compared over k, from the rows that a sweep publishes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,13 +87,15 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
     best = _best(rows) if rows else {}
     shaped = any(row.get("covariance") for row in rows)
     score = next((name for name in _SCORES if rows and rows[0].get(name) is not None), "bound")
+    rated = [key for key in _RATINGS if any(row.get(key) is not None for row in rows)]
     headings = [
         Heading("k"),
         *[Heading("shape", "left")] * shaped,
         Heading(_SCORES[score], spare=1),
-        Heading("params", spare=2),
+        Heading("params", spare=3),
         Heading("BIC"),
-        Heading("ΔBIC"),
+        Heading("ΔBIC", spare=2),
+        *(Heading(_RATINGS[key][0]) for key in rated),
         Heading("", "left"),
     ]
 
@@ -108,12 +110,16 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
             f"{row['n_parameters']:,}",
             _tenths(row["bic"]),
             _tenths(row["bic"] - best["bic"]),
+            *("" if row.get(key) is None else _RATINGS[key][1](row[key]) for key in rated),
             ", ".join(verdict),
         ]
         return [Cell(text, tone) for text in texts]
 
     if any(row.get("cut_short") and _is_regular(row) for row in rows):
         notes = [*notes, "Cut short: not searched in full, so it may have a higher peak."]
+    if "p_value" in rated:
+        shape = f", both with {best['covariance']} covariance" if best.get("covariance") else ""
+        notes = [*notes, f"p: a bootstrap test of k against k − 1{shape}."]
 
     def lines(first: int, stop: int) -> list[Row]:
         return [*map(line, rows[first:stop])]
@@ -123,3 +129,15 @@ def sweep_grid(rows: Rows, notes: Sequence[str] = ()) -> Grid:
 
 def _tenths(value: float) -> str:
     return f"{value:.1f}" if abs(value) < 1e9 else number(value)
+
+
+def _percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+
+
+_RATINGS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "icl": ("ICL", _tenths),
+    "entropy": ("entropy", "{:.2f}".format),
+    "smallest": ("smallest", _percent),
+    "p_value": ("p", "{:.2f}".format),
+}

@@ -18,7 +18,7 @@ from emtui.engine.model import SAME_PEAK, Model
 from emtui.engine.rounds import Point, evaluate
 from emtui.engine.search.attempts import Attempt, by_rank, by_score, hope, is_too_small
 from emtui.engine.search.multi_start import MultiStart
-from emtui.engine.search.search import search
+from emtui.engine.search.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.starting import first_start, holding, opened
 from emtui.engine.watch import Watcher
@@ -154,6 +154,10 @@ class Contender:
         problem, known = self._whole(), self._point if self.lead else None
         first, least = self.candidate.start if known else self._first, self.trial.enough_rows
         found = search(problem.model, problem.options, self._watcher, first, least, known)
+        self.adopt(problem, found)
+
+    def adopt(self, problem: Problem, found: Search) -> None:
+        """Takes a search in full of all the rows as its own."""
         run = found.best
         self._publish(problem, run.point, run.start, found.peaks[0][0].collapsed, False)
         self.candidate = replace(self.candidate, cut_short=found.interrupted, search=found)

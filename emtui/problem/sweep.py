@@ -13,6 +13,7 @@ import numpy as np
 from emtui.core.errors import InputError
 from emtui.core.shapes import SHAPES, Shape
 from emtui.engine.parallel import arithmetic
+from emtui.engine.search.search import Search
 from emtui.engine.watch import Watcher
 from emtui.problem import checks
 from emtui.problem.candidates import CLOSE, Candidate
@@ -60,6 +61,17 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[list[Ca
     for contender in work.fitted:  # once, at the end, since the choice does not rest on it
         contender.rate_separation()
     yield [each.candidate for each in work.fitted]
+
+
+def with_one_fewer(problem: Problem, found: Search, watcher: Watcher) -> list[Candidate]:
+    """The table for a k that was given and searched: its row, after that of one group fewer."""
+    rng, smaller = np.random.default_rng(0), problem.resized(problem.k - 1, problem.options.covariance)
+    fewer, own = (Contender(each, each.model, rng, watcher) for each in (smaller, problem))
+    fewer.search_in_full()
+    own.adopt(problem, found)
+    for contender in (fewer, own):
+        contender.rate_separation()
+    return [fewer.candidate, own.candidate]
 
 
 class _Sweep:

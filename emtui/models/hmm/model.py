@@ -267,6 +267,11 @@ class HiddenMarkov(Grouped):
             states.append(options[states[-1]][step])
         return np.array(states)
 
+    def hidden_again(self, params: Params, rng: Random) -> Ints:
+        lengths = np.diff(np.flatnonzero(self._begins), append=len(self._begins))
+        states = np.concatenate([self.hidden(params, length, rng) for length in lengths])
+        return states[self._with_rows][np.argsort(self.order)]
+
     def defaults(self) -> Params:
         even = np.full(self.k, 1 / self.k)
         return {"initial": even, "transitions": np.tile(even, (self.k, 1)), **super().defaults()}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from emtui.catalog import applies
 from emtui.core.errors import InputError
 from emtui.core.table import Table
+from emtui.problem.bootstrap import check_testable, tested
 from emtui.problem.candidates import Candidate, best
 from emtui.problem.group_count import USUAL_COUNTS
 from emtui.problem.problem import Problem
@@ -28,16 +29,22 @@ def compare(explorer: Explorer, counts: range | None = None) -> None:
     explorer.playing = False
     if not applies("k", problem.spec):
         raise InputError(f"{problem.options.model} has no groups to count.", option="k")
-    if counts is None and known and known.complete:
-        return
     tried = counts or range(1, max(USUAL_COUNTS[-1], problem.k + 2) + 1)
-    explorer.comparison = made = Comparison(*_subject(explorer), counts=tried)
-    for candidates in sweep(freed(problem), tried, explorer.watcher):
-        explorer.comparison = made = replace(made, candidates=tuple(candidates))
-    if explorer.watcher.stop.is_set():
-        return
-    explorer.comparison = replace(made, complete=True)
-    if counts and made.candidates:
+    if problem.options.test_k:
+        check_testable(freed(problem), tried)
+    if counts is None and known and known.complete:
+        made = known
+    else:
+        explorer.comparison = made = Comparison(*_subject(explorer), counts=tried)
+        for candidates in sweep(freed(problem), tried, explorer.watcher):
+            explorer.comparison = made = replace(made, candidates=tuple(candidates))
+        if explorer.watcher.stop.is_set():
+            return
+        explorer.comparison = made = replace(made, complete=True)
+    if problem.options.test_k:
+        for candidates in tested(freed(problem), made.candidates, explorer.watcher):
+            explorer.comparison = made = replace(made, candidates=tuple(candidates))
+    if counts and made.candidates and not explorer.watcher.stop.is_set():
         open_candidate(explorer, best(made.candidates))
 
 
