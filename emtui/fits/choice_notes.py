@@ -30,7 +30,7 @@ def choice_notes(
     if counts and len(counts) > 1 and chosen is best(candidates):
         yield Note(_verdict(problem, candidates, counts), "k-chosen")
     if problem.options.test_k:
-        yield from _test_notes(problem, candidates, chosen)
+        yield from _test_notes(problem, candidates)
 
     def named(each: Candidate) -> str:
         shape = f"{each.covariance}, " if each.covariance else ""
@@ -62,14 +62,9 @@ def _verdict(problem: Problem, candidates: Sequence[Candidate], counts: range) -
     return f"By BIC, one {noun} is enough: in every fit with more, one was tiny or collapsed."
 
 
-def _test_notes(
-    problem: Problem, candidates: Sequence[Candidate], chosen: Candidate
-) -> Iterator[str]:
+def _test_notes(problem: Problem, candidates: Sequence[Candidate]) -> Iterator[str]:
     """Tests are read upwards, as far as the first k that fits no better than the one before."""
-    p_values = {x.k: x.criteria.get("p_value") for x in candidates if x.k > 1}
-    if len(candidates) == 2 and candidates[1] is chosen and candidates[0].k < chosen.k:
-        if p_values.get(candidates[0].k, 0) is None:  # beside a given k, only to be tested against
-            del p_values[candidates[0].k]
+    p_values = {x.k: x.criteria.get("p_value") for x in candidates if x.k > 1 and not x.baseline}
     if untested := [str(k) for k, p in p_values.items() if p is None]:
         yield (
             f"No p-value for k = {listed(untested)}: the test was stopped, or one group fewer "

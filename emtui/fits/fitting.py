@@ -40,7 +40,7 @@ def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
     if not isinstance(counts, range):
         found = search(problem.model, problem.options, watcher)
         pair = with_one_fewer(problem, found, watcher) if asked.test_k else []
-        return conclude(source, problem, found, _tested(problem, pair, watcher, problem.k), watcher)
+        return conclude(source, problem, found, _tested(problem, pair, watcher), watcher)
     (candidates,) = deque(sweep(problem, counts, watcher), maxlen=1)
     chosen = best(candidates)
     problem = problem.resized(chosen.k, chosen.covariance)
@@ -51,12 +51,10 @@ def fit_source(source: Source, watcher: Watcher | None = None) -> Result:
     return conclude(source, problem, found, candidates, watcher, compared=compared)
 
 
-def _tested(
-    problem: Problem, candidates: list[Candidate], watcher: Watcher, least: int = 2
-) -> list[Candidate]:
+def _tested(problem: Problem, candidates: list[Candidate], watcher: Watcher) -> list[Candidate]:
     if not problem.options.test_k:
         return candidates
-    return deque(tested(problem, candidates, watcher, least), maxlen=1)[0]
+    return deque(tested(problem, candidates, watcher), maxlen=1)[0]
 
 
 def posed(source: Source) -> tuple[Source, Problem]:

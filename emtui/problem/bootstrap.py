@@ -66,9 +66,9 @@ def check_testable(problem: Problem, counts: range | None = None) -> None:
 
 
 def tested(
-    problem: Problem, candidates: Sequence[Candidate], watcher: Watcher, least: int = 2
+    problem: Problem, candidates: Sequence[Candidate], watcher: Watcher
 ) -> Iterator[list[Candidate]]:
-    """The table again as each k from `least` up gets its `p_value`, until the watcher stops it.
+    """The table again as each k gets its `p_value`, until the watcher stops it.
 
     The winner's covariance shape serves for every k, so that the models are nested.
     """
@@ -80,7 +80,7 @@ def tested(
         return [replace(x, criteria=x.criteria | {"p_value": p_values[x.k]}) for x in candidates]
 
     yield table()
-    for k in (k for k in fits if k >= least and p_values[k] is None):
+    for k in (k for k, fit in fits.items() if k > 1 and not fit.baseline and p_values[k] is None):
         watcher.stage, watcher.doing = f"k = {k} against {k - 1}", ""
         if watcher.halted():
             break

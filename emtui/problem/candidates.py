@@ -21,6 +21,7 @@ class Candidate:
     too_small: bool  # a group has too few rows for its parameters
     cut_short: bool  # of a search in full, so it may have a higher peak
     search: Search | None = None  # if it had one in full
+    baseline: bool = False  # there only for a given k to be tested against
 
     def row(self) -> dict[str, Any]:
         shape = {"covariance": self.covariance} if self.covariance else {}

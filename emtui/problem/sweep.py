@@ -7,6 +7,7 @@ still win, and the winner is searched in full. Effort is reckoned from sizes, ne
 from bisect import insort
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -65,13 +66,16 @@ def sweep(problem: Problem, counts: range, watcher: Watcher) -> Iterator[list[Ca
 
 def with_one_fewer(problem: Problem, found: Search, watcher: Watcher) -> list[Candidate]:
     """The table for a k that was given and searched: its row, after that of one group fewer."""
-    rng, smaller = np.random.default_rng(0), problem.resized(problem.k - 1, problem.options.covariance)
+    rng, smaller = (
+        np.random.default_rng(0),
+        problem.resized(problem.k - 1, problem.options.covariance),
+    )
     fewer, own = (Contender(each, each.model, rng, watcher) for each in (smaller, problem))
     fewer.search_in_full()
     own.adopt(problem, found)
     for contender in (fewer, own):
         contender.rate_separation()
-    return [fewer.candidate, own.candidate]
+    return [replace(fewer.candidate, baseline=True), own.candidate]
 
 
 class _Sweep:
