@@ -32,7 +32,9 @@ def usable_columns(problem: Problem) -> list[Profiled]:
     table = prepared(problem.table, problem.preparation)
     fitted = dict(zip(data.names, getattr(data, "values", ()), strict=True))
     found = []
-    for name in dict.fromkeys([options.target, *(options.columns or ()), *(options.covariates or ())]):
+    for name in dict.fromkeys(
+        [options.target, *(options.columns or ()), *(options.covariates or ())]
+    ):
         if not (name and fitted) or (column := lookup(table, name)) is None:
             continue
         changes = {*(options.transform or {}).get(name, ())} & {*IN_TIME}
@@ -41,7 +43,9 @@ def usable_columns(problem: Problem) -> list[Profiled]:
         found.append(Profiled(_tidy(column, False) if name not in fitted else column, True))
     for column in filter(None, (lookup(table, name) for name in problem.described)):
         if column.fault is None:
-            found.append(Profiled(_tidy(column, problem.types.get(column.name) in _LEVEL_TYPES), False))
+            found.append(
+                Profiled(_tidy(column, problem.types.get(column.name) in _LEVEL_TYPES), False)
+            )
     return found
 
 
@@ -74,7 +78,7 @@ def _explained(cells: Floats, shares: Floats) -> float:
 
 
 def _of_numbers(cells: Floats, shares: Floats) -> dict[str, Any]:
-    """Ranks see past a long tail, and distances from the median see groups that differ in spread."""
+    """Ranks see past a long tail. Distances from the median see groups that differ in spread."""
     sizes, (values, places, counts) = shares.sum(1), np.unique(cells, False, True, True)
     middle = float(np.median(values[places])) if len(cells) else 0.0
     unit = float(np.abs(values - middle).max(initial=0)) or 1.0  # so that squares stay finite
@@ -98,7 +102,7 @@ def _finite(values: Floats) -> list[float | None]:
 def _of_levels(cells: Floats, shares: Floats, levels: Sequence[str]) -> dict[str, Any]:
     """Cramér's V², which for two levels is η² again."""
     codes = cells.astype(np.intp)
-    counts = np.array([np.bincount(codes, own, len(levels)) for own in shares])
+    counts: Floats = np.array([np.bincount(codes, own, len(levels)) for own in shares], float)
     sizes, totals = counts.sum(1, keepdims=True), counts.sum(0)
     most = min(np.count_nonzero(sizes > 1e-200), np.count_nonzero(totals > 1e-200)) - 1
     squares = (ratio(counts, sizes, 0.0) * ratio(counts, totals, 0.0)).sum() - 1
@@ -114,7 +118,8 @@ def cross_table(column: Column, labels: Ints, weights: Floats, groups: int) -> d
     cells = np.where(seen, column.values, 0).astype(np.intp) * groups + labels
     counts = np.bincount(cells, weights * seen, len(levels) * groups).reshape(-1, groups)
     both, by_level, by_group, pairs = (
-        float(np.sum(each * (each - 1))) for each in (counts, counts.sum(1), counts.sum(0), counts.sum())
+        float(np.sum(each * (each - 1)))
+        for each in (counts, counts.sum(1), counts.sum(0), counts.sum())
     )
     chance = by_level * by_group / (pairs or 1.0)
     index = (both - chance) / ((by_level + by_group) / 2 - chance or 1.0)

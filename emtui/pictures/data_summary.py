@@ -184,6 +184,12 @@ def _even_width(values: Floats, width: float) -> float:
     return float(step * max(round(width / step), 1)) if width / 10 < step < 4 * width else width
 
 
+def most_telling(problem: Problem, columns: Ints) -> list[int]:
+    """First, once a fit has ranked them; otherwise they stay in this order."""
+    places, names = {name: at for at, name in enumerate(problem.telling)}, data_of(problem).names
+    return sorted(columns.tolist(), key=lambda at: places.get(names[at], len(places)))
+
+
 @once
 def informative_columns(problem: Problem, most: int) -> list[int]:
     """Columns most likely to show groups or missing cells, by Sarle's coefficient of bimodality."""
@@ -195,7 +201,7 @@ def informative_columns(problem: Problem, most: int) -> list[int]:
     z /= np.abs(z).max(1, keepdims=True) + 1e-300
     second, third, fourth = ((z**power / counts).sum(1) + 1e-100 for power in (2, 3, 4))
     scores = (third**2 / second + second**2) / fourth + ~known.all(1)
-    order = np.argsort(-np.where(second > 1e-99, scores, -1), kind="stable").tolist()
+    order = most_telling(problem, np.argsort(-np.where(second > 1e-99, scores, -1), kind="stable"))
     numbers = (at for at in order if data.columns[at] not in data.levels)
     # Two values are as bimodal as can be, and show the least.
     return sorted(numbers, key=lambda at: len(np.unique(values[at, known[at]])) < 3)[:most]

@@ -34,6 +34,7 @@ class Problem:
     notices: tuple[Notice, ...] = ()  # about rows that cannot be used
     preparation: Preparation = UNPREPARED
     types: Mapping[str, str] = field(default_factory=dict)  # of the columns, where they were judged
+    telling: tuple[str, ...] = ()  # for pictures of a finished fit: columns, most telling first
 
     @property
     def spec(self) -> ModelSpec:

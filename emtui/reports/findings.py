@@ -1,7 +1,9 @@
 """What a fit found, in the words and tables that the summary, the report and the explorer show."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from emtui.core.notes import of_kind
 from emtui.core.text import counted, listed, number
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.findings.groups import SURE
@@ -21,6 +23,17 @@ def finding_grids(fit: Result) -> list[Grid]:
     """The first says it all in short."""
     first = _groups(fit) if fit.groups else _items(fit)
     return [first, *_spells(fit), *_examples(fit), *_cross_tables(fit)]
+
+
+def pane_grid(fit: Result) -> Grid:
+    """All of it as one grid, with the further tables in words."""
+    first, *further = finding_grids(fit)
+    if fit.example_rows:
+        return replace(further[0], title=first.title, notes=first.notes)
+    spells = [f"{x.text} {since} to {until}" for x, since, until, _ in _shown_spells(fit)]
+    dated = [f"{_spell_title(fit, len(spells))}: {'; '.join(spells)}."] if spells else []
+    on_k = of_kind(fit.notes, "k-chosen")
+    return replace(first, notes=(*dated, *first.notes, *on_k))
 
 
 def _graded(value: float, words: dict[float, str]) -> str:
@@ -47,11 +60,16 @@ def _groups(fit: Result) -> Grid:
     names = [f"{x} {_share(size / total)}" for x, size in zip(fit.groups, fit.sizes, strict=True)]
     headings = [Heading("", "left"), *(Heading(names[at], tone=at) for at in range(count))]
     entries = fit.profile or []
-    rows: list[Row] = [[f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]]
+    rows: list[Row] = [
+        [f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]
+    ]
     rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count)]
     if fit.long_run_shares and fit.usual_stays:
         stays = [number(stay, 3) if stay else "for ever" for stay in fit.usual_stays]
-        rows += [["long-run share", *map(_share, fit.long_run_shares[:count])], ["usual stay", *stays[:count]]]
+        rows += [
+            ["long-run share", *map(_share, fit.long_run_shares[:count])],
+            ["usual stay", *stays[:count]],
+        ]
     if entries and count > 1:
         headings.append(Heading("tells apart", "left", spare=1))
     rows = [[*row, ""][: len(headings)] for row in rows]
@@ -60,13 +78,15 @@ def _groups(fit: Result) -> Grid:
 
 def _sentences(fit: Result) -> Iterator[str]:
     noun, entries = fit.spec.structure.row_noun, fit.profile or []
-    for table in fit.cross_tables or ():
-        how, index = _graded(table["adjusted_rand"], _MATCH), table["adjusted_rand"]
-        if index >= _WORTH_A_TABLE or table is (fit.cross_tables or ())[0]:
-            name = table["column"]
-            yield f"They match {name}, which was not fitted, {how} (adjusted Rand index {index:z.2f})."
+    for at, table in enumerate(fit.cross_tables or ()):
+        if (index := table["adjusted_rand"]) >= _WORTH_A_TABLE or not at:
+            match = f"The groups match {table['column']} {_graded(index, _MATCH)}"
+            yield f"{match} (adjusted Rand index {index:z.2f})."
     if fit.n_unsure:
-        verb, rows = "is" if fit.n_unsure == 1 else "are", _rows(fit.unsure_rows or (), fit.n_unsure)
+        verb, rows = (
+            "is" if fit.n_unsure == 1 else "are",
+            _rows(fit.unsure_rows or (), fit.n_unsure),
+        )
         yield f"{counted(fit.n_unsure, noun)} {verb} under {SURE:.0%} sure of a group{rows}."
     yield from _unusual(fit)
     pairs = zip(fit.groups[:_MOST_GROUPS], fit.typical_rows or (), strict=False)
@@ -86,9 +106,9 @@ def _rows(rows: Sequence[int], count: int) -> str:
 
 
 def _unusual(fit: Result) -> Iterator[str]:
-    if count := getattr(fit, "n_unusual", 0):
-        verb = "is" if count == 1 else "are"
-        yield f"{counted(count, 'row')} {verb} unusual for this fit{_rows(getattr(fit, 'unusual_rows', ()), count)}."
+    if count := fit.n_unusual:
+        verb, rows = "is" if count == 1 else "are", _rows(fit.unusual_rows or (), count)
+        yield f"{counted(count, 'row')} {verb} unusual for this fit{rows}."
 
 
 def _items(fit: Result) -> Grid:
@@ -107,20 +127,28 @@ def _remark(slope: float) -> str:
     return "reversed, or miskeyed" if slope < -0.2 else "tells little" if slope < 0.65 else ""
 
 
+def _shown_spells(fit: Result) -> list[tuple[Cell, str, str, str]]:
+    """All if they are few, and otherwise each state's longest."""
+    spells, few = fit.spells or [], sum(fit.n_spells or ()) <= _MOST_SPELLS
+    longest, kept = sorted(range(len(spells)), key=lambda at: -spells[at]["steps"]), set()
+    for state in range(fit.k) if fit.k > 1 else ():
+        own = [at for at in longest if spells[at]["state"] == state]
+        kept |= {*own[: None if few else max(_MOST_SPELLS // 2 // fit.k, 1)]}
+    return [
+        (Cell(fit.groups[x["state"]], x["state"]), x["from"], x["to"], f"{x['steps']:,}")
+        for x in (spells[at] for at in sorted(kept))
+    ]
+
+
+def _spell_title(fit: Result, shown: int) -> str:
+    total = sum(fit.n_spells or ())
+    return "Spells" if shown == total else f"Each state's longest spells, of {total:,} in all"
+
+
 def _spells(fit: Result) -> Iterator[Grid]:
-    if fit.spells and fit.n_spells and fit.k > 1:
-        places, total, kept = range(len(fit.spells)), sum(fit.n_spells), set()
-        longest = sorted(places, key=lambda at: -(fit.spells or ())[at]["steps"])
-        for state in range(fit.k):
-            own = [at for at in longest if fit.spells[at]["state"] == state]
-            kept |= {*own[: None if total <= _MOST_SPELLS else max(_MOST_SPELLS // 2 // fit.k, 1)]}
-        rows: list[Row] = [
-            [Cell(fit.groups[x["state"]], x["state"]), x["from"], x["to"], f"{x['steps']:,}"]
-            for x in (fit.spells[at] for at in sorted(kept))
-        ]
-        title = "Spells" if len(rows) == total else f"Each state's longest spells, of {total:,} in all"
+    if rows := _shown_spells(fit):
         headings = [Heading("state", "left"), *map(Heading, ("from", "to", "steps"))]
-        yield Grid.of(title, headings, rows)
+        yield Grid.of(_spell_title(fit, len(rows)), headings, rows)
 
 
 def _examples(fit: Result) -> Iterator[Grid]:
@@ -132,7 +160,9 @@ def _examples(fit: Result) -> Iterator[Grid]:
     rows: list[Row] = []
     for topic, numbers in enumerate(fit.example_rows[:_MOST_GROUPS]):
         top = (-fit.params["topics"][topic]).argsort(kind="stable")[:6]
-        rows.append([Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)])
+        rows.append(
+            [Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)]
+        )
         for row in numbers[:2]:
             opening = ""
             if problem and text and (index := problem.table.row_index(row)) < len(problem.table):
@@ -147,10 +177,16 @@ def _cross_tables(fit: Result) -> Iterator[Grid]:
         if table["adjusted_rand"] >= _WORTH_A_TABLE:
             groups = list(enumerate(fit.groups[:_MOST_GROUPS]))
             rows: list[Row] = [
-                [level, *(Cell(f"{own[at]:,.0f}", "main" if own[at] else "faint") for at, _ in groups)]
+                [
+                    level,
+                    *(Cell(f"{own[at]:,.0f}", "main" if own[at] else "faint") for at, _ in groups),
+                ]
                 for level, own in table["rows"].items()
                 if any(own)
             ]
-            headings = [Heading(table["column"], "left"), *(Heading(x, tone=at) for at, x in groups)]
+            headings = [
+                Heading(table["column"], "left"),
+                *(Heading(x, tone=at) for at, x in groups),
+            ]
             notes = [f"And {len(rows) - _MOST_LEVELS} more levels."] * (len(rows) > _MOST_LEVELS)
             yield Grid.of("Rows by their likeliest group", headings, rows[:_MOST_LEVELS], notes)

@@ -1,20 +1,29 @@
 """One page that holds a fit: no scripts, and nothing to fetch."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 
-from emtui.core.text import printable
+from emtui.core.text import counted, printable
 from emtui.core.views import Chart, View
 from emtui.fits.result import SCORES, Result
 from emtui.fits.writing import Place, writing
-from emtui.pictures.model.views import fitted_views
 from emtui.pictures.progress import trace_chart
 from emtui.pictures.sweeps import sweep_chart
 from emtui.render.svg import chart_svg, grid_html
 from emtui.reports.command import STAND_IN, repeat_command
 from emtui.reports.estimates import parameter_grids
-from emtui.reports.summary import facts, headline, notes_on_k, score_facts, source_name, sweep_grids
+from emtui.reports.findings import finding_grids
+from emtui.reports.summary import (
+    facts,
+    headline,
+    model_pictures,
+    notes_on_k,
+    score_facts,
+    source_name,
+    sweep_grids,
+)
 
 _MOST_ROWS = 100
 _PAGE = """\
@@ -44,23 +53,23 @@ def write_report(fit: Result, path: Place) -> None:
 
 
 def report_html(fit: Result) -> str:
-    problem = fit.provenance.problem
-    pictures = fitted_views(problem, fit.provenance.state) if problem else []
     scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
     sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
     optimised = next(x for x in ("bound", *SCORES) if getattr(fit, x) is not None)
-    on_k = notes_on_k(fit)
-    top = "".join(_tag("p", text) for text in (headline(fit), *on_k))
+    on_k, (first, *further) = notes_on_k(fit), finding_grids(fit)
+    top = _tag("p", f"{source_name(fit)}, {counted(fit.n, 'row')}. {headline(fit)}.")
     notes = [note for note in fit.notes if note not in on_k]
+    method = _pairs("scores", scores) + _pairs("facts", facts(fit, shared=True))
     body = [
-        f"<header>{_tag('h1', source_name(fit))}{top}</header>",
-        _pairs("scores", scores),
-        _section("Warnings", _list("warnings", [each["message"] for each in fit.warnings])),
-        _section("The fit", _pairs("facts", facts(fit, shared=True)) + _list("notes", notes)),
-        _section("Model and data", _figures(pictures)),
-        _section("Parameters", _figures(parameter_grids(fit))),
+        f"<header>{_tag('h1', first.title.partition(': ')[2])}{top}</header>",
+        _list("warnings", [each["message"] for each in fit.warnings]),
+        _list("findings", [*on_k, *first.notes]),
+        _figures([replace(first, title="Findings", notes=()), *further]),
+        _section("Model and data", _figures(model_pictures(fit))),
         _section("How many groups", _figures(sweep)),
-        _section("The climb", _figures([trace_chart(fit.trace, SCORES[optimised])])),
+        _section("Parameters", _figures(parameter_grids(fit))),
+        _section("Method", method + _list("notes", notes)),
+        _figures([trace_chart(fit.trace, SCORES[optimised])]),
         _section("To repeat it", _repeat(fit)),
     ]
     return _PAGE.format(

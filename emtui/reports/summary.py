@@ -1,13 +1,14 @@
 """A fit in words and tables, as `emtui fit` prints it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from emtui.catalog import SIDE_ROLES
 from emtui.core.notes import of_kind, unquoted
 from emtui.core.text import counted, listed
-from emtui.core.views import Chart, Grid
+from emtui.core.views import Chart, Grid, View
 from emtui.fits.result import SCORES, Result
 from emtui.pictures.words import score_text
 from emtui.render.grid_text import grid_lines
@@ -113,14 +114,21 @@ def summary_lines(
     return [line for section in sections if section for line in ("", *section)][1:]
 
 
-def chart_section(fit: Result, width: int, style: ChartStyle, colour: bool) -> list[str]:
-    """The fitted model over its data, for a terminal."""
-    if fit.provenance.problem is None:
+def model_pictures(fit: Result) -> list[View]:
+    """The fitted model over its data, along the columns that tell its groups apart best."""
+    if (problem := fit.provenance.problem) is None:
         return []
     from emtui.pictures.model.views import fitted_views
+
+    telling = tuple(entry["column"] for entry in fit.profile or () if entry["strength"] > 0)
+    return fitted_views(replace(problem, telling=telling), fit.provenance.state)
+
+
+def chart_section(fit: Result, width: int, style: ChartStyle, colour: bool) -> list[str]:
+    """The first of those, for a terminal."""
     from emtui.render.terminal_chart import chart_lines
 
-    view = next(iter(fitted_views(fit.provenance.problem, fit.provenance.state)), None)
+    view = next(iter(model_pictures(fit)), None)
     if not isinstance(view, Chart):  # a table would repeat the estimates
         return []
     return ["", *chart_lines(view, min(width, _CHART_WIDTH), _CHART_HEIGHT, style, colour)]

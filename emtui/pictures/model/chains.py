@@ -1,5 +1,7 @@
 """A hidden Markov model's series over its states, and its transitions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from emtui.core.arrays import Ints
@@ -9,12 +11,12 @@ from emtui.pictures import data_summary
 from emtui.pictures.data_summary import series_places, series_rows
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
-from emtui.problem.lookup import lookup
 from emtui.problem.problem import Problem
+from emtui.problem.timeline import time_names
 
 SHORT_SERIES = 120  # steps that can be read at once
 
-_OPENING = 32
+_OPENING, _DATES = 32, 5
 _PASSAGES, _PASSAGE = 6, 28
 
 
@@ -57,14 +59,17 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
     part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
     title = f"Model: {data.names[column]} and states{part}"
     spans = (left, x[-1] + 0.5), (floor, high)
-    return Chart(title, tuple(series), tuple(marks), *spans, _axis(problem, rows), whole_x=True)
+    chart = Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
+    return _dated(problem, chart, int(steps[-1]))
 
 
-def _axis(problem: Problem, rows: Ints) -> str:
-    if (time := lookup(problem.table, problem.options.time or "")) is None:
-        return "step"
-    first, last = map(time.name_of, time.values[rows[[0, -1]]])
-    return f"step, by {time.name}" + f" from {first} to {last}" * (not problem.options.sequence)
+def _dated(problem: Problem, chart: Chart, last: int) -> Chart:
+    """With times for steps, where one series runs along the axis."""
+    if not (time := problem.options.time) or problem.options.sequence:
+        return replace(chart, x_label=f"step, by {time}") if time else chart
+    steps = np.unique(np.linspace(1, last, _DATES).round().astype(int))
+    names = time_names(problem.table, time, series_rows(problem)[steps - 1])
+    return replace(chart, x_label=time, x_ticks=tuple(zip(steps * 1.0, names, strict=True)))
 
 
 def symbols_grid(subject: Subject) -> Grid:

@@ -7,7 +7,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, letter
-from emtui.pictures.data_summary import data_of, mass_of, sampled_rows, seen
+from emtui.pictures.data_summary import data_of, mass_of, most_telling, sampled_rows, seen
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject, densities, moments
 from emtui.problem.names import TRUTHS
@@ -47,7 +47,7 @@ def _lines_of(problem: Problem, column: int) -> Iterator[Line]:
 
 @once
 def lines(problem: Problem) -> list[Line]:
-    columns = range(len(data_of(problem).columns))
+    columns = most_telling(problem, np.arange(len(data_of(problem).columns)))
     return [line for column in columns for line in _lines_of(problem, column)]
 
 

@@ -5,11 +5,12 @@ from functools import partial
 
 from emtui.catalog import MODELS, applies
 from emtui.core.errors import InputError
-from emtui.core.table import Table
 from emtui.core.views import Cell, Row
 from emtui.options import OPTIONS, Options, choices, spelled
 from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
+from emtui.ui.dialogs.models import model_items
+from emtui.ui.state.setup import Setup
 from emtui.ui.widgets.field import Field
 
 _Apply = Callable[[dict[str, object]], object]  # takes the option with its new value
@@ -35,7 +36,7 @@ def option_row(name: str, asked: Options, settled: Options, fault: InputError | 
     return name, Cell(value, "main" if name in asked.given() else "faint")
 
 
-def ask_option(ui: Host, name: str, options: Options, table: Table, apply: _Apply) -> Field | None:
+def ask_option(ui: Host, name: str, options: Options, setup: Setup, apply: _Apply) -> Field | None:
     """Opens a menu if the values can be listed, and otherwise returns the field to open."""
     option, now = OPTIONS[name], spelled(getattr(options, name))
 
@@ -44,11 +45,12 @@ def ask_option(ui: Host, name: str, options: Options, table: Table, apply: _Appl
         Options().changed(**given)
         apply(given)
 
-    values = table.names if option.hint == "COL" else choices(name)
+    values = setup.table.names if option.hint == "COL" else choices(name)
     if not (values := values if option.hint else ("yes", "no")):
         return Field(name, now, keep, "default", selected=True)
-    about = {key: spec.title for key, spec in MODELS.items() if name == "model"}
-    items = [Item(value, about.get(value, ""), partial(apply, {name: value})) for value in values]
+    items = [Item(value, "", partial(apply, {name: value})) for value in values]
+    if name == "model":
+        items = model_items(setup.table, setup.options, lambda x: apply({name: x}))
     if getattr(Options, name) is None:
         unset = "none" if option.hint == "COL" else "auto"
         items.append(Item(unset, "", partial(apply, {name: None})))

@@ -100,7 +100,7 @@ class Preview(Dialog):
 
     def _option_line(self, draft: Draft, name: str) -> _Line:
         def ask() -> None:
-            if field := ask_option(self.ui, name, draft.options, draft.setup.table, self._set):
+            if field := ask_option(self.ui, name, draft.options, draft.setup, self._set):
                 self.ui.dialogs.ask(field)
 
         label, value = option_row(name, draft.setup.options, draft.options, draft.error)

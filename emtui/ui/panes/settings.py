@@ -50,7 +50,7 @@ class SettingsPane(Pane):
                 self.ui.panes.bring(self.key)
                 self.ask_for(lacking)
 
-        field = ask_option(self.ui, name, self._settled, self.ui.latest.setup.table, apply)
+        field = ask_option(self.ui, name, self._settled, self.ui.latest.setup, apply)
         self.ask(field)
 
     def nudge(self, direction: int) -> None:

@@ -15,8 +15,10 @@ from emtui.pictures.progress import score_view, score_view_count
 from emtui.pictures.rows.views import rows_view
 from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
+from emtui.reports.findings import pane_grid
 from emtui.ui.state.comparing import current_comparison
 from emtui.ui.state.explorer import Comparison, Explorer, Remark
+from emtui.ui.state.files import current_fit
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup
@@ -24,6 +26,7 @@ from emtui.ui.state.setup import Setup
 _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "model": "Model"}
 # In the seconds of `Model.cost`: under this, a bound is drawn before anything is shown.
 _QUICK_PASS = 0.0005
+_FINDINGS = -1  # as a view of the bound's pane
 
 Picks = Mapping[str, int]  # which view each pane shows; for the rows, 1 is least sure first
 PANES_IN_SIGHT = "beside"  # a pick that is 1 while a lesson shares the screen with a pane
@@ -79,13 +82,14 @@ class DisplayMaker:
             remark = explorer.remark if explorer.remark.text else Remark(why, ("add", "open"))
             return replace(display, views=views, remark=remark)
         counts = {
-            "bound": bound_view_count(run.scene),
+            "bound": len(_bound_pages(explorer, run)),
             "score": score_view_count(run.scene, run.search),
             "rows": 2,
             "model": model_view_count(run.problem),
         }
         which = {pane: picks.get(pane, 0) % max(count, 1) for pane, count in counts.items()}
-        drawn = self._views(run, which)
+        which["bound"] = _bound_pages(explorer, run)[which["bound"]]
+        drawn = self._views(explorer, run, which)
         if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
             drawn["score"] = starts_chart(run.problem, list(explorer.watcher.attempts), 0)
         speaks = explorer.remark.text or explorer.study
@@ -103,7 +107,10 @@ class DisplayMaker:
         """Take a slow bound one stage further: coarse, then fine. False if nothing came of it."""
         if (run := explorer.run) is None or _panes_hidden(explorer, picks):
             return False
-        key = run.scene, picks.get("bound", 0) % max(bound_view_count(run.scene), 1)
+        pages = _bound_pages(explorer, run)
+        if (page := pages[picks.get("bound", 0) % len(pages)]) == _FINDINGS:
+            return False
+        key = run.scene, page
         coarse = self._made.get("bound", (None,))[0] != key
         if not coarse and (self._bound_is_fine or explorer.playing):
             return False
@@ -123,14 +130,16 @@ class DisplayMaker:
             self._lesson = key, showing(study, LessonInput(study.values, *about_run))
         return self._lesson[1]
 
-    def _views(self, run: Run, which: Picks) -> dict[str, View]:
+    def _views(self, explorer: Explorer, run: Run, which: Picks) -> dict[str, View]:
         scene = run.scene
         makers: dict[str, Callable[[], View | None]] = {
             "model": lambda: model_view(scene, which["model"]),
             "score": lambda: score_view(scene, which["score"], run.search),
             "rows": lambda: rows_view(scene, bool(which["rows"])),
         }
-        if run.problem.model.cost < _QUICK_PASS:
+        if which["bound"] == _FINDINGS:
+            makers["bound"] = lambda: _findings(explorer)
+        elif run.problem.model.cost < _QUICK_PASS:
             makers["bound"] = lambda: bound_view(scene, which["bound"], False, bool)
             self._bound_is_fine = True
         views: dict[str, View] = {}
@@ -142,6 +151,19 @@ class DisplayMaker:
                     self._made[pane] = key, view
             views[pane] = view or Chart(title, note="Working it out…")
         return views
+
+
+def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
+    """An ended run has findings. They come first for someone's own rows, and not in a lesson."""
+    bounds = [*range(max(bound_view_count(run.scene), 1))]
+    if not run.stopped or explorer.study:
+        return bounds
+    return [*bounds, _FINDINGS] if explorer.setup.origin.kind == "example" else [_FINDINGS, *bounds]
+
+
+def _findings(explorer: Explorer) -> View | None:
+    fit = current_fit(explorer)
+    return None if fit is None else pane_grid(fit)
 
 
 def _panes_hidden(explorer: Explorer, picks: Picks) -> bool:
