@@ -30,6 +30,7 @@ class Inference:
     measures: Mapping[str, Floats] = field(default_factory=dict)  # as ability, in place of groups
     filled: Floats | None = None  # columns x rows; NaN where the cell was seen
     spread: Floats | None = None  # of `filled`: a standard deviation, or a level's probability
+    log_density: Floats | None = None  # given the earlier rows of its series or subject, if any
 
     @property
     def shares(self) -> Floats:
@@ -76,7 +77,8 @@ class Model(Protocol):
     def rough_start(self, rng: np.random.Generator) -> Params:
         """A rough start, which leaves something to watch."""
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference: ...
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
+        """Without `filling`, missing cells are left alone, which is quicker."""
 
     def sizes(self, statistics: Any) -> Floats:
         """Rows' worth of responsibility in each group."""

@@ -25,6 +25,7 @@ from emtui.problem.criteria import as_shown, criteria
 from emtui.problem.group_count import counts_to_compare, k_of_start
 from emtui.problem.problem import Problem, build_problem
 from emtui.problem.sweep import sweep
+from emtui.problem.unusual import fitted_densities, unusual_keys
 from emtui.readers.sources import Source
 
 
@@ -98,6 +99,7 @@ def conclude(
     params, names = em_run.point.params, problem.label_names
     series = series_ends(problem, params) if problem.spec.structure.chained else None
     asked, origin, groups = source.options, source.origin, problem.spec.group_count(problem.k)
+    densities = fitted_densities(problem, params)
     return Result(
         model=str(options.model),
         k=problem.k,
@@ -115,6 +117,7 @@ def conclude(
         sizes=model.sizes(em_run.point.statistics).tolist() if groups else [],
         **model.reported(params),
         **imported(problem.spec.structure.findings)(problem, params),
+        **unusual_keys(problem, params, densities),
         **spread,
         **_starts(problem, found),
         sweep=[candidate.row() for candidate in candidates] or None,
@@ -131,6 +134,7 @@ def conclude(
             problem,
             series,
             problem.preparation,
+            densities=densities,
         ),
     )
 

@@ -15,6 +15,7 @@ from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.problem import Problem
+from emtui.problem.unusual import Densities
 from emtui.readers.sources import Origin
 
 SCORES = {
@@ -26,6 +27,7 @@ SCORES = {
 # Keys that the JSON has only where they apply.
 _OPTIONAL: tuple[str, ...] = (*SCORES, "levels", "standard_errors", "intervals", "sweep")
 _OPTIONAL += ("reliability", "information", "group_means", "odds_ratios")
+_OPTIONAL += ("unusual_rows", "n_unusual")
 _OPTIONAL += ("profile", "cross_tables", "typical_rows", "unsure_rows", "n_unsure", "example_rows")
 _OPTIONAL += ("long_run_shares", "usual_stays", "spells", "n_spells", "weakest_items")
 
@@ -44,6 +46,7 @@ class Provenance:
     problem: Problem | None  # None once a saved fit's source has moved or changed
     ends: SeriesEnds | None = None  # of a hidden Markov model's series
     preparation: Preparation = UNPREPARED
+    densities: Densities | None = None  # None without a density, and in older saved fits
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -85,6 +88,8 @@ class Result:
     odds_ratios: dict[str, list[float]] | None = None  # by covariate, against the first group
     reliability: float | None = None  # of a test
     information: dict[str, list[float]] | None = None  # of the "test", at each "ability"
+    unusual_rows: list[int] | None = None  # by number; at most 20, the most unusual first
+    n_unusual: int | None = None  # rows far less likely than the model would produce
     standard_errors: dict[str, Any] | None = None
     intervals: dict[str, dict[str, Any]] | None = None  # "low" and "high", shaped like `params`
     starts: list[float]

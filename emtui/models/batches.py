@@ -127,6 +127,18 @@ def hard_responsibilities(scores: Floats, weights: Floats | None) -> Floats:
     return top[..., 0, :]
 
 
+def likeliest(responsibilities: Floats) -> Ints:
+    """`argmax(0)`, which is slow across a few long rows."""
+    if len(responsibilities) > 20:
+        return responsibilities.argmax(0)
+    top = np.maximum.reduce(responsibilities)
+    labels, behind = np.zeros(len(top), np.int8), np.ones(len(top), bool)
+    for group in responsibilities[:-1]:
+        behind &= group < top
+        labels += behind.view(np.int8)
+    return labels.astype(np.intp)
+
+
 def distinct(data: Data) -> Data:
     """Rows of small whole numbers, with repeats folded into weights where that pays."""
     keys, possible = np.zeros(len(data), np.int64), 1

@@ -121,11 +121,25 @@ class Grouped(Model):
                 )
         return scores
 
+    def with_constant(self, logs: Floats, values: Floats) -> Floats:
+        constant = self.family.constant(values)
+        return logs if constant is None else logs + constant
+
     def _inference(
-        self, params: Params, values: Floats, responsibilities: Floats, labels: Ints
+        self,
+        params: Params,
+        data: Data,
+        responsibilities: Floats,
+        labels: Ints,
+        logs: Floats,
+        filling: bool,
     ) -> Inference:
-        if not self.data.has_missing:
-            return Inference(responsibilities.T, labels)
+        """`logs` is each row's log density, without the family's constant."""
+        with arithmetic():
+            logs = self.with_constant(logs, values := data.values)
+        logs[data.left_out] = np.nan
+        if not (filling and self.data.has_missing):
+            return Inference(responsibilities.T, labels, log_density=logs)
         missing = np.isnan(values)
         filled, spread = np.full((2, *values.shape), np.nan)
         incomplete = np.flatnonzero(missing.any(0))
@@ -134,7 +148,7 @@ class Grouped(Model):
             parts = self._filled(params, values[:, rows], responsibilities[:, rows])
             for whole, part in zip((filled, spread), parts, strict=True):
                 whole[: len(part), rows] = np.where(missing[: len(part), rows], part, np.nan)
-        return Inference(responsibilities.T, labels, {}, filled, spread)
+        return Inference(responsibilities.T, labels, {}, filled, spread, logs)
 
     def _filled(
         self, params: Params, values: Floats, responsibilities: Floats

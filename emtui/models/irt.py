@@ -45,8 +45,8 @@ class ItemResponse(Mixture):
         information = {"ability": _REPORTED_ABILITIES.tolist(), "test": test.tolist()}
         return {"reliability": self.reliability(params), "information": information}
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
-        inference, nodes = super().infer(params, rows), self.items.nodes
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
+        inference, nodes = super().infer(params, rows, filling), self.items.nodes
         ability = inference.responsibilities @ nodes
         spread = np.sqrt((inference.responsibilities @ nodes**2 - ability**2).clip(0))
         return replace(inference, labels=None, measures={"ability": ability, "ability_sd": spread})

@@ -69,15 +69,37 @@ class _Members:
 
     def log_joint(self, params: Params, scores: Floats) -> Floats:
         """log p(member, class), from log p(row | group)."""
+        scores = self._by_class(scores)
+        if self._firsts is not None:
+            scores = np.add.reduceat(scores, self._firsts, -1)
+        scores += self._log_prior(params)
+        return scores
+
+    def _by_class(self, scores: Floats) -> Floats:
         if self._zero is not None:
             scores = np.concatenate([scores, self._zero + np.zeros_like(scores[..., :1, :])], -2)
         if self._labels is not None:
             batches.mask_by_labels(scores, self._labels)
-        if self._firsts is not None:
-            scores = np.add.reduceat(scores, self._firsts, -1)
-        prior = self._mixing.log_prior(params, self._design)
-        scores += prior if prior.shape[-1] == 1 else prior.repeat(self._repeats, -1)
         return scores
+
+    def _log_prior(self, params: Params) -> Floats:
+        prior = self._mixing.log_prior(params, self._design)
+        return prior if prior.shape[-1] == 1 else prior.repeat(self._repeats, -1)
+
+    def log_density(self, params: Params, scores: Floats, left_out: Ints) -> Floats:
+        """log p(row | its subject's earlier rows), from log p(row | group)."""
+        scores = self._by_class(scores.copy())
+        if self._firsts is None:
+            return batches.soft_responsibilities(scores + self._log_prior(params), None)
+        scores[:, left_out] = 0
+        scores[:, self._firsts] += self._log_prior(params)
+        # Running sums by doubling, since one sum over all subjects would lose their digits.
+        earlier, reach = np.arange(scores.shape[1]) - self._firsts.repeat(self._lengths), 1
+        while reach < self._lengths.max():
+            scores[:, reach:] += np.where(earlier[reach:] >= reach, scores[:, :-reach], 0)
+            reach *= 2
+        so_far = batches.soft_responsibilities(scores, None)
+        return np.where(earlier > 0, np.diff(so_far, prepend=0), so_far)
 
     def by_row(self, responsibilities: Floats) -> Floats:
         same = self._firsts is None
@@ -173,7 +195,7 @@ class Membership(Mixture):
     def _by_subject(self) -> Ints:
         return self.data.series()[0]
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         """With subjects, a few rows cost as much as all."""
         chosen = np.arange(len(self.data)) if rows is None else rows
         order = chosen if self.rows_independent else self._by_subject
@@ -181,11 +203,14 @@ class Membership(Mixture):
             return Inference(np.zeros((0, self.classes)), order)
         members = _Members(data := self.data.take(order), self.mixing)
         with arithmetic():
-            logs = self.log_densities(params, data.values, np.zeros(self.k))
-            self._assign(logs := members.log_joint(params, logs), None)
-        found = members.by_row(logs)
-        found = found if self.rows_independent else found[:, np.argsort(order)[chosen]]
-        return self._inference(params, self.data.values[:, chosen], found, found.argmax(0))
+            scores = self.log_densities(params, data.values, np.zeros(self.k))
+            logs = members.log_density(params, scores, data.left_out)
+            self._assign(scores := members.log_joint(params, scores), None)
+        found = members.by_row(scores)
+        if not self.rows_independent:
+            places = np.argsort(order)[chosen]
+            found, logs, data = found[:, places], logs[places], self.data.take(chosen)
+        return self._inference(params, data, found, batches.likeliest(found), logs, filling)
 
     def _filled(
         self, params: Params, values: Floats, responsibilities: Floats

@@ -1,6 +1,7 @@
 """Each row comes from one of k groups, or components: p(row) = Σ weight x p(row | group)."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -97,14 +98,17 @@ class Mixture(Grouped):
         prior = float(statistics.sizes @ self.mixing.log_weights(params))
         return prior + self.family.q_function(statistics, params)
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         data = self.data if rows is None else self.data.take(rows)
         responsibilities = self.log_densities(params, data.values, self.mixing.log_weights(params))
         if data.labels is not None:
             batches.mask_by_labels(responsibilities, data.labels)
         with arithmetic():
-            self._assign(responsibilities, None)
-        return self._inference(params, data.values, responsibilities, responsibilities.argmax(0))
+            soft = None if self.smooth else batches.soft_responsibilities(+responsibilities, None)
+            logs = self._assign(responsibilities, None)
+        labels = batches.likeliest(responsibilities)
+        logs = logs if soft is None else soft
+        return self._inference(params, data, responsibilities, labels, logs, filling)
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
         notices = super().notices(params, statistics, fixed)
@@ -174,8 +178,7 @@ class Mixture(Grouped):
             best = np.maximum.reduce(
                 self.log_densities(rough, values, self.mixing.log_weights(rough))
             )
-            constant = self.family.constant(values)
-            return best if constant is None else best + constant
+            return self.with_constant(best, values)
 
         rows = weighted_sample(self._rows, times * self._sample_size, rng, log_density)
         return self.on_rows(rows, len(self._rows) / len(rows))
@@ -193,6 +196,10 @@ class KMeans(Mixture):
 
     def log_likelihood(self, params: Params) -> float:
         return self._pass(params, self._assign, False)[0]
+
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
+        """Bare centres have no density."""
+        return replace(super().infer(params, rows, filling), log_density=None)
 
     def unit(self, score: float) -> float:
         """Twice the variance of a cell about its centre, so that `tol` ignores the data's units."""

@@ -1,9 +1,11 @@
 """A few numbers for every row, from one E step that criteria and findings share."""
 
 from dataclasses import dataclass
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emtui.core.arrays import Floats, Ints
 from emtui.engine.model import Inference, Model
@@ -19,6 +21,7 @@ class ByRow:
     labels: Ints  # the likeliest group, or the state on the likeliest path
     largest: Floats  # of the row's responsibilities
     entropies: Floats  # −Σ r log r
+    log_density: Floats | None = None  # NaN for a row that cannot be used
 
 
 _latest: WeakKeyDictionary[Model, tuple[Params, ByRow]] = WeakKeyDictionary()
@@ -29,14 +32,14 @@ def by_row(problem: Problem, params: Params) -> ByRow:
     if model not in _latest or _latest[model][0] is not params:
         pieces = 1 + count * model.classes // _NUMBERS_AT_ONCE * model.rows_independent
         with arithmetic():
-            parts = [
-                _reduced(model.infer(params, x)) for x in np.array_split(np.arange(count), pieces)
-            ]
+            spans = np.array_split(np.arange(count), pieces) if pieces > 1 else [None]
+            parts = [_reduced(model.infer(params, rows, filling=False)) for rows in spans]
         _latest[model] = params, ByRow(*map(np.concatenate, zip(*parts, strict=True)))
     return _latest[model][1]
 
 
-def _reduced(inference: Inference) -> tuple[Ints, Floats, Floats]:
+def _reduced(inference: Inference) -> list[NDArray[Any]]:
     shares = inference.responsibilities.T
     labels = shares.argmax(0) if inference.labels is None else inference.labels
-    return labels, shares.max(0), -(shares * log(shares)).sum(0)
+    found = [labels, shares.max(0), -np.einsum("gr,gr->r", shares, log(shares))]
+    return found if inference.log_density is None else [*found, inference.log_density]

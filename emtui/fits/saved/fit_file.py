@@ -14,6 +14,7 @@ from emtui.fits.result import Provenance, Result, plain
 from emtui.fits.saved import saved_source
 from emtui.fits.saved.saved_result import (
     expect,
+    read_densities,
     read_ends,
     read_preparation,
     read_result,
@@ -47,6 +48,8 @@ def save(fit: Result, path: Place) -> list[Notice]:
         "source": source,
         **({"series": asdict(provenance.ends)} if provenance.ends else {}),
     }
+    if provenance.densities:
+        document["densities"] = plain(asdict(provenance.densities))
     lines = [f'"{key}": {json.dumps(part, allow_nan=False)}' for key, part in document.items()]
     with writing(path, provenance.origin) as file:
         file.write("{\n" + ",\n".join(lines) + "\n}\n")
@@ -117,5 +120,7 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     provenance = Provenance(
         options, asked, origin, start, state, blocks, names, problem, ends, preparation
     )
+    if "densities" in document:
+        provenance = replace(provenance, densities=read_densities(document["densities"]))
     fit = Result(**read_result(result, blank), provenance=provenance)
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

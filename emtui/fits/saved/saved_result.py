@@ -21,6 +21,7 @@ from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.preparation import Preparation
 from emtui.problem.problem import Problem
+from emtui.problem.unusual import Densities
 
 _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
@@ -135,6 +136,16 @@ def read_ends(saved: Any, k: int) -> SeriesEnds:
     for _, *states in ends.last.values():
         expect(len(states) == k and min(states) >= 0 and abs(sum(states) - 1) < 1e-6, "series")
     return ends
+
+
+def read_densities(saved: Any) -> Densities:
+    lists = dict.fromkeys(["quantiles", "below", "up_to"], list[float])
+    expect(conforms(saved, {**lists, "unusual_below": float}), "densities")
+    quantiles, below, up_to = (np.array(saved[name], float) for name in lists)
+    expect(0 < len(quantiles) == len(below) == len(up_to), "densities")
+    percentages = np.concatenate([[0], np.column_stack([below, up_to]).ravel(), [100]])
+    expect((np.diff(quantiles) > 0).all() and (np.diff(percentages) >= 0).all(), "densities")
+    return Densities(quantiles, below, up_to, float(saved["unusual_below"]))
 
 
 def _expect_usable(blocks: Sequence[Block], values: Mapping[str, Any], part: str) -> None:

@@ -30,8 +30,13 @@ class Smoothed(NamedTuple):
     moves: Floats  # expected count of each transition
 
 
-def smooth(chain: Chain, emissions: Floats, segments: Segments) -> Smoothed:
-    """Turns `emissions`, in place, into each state's responsibility x its sequence's weight."""
+def smooth(
+    chain: Chain, emissions: Floats, segments: Segments, by_step: Floats | None = None
+) -> Smoothed:
+    """Turns `emissions`, in place, into each state's responsibility x its sequence's weight.
+
+    log p(step | the steps before it) is added to `by_step`, which is steps x segments.
+    """
     ring, count = chain.ring, emissions.shape[-1]
     before, after = chain.initial[..., None].repeat(count, -1), None
     if segments.linked:
@@ -39,7 +44,8 @@ def smooth(chain: Chain, emissions: Floats, segments: Segments) -> Smoothed:
 
     def summed(span: slice) -> tuple[Floats, Floats]:
         cells, weights = emissions[..., span], segments.weights[span]
-        log_likelihood = _forward(chain, cells, before[..., span]) @ weights
+        own = None if by_step is None else by_step[:, span]
+        log_likelihood = _forward(chain, cells, before[..., span], own) @ weights
         moves: Floats | float = 0.0
         if after is not None:
             moves = _cross(
@@ -116,15 +122,18 @@ def _neighbours(chain: Chain, transfers: Floats) -> tuple[Floats, Floats]:
     return before, after
 
 
-def _forward(chain: Chain, cells: Floats, before: Floats) -> Floats:
+def _forward(chain: Chain, cells: Floats, before: Floats, by_step: Floats | None) -> Floats:
     """Turns emissions into α, at any scale but for the last step. Returns each one's log total."""
     ring, onward, steps = chain.ring, chain.transitions.mT, cells.shape[-2]
     totals: Floats = np.zeros(1)
     for step in range(steps):
         alpha = cells[..., step, :]
         ring.times(alpha, ring.dot(onward, cells[..., step - 1, :]) if step else before, out=alpha)
-        if (step + 1) % chain.stride == 0 or step == steps - 1:
-            totals = totals + ring.to_log(ring.normalise(alpha, -2)[..., 0, :])
+        if (step + 1) % chain.stride == 0 or step == steps - 1 or by_step is not None:
+            scale = ring.to_log(ring.normalise(alpha, -2)[..., 0, :])
+            totals = totals + scale
+            if by_step is not None:
+                by_step[step] += scale
     return totals
 
 

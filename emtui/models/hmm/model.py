@@ -98,9 +98,16 @@ class HiddenMarkov(Grouped):
         return rough
 
     def _emissions(
-        self, kernel: Kernel, groups: tuple[int, ...], in_logs: bool = True
+        self,
+        kernel: Kernel,
+        groups: tuple[int, ...],
+        in_logs: bool = True,
+        tops: Floats | None = None,
     ) -> tuple[Floats, Any]:
-        """States x steps x segments, each relative to its best state, and the log of the rest."""
+        """States x steps x segments, each relative to its best state, and the log of the rest.
+
+        `tops` is given each cell's part of that rest, without the family's constant.
+        """
         emissions, observed = np.empty((*groups, self.segments.rows.size)), self.segments.observed
 
         def summed(batch: batches.Batch) -> tuple[Floats]:
@@ -117,6 +124,8 @@ class HiddenMarkov(Grouped):
             if observed is not None:
                 scores[..., ~observed.ravel()[batch.rows]] = 0
             top = batches.ceiling(scores)[..., 0, :]
+            if tops is not None:
+                tops.reshape(-1)[batch.rows] = top
             np.subtract(scores, top[..., None, :], out=out if in_logs else scores)
             if self._single and not in_logs:
                 batches.exponentiate(single := scores.astype(np.float32), single)
@@ -134,21 +143,27 @@ class HiddenMarkov(Grouped):
         return params if self.data.initial is None else {**params, "initial": even}
 
     def _exact(
-        self, params: Params, kernel: Kernel, segments: Segments
+        self, params: Params, kernel: Kernel, segments: Segments, by_step: Floats | None = None
     ) -> tuple[float, Floats, Floats]:
-        """log L, the weighted probability of each state in each cell, and the expected moves."""
+        """log L, the weighted probability of each state in each cell, and the expected moves.
+
+        `by_step` is given each cell's log density given the past, without the family's constant.
+        """
         params = self._begun(params)
         initial, transitions = params["initial"], params["transitions"]
         raised = np.maximum(transitions, _LEAST)
         stride = int(150 / max(-np.log10(raised.min()), 1e-3))
-        cells, rest = self._emissions(kernel, initial.shape, in_logs=False)
+        cells, rest = self._emissions(kernel, initial.shape, in_logs=False, tops=by_step)
         score, moves = smooth(
-            Chain(PROBABILITIES, np.maximum(initial, _LEAST), raised, stride), cells, segments
+            Chain(PROBABILITIES, np.maximum(initial, _LEAST), raised, stride),
+            cells,
+            segments,
+            by_step,
         )
         firsts = cells[..., 0, segments.first]
         if moves[transitions < _LEAST].sum() + firsts[initial < _LEAST].sum() > 1e-10:
-            cells, rest = self._emissions(kernel, initial.shape)
-            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, segments)
+            cells, rest = self._emissions(kernel, initial.shape, tops=by_step)
+            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, segments, by_step)
         return score + rest, cells, moves * (transitions > 0)
 
     def _restricted(
@@ -230,26 +245,28 @@ class HiddenMarkov(Grouped):
     def _unweighted(self) -> Segments:
         return replace(self.segments, weights=np.ones(len(self.segments.weights)))
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         """Labels follow the Viterbi path. A few rows cost as much as all."""
         kernel, segments = self.family.kernel(params, np.zeros(self.k)), self._unweighted
         responsibilities, path = (
             np.empty((self.k, len(self.data))),
             np.empty(len(self.data), np.intp),
         )
+        by_step, logs = np.empty(segments.rows.shape), np.empty(len(self.data))
         with arithmetic():
-            responsibilities[:, self.order] = segments.in_order(
-                self._posterior(params, kernel, segments)[1]
-            )[:, self._with_rows]
+            cells = self._exact(params, kernel, segments, by_step)[1]
+            cells = cells if self.exact else self._restricted(params, kernel, segments)[1]
+            responsibilities[:, self.order] = segments.in_order(cells)[:, self._with_rows]
+            logs[self.order] = segments.in_order(by_step)[self._with_rows]
             path[self.order] = segments.in_order(
                 viterbi(
                     *_logs(self._begun(params)), self._emissions(kernel, (self.k,))[0], segments
                 )
             )[self._with_rows]
         chosen = slice(None) if rows is None else rows
-        return self._inference(
-            params, self.data.values[:, chosen], responsibilities[:, chosen], path[chosen]
-        )
+        data = self.data if rows is None else self.data.take(rows)
+        found = responsibilities[:, chosen], path[chosen], logs[chosen]
+        return self._inference(params, data, *found, filling)
 
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
         draws = rng.random(count)

@@ -128,7 +128,7 @@ class Topics(Model):
     def sizes(self, statistics: Floats) -> Floats:
         return statistics.sum(1) * (self.weight / self.tokens)
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference:
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         counts = self.corpus.counts if rows is None else self.corpus.counts[rows]
         beta, gamma = self._beta(params)[0], np.empty((counts.shape[0], self.k))
         for batch in in_batches(counts, np.ones(len(gamma)), self.k):
