@@ -22,20 +22,36 @@ class ByRow:
     largest: Floats  # of the row's responsibilities
     entropies: Floats  # −Σ r log r
     log_density: Floats | None = None  # NaN for a row that cannot be used
+    whole: Floats | None = None  # the responsibilities, if they came in one piece
 
 
 _latest: WeakKeyDictionary[Model, tuple[Params, ByRow]] = WeakKeyDictionary()
 
 
 def by_row(problem: Problem, params: Params) -> ByRow:
-    model, count = problem.model, len(problem.data)
+    model = problem.model
     if model not in _latest or _latest[model][0] is not params:
-        pieces = 1 + count * model.classes // _NUMBERS_AT_ONCE * model.rows_independent
         with arithmetic():
-            spans = np.array_split(np.arange(count), pieces) if pieces > 1 else [None]
-            parts = [_reduced(model.infer(params, rows, filling=False)) for rows in spans]
-        _latest[model] = params, ByRow(*map(np.concatenate, zip(*parts, strict=True)))
+            _latest[model] = params, _pass(model, params, len(problem.data))
     return _latest[model][1]
+
+
+def responsibilities(problem: Problem, params: Params, rows: Ints) -> Floats:
+    """Of some rows, without a second pass over a series."""
+    if (whole := by_row(problem, params).whole) is not None:
+        return whole[rows]
+    return problem.model.infer(params, rows, filling=False).responsibilities
+
+
+def _pass(model: Model, params: Params, count: int) -> ByRow:
+    pieces = 1 + count * model.classes // _NUMBERS_AT_ONCE * model.rows_independent
+    if pieces == 1:
+        inference = model.infer(params, filling=False)
+        labels, largest, entropies = _reduced(inference)[:3]
+        return ByRow(labels, largest, entropies, inference.log_density, inference.responsibilities)
+    spans = np.array_split(np.arange(count), pieces)
+    parts = [_reduced(model.infer(params, rows, filling=False)) for rows in spans]
+    return ByRow(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _reduced(inference: Inference) -> list[NDArray[Any]]:

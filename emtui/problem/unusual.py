@@ -16,7 +16,7 @@ from emtui.problem.problem import Problem
 
 _MOST_LISTED = 20
 _MOST_SAMPLED = 30_000
-_SHARES = np.concatenate([[0], np.geomspace(1e-5, 0.05, 80), np.linspace(0.055, 1, 190)])
+_SHARES = np.concatenate([[0], np.geomspace(1e-5, 0.02, 50), np.linspace(0.0225, 1, 392)])
 _DECIMALS = 7  # so that equal rows tie, in whatever order their terms were added
 _DRAWN, _TAIL = 3000, 0.02
 _FALSE_ALARMS = 0.01  # expected in a table that the model itself produced

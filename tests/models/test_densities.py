@@ -30,7 +30,8 @@ def test_log_densities_sum_to_the_log_likelihood(model, extra, holes):
         assert logs_of(fit) is None and fit.unusual_rows is None
     else:
         assert np.nansum(logs_of(fit)) == pytest.approx(fit.log_likelihood, rel=1e-9)
-        assert fit.n_unusual <= 1
+        # With subjects, the sample puts lone zeros among other counts, which are unusual.
+        assert fit.n_unusual <= 1 or {"subject", "zero_inflated"} <= {*extra}
 
 
 def test_gaussian_rows_have_the_density_of_their_seen_cells():
@@ -104,7 +105,8 @@ def test_missing_cells_make_a_row_neither_typical_nor_unusual(width, unit):
 
 
 def test_a_penguin_of_50_kg_is_the_one_unusual_row():
-    clean = emtui.fit("penguins", model="gaussian", k=3)
+    measured = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+    clean = emtui.fit("penguins", columns=measured, k=3)
     data = clean.problem().data
     columns = dict(zip(data.columns, data.values.copy(), strict=True))
     columns["body_mass_g"][99] = 50_000
