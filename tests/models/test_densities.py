@@ -105,11 +105,11 @@ def test_missing_cells_make_a_row_neither_typical_nor_unusual(width, unit):
 
 
 def test_a_penguin_of_50_kg_is_the_one_unusual_row():
-    measured = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+    measured = ["bill_length", "bill_depth", "flipper", "mass"]
     clean = emtui.fit("penguins", columns=measured, k=3)
     data = clean.problem().data
     columns = dict(zip(data.columns, data.values.copy(), strict=True))
-    columns["body_mass_g"][99] = 50_000
+    columns["mass"][99] = 50_000
     assert clean.unusual_rows == []
     for k in (1, 3):
         fit = emtui.fit(columns, model="gaussian", k=k)
