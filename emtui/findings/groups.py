@@ -8,7 +8,7 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.engine.spaces import Params
 from emtui.findings.profile import Profiled, cross_table, profile, usable_columns
-from emtui.problem.by_row import ByRow, by_row
+from emtui.problem.by_row import ByRow, by_row, responsibilities
 from emtui.problem.problem import Problem
 
 SURE = 0.8  # the least responsibility of a row that is not called unsure
@@ -45,7 +45,7 @@ def described(problem: Problem, params: Params) -> dict[str, Any]:
     rows, factors = _some_rows(
         each.labels, weights, classes, min(max(most, _LEAST_ROWS), _MOST_ROWS)
     )
-    shares = problem.model.infer(params, rows).responsibilities.T * weights[rows] * factors
+    shares = responsibilities(problem, params, rows).T * weights[rows] * factors
     entries = profile(columns, rows, shares)
     beside = {x.column.name: x.column for x in columns if x.column.levels and not x.modelled}
     names = [entry["column"] for entry in entries if entry["column"] in beside and classes > 1]

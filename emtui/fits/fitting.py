@@ -27,6 +27,7 @@ from emtui.problem.group_count import counts_to_compare, k_of_start
 from emtui.problem.problem import Problem, build_problem
 from emtui.problem.separation import separation
 from emtui.problem.sweep import sweep, with_one_fewer
+from emtui.problem.unusual import fitted_densities, unusual_keys
 from emtui.readers.sources import Source
 
 
@@ -109,6 +110,7 @@ def conclude(
     params, names = em_run.point.params, problem.label_names
     series = series_ends(problem, params) if problem.spec.structure.chained else None
     asked, origin, groups = source.options, source.origin, problem.spec.group_count(problem.k)
+    densities = fitted_densities(problem, params)
     return Result(
         model=str(options.model),
         k=problem.k,
@@ -127,6 +129,7 @@ def conclude(
         sizes=model.sizes(em_run.point.statistics).tolist() if groups else [],
         **model.reported(params),
         **imported(problem.spec.structure.findings)(problem, params),
+        **unusual_keys(problem, params, densities),
         **spread,
         **_starts(problem, found),
         sweep=[candidate.row() for candidate in candidates] or None,
@@ -143,6 +146,7 @@ def conclude(
             problem,
             series,
             problem.preparation,
+            densities=densities,
         ),
     )
 
