@@ -134,6 +134,18 @@ def doubts(responsibilities: Floats) -> Floats:
     return np.array([np.ones(len(entropies)), -log(responsibilities.max(0)), entropies])
 
 
+def likeliest(responsibilities: Floats) -> Ints:
+    """`argmax(0)`, which is slow across a few long rows."""
+    if len(responsibilities) > 20:
+        return responsibilities.argmax(0)
+    top = np.maximum.reduce(responsibilities)
+    labels, behind = np.zeros(len(top), np.int8), np.ones(len(top), bool)
+    for group in responsibilities[:-1]:
+        behind &= group < top
+        labels += behind.view(np.int8)
+    return labels.astype(np.intp)
+
+
 def distinct(data: Data) -> Data:
     """Rows of small whole numbers, with repeats folded into weights where that pays."""
     keys, possible = np.zeros(len(data), np.int64), 1
