@@ -74,7 +74,8 @@ def test_every_model_with_a_likelihood_is_tested(model, extra, monkeypatch):
     data = fit.problem().data
     (values,), given = drawn_from(fit, 1), np.ones(len(data.values), bool)
     given[data.explained] = False
-    assert (np.isnan(values) == np.isnan(data.values)).all()
+    scored = ~np.isnan(data.values[given]).any(0)  # a row without its predictors has no density
+    assert (np.isnan(values) == np.isnan(data.values))[:, scored].all()
     if "event" not in extra:
         np.testing.assert_array_equal(values[given], data.values[given])
 
