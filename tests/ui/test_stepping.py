@@ -108,6 +108,18 @@ async def test_comparing_k_opens_the_chosen_row():
         assert screen.explorer.comparison is known
 
 
+async def test_the_table_of_k_lists_each_best_shape_and_then_tests_it(monkeypatch):
+    monkeypatch.setattr(comparing, "USUAL_COUNTS", range(1, 3))
+    monkeypatch.setattr("emtui.problem.bootstrap.MOST_REPLICATES", 4)
+    async with exploring("faithful", columns="waiting", test_k=True) as screen:
+        await screen.press("K")
+        table = screen.within("dialog")
+        assert all(word in table for word in ("ICL", "entropy", "smallest", " 0.20 ", "tied"))
+        assert "2 full" not in " ".join(table.split())
+        await screen.press("a")
+        assert "2 full" in " ".join(screen.within("dialog").split())
+
+
 async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch):
     paused, resume = threading.Event(), threading.Event()
 
