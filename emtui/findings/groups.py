@@ -23,7 +23,7 @@ def of_groups(problem: Problem, params: Params) -> dict[str, Any]:
     least = unsure[smallest(each.largest[unsure], _MOST_LISTED)].tolist()
     return {
         **described(problem, params),
-        "n_unsure": len(unsure),
+        "n_unsure": round(float(weights[unsure].sum())),
         "unsure_rows": list(map(problem.table.row_number, least)),
     }
 

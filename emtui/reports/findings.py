@@ -102,7 +102,7 @@ def _sentences(fit: Result) -> Iterator[str]:
 
 def _rows(rows: Sequence[int], count: int) -> str:
     some = listed((f"{row:,}" for row in rows[:3]), 3)
-    return f"{', most of all' if count > 3 else ':'} row{'s' * (count > 1)} {some}"
+    return f"{', most of all' if count > 3 else ':'} row{'s' * (len(rows) > 1)} {some}"
 
 
 def _unusual(fit: Result) -> Iterator[str]:
@@ -165,7 +165,11 @@ def _examples(fit: Result) -> Iterator[Grid]:
         )
         for row in numbers[:2]:
             opening = ""
-            if problem and text and (index := problem.table.row_index(row)) < len(problem.table):
+            if (
+                problem
+                and text
+                and (index := problem.table.row_index(row)) in range(len(text.values))
+            ):
                 opening = text.name_of(text.values[index])
             rows.append(["", f"{row:,}", opening[:_EXCERPT] + "…" * (len(opening) > _EXCERPT)])
     headings = [Heading("topic", "left"), Heading("row"), Heading("words and examples", "left")]

@@ -17,6 +17,7 @@ from emtui.engine.params import Block, shown
 from emtui.engine.spaces import Log, Params
 from emtui.fits.applying import needed, problem_with_levels
 from emtui.fits.result import KEYS, SCORES
+from emtui.fits.saved import saved_findings
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.preparation import Preparation
@@ -66,7 +67,7 @@ def conforms(value: Any, kind: Any) -> bool:
         return type(value) is outer and all(conforms(part, inner[-1]) for part in parts)
     if kind is float:
         return type(value) in (int, float) and math.isfinite(value)
-    return kind is Any or type(value) is kind
+    return kind is Any or (type(value) is kind and (kind is not int or abs(value) < 1e300))
 
 
 def stand_in(
@@ -177,6 +178,7 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     expect(any(result[name] is not None for name in SCORES) and result["trace"], "score")
     expect(result["total_weight"] > 0 and (result["inertia"] or 0) >= 0, "score")
     expect(all(0 <= result[name] < 1e18 for name in ("n", "rounds", "n_parameters")), "run")
+    expect(saved_findings.are_sound(result, conforms), "findings")
     result["notes"] = [
         Note(text, _OPENINGS.get(" ".join(text.split()[:2]), "other")) for text in result["notes"]
     ]
