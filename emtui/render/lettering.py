@@ -17,7 +17,7 @@ Line = list[Segment]
 
 _ASCII = {
     **dict(zip("●▲△○◆◇■□★▼▽┃│─┤└┬×·•−–—↑↓▸‘’“”", "@^+O$%#=*vv||-+++x.*---^v>''\"\"", strict=True)),
-    **{"█": "#", "━": "=", "╸": "-"},
+    **{"━": "=", "╸": "-"},
     **{"→": "->", "←": "<-", "±": "+-", "≤": "<=", "≥": ">=", "≈": "~", "²": "^2", "ℓ": "l"},
 }
 # Terminals disagree about the width of what these join, which would shear a row.

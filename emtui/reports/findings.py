@@ -27,9 +27,9 @@ def finding_grids(fit: Result) -> list[Grid]:
 
 def pane_grid(fit: Result) -> Grid:
     """All of it as one grid, with the further tables in words."""
-    first, *further = finding_grids(fit)
+    first = _groups(fit, narrow=True) if fit.groups else _items(fit)
     if fit.example_rows:
-        return replace(further[0], title=first.title, notes=first.notes)
+        return replace(next(_examples(fit)), title=first.title, notes=first.notes)
     spells = [f"{x.text} {since} to {until}" for x, since, until, _ in _shown_spells(fit)]
     dated = [f"{_spell_title(fit, len(spells))}: {'; '.join(spells)}."] if spells else []
     on_k = of_kind(fit.notes, "k-chosen")
@@ -55,7 +55,7 @@ def verdict(fit: Result) -> str:
     return f"{groups}, {_graded(fit.entropy, _APART)} (entropy {fit.entropy:.2f})"
 
 
-def _groups(fit: Result) -> Grid:
+def _groups(fit: Result, narrow: bool = False) -> Grid:
     total, count = sum(fit.sizes) or 1.0, min(len(fit.groups), _MOST_GROUPS)
     names = [f"{x} {_share(size / total)}" for x, size in zip(fit.groups, fit.sizes, strict=True)]
     headings = [Heading("", "left"), *(Heading(names[at], tone=at) for at in range(count))]
@@ -63,7 +63,7 @@ def _groups(fit: Result) -> Grid:
     rows: list[Row] = [
         [f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]
     ]
-    rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count)]
+    rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count, narrow)]
     if fit.long_run_shares and fit.usual_stays:
         stays = [number(stay, 3) if stay else "for ever" for stay in fit.usual_stays]
         rows += [

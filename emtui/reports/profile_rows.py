@@ -16,16 +16,17 @@ _MOST_NAMED = 4  # groups that leave room for a level's name in each cell
 Shares = Sequence[Mapping[str, float]]
 
 
-def profile_rows(entry: Mapping[str, Any], groups: int) -> list[Row]:
+def profile_rows(entry: Mapping[str, Any], groups: int, narrow: bool) -> list[Row]:
+    """If `narrow`, no cell holds the name of a level."""
     name, cells = _cut(entry["column"], _LONGEST_NAME), entry["by_group"][:groups]
     if "sd_by_group" in entry:
         lines = {
             name: _numbers(cells, entry["sd_by_group"][:groups], entry["differs_in"] == "spread")
         }
     else:
-        lines = _levels(name, cells)
+        lines = _levels(name, cells, not narrow and groups <= _MOST_NAMED)
     filled = round(_BAR * entry["strength"])
-    bar = Cell("█" * filled, "accent") if filled else Cell("·", "faint")
+    bar = Cell("━" * filled, "accent") if filled else Cell("·", "faint")
     return [
         [label + " *" * (not entry["modelled"]), *own, "" if at else bar]
         for at, (label, own) in enumerate(lines.items())
@@ -51,13 +52,13 @@ def _numbers(means: Sequence[float | None], sds: Sequence[float | None], spread:
     return [spelled(x) + f" ± {spelled(sd)}" * spread for x, sd in zip(means, sds, strict=True)]
 
 
-def _levels(name: str, groups: Shares) -> dict[str, list[str]]:
+def _levels(name: str, groups: Shares, named: bool) -> dict[str, list[str]]:
     """A rating's mean; each group's commonest level, if those differ; or the levels that vary."""
     levels, shares = list(groups[0]), np.array([list(own.values()) for own in groups])
     scores, commonest = np.array(list(map(parsing.number, levels))), shares.argmax(1)
     if len(levels) > 3 and np.isfinite(scores).all():
         return {f"{name} (mean)": [number(mean, 2) for mean in (shares @ scores).tolist()]}
-    if len(levels) > 2 and len(groups) <= _MOST_NAMED and (np.ptp(commonest) or len(groups) == 1):
+    if len(levels) > 2 and named and (np.ptp(commonest) or len(groups) == 1):
         pairs = zip(commonest, shares.max(1), strict=True)
         return {name: [f"{_cut(levels[at], _LONGEST_LEVEL)} {share:.0%}" for at, share in pairs]}
     varying = np.sort(np.argsort(-np.ptp(shares, 0), kind="stable")[: min(len(groups), 3)])

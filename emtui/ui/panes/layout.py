@@ -2,6 +2,7 @@
 
 from textual.containers import Container, Vertical
 
+from emtui.core.views import Grid
 from emtui.ui.contracts import Host
 from emtui.ui.panes.data import DataPane
 from emtui.ui.panes.pane import Pane
@@ -16,6 +17,7 @@ _COLUMNS = {
 }
 _SHARED = (("score", "model"), ("data", "start", "settings"))  # places, on a narrow screen
 _WIDE, _NARROW = (110, 28), (70, 18)  # the least columns and rows of each layout
+_COLUMNS_BESIDE_OTHERS = 6  # of findings, on a wide screen
 
 
 class PaneLayout(Container):
@@ -29,7 +31,7 @@ class PaneLayout(Container):
             for name, keys in _COLUMNS.items()
         }
         super().__init__(*self._columns)
-        self.zoomed = False
+        self.zoomed, self._ui, self._findings = False, ui, 0
         self._recent = ["bound", "model", "start", "rows", "score", "data", "settings"]
 
     @property
@@ -67,17 +69,28 @@ class PaneLayout(Container):
         self.lay_out()
 
     def redraw(self) -> None:
+        if self._findings != self._findings_in_front():
+            self.lay_out()
+            return
         for pane in self.by_key.values():
             if pane.display:
                 pane.redraw()
 
+    def _findings_in_front(self) -> int:
+        """How many columns they have, if their pane has the keys. They then get more room."""
+        view = self._ui.latest.views.get("bound")
+        shown = self._ui.latest.has_findings and self.current.key == "bound"
+        return max(len(view.headings), 1) if shown and isinstance(view, Grid) else 0
+
     def lay_out(self) -> None:
         width, height = self.app.size
         wide, narrow = (width >= least[0] and height >= least[1] for least in (_WIDE, _NARROW))
-        shown = self._recent
+        self._findings = findings = self._findings_in_front()
+        alone = self.zoomed or not narrow or findings > _COLUMNS_BESIDE_OTHERS * wide
+        shown = [key for key in self._recent if not (findings and key == "rows")]
         for key, pane in self.by_key.items():
             place = next((keys for keys in _SHARED if key in keys and not wide), (key,))
-            rivals = shown if self.zoomed or not narrow else [k for k in shown if k in place]
+            rivals = shown if alone else [k for k in shown if k in place]
             pane.display = rivals[:1] == [key]
             pane.tabs = (pane,) if rivals is shown else [self.by_key[each] for each in place]
             pane.grid.has_keys = pane is self.current
@@ -86,4 +99,5 @@ class PaneLayout(Container):
             column.display = any(self.by_key[key].display for key in keys)
         several = sum(column.display for column in self._columns) > 1
         self.set_classes(("-wide" if wide else "-narrow") if several else "")
+        self.set_class(bool(findings), "-findings")
         self.redraw()

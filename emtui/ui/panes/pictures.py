@@ -13,6 +13,7 @@ from emtui.ui.widgets.chart import ChartView
 
 class BoundPane(Pane):
     key, label = "bound", "Bound"
+    offers = ("view",)  # under the findings
 
     def while_dragged(self, held: Chart, latest: View) -> View:
         """Only the mark moves, since each new start would draw another curve under it."""

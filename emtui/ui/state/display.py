@@ -49,6 +49,7 @@ class Display:
     comparison: Comparison | None = None
     offer: Comparison | None = None
     lesson: Showing | None = None
+    has_findings: bool = False  # in the bound's pane
 
 
 class DisplayMaker:
@@ -101,6 +102,7 @@ class DisplayMaker:
             counts=counts,
             remark=explorer.remark if speaks else _narrated(run, self._step_key),
             notices=run.notices,
+            has_findings=which["bound"] == _FINDINGS,
         )
 
     def refine(self, explorer: Explorer, picks: Picks, halted: Callable[[], bool]) -> bool:
