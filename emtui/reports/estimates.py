@@ -105,6 +105,15 @@ def by_topic(fit: Result) -> Iterator[Grid]:
     yield Grid.of("Topics", headings, rows, notes + cut(MOST_LINES, fit.k, "topics"))
 
 
+def effect_rows(fit: Result, most: int) -> list[list[str]]:
+    """Slopes and odds ratios, which say what a group is where its means do not."""
+    arrays, blocks = _arrays(fit), _in_role(fit, "slope", "odds")
+    lines = (
+        x for block in blocks for x in islice(_BY_ROLE.get(block.role, _entries)(fit, block), most)
+    )
+    return [[line.name, *line.texts(line.of(arrays))] for line in lines]
+
+
 def cut(most: int, count: int, things: str) -> list[str]:
     return [f"The first {most} of {count:,} {things}; {_THE_REST}"] * (count > most)
 

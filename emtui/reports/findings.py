@@ -3,33 +3,35 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from emtui.columns.transforms import IN_TIME
 from emtui.core.notes import of_kind
 from emtui.core.text import counted, listed, number
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.findings.groups import SURE
 from emtui.fits.result import Result
 from emtui.problem.lookup import lookup
+from emtui.reports.estimates import effect_rows
 from emtui.reports.profile_rows import profile_rows
 
 _MOST_GROUPS, _MOST_COLUMNS, _MOST_LEVELS = 12, 8, 12
-_MOST_SPELLS, _EXCERPT = 12, 160
-# From these entropies and indices up. Under 0.6, one row in five or more is in the wrong group.
+_MOST_SPELLS, _MOST_EFFECTS, _TOP_WORDS, _EXCERPT = 12, 4, 6, 160
+# From these entropies and indices up. 0.8 is the usual bar for using the labels.
 _APART = {0.8: "well apart", 0.6: "overlapping in part", 0.0: "overlapping widely"}
 _MATCH = {0.8: "closely", 0.4: "in part", 0.1: "loosely", -1.0: "hardly at all"}
 _WORTH_A_TABLE = 0.1
 
 
-def finding_grids(fit: Result) -> list[Grid]:
+def finding_grids(fit: Result, narrow: bool = False) -> list[Grid]:
     """The first says it all in short."""
-    first = _groups(fit) if fit.groups else _items(fit)
+    first = _groups(fit, narrow) if fit.groups else _items(fit)
     return [first, *_spells(fit), *_examples(fit), *_cross_tables(fit)]
 
 
 def pane_grid(fit: Result) -> Grid:
     """All of it as one grid, with the further tables in words."""
-    first = _groups(fit, narrow=True) if fit.groups else _items(fit)
+    first = finding_grids(fit, narrow=True)[0]
     if fit.example_rows:
-        return replace(next(_examples(fit)), title=first.title, notes=first.notes)
+        return replace(next(_examples(fit)), title=first.title)
     spells = [f"{x.text} {since} to {until}" for x, since, until, _ in _shown_spells(fit)]
     dated = [f"{_spell_title(fit, len(spells))}: {'; '.join(spells)}."] if spells else []
     on_k = of_kind(fit.notes, "k-chosen")
@@ -55,7 +57,7 @@ def verdict(fit: Result) -> str:
     return f"{groups}, {_graded(fit.entropy, _APART)} (entropy {fit.entropy:.2f})"
 
 
-def _groups(fit: Result, narrow: bool = False) -> Grid:
+def _groups(fit: Result, narrow: bool) -> Grid:
     total, count = sum(fit.sizes) or 1.0, min(len(fit.groups), _MOST_GROUPS)
     names = [f"{x} {_share(size / total)}" for x, size in zip(fit.groups, fit.sizes, strict=True)]
     headings = [Heading("", "left"), *(Heading(names[at], tone=at) for at in range(count))]
@@ -63,7 +65,14 @@ def _groups(fit: Result, narrow: bool = False) -> Grid:
     rows: list[Row] = [
         [f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]
     ]
-    rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count, narrow)]
+    rows += [row[: 1 + count] for row in effect_rows(fit, _MOST_EFFECTS)]
+    if fit.provenance.options.event:  # the mean of censored times is too short
+        means = (fit.group_means or {}).items()
+        rows += [
+            [f"fitted mean {x}", *(number(mean, 3) for mean in own[:count])] for x, own in means
+        ]
+    for entry in entries[:_MOST_COLUMNS]:
+        rows += profile_rows({**entry, "column": _named(fit, entry["column"])}, count, narrow)
     if fit.long_run_shares and fit.usual_stays:
         stays = [number(stay, 3) if stay else "for ever" for stay in fit.usual_stays]
         rows += [
@@ -72,12 +81,24 @@ def _groups(fit: Result, narrow: bool = False) -> Grid:
         ]
     if entries and count > 1:
         headings.append(Heading("tells apart", "left", spare=1))
-    rows = [[*row, ""][: len(headings)] for row in rows]
+    rows = [[*row, *[""] * count][: len(headings)] for row in rows]
     return Grid.of(f"Findings: {verdict(fit)}", headings, rows, [*_sentences(fit)])
+
+
+def _named(fit: Result, column: str) -> str:
+    hows = (fit.provenance.options.transform or {}).get(column, ())
+    return f"{column} ({', '.join(hows)})" if {*hows} & {*IN_TIME} else column
+
+
+def _top_words(fit: Result, topic: int) -> str:
+    words, chances = (fit.levels or {})["words"], fit.params["topics"][topic]
+    return ", ".join(words[at] for at in (-chances).argsort(kind="stable")[:_TOP_WORDS])
 
 
 def _sentences(fit: Result) -> Iterator[str]:
     noun, entries = fit.spec.structure.row_noun, fit.profile or []
+    for topic in range(len(fit.example_rows or ()))[:_MOST_GROUPS]:
+        yield f"{fit.groups[topic]}: {_top_words(fit, topic)}."
     for at, table in enumerate(fit.cross_tables or ()):
         if (index := table["adjusted_rand"]) >= _WORTH_A_TABLE or not at:
             match = f"The groups match {table['column']} {_graded(index, _MATCH)}"
@@ -93,7 +114,7 @@ def _sentences(fit: Result) -> Iterator[str]:
     if len(typical := [f"{row:,} for {group}" for group, row in pairs if row]) > 1:
         yield f"Typical rows: {', '.join(typical)}."
     if marked := [x["column"] for x in entries[:_MOST_COLUMNS] if not x["modelled"]]:
-        yield f"* Not fitted: {listed(marked, _MOST_COLUMNS)}."
+        yield f"Not fitted, and marked *: {listed(marked, _MOST_COLUMNS)}."
     if (rest := len(entries) - _MOST_COLUMNS) > 0:
         yield f"--json has {counted(rest, 'less telling column')} too."
     if len(fit.groups) > _MOST_GROUPS:
@@ -155,14 +176,11 @@ def _examples(fit: Result) -> Iterator[Grid]:
     """A saved fit keeps only their row numbers, so their words need the rows."""
     if not fit.example_rows:
         return
-    problem, words = fit.provenance.problem, (fit.levels or {})["words"]
+    problem = fit.provenance.problem
     text = lookup(problem.table, problem.options.text or "") if problem else None
     rows: list[Row] = []
     for topic, numbers in enumerate(fit.example_rows[:_MOST_GROUPS]):
-        top = (-fit.params["topics"][topic]).argsort(kind="stable")[:6]
-        rows.append(
-            [Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)]
-        )
+        rows.append([Cell(fit.groups[topic], topic), "", Cell(_top_words(fit, topic), topic)])
         for row in numbers[:2]:
             opening = ""
             if (

@@ -63,6 +63,6 @@ def _levels(name: str, groups: Shares, named: bool) -> dict[str, list[str]]:
         return {name: [f"{_cut(levels[at], _LONGEST_LEVEL)} {share:.0%}" for at, share in pairs]}
     varying = np.sort(np.argsort(-np.ptp(shares, 0), kind="stable")[: min(len(groups), 3)])
     return {
-        f"{name} = {_cut(levels[at], _LONGEST_LEVEL)}": [f"{x:.0%}" for x in shares[:, at]]
+        f"{name} = {_cut(levels[at], _LONGEST_NAME)}": [f"{x:.0%}" for x in shares[:, at]]
         for at in (varying if len(levels) > 2 else [-1])
     }

@@ -56,15 +56,15 @@ def report_html(fit: Result) -> str:
     scores = [*score_facts(vars(fit)), ("Free parameters", f"{fit.n_parameters:,}")]
     sweep: list[View] = [sweep_chart(fit.sweep), *sweep_grids(fit)] if fit.sweep else []
     optimised = next(x for x in ("bound", *SCORES) if getattr(fit, x) is not None)
-    on_k, (first, *further) = notes_on_k(fit), finding_grids(fit)
+    on_k, (first, *further) = notes_on_k(fit), finding_grids(fit, narrow=True)
     top = _tag("p", f"{source_name(fit)}, {counted(fit.n, 'row')}. {headline(fit)}.")
     notes = [note for note in fit.notes if note not in on_k]
     method = _pairs("scores", scores) + _pairs("facts", facts(fit, shared=True))
     body = [
         f"<header>{_tag('h1', first.title.partition(': ')[2])}{top}</header>",
         _list("warnings", [each["message"] for each in fit.warnings]),
-        _list("findings", [*on_k, *first.notes]),
-        _figures([replace(first, title="Findings", notes=()), *further]),
+        _figures([replace(first, title="", notes=())], _list("findings", [*first.notes, *on_k])),
+        _figures(further),
         _section("Model and data", _figures(model_pictures(fit))),
         _section("How many groups", _figures(sweep)),
         _section("Parameters", _figures(parameter_grids(fit))),
@@ -93,10 +93,10 @@ def _section(title: str, inner: str) -> str:
     return inner and f"<section>{_tag('h2', title)}\n{inner}</section>"
 
 
-def _figures(views: Iterable[View]) -> str:
+def _figures(views: Iterable[View], beside: str = "") -> str:
     drawn = [chart_svg(v) if isinstance(v, Chart) else grid_html(v, _MOST_ROWS) for v in views]
     inner = "".join(f"<figure>{each}</figure>\n" for each in drawn)
-    return inner and f'<div class="figures">{inner}</div>'
+    return inner and f'<div class="figures">{inner}{beside}</div>'
 
 
 def _pairs(kind: str, pairs: Iterable[tuple[str, str]]) -> str:
