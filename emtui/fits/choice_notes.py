@@ -70,7 +70,7 @@ def _test_notes(problem: Problem, candidates: Sequence[Candidate]) -> Iterator[s
             f"No p-value for k = {listed(untested)}: the test was stopped, or one group fewer "
             "has no sound fit to draw tables from."
         )
-    noun, said = problem.spec.structure.group_noun, []
+    noun, said = problem.spec.structure.group_noun, list[str]()
     for k, p in p_values.items():
         if p is None:
             break

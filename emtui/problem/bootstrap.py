@@ -15,7 +15,7 @@ from numpy.random import Generator
 from emtui.core.data import Data
 from emtui.core.errors import InputError
 from emtui.engine.em_run import EMRun
-from emtui.engine.model import SAME_PEAK
+from emtui.engine.model import SAME_PEAK, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.search.attempts import Attempt, by_rank
 from emtui.engine.search.multi_start import MultiStart
@@ -95,8 +95,7 @@ def p_value(null: Problem, known: Candidate | None, watcher: Watcher) -> float |
     None if it was stopped, or if the null has no fit that tables can be drawn from.
     """
     options, first = null.options, known.start if known else None
-    # The searches must not show themselves as the fit's own, but they keep its progress alive.
-    quiet = Watcher(lambda _: watcher.halted(), watcher.stop)  # type: ignore[arg-type]
+    quiet = _quiet(watcher)
     found = (known and known.search) or search(
         null.model, options, quiet, first, null.model.enough_rows
     )
@@ -124,14 +123,23 @@ def p_value(null: Problem, known: Candidate | None, watcher: Watcher) -> float |
     return as_large / drawn if as_large == _ENOUGH_AS_LARGE else (as_large + 1) / (drawn + 1)
 
 
+def _quiet(watcher: Watcher) -> Watcher:
+    """For searches that keep the progress line alive, but do not show as the fit's own."""
+
+    def report(_: Watcher) -> None:
+        watcher.halted()
+
+    return Watcher(report, watcher.stop)
+
+
 def _gain(null: Problem, truth: Params, rng: Generator, watcher: Watcher) -> float:
     """In log L, from one more group. A collapsed or tiny one gains nothing, as in a sweep."""
     options = null.options
     models = null.model, null.rebuilt(replace(options, k=null.k + 1), null.data).model
-    sample = null.model.sample(rng)
+    sample = cast(Grouped, null.model.sample(rng))
     larger = models[1].on_rows_of(sample)
 
-    def leader(model: Grouped, starts: list[Params]) -> Attempt:
+    def leader(model: Model, starts: list[Params]) -> Attempt:
         runs = MultiStart(model, options, {}, rng, watcher, model.enough_rows)
         if not (attempts := runs.launch(starts, borrowed=False)):
             raise InputError("no start could be scored; leave out --test-k", option="test_k")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from emtui.catalog import applies
 from emtui.core.arrays import Floats
 from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params, log
@@ -17,16 +18,14 @@ from emtui.problem.problem import Problem
 UNRATED = {"icl": None, "entropy": None}
 
 
-def has_posterior(problem: Problem) -> bool:
-    """Whether responsibilities are the probabilities of groups, under a likelihood."""
-    return problem.options.e_step == "exact" and not (
-        problem.spec.structure.k_assumed or problem.spec.structure.only_k
-    )
+def _has_posterior(problem: Problem) -> bool:
+    """Whether responsibilities are the probabilities of groups, as a test of k needs too."""
+    return problem.options.e_step == "exact" and applies("test_k", problem.spec)
 
 
 def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
     """`icl` and `entropy` of a finished fit, from the pass that its findings share."""
-    if problem.options.subject or not has_posterior(problem):
+    if problem.options.subject or not _has_posterior(problem):
         return separation_by_member(problem, params, bic)
     rows, weights = by_row(problem, params), problem.data.weights
     weights = np.ones(len(problem.data)) if weights is None else weights
@@ -36,7 +35,7 @@ def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
 
 def separation_by_member(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
     """The same from the model's own members: subjects, folded rows or a weighted sample."""
-    if not has_posterior(problem):
+    if not _has_posterior(problem):
         return UNRATED
     with arithmetic():
         return _rated(problem.model.doubts(params), problem.model.classes, bic)
