@@ -60,11 +60,11 @@ def report_html(fit: Result) -> str:
     top = _tag("p", f"{source_name(fit)}, {counted(fit.n, 'row')}. {headline(fit)}.")
     notes = [note for note in fit.notes if note not in on_k]
     method = _pairs("scores", scores) + _pairs("facts", facts(fit, shared=True))
+    lead = _figure(replace(first, title="", notes=())) + _list("findings", [*first.notes, *on_k])
     body = [
         f"<header>{_tag('h1', first.title.partition(': ')[2])}{top}</header>",
         _list("warnings", [each["message"] for each in fit.warnings]),
-        _figures([replace(first, title="", notes=())], _list("findings", [*first.notes, *on_k])),
-        _figures(further),
+        f'<div class="lead">{lead}{"".join(map(_figure, further))}</div>',
         _section("Model and data", _figures(model_pictures(fit))),
         _section("How many groups", _figures(sweep)),
         _section("Parameters", _figures(parameter_grids(fit))),
@@ -93,10 +93,14 @@ def _section(title: str, inner: str) -> str:
     return inner and f"<section>{_tag('h2', title)}\n{inner}</section>"
 
 
-def _figures(views: Iterable[View], beside: str = "") -> str:
-    drawn = [chart_svg(v) if isinstance(v, Chart) else grid_html(v, _MOST_ROWS) for v in views]
-    inner = "".join(f"<figure>{each}</figure>\n" for each in drawn)
-    return inner and f'<div class="figures">{inner}{beside}</div>'
+def _figure(view: View) -> str:
+    drawn = chart_svg(view) if isinstance(view, Chart) else grid_html(view, _MOST_ROWS)
+    return f"<figure>{drawn}</figure>\n"
+
+
+def _figures(views: Iterable[View]) -> str:
+    inner = "".join(map(_figure, views))
+    return inner and f'<div class="figures">{inner}</div>'
 
 
 def _pairs(kind: str, pairs: Iterable[tuple[str, str]]) -> str:
