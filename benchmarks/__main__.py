@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-SECTIONS = ["choosing", "rounds", "fits", "command", "screen", "peaks"]
+SECTIONS = ["choosing", "rounds", "fits", "families", "command", "screen", "peaks"]
 
 
 def _figure(value: float | None, unit: str = "") -> str:

@@ -8,7 +8,6 @@ import numpy as np
 
 from benchmarks import made_up
 from benchmarks.timing import Row, python
-from emtui.catalog import MODELS
 from emtui.options import flag
 
 _SCRIPT = """
@@ -61,7 +60,7 @@ def whole_command():
 
 
 def every_model():
-    for model in MODELS:
+    for model in made_up.MODELS:
         for rows in (500, 200_000):
             data, options = made_up.table(model, rows)
             flags = [f"{flag(name)}={value}" for name, value in options.items()]

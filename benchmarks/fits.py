@@ -84,9 +84,9 @@ def time_to_the_peak():
 
 
 def default_fits():
-    for model, spec in MODELS.items():
+    for model in made_up.MODELS:
         data, options = made_up.table(model, 1000)
-        counts = range(2, 7) if "k" in spec.options else [None]
+        counts = range(2, 7) if "k" in MODELS[model].options else [None]
         slowest = max(cpu_ms(partial(emtui.fit, data, **options | {"k": k}), 1) for k in counts)
         work = f"Default {model} fit, {len(data):,} x {data.shape[1]}"
         work += ", slowest of k = 2 to 6" * (len(counts) > 1)

@@ -4,6 +4,10 @@ import os
 
 import numpy as np
 
+# Those that `table` can make. The others have the section `families`.
+MODELS = ["binomial", "gaussian", "kmeans", "poisson", "categorical", "regression"]
+MODELS += ["hmm-gaussian", "hmm-poisson", "hmm-categorical", "irt-1pl", "irt-2pl", "lda"]
+
 
 def generator():
     return np.random.default_rng(int(os.environ.get("BENCHMARK_SEED", "0")))
@@ -55,6 +59,37 @@ def answers(rows, items):
     return (rng.logistic(size=logits.shape) < logits).astype(int)
 
 
+def ratings(rows, items, levels=5):
+    rng = generator()
+    thresholds = np.linspace(-1.5, 1.5, levels - 1) + rng.normal(0, 0.5, (items, 1))
+    felt = rng.normal(size=(rows, 1)) + rng.logistic(size=(rows, items)) / rng.uniform(
+        0.8, 2.2, items
+    )
+    return (felt[..., None] > thresholds).sum(2) + 1
+
+
+def named(x, prefix="x"):
+    return {f"{prefix}{j + 1}": column for j, column in enumerate(x.T)}
+
+
+def mixed(hidden, kinds, missing=0.0):
+    """(columns, their kinds), with as many columns of each kind as `kinds` says."""
+    rng = generator().spawn(1)[0]  # `hidden` may come from the same seed
+    k, columns, kind = hidden.max() + 1, {}, {}
+    draw = {
+        "gaussian": lambda at: rng.normal(at),
+        "lognormal": lambda at: rng.lognormal(at / 2, 0.5),
+        "negative-binomial": lambda at: rng.poisson(rng.gamma(3, np.exp(at / 2))),
+        "categorical": lambda at: np.digitize(rng.logistic(at), [-1, 1]),
+    }
+    for family, count in kinds.items():
+        for j in range(count):
+            cells = draw[family](rng.permutation(np.linspace(-1, 1, k))[hidden])
+            columns[f"{family}{j + 1}"] = np.where(rng.random(len(cells)) < missing, np.nan, cells)
+            kind[f"{family}{j + 1}"] = family
+    return columns, kind
+
+
 def documents(count, words, topics):
     rng = generator()
     chances = rng.dirichlet(np.full(topics, 0.2), count) @ rng.dirichlet(
@@ -65,7 +100,7 @@ def documents(count, words, topics):
 
 
 def table(model, rows):
-    """(data, options) for any model."""
+    """(data, options) for any of `MODELS`."""
     rng, options = generator(), {"model": model, "k": 3}
     if model.startswith("hmm"):
         return series(model, rows, 3)[0], options

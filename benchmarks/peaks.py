@@ -5,7 +5,7 @@ import time
 from threadpoolctl import threadpool_limits
 
 import emtui
-from tests.samples import cases
+from benchmarks.reference import cases
 
 HEADINGS = "Case|emtui, ten seeds|Slowest fit|Peer|Its rate, 40 seeds"
 SEEDS = range(10)
