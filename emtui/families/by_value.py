@@ -71,6 +71,8 @@ class ByValue(Numerical, Columnwise):
         self.width = 4 * self.d
         self.work = self.width + round(self.k * (2 * self.d + evaluations * distinct))
         self.terms = round(40 * self.d + 130 * evaluations * distinct)
+        if self.discrete:  # rows that repeat may be folded, but every value stays
+            self.overhead = 2.5e-7 * self.k * min(distinct * some.shape[1], 100 * self.d)
 
     def pack(self, values: Floats) -> Distinct:
         return Distinct(values)

@@ -16,10 +16,14 @@ _LARGEST_COUNT = 1e12  # beyond this, rounding in count x log(rate) swamps the l
 
 
 def refuse_other_than_counts(data: Data, columns: Flags, instead: str) -> None:
-    values = data.values if columns.all() else np.where(columns[:, None], data.values, 0)
-    data.refuse(values < 0, "is negative, so it is not a count", instead)
-    data.refuse(values > np.floor(values), "is not a whole number", instead)
-    data.refuse(values > _LARGEST_COUNT, "is over the limit of 1e12", instead)
+    values, flags = data.values[columns], np.zeros(data.values.shape, bool)
+    for wrong, reason in [
+        (values < 0, "is negative, so it is not a count"),
+        (values > np.floor(values), "is not a whole number"),
+        (values > _LARGEST_COUNT, "is over the limit of 1e12"),
+    ]:
+        flags[columns] = wrong
+        data.refuse(flags, reason, instead)
 
 
 class CountFamily(Columnwise):
@@ -126,6 +130,9 @@ class Poisson(CountFamily, Linear):
 
 def log_factorial(counts: Floats) -> Floats:
     """Without SciPy, whose import takes longer than a small fit."""
+    if counts.min(initial=0) >= 0 and (most := counts.max(initial=0)) < counts.size / 50:
+        logs = np.array([math.lgamma(count + 1) for count in range(int(most) + 1)])
+        return logs[counts.astype(np.intp)]
     distinct = np.unique(counts)
     logs = np.array([math.lgamma(count + 1) for count in distinct.tolist()])
     return logs[np.searchsorted(distinct, counts)]

@@ -28,12 +28,23 @@ class _Rows:
     """All 0 for a row that misses a cell, which then says nothing."""
 
     def __init__(self, design: Floats, counts: Floats, trials: Floats) -> None:
-        whole = ~np.isnan(design.sum(0) + counts + trials)
-        self.x, self.y, self.m = (np.where(whole, each, 0) for each in (design, counts, trials))
+        self.x, self.y, self.m = design, counts, trials
+        if (lacking := np.isnan(design.sum(0) + counts + trials)).any():
+            self.x, self.y, self.m = (np.where(lacking, 0, x) for x in (design, counts, trials))
 
     @cached_property
-    def pairs(self) -> Floats:
+    def reach(self) -> Floats:
+        return np.abs(self.x).max(1)
+
+    @cached_property
+    def _pairs(self) -> Floats:
         return (self.x[:, None] * self.x).reshape(len(self.x) ** 2, -1).T
+
+    def squares(self, weights: Floats) -> Floats:
+        """Σ weight x xᵀ. Keeping the products pays only if many groups share them."""
+        if weights.size < self.x.size:
+            return product(weights[..., None, :] * self.x, self.x.T)
+        return product(weights, self._pairs).reshape(*weights.shape[:-1], len(self.x), -1)
 
 
 class _Kernel(Keeping):
@@ -56,7 +67,7 @@ class _Linked(Numerical):
         self._trials = data.column_of("trials") if "trials" in data.roles else None
         refuse_other_than_counts(data, np.arange(len(data.values)) >= p, "regression")
         self.width, self.work = (p + 2) ** 2, (p + 2) ** 2 + 12 * k
-        self.terms, self.least_rows, self.overhead = 400 + 3 * self.width, p + 1.5, 2e-6 * k
+        self.terms, self.least_rows, self.overhead = 200 + 3 * self.width, p + 1.5, 2e-6 * k
         totals = np.nansum(self._counts(data.values), 1)
         self._usual = float(self.link((totals[0] + 0.5) / (totals[1] + 1)))
         heights, slopes = self._lines.spaces(self._usual)
@@ -83,6 +94,9 @@ class _Linked(Numerical):
         trials = np.ones(values.shape[1]) if self._trials is None else values[self._trials]
         return values[self._target], trials
 
+    def _whole_counts(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values.sum(0)), 0, self._counts(values))
+
     def pack(self, values: Floats) -> _Rows:
         return _Rows(self._lines.design(values), *self._counts(values))
 
@@ -105,23 +119,19 @@ class _Linked(Numerical):
 
         def derivatives(point: Floats) -> Derivatives:
             def summed(rows: _Rows, r: Floats) -> tuple[Floats, ...]:
-                eta = product(old + point @ ways.T, rows.x)
-                (means, variances), trials = self.moments(eta), r * rows.m
-                return (
-                    np.vecdot(r * rows.y, eta) - np.vecdot(trials, self.cumulant(eta)),
-                    product(r * rows.y - trials * means, rows.x.T),
-                    product(trials * variances, rows.pairs),
-                )
+                means, variances = self.moments(product(old + point @ ways.T, rows.x))
+                residuals = r * (rows.y - rows.m * means)
+                return product(residuals, rows.x.T), rows.squares(r * rows.m * variances)
 
-            height, gradient, curvature = statistics.total(summed)
-            curvature = curvature.reshape(*old.shape, -1)
-            return Derivatives(height, gradient @ ways, -ways.T @ curvature @ ways)
+            gradient, curvature = statistics.total(summed)
+            return Derivatives(None, gradient @ ways, -ways.T @ curvature @ ways)
 
         best = maximise(
             lambda point: self._heights(statistics, old + point @ ways.T),
             derivatives,
             np.zeros((*old.shape[:-1], ways.shape[1])),
             enough=enough(statistics.sizes, self.is_rough),
+            reach=np.max([rows.reach for rows, _ in statistics.batches], 0) @ np.abs(ways),
         )
         return self._lines.moved(params, best @ ways.T, fixed)
 
@@ -182,7 +192,7 @@ class PoissonRegression(_Linked):
         return (means := self.cumulant(eta)), means
 
     def constant(self, values: Floats) -> Floats:
-        return -log_factorial(self.pack(values).y)
+        return -log_factorial(self._whole_counts(values)[0])
 
     def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
         return CountFamily.poisson(rng, means)
@@ -205,15 +215,15 @@ class LogisticRegression(_Linked):
         return np.log(mean / (1 - mean))
 
     def cumulant(self, eta: Floats) -> Floats:
-        return np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
+        return np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta)))  # quicker than log1p
 
     def moments(self, eta: Floats) -> tuple[Floats, Floats]:
         odds = np.exp(eta.clip(-_HIGHEST, _HIGHEST))
         return (means := odds / (1 + odds)), means / (1 + odds)
 
     def constant(self, values: Floats) -> Floats:
-        rows = self.pack(values)
-        return log_factorial(rows.m) - log_factorial(rows.y) - log_factorial(rows.m - rows.y)
+        y, m = self._whole_counts(values)
+        return log_factorial(m) - log_factorial(y) - log_factorial(m - y)
 
     def sample(self, rng: np.random.Generator, means: Floats, trials: Floats) -> Floats:
         return rng.binomial(trials.astype(np.int64), means) * 1.0

@@ -52,8 +52,10 @@ class LinearPredictor:
         return _Intercepts(usual, unit, self._middle, self._names[1]), slopes
 
     def design(self, values: Floats) -> Floats:
-        x = (values[: self.p] - self._middle[:, None]) / self._scale[:, None]
-        return np.vstack([np.ones(values.shape[1]), x])
+        design = np.ones((1 + self.p, values.shape[1]))
+        np.subtract(values[: self.p], self._middle[:, None], out=design[1:])
+        design[1:] /= self._scale[:, None]
+        return design
 
     def of(self, params: Params) -> Floats:
         intercepts, slopes = (params[name] for name in self._names)
@@ -79,9 +81,10 @@ class LinearPredictor:
     def notices(self, option: str) -> list[Notice]:
         names, values = np.array(self._data.columns), self._data.used.values
         notices = scales.constant_notices(self._data.columns, self._varying, option)
-        x = self.design(values)[1:][self._varying]
-        if len(x) > 1 and (whole := ~np.isnan(values).any(0)).any():
-            variances, axes = np.linalg.eigh(np.cov(x[:, whole], bias=True))
+        if self._varying.sum() > 1 and (whole := ~np.isnan(values).any(0)).any():
+            x = self.design(values if whole.all() else values[:, whole])[1:]
+            x -= x.mean(1, keepdims=True)
+            variances, axes = np.linalg.eigh((x @ x.T)[self._varying][:, self._varying] / len(x.T))
             if (collinear := (np.abs(axes[:, variances < 1e-10]) > 1e-3).any(1)).any():
                 message = (
                     f"Columns {listed(names[self._varying][collinear])} are collinear, so their "

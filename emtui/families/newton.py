@@ -23,7 +23,7 @@ _DIFFERENCE = 2e-4  # balances rounding against the third derivative
 
 
 class Derivatives(NamedTuple):
-    height: Floats
+    height: Floats | None  # unless that would be further work
     gradient: Floats  # ... x p
     hessian: Floats  # ... x p x p
 
@@ -39,8 +39,13 @@ def maximise(
     free: Flags | bool = True,
     limits: Limits = (-np.inf, np.inf),
     enough: Floats | float = SETTLED,
+    reach: Floats | None = None,
 ) -> Floats:
-    """Moves the `free` coordinates, until a step has promised a gain under `enough`."""
+    """Moves the `free` coordinates, until a step has promised a gain under `enough`.
+
+    `reach` is for a log-linear height: the most that a unit of each coordinate moves any row's
+    line. Over a step that moves none by 1, curvature grows under e-fold, so it is sure to climb.
+    """
     if not point.size:
         return point
     (low, high), going = limits, np.ones(point.shape[:-1], bool)
@@ -48,32 +53,40 @@ def maximise(
         here, gradient, hessian = derivatives(point)
         blocked = np.where(gradient > 0, point >= high, point <= low)
         step, promise = _step(gradient, hessian, free & ~blocked & going[..., None])
-        level = here - _ROUNDING * np.abs(here)
-        for _ in range(_MOST_CUTS):
-            trial = np.where(step != 0, (point + step).clip(low, high), point)
-            if not (fell := ~((reached := height(trial)) >= level) & step.any(-1)).any():
-                break
-            step[fell] /= 4
-        point = np.where(fell[..., None], point, trial)
-        # Where the slope is still steepening, a small gain says nothing of what is to come.
-        steepening = ((hessian.diagonal(0, -2, -1) > 0) & (step != 0)).any(-1)
-        more = (promise > enough) | (steepening & (reached > here + _LEAST_GAIN))
-        if not (going := going & more & ~fell).any():
+        more = promise > enough
+        if reach is not None and (np.abs(step) @ reach).max() < 1:
+            point = point + step
+        else:
+            here = height(point) if here is None else here
+            level = here - _ROUNDING * np.abs(here)
+            for _ in range(_MOST_CUTS):
+                trial = np.where(step != 0, (point + step).clip(low, high), point)
+                if not (fell := ~((reached := height(trial)) >= level) & step.any(-1)).any():
+                    break
+                step[fell] /= 4
+            point = np.where(fell[..., None], point, trial)
+            # Where the slope is still steepening, a small gain says nothing of what is to come.
+            steepening = ((hessian.diagonal(0, -2, -1) > 0) & (step != 0)).any(-1)
+            more = (more | (steepening & (reached > here + _LEAST_GAIN))) & ~fell
+        if not (going := going & more).any():
             break
     return point
 
 
 def _step(gradient: Floats, hessian: Floats, moving: Flags) -> tuple[Floats, Floats]:
     """−H⁻¹ g and the gain that it promises. Where H is no dome, each coordinate climbs alone."""
+    if gradient.shape[-1] == 1:  # the same in far fewer calls
+        step = gradient / (np.abs(hessian[..., 0]) + 1e-200)
+        step = np.where(moving & np.isfinite(gradient + hessian[..., 0]), step, 0)
+        return step.clip(-_LONGEST, _LONGEST), np.where(step, step * gradient / 2, 0)[..., 0]
     moving = moving & np.isfinite(gradient) & np.isfinite(hessian).all(-1)
     scale = np.where(moving, (np.abs(hessian.diagonal(0, -2, -1)) + 1e-200) ** -0.5, 0)
-    step = slope = np.where(moving, gradient * scale, 0)
-    if (size := gradient.shape[-1]) > 1:
-        both = moving[..., None] & moving[..., None, :]
-        curvature = np.where(both, -hessian * scale[..., None] * scale[..., None, :], 0)
-        curvature += np.eye(size) * (_DAMPING + ~moving[..., None])
-        newton = np.linalg.solve(curvature, slope[..., None])[..., 0]
-        step = np.where(np.vecdot(newton, slope)[..., None] > 0, newton, slope)
+    slope = np.where(moving, gradient * scale, 0)
+    both = moving[..., None] & moving[..., None, :]
+    curvature = np.where(both, -hessian * scale[..., None] * scale[..., None, :], 0)
+    curvature += np.eye(gradient.shape[-1]) * (_DAMPING + ~moving[..., None])
+    newton = np.linalg.solve(curvature, slope[..., None])[..., 0]
+    step = np.where(np.vecdot(newton, slope)[..., None] > 0, newton, slope)
     promise, step = np.vecdot(step, slope) / 2, step * scale
     return step / np.maximum(np.abs(step).max(-1, keepdims=True) / _LONGEST, 1), promise
 

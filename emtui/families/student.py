@@ -18,15 +18,20 @@ from emtui.engine.spaces import Common, Params, Tail
 from emtui.families.family import Kernel, blend
 from emtui.families.gaussian.full import Gaussian
 from emtui.families.gaussian.whitening import Direct, Moments, Rows, Whitened
-from emtui.families.newton import by_differences, maximise
+from emtui.families.newton import Derivatives, maximise
 from emtui.families.numerical import Keeping, Kept, Numerical, enough
 from emtui.options import Options
 
 _DEGREES = Tail(1.0, 1000.0)  # from a Cauchy to all but a normal
 _FIRST_DEGREES = 12.0
+_NUDGE = 2e-3  # in log ν, for differences
+_NEARBY = np.exp(_NUDGE * np.arange(-1, 2))[:, None]
 _MOST_CYCLES = 200  # of an M step
 _SETTLED, _PART_LEFT = 1e-9, 1e-6  # a cycle's gain in Q that ends it, alone or as a part of all
-_LOG_GAMMA = np.vectorize(math.lgamma, otypes=[float])
+
+
+def _log_gamma(x: Floats) -> Floats:
+    return np.array([*map(math.lgamma, x.ravel().tolist())]).reshape(x.shape)
 
 
 class _Rows(Rows):
@@ -35,6 +40,7 @@ class _Rows(Rows):
         seen = (~np.isnan(values)).sum(0)
         self.counts, places = np.unique(seen, return_inverse=True)  # of seen cells
         self.places = places if len(self.counts) > 1 else places[:1]
+        self.with_count = 1.0 * (self.counts[:, None] == seen)
 
 
 class _Distances:
@@ -46,18 +52,64 @@ class _Distances:
         self.squares = np.einsum("...dn,...dn->...n", z, z)
         self.at_centre = normal.at_centre(self.whitened)
 
+    def _levels(self, degrees: Floats) -> Floats:
+        """For each count of seen cells."""
+        half, m = degrees / 2, self.rows.counts / 2
+        return _log_gamma(half + m) - _log_gamma(half) - m * np.log(half)
+
     def tails(self, degrees: Floats) -> Floats:
         """log p, over the normal density at the group's centre. `degrees` is ... x 1 x 1."""
-        half, m = degrees / 2, self.rows.counts / 2
-        level = _LOG_GAMMA(half + m) - _LOG_GAMMA(half) - m * np.log(half)
-        falls = np.log1p(self.squares / degrees)
-        falls *= -(half + m[self.rows.places])
-        falls += level[..., self.rows.places]
+        falls = np.log(1 + self.squares / degrees)  # quicker than log1p
+        falls *= (degrees + self.rows.counts[self.rows.places]) / -2
+        falls += self._levels(degrees)[..., self.rows.places]
         return falls
+
+    def derivatives(self, degrees: Floats, r: Floats) -> tuple[Floats, ...]:
+        """Σ r x `tails`, and its derivatives in log ν. Those of log Γ are by differences."""
+        levels = self._levels(degrees * _NEARBY) @ (self.rows.with_count @ r.sum(-2)[..., None])
+        under, level, over = levels[..., 0].T
+        ratios, half = 1 + self.squares / degrees, degrees[..., 0, 0] / 2
+        logs, far = np.log(ratios), 1 - 1 / ratios
+        powers = r * ((degrees + self.rows.counts[self.rows.places]) / 2)
+        pairs = (powers, logs), (r, logs), (r, far), (powers, far), (powers, far / ratios)
+        fall, by_logs, by_far, first, second = np.array([np.vecdot(*x) for x in pairs]).sum(-1)
+        slope = (over - under) / (2 * _NUDGE) + first - half * by_logs
+        bend = (over + under - 2 * level) / _NUDGE**2 + half * (2 * by_far - by_logs) - second
+        return level - fall, slope[..., None], bend[..., None, None]
 
     def trust(self, degrees: Floats) -> Floats:
         """(ν + m) / (ν + δ): what each row counts for in its group's mean."""
         return (degrees + self.rows.counts[self.rows.places]) / (degrees + self.squares)
+
+
+class _Seen:
+    """Every batch's distances at some parameters, with Q there and as ν alone moves."""
+
+    def __init__(self, normal: Direct, statistics: Kept, params: Params) -> None:
+        (batches,) = statistics.total(lambda rows, r: ([(_Distances(normal, rows), r)],))
+        self.normal, self.rows = normal, Kept(statistics.sizes, batches)
+        self._start = np.log(params["degrees_of_freedom"][..., :1])
+        self._here = self._derivatives(self._start)
+
+    def height(self) -> Floats:
+        (centres,) = self.rows.total(lambda x, r: ((r * x.at_centre).sum((-2, -1)),))
+        return centres + self._here.height
+
+    def _tails(self, point: Floats) -> Floats:
+        degrees = np.exp(point)[..., None]
+        return self.rows.total(lambda x, r: (np.vecdot(r, x.tails(degrees)).sum(-1),))[0]
+
+    def _derivatives(self, point: Floats) -> Derivatives:
+        return Derivatives(
+            *self.rows.total(lambda x, r: x.derivatives(np.exp(point)[..., None], r))
+        )
+
+    def best_degrees(self, rough: bool) -> Floats:
+        def derivatives(point: Floats) -> Derivatives:
+            return self._here if point is self._start else self._derivatives(point)
+
+        gain, limits = enough(self.rows.sizes.sum(-1), rough), _DEGREES.newton_limits
+        return np.exp(maximise(self._tails, derivatives, self._start, True, limits, gain))
 
 
 class _Kernel(Keeping):
@@ -103,63 +155,45 @@ class Student(Numerical):
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
         return _Kernel(self._direct(params, offsets), _degrees(params))
 
-    def _heights(self, statistics: Kept, params: Params) -> Floats:
-        kernel = self.kernel(params, np.zeros(statistics.sizes.shape))
-        return statistics.total(lambda rows, r: (np.vecdot(r, kernel.log_density(rows)),))[0].sum(
-            -1
-        )
-
     def q_function(self, statistics: Kept, params: Params) -> float:
-        return float(self._heights(statistics, params))
+        return float(_Seen(self._direct(params), statistics, params).height())
 
     def m_step(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
         """Cycles that trust far rows less, for as long as Q rises."""
         params = {block.name: params[block.name] for block in self.blocks}
+        seen = _Seen(self._direct(params), statistics, params)
         if self.is_rough:
-            return self._cycle(statistics, params, fixed)
-        first = height = self._heights(statistics, params)
+            return self._cycle(seen, params, fixed)
+        first = height = seen.height()
         for _ in range(_MOST_CYCLES):
-            trial = self._cycle(statistics, params, fixed)
-            reached, rounding = self._heights(statistics, trial), 1e-14 * np.abs(height)
+            trial = self._cycle(seen, params, fixed)
+            seen = _Seen(self._direct(trial), statistics, trial)
+            reached, rounding = seen.height(), 1e-14 * np.abs(height)
             going = reached - height > rounding + _SETTLED + _PART_LEFT * (height - first)
             rose = reached >= height - rounding  # as it does but on the variance floor
             params = {name: np.where(rose.T, trial[name].T, x.T).T for name, x in params.items()}
             if not going.any():
                 break
+            if not rose.all():
+                seen = _Seen(self._direct(params), statistics, params)
             height = np.fmax(reached, height)
         return params
 
-    def _cycle(self, statistics: Kept, params: Params, fixed: Collection[str]) -> Params:
+    def _cycle(self, seen: _Seen, params: Params, fixed: Collection[str]) -> Params:
         """ν by Newton's method, and then μ and Σ as a normal's, with each row weighed by its trust.
 
         Dividing Σ by the total trust, not by the rows, has the same peak and reaches it sooner
         (Kent, Tyler and Vardi, 1994).
         """
-        normal, degrees = self._direct(params), params["degrees_of_freedom"]
-        (batches,) = statistics.total(lambda rows, r: ([(_Distances(normal, rows), r)],))
-        seen = Kept(statistics.sizes, batches)
-
-        def height(point: Floats) -> Floats:
-            trial = np.exp(point)[..., None]
-            return seen.total(lambda x, r: (np.vecdot(r, x.tails(trial)).sum(-1),))[0]
-
+        normal, degrees = seen.normal, params["degrees_of_freedom"]
         if "degrees_of_freedom" not in fixed:
-            start, gain = np.log(degrees[..., :1]), enough(seen.sizes.sum(-1), self.is_rough)
-            best = maximise(
-                height,
-                lambda x: by_differences(height, x, 10),
-                start,
-                True,
-                _DEGREES.newton_limits,
-                gain,
-            )
-            degrees = np.exp(best).repeat(self.k, -1)
+            degrees = seen.best_degrees(self.is_rough).repeat(self.k, -1)
 
         def summed(x: _Distances, responsibilities: Floats) -> tuple[Floats]:
             z = x.whitened.z * np.sqrt(x.trust(degrees[..., :1, None]))[..., None, :]
             return (normal.sums(Whitened(z, x.whitened.unknown), responsibilities),)
 
-        moments: Moments = normal.statistics(seen.total(summed)[0])
+        moments: Moments = normal.statistics(seen.rows.total(summed)[0])
         held = {*fixed, "covariances"} if "scales" in fixed else fixed
         means, factors = self._normal.m_step(moments, _as_normal(params), held).values()
         return {"means": means, "scales": factors, "degrees_of_freedom": degrees}

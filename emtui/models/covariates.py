@@ -96,9 +96,8 @@ class Covariates(Mixing):
         return {_NAMES[0]: np.log(sizes / sizes[..., :1]), _NAMES[1]: flat}
 
     def _heights(self, members: Kept, lines: Floats) -> Floats:
-        return members.total(lambda z, r: (np.vecdot(r, _log_softmax(product(lines, z))).sum(-1),))[
-            0
-        ]
+        (each,) = members.total(lambda z, r: (np.vecdot(r, _log_softmax(product(lines, z))),))
+        return each.sum(-1)
 
     def q_function(self, members: Kept, params: Params) -> float:
         return float(self._heights(members, self._lines.of(params)))
@@ -109,27 +108,30 @@ class Covariates(Mixing):
         starts, free, m = old.shape[:-2], old.shape[-2] - 1, ways.shape[1]
 
         def moves(point: Floats) -> Floats:
-            return np.insert(point.reshape(*starts, free, m), 0, 0, -2) @ ways.T
+            return np.eye(free + 1, free, -1) @ point.reshape(*starts, free, m) @ ways.T
 
         def derivatives(point: Floats) -> Derivatives:
             def summed(design: Floats, r: Floats) -> tuple[Floats, ...]:
-                logs, z = _log_softmax(product(old + moves(point), design)), ways.T @ design
-                shares, rows = np.exp(logs[..., 1:, :]), r.sum(-2, keepdims=True)
-                tilted = shares[..., None, :] * z  # groups x coefficients x rows
-                own = (tilted * rows[..., None, :]) @ z.T
-                flat = tilted.reshape(*starts, free * m, -1)
-                gradient = (r[..., 1:, :] - rows * shares) @ z.T
-                return np.vecdot(r, logs).sum(-1), gradient, own, (flat * rows) @ flat.mT
+                batches.soft_responsibilities(shares := product(old + moves(point), design), None)
+                z, rows = ways.T @ design, r.sum(-2, keepdims=True)
+                expected = shares[..., 1:, :] * rows
+                # Groups x coefficients x rows.
+                tilted, weighted = (x[..., None, :] * z for x in (shares[..., 1:, :], expected))
+                flat = (*starts, free * m, -1)
+                across = weighted.reshape(flat) @ tilted.reshape(flat).mT
+                return product(r[..., 1:, :] - expected, z.T), product(weighted, z.T), across
 
-            height, gradient, own, across = members.total(summed)
+            gradient, own, across = members.total(summed)
             blocks = np.einsum("gh,...gij->...gihj", np.eye(free), own).reshape(across.shape)
-            return Derivatives(height, gradient.reshape(point.shape), across - blocks)
+            return Derivatives(None, gradient.reshape(point.shape), across - blocks)
 
+        reach = np.max([np.abs(design).max(1) for design, _ in members.batches], 0)
         best = maximise(
             lambda point: self._heights(members, old + moves(point)),
             derivatives,
             np.zeros((*starts, free * m)),
             enough=enough(members.sizes.sum(-1), rough),
+            reach=np.tile(reach @ np.abs(ways), free),
         )
         return self._lines.moved(params, moves(best), fixed)
 
