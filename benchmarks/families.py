@@ -21,7 +21,7 @@ from benchmarks.timing import Row, timed
 _CASES = cases("reference", "families.json")
 _ROWS = 100_000
 _NEAR = 0.1  # under emtui's log L, which counts as the same peak
-_MOST_STARTS = 10
+_MOST_STARTS, _MOST_MS = 10, 20_000  # of a peer
 
 
 def _real(name, **changes):
@@ -69,11 +69,22 @@ def _rows(name, tables, peer=None):
         time, few = _timed(partial(ours, n_init=starts))
         gap -= fit.log_likelihood - few.log_likelihood
         verdict = _verdict(who.split()[0], gap) + _verdict("**emtui**", -gap)
-        yield Row(f"The same, with the peer's {starts}{verdict}", time, "ms", who, theirs, 2)
+        yield Row(f"The same, `n_init={starts}` like the peer{verdict}", time, "ms", who, theirs, 2)
 
 
 def _matrix(columns, names):
     return np.column_stack([columns[name] for name in names])
+
+
+def _restarted(started):
+    """One start after another, only until one reaches the peak."""
+    spent, least = 0.0, np.inf
+    for seed in range(_MOST_STARTS):
+        who, time, gap, _ = started(seed)
+        spent, least = spent + time, min(least, gap)
+        if gap <= _NEAR or spent > _MOST_MS:
+            break
+    return who, spent, least, seed + 1
 
 
 class _StoppedMix(StepMix):
@@ -105,25 +116,29 @@ def _stepmix(columns, options, fit):
         peer.enough = (fit.log_likelihood - _NEAR) / len(x)
         return peer.fit(x, z).lower_bound_ * len(x)
 
-    spent, gap = 0.0, np.inf
-    for starts in range(1, _MOST_STARTS + 1):
-        time, score = _timed(partial(fitted, starts))
-        spent, gap = spent + time, min(gap, fit.log_likelihood - score)
-        if gap <= _NEAR or spent > 20_000:
-            break
-    return "StepMix", spent, gap, starts
+    def started(seed):
+        time, score = _timed(partial(fitted, seed))
+        return "StepMix", time, fit.log_likelihood - score, 1
+
+    return _restarted(started)
 
 
 def _quickest(ways, gap):
-    """Of statsmodels' ways to fit, the quickest that reaches the peak, or else the highest."""
+    """Of statsmodels' ways to fit, the quickest that reaches the peak.
+
+    If none does, it gets the time of the quickest and the score of the highest.
+    """
     tried = []
     for name, way in ways.items():
         try:
             time, params = _timed(way)
-        except np.linalg.LinAlgError:
+        except (np.linalg.LinAlgError, RuntimeError):  # this way diverged
             continue
         tried.append((f"statsmodels {name}", time, np.nan_to_num(gap(params), nan=np.inf), 1))
-    return min(tried, key=lambda each: (max(each[2], _NEAR), each[1]))
+    who, time, _, _ = min(
+        tried, key=lambda each: (each[2] > _NEAR, each[1]), default=("statsmodels", 0, 0, 1)
+    )
+    return who, time, min((each[2] for each in tried), default=np.inf), 1
 
 
 def _statsmodels(model, family=None, methods=("newton", "bfgs", "lbfgs")):
@@ -131,15 +146,8 @@ def _statsmodels(model, family=None, methods=("newton", "bfgs", "lbfgs")):
 
     def peer(columns, options, fit):
         names = options["columns"]
-        y, names = (
-            (columns[options["target"]], names)
-            if "target" in options
-            else (
-                columns[names[0]],
-                [],
-            )
-        )
-        x = np.column_stack([np.ones(len(y)), *map(columns.get, names)])
+        y, predictors = columns[options.get("target", names[0])], names * ("target" in options)
+        x = np.column_stack([np.ones(len(y)), *map(columns.get, predictors)])
 
         def by(method):
             return model(y, x).fit(method=method, maxiter=500, disp=0, skip_hessian=True).params
@@ -163,11 +171,19 @@ def _markov_regression(columns, options, fit):
     blocks = ours["transitions"].T[:-1], ours["intercepts"], ours["coefficients"].T
     start = np.concatenate([*map(np.ravel, blocks), ours["variances"]])
     peak = model().loglike(model().fit(start, em_iter=0, return_params=True))
-    ways = {
-        "bfgs": lambda: model().fit(return_params=True),
-        "EM": lambda: model().fit(em_iter=20, maxiter=0, return_params=True),
-    }
-    return _quickest(ways, lambda params: peak - model().loglike(params))
+
+    def gap(params):
+        collapsed = params[-fit.k :].min() < 1e-6 * y.var()  # onto a few rows, with no bound
+        return np.inf if collapsed else peak - model().loglike(params)
+
+    def started(seed):
+        def by(**settings):
+            return model().fit(return_params=True, search_reps=min(seed, 1), rng=seed, **settings)
+
+        ways = {f"EM x {n}": partial(by, em_iter=n, maxiter=0) for n in (10, 20)}
+        return _quickest(ways | {"bfgs": by}, gap)
+
+    return _restarted(started)
 
 
 def _girth(columns, options, fit):
@@ -235,7 +251,8 @@ def counts():
     ]:
         large = _made(family, 1, {"y": y * kept}, zero_inflated=True)
         tables = _real(f"{case}-zero-inflated-{family}-k1"), large
-        yield from _rows(f"{family} with `zero_inflated`", tables, _statsmodels(peer))
+        peer = _statsmodels(peer, methods=["bfgs", "lbfgs"])  # its Newton's method is far slower
+        yield from _rows(f"{family} with `zero_inflated`", tables, peer)
 
 
 def linked_regressions():
