@@ -15,6 +15,7 @@ from emtui.core.arrays import Flags, Floats
 
 SETTLED = 1e-6  # a step that promises this gain leaves about its square
 _LEAST_GAIN = 1e-9
+_ARRIVED = 1e-16  # a gain that is only rounding; staying put lets EM see that it has converged
 _MOST_STEPS, _MOST_CUTS = 100, 12
 _LONGEST = 4.0  # in any coordinate: each is a log, or in units of the data's spread
 _ROUNDING = 1e-13  # of a height
@@ -53,6 +54,8 @@ def maximise(
         here, gradient, hessian = derivatives(point)
         blocked = np.where(gradient > 0, point >= high, point <= low)
         step, promise = _step(gradient, hessian, free & ~blocked & going[..., None])
+        if promise.max() < _ARRIVED:
+            break
         more = promise > enough
         if reach is not None and (np.abs(step) @ reach).max() < 1:
             point = point + step

@@ -106,9 +106,10 @@ class Covariates(Mixing):
         """A multinomial logistic regression of the responsibilities, by Newton's method."""
         old, ways = self._lines.of(params), self._lines.ways(fixed)
         starts, free, m = old.shape[:-2], old.shape[-2] - 1, ways.shape[1]
+        others = np.eye(free + 1, free, -1)  # the first group's line stays
 
         def moves(point: Floats) -> Floats:
-            return np.eye(free + 1, free, -1) @ point.reshape(*starts, free, m) @ ways.T
+            return others @ point.reshape(*starts, free, m) @ ways.T
 
         def derivatives(point: Floats) -> Derivatives:
             def summed(design: Floats, r: Floats) -> tuple[Floats, ...]:
@@ -122,7 +123,7 @@ class Covariates(Mixing):
                 return product(r[..., 1:, :] - expected, z.T), product(weighted, z.T), across
 
             gradient, own, across = members.total(summed)
-            blocks = np.einsum("gh,...gij->...gihj", np.eye(free), own).reshape(across.shape)
+            blocks = np.einsum("gh,...gij->...gihj", others[1:], own).reshape(across.shape)
             return Derivatives(None, gradient.reshape(point.shape), across - blocks)
 
         reach = np.max([np.abs(design).max(1) for design, _ in members.batches], 0)
