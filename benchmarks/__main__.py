@@ -27,11 +27,12 @@ def _line(row: Row) -> str:
 
 
 def main(words: list[str]) -> None:
-    # The peers complain of every fit that is cut short on purpose.
-    warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     for section in SECTIONS:
         module = import_module(f"benchmarks.{section}")
+        # The peers complain of every fit that is cut short on purpose, and statsmodels turns its
+        # warnings on when imported.
+        warnings.simplefilter("ignore")
         chosen = [
             benchmark
             for benchmark in module.BENCHMARKS
