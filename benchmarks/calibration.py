@@ -41,4 +41,11 @@ def null_counts():
     )
 
 
-BENCHMARKS = [null_gaussians, null_counts]
+def null_rounded():
+    def whole(rng):
+        return rng.normal(0, 3, 200).round()
+
+    yield _rejections("One normal of sd 3, rounded", "2 against 1", whole, model="gaussian", k=2)
+
+
+BENCHMARKS = [null_gaussians, null_counts, null_rounded]
