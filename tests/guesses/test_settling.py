@@ -39,7 +39,7 @@ def reopened(fit, tmp_path):
         ({"x": X, "y": Y, "debt": AMOUNT * GROUP}, "gaussian", "x y", "debt"),
         ({"x": X, **WORDS}, "mixed", "x a b c", ""),
         (
-            {"x": X, "y": Y, "rare": np.where(np.arange(N) < 50, X * Y, np.nan)},
+            {"x": X, "y": Y, "rare": np.where(np.arange(N) < 50, X[::-1], np.nan)},
             "gaussian",
             "x y",
             "rare",
