@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy.special import digamma, gammaln, zeta
+from scipy.special import digamma, gammaln
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
@@ -25,6 +25,13 @@ def _log_rising(x: Floats, r: Floats) -> Floats:
         series = (x + r - 0.5) * np.log1p(x / r) - x - x / (12 * r * (x + r))
         return np.where(r > _LARGE, series, logs)
     return logs
+
+
+def _trigamma(x: Floats) -> Floats:
+    """ψ'(x) to 1e-7, and to the last digit for large x. SciPy's takes ten times as long."""
+    z = 1 / (x + 4)
+    series = z + z * z * (0.5 + z * (1 / 6 - z * z * (1 / 30 - z * z / 42)))
+    return series + sum(1 / np.square(x + step) for step in range(4))
 
 
 class NegativeBinomial(ByValue, CountFamily):
@@ -59,7 +66,7 @@ class NegativeBinomial(ByValue, CountFamily):
         def summed(x: Floats, counts: Floats) -> tuple[Floats, ...]:
             excess = (x - means) / (means + r)
             first = r * (digamma(x + r) - digamma(r) - np.log1p(means / r) - excess)
-            second = zeta(2, x + r) - zeta(2, r) + (means / r + excess) / (means + r)
+            second = _trigamma(x + r) - _trigamma(r) + (means / r + excess) / (means + r)
             terms = self.log_density(x, means, r), first, first + r * r * second
             return tuple(np.vecdot(counts, each) for each in terms)
 
