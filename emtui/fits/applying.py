@@ -40,7 +40,7 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
     given.setdefault("not_missing", options.not_missing)
     if options.text is not None and isinstance(data, str | os.PathLike):
         given["model"] = options.model  # so that a .txt file is one document a line
-    source = open_source(data, given)
+    source = open_source(data, given, early=preparation.early)
     roles = {role: getattr(source.options, role) for role in ROLES if role in reading}
     options = replace(options, **roles)
     if not fit.provenance.label_names:
@@ -104,6 +104,7 @@ def problem_with_levels(
     known |= {options.labels: tuple(labels)} if options.labels else {}
     named = [name for name in known if name in {*needed(options), options.labels} - {options.text}]
     known |= {column.name: known[name] for name in named if (column := lookup(table, name))}
+    table = table if table.early == preparation.early else replace(table, early=preparation.early)
     return build_problem(table, options, known, preparation)
 
 

@@ -24,6 +24,9 @@ class Preparation:
     spacing: Spacing | None = None  # of the times, if it is regular
     blank_steps: bool = False  # each blank line is a step in time
     described: tuple[str, ...] = ()  # usable columns that are not modelled
+    early: bool = (
+        False  # the fit was first saved in format 1, and tables are read as they were then
+    )
 
     def keeping(self, words: Iterable[str]) -> "Preparation":
         """With the numbers that these spell taken as values, and not as codes."""

@@ -56,8 +56,11 @@ def origin_of(name: str) -> Origin:
     return Origin("memory", PIPED)  # such as a named pipe, which cannot be read twice
 
 
-def open_source(source: object, given: Mapping[str, Any]) -> Source:
-    """A path, `-`, an example's name, a table, or an array, frame or dict."""
+def open_source(source: object, given: Mapping[str, Any], early: bool = False) -> Source:
+    """A path, `-`, an example's name, a table, or an array, frame or dict.
+
+    `early` is as in `Reading`.
+    """
     # In Python, a column that plays a role may be passed beside the data instead of named in it.
     beside = {role: given[role] for role in catalog.SIDE_ROLES if _is_column(given.get(role))}
     given = {**given, **{role: role for role in beside}}
@@ -72,7 +75,7 @@ def open_source(source: object, given: Mapping[str, Any]) -> Source:
         opened = Source(example_table(origin.name), options, origin)
     else:
         options = Options().changed(**given)
-        opened = Source(file_table(os.fspath(source), options), options, origin)
+        opened = Source(file_table(os.fspath(source), options, early=early), options, origin)
     return _widened(opened, beside, source) if beside else opened
 
 

@@ -111,7 +111,7 @@ def test_too_many_rows_are_left_out_and_said_to_be(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "words", "meant"),
     [
-        ('{"format": "emtui-fit", "version": 2}', "upgrade emtui", True),
+        ('{"format": "emtui-fit", "version": 3}', "upgrade emtui", True),
         ('{"format": "emtui-fit", "version": 1, "opt', "cut short", True),
         ('{"format": "emtui-fit", "version": 1}', "lacks 'options'", True),
         ('{"name": "other"}', "not a saved fit", True),

@@ -12,6 +12,7 @@ import numpy as np
 from emtui.core.errors import InputError, Notice
 from emtui.fits.result import Provenance, Result, plain
 from emtui.fits.saved import saved_source
+from emtui.fits.saved.formats import FORMAT, VERSION, upgraded
 from emtui.fits.saved.saved_result import (
     expect,
     read_ends,
@@ -22,11 +23,8 @@ from emtui.fits.saved.saved_result import (
 )
 from emtui.fits.writing import Place, real, writing
 from emtui.options import OPTIONS, Options, spelled
-from emtui.problem.preparation import UNPREPARED
 from emtui.readers.file_bytes import load as load_bytes
 from emtui.readers.file_bytes import name_of
-
-FORMAT, VERSION = "emtui-fit", 1
 
 
 def save(fit: Result, path: Place) -> list[Notice]:
@@ -88,7 +86,8 @@ def load(path: Place, with_rows: bool = True) -> Result:
             f"{name} is in format {version} and this emtui reads up to {VERSION}; upgrade emtui"
         )
     try:
-        expect(version == VERSION, "version")
+        document = upgraded(document)
+        expect(document["version"] == VERSION, "version")
         with np.errstate(all="ignore"):
             return _read(document, real(path).parent, with_rows)
     # Any part may hold anything, and these are the ways in which Python says so.
@@ -101,18 +100,14 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     options, asked = (Options().changed(**document[key]) for key in ("options", "asked"))
     labels, result = document["label_names"], document["result"]
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
-    preparation = (
-        read_preparation(document["preparation"]) if "preparation" in document else UNPREPARED
-    )
+    preparation = read_preparation(document["preparation"])
     blank = stand_in(options, result, labels, preparation)
     start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
     if with_rows:
         origin, problem, notices = saved_source.reopened(document["source"], folder, asked, blank)
     else:
         origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
-    ends = (
-        read_ends({"dated": False, **document["series"]}, blank.k) if "series" in document else None
-    )
+    ends = read_ends(document["series"], blank.k) if "series" in document else None
     blocks, names = blank.model.blocks, tuple(labels)
     provenance = Provenance(
         options, asked, origin, start, state, blocks, names, problem, ends, preparation

@@ -33,6 +33,7 @@ _BY_COLUMN = {
     "scales": dict[str, list[float]],
 }
 _PREPARATION = {**_BY_COLUMN, "weight_scale": float, "blank_steps": bool, "described": list[str]}
+_PREPARATION |= {"early": bool}
 # By a block's role: places that can be squared, and spreads that can be divided by.
 _USABLE: dict[str, Callable[[Any], bool]] = {
     "location": lambda x: np.abs(x).max() < 1e153,
@@ -41,7 +42,7 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
     "variance": lambda x: diagonals(x).min() > 0,
     "covariance": lambda x: diagonals(x).min() > 0,
 }
-# Format 1 keeps only a note's text, so these openings are part of the format.
+# A saved fit keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 _OPENINGS |= {"By BIC,": "k-chosen", "The BIC": "k-chosen", "Assumed k": "k-assumed"}
 _OPENINGS |= {"Not modelled,": "passed-over"}
@@ -125,6 +126,7 @@ def read_preparation(saved: Any) -> Preparation:
         spacing=spacing,
         blank_steps=saved["blank_steps"],
         described=tuple(saved["described"]),
+        early=saved["early"],
     )
 
 

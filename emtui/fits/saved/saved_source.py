@@ -141,6 +141,7 @@ def reopened(
     for origin in filterfalse(_is_gone, [first, *others]):
         name, is_example = origin.name, origin.kind == "example"
         how: dict[str, Any] = {"sheet": origin.sheet} if origin.sheet else {"early_workbook": True}
+        how["early"] = blank.preparation.early
         with suppress(InputError):
             table = example_table(name) if is_example else file_table(name, asked, **how)
             if table.digest == origin.digest:
