@@ -69,12 +69,6 @@ class JudgedColumn(ColumnFacts):
         return plain or (self.distinct > 25 and self.commonest_share < 0.1)
 
     @property
-    def is_heaped(self) -> bool:
-        """No family suits it: each heap would draw a group of its own."""
-        spread = self.type_by_values in ("measurement", "amount")
-        return spread and distributions.is_heaped(self, self.family.mass_at)
-
-    @property
     def is_trend(self) -> bool:
         """A named year or step, which can predict though it measures nothing."""
         if self.is_text or self.name.startswith("column ") or named(self.name, "id", "unit"):

@@ -68,18 +68,6 @@ def point_mass(each: ColumnFacts) -> float | None:
     return float(each.values[top]) if counts[top] >= 4 * np.sort(counts)[-3] else None
 
 
-def is_heaped(each: ColumnFacts, without: float | None = None) -> bool:
-    """Much of it lies on a few values, such as round ones, that stand far above those around."""
-    values, counts, heaped = each.values, each.counts, 0
-    common = np.flatnonzero((counts >= max(8, 0.03 * len(each.seen))) & (values != without))
-    step = np.diff(values).min() if len(common) and len(values) > 1 else np.inf
-    for at in common:
-        near = slice(max(at - 3, 0), at + 4)
-        usual = (counts[near].sum() - counts[at]) * step / (np.ptp(values[near]) or 1.0)
-        heaped += counts[at] * (counts[at] >= 5 * usual)
-    return bool(heaped >= 0.3 * len(each.seen))
-
-
 def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:
     seen = each.seen[each.seen != without]
     return len(seen) >= _ENOUGH and is_positive(each, without) and suits_logs(seen)

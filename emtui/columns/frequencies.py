@@ -52,7 +52,10 @@ def _is_histogram(others: Sequence[ColumnFacts], counts: ColumnFacts, so_named: 
 
 def _is_cross_table(others: Sequence[ColumnFacts], counts: ColumnFacts, so_named: bool) -> bool:
     """Categories with each combination once. Unless so named, the counts differ widely."""
-    if not all(x.distinct < len(x.seen) if x.is_text else has_few_values(x) for x in others):
+    most = len(counts.seen) / 3 if so_named else 0  # values of a number that is tabulated
+    if not all(
+        not x.all_differ if x.is_text else has_few_values(x) or x.distinct <= most for x in others
+    ):
         return False
     cells = np.nan_to_num([each.column.values for each in others], nan=np.inf)
     rows = cells.shape[1]

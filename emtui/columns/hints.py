@@ -31,14 +31,16 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
     ),
     # Whom or what a row is about, which a number then only names.
     "unit": (
-        _last("code key") + "|.* no",
+        r".*code?|(.* )?key|.* no",
         _alone("index subject subj patient person participant respondent case obs user customer"),
-        _alone("household firm company state county country district region city site centre"),
+        _alone(
+            "student household firm company state county country district region city site centre"
+        ),
         _alone("center cluster stratum psu litter plot block batch group team item"),
     ),
     "date": (_alone("date datum fecha timestamp"),),
     "year": (_among("year yr jahr annee ano anno jaar rok"),),
-    "season": (_last("month mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
+    "season": (_last("month mon mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
     "step": (
         _alone("t time step period wave visit session occasion trial round day week month hour"),
         _alone("tag woche zeit jour semaine temps dia semana tiempo"),

@@ -42,10 +42,16 @@ def is_calendar_part(each: ColumnFacts) -> bool:
 
 
 def _in_blocks(each: ColumnFacts) -> bool:
-    """Each value has one run of rows, and the runs are of one length or numbered from 1."""
+    """Each value has one run of rows.
+
+    So has a measurement that the table is sorted by, but its runs are uneven and not numbered.
+    """
     ends = np.flatnonzero(each.steps)
-    if len(ends) < FEW_VALUES or len(ends) > len(each.steps) / 1.5 or each.steps.min() < 0:
+    if len(ends) < FEW_VALUES or len(ends) > len(each.steps) / 1.5:
         return False
+    if each.steps.min() < 0 < each.steps.max():
+        firsts = each.steps.cumsum()[ends]
+        return len(ends) >= 20 and len(np.unique(firsts)) == len(firsts)
     numbered = each.low == 1 and len(ends) >= 20 and (each.steps[ends] == 1).mean() >= 0.9
     return bool(numbered or np.bincount(np.diff(ends)).max() >= 0.8 * len(ends))
 
@@ -85,8 +91,11 @@ def _so_named(each: ColumnFacts) -> bool:
         return len(each.seen) > 2
     if each.name.lower() == "index":  # one that repeats may be a price index
         return each.all_differ and len(each.seen) > 2
-    if each.name.lower().endswith(("id", "nr")) and each.distinct > 30:  # schoolid, but not paid
-        return bool((each.steps >= 0).mean() > 0.95)
+    if (
+        each.name.lower().endswith(("id", "nr", "no", "num")) and each.distinct > 30
+    ):  # schoolid, but not paid
+        if (each.steps >= 0).mean() > 0.95:
+            return True
     return each.distinct > FEW_VALUES and named(each.name, "unit")
 
 

@@ -30,6 +30,9 @@ DRAWS = {
         "case numbers": lambda rng: np.sort(rng.choice(90_000, N, replace=False)),
         "accounts": lambda rng: rng.integers(10**9, 10**10, N),
         "postcodes": lambda rng: rng.integers(10_000, 100_000, N),
+        "uneven subjects": lambda rng: rng.choice(999, 60, replace=False).repeat(
+            rng.integers(2, 9, 60)
+        ),
         "subjects": lambda rng: np.repeat(100 + 7 * np.arange(N // 5), 5),
     },
     "date": {"years": lambda rng: np.sort(rng.integers(1990, 2020, N))},

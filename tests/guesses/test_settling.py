@@ -45,12 +45,6 @@ def reopened(fit, tmp_path):
             "rare",
         ),
         ({"x": X, "y": Y, "sum": X + Y}, "gaussian", "x y", ""),
-        (
-            {"x": X, "y": Y, "guess": np.where(GROUP, AMOUNT, AMOUNT.round(-2) + 50).round()},
-            "gaussian",
-            "x y",
-            "guess",
-        ),
         ({"spend": AMOUNT}, "lognormal", "spend", ""),
         ({"spend": AMOUNT, "x": X}, "mixed", "spend x", ""),
         ({"visits": RNG.negative_binomial(1, 0.1, N)}, "negative-binomial", "visits", ""),

@@ -147,8 +147,6 @@ def _worth_modelling(columns: Columns) -> Columns:
     Groups are found from what most rows have, and a lone category beside numbers is a label.
     """
     columns = [each for each in columns if each.filled_share >= 0.5] or columns
-    smooth = [each for each in columns if not each.is_heaped]
-    columns = smooth if len(smooth) > len(columns) / 2 else columns
     numbers = [each for each in columns if not each.holds_levels]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
     measured = [each for each in columns if each.is_measured]
