@@ -31,7 +31,7 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
     ),
     # Whom or what a row is about, which a number then only names.
     "unit": (
-        r".*code?|(.* )?key|.* no",
+        r".*code|.+[a-z]cod|(.* )?key|.* no",
         _alone("index subject subj patient person participant respondent case obs user customer"),
         _alone(
             "student household firm company state county country district region city site centre"

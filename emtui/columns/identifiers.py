@@ -91,11 +91,9 @@ def _so_named(each: ColumnFacts) -> bool:
         return len(each.seen) > 2
     if each.name.lower() == "index":  # one that repeats may be a price index
         return each.all_differ and len(each.seen) > 2
-    if (
-        each.name.lower().endswith(("id", "nr", "no", "num")) and each.distinct > 30
-    ):  # schoolid, but not paid
-        if (each.steps >= 0).mean() > 0.95:
-            return True
+    joined = each.name.lower().endswith(("id", "nr", "no", "num"))  # schoolid, but also paid
+    if joined and each.distinct > 30 and (each.steps >= 0).mean() > 0.95:
+        return True
     return each.distinct > FEW_VALUES and named(each.name, "unit")
 
 

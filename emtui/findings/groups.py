@@ -42,7 +42,9 @@ def smallest(values: Floats, count: int) -> Ints:
 def described(problem: Problem, params: Params) -> dict[str, Any]:
     each, weights, columns = by_row(problem, params), row_weights(problem), usable_columns(problem)
     classes, most = problem.model.classes, _MOST_CELLS // max(len(columns), 1)
-    rows, factors = _some_rows(each.labels, weights, classes, min(max(most, _LEAST_ROWS), _MOST_ROWS))
+    rows, factors = _some_rows(
+        each.labels, weights, classes, min(max(most, _LEAST_ROWS), _MOST_ROWS)
+    )
     shares = responsibilities(problem, params, rows).T * weights[rows] * factors
     entries = profile(columns, rows, shares)
     beside = {x.column.name: x.column for x in columns if x.column.levels and not x.modelled}
@@ -79,7 +81,9 @@ def _typical(
     for column in (x.column for x in columns if x.modelled):
         entry, cells = by_name[column.name], column.values[rows]
         if column.levels is None:
-            means, sds = (np.array(entry[key], float)[labels] for key in ("by_group", "sd_by_group"))
+            means, sds = (
+                np.array(entry[key], float)[labels] for key in ("by_group", "sd_by_group")
+            )
             with np.errstate(all="ignore"):
                 off = np.square((cells - means) / (sds + 1e-300))
         else:

@@ -32,7 +32,9 @@ def usable_columns(problem: Problem) -> list[Profiled]:
     table = prepared(problem.table, problem.preparation)
     fitted = dict(zip(data.names, getattr(data, "values", ()), strict=True))
     found = []
-    for name in dict.fromkeys([options.target, *(options.columns or ()), *(options.covariates or ())]):
+    for name in dict.fromkeys(
+        [options.target, *(options.columns or ()), *(options.covariates or ())]
+    ):
         if not (name and fitted) or (column := lookup(table, name)) is None:
             continue
         changes = {*(options.transform or {}).get(name, ())} & {*IN_TIME}
@@ -41,7 +43,9 @@ def usable_columns(problem: Problem) -> list[Profiled]:
         found.append(Profiled(_tidy(column, False) if name not in fitted else column, True))
     for column in filter(None, (lookup(table, name) for name in problem.described)):
         if column.fault is None:
-            found.append(Profiled(_tidy(column, problem.types.get(column.name) in _LEVEL_TYPES), False))
+            found.append(
+                Profiled(_tidy(column, problem.types.get(column.name) in _LEVEL_TYPES), False)
+            )
     return found
 
 
@@ -114,7 +118,8 @@ def cross_table(column: Column, labels: Ints, weights: Floats, groups: int) -> d
     cells = np.where(seen, column.values, 0).astype(np.intp) * groups + labels
     counts = np.bincount(cells, weights * seen, len(levels) * groups).reshape(-1, groups)
     both, by_level, by_group, pairs = (
-        float(np.sum(each * (each - 1))) for each in (counts, counts.sum(1), counts.sum(0), counts.sum())
+        float(np.sum(each * (each - 1)))
+        for each in (counts, counts.sum(1), counts.sum(0), counts.sum())
     )
     chance = by_level * by_group / (pairs or 1.0)
     index = (both - chance) / ((by_level + by_group) / 2 - chance or 1.0)

@@ -24,7 +24,9 @@ def of_series(problem: Problem, params: Params) -> dict[str, Any]:
     begins = np.flatnonzero(changes)
     lengths, states = np.diff(begins, append=len(path)), path[begins]
     owned = (np.flatnonzero(states == state) for state in range(k))
-    kept = np.sort(np.concatenate([own[smallest(-1.0 * lengths[own], _MOST_SPELLS)] for own in owned]))
+    kept = np.sort(
+        np.concatenate([own[smallest(-1.0 * lengths[own], _MOST_SPELLS)] for own in owned])
+    )
     ends = order[begins[kept]], order[begins[kept] + lengths[kept] - 1]
     since, until = (time_names(problem.table, problem.options.time, rows) for rows in ends)
     spells = zip(states[kept].tolist(), since, until, lengths[kept].tolist(), strict=True)

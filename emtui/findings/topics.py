@@ -19,4 +19,8 @@ def of_topics(problem: Problem, params: Params) -> dict[str, Any]:
     best = (own[smallest(-each.largest[own], _EXAMPLES)].tolist() for own in members)
     examples = [list(map(problem.table.row_number, rows)) for rows in best]
     found = described(problem, params)
-    return {"profile": found["profile"], "cross_tables": found["cross_tables"], "example_rows": examples}
+    return {
+        "profile": found["profile"],
+        "cross_tables": found["cross_tables"],
+        "example_rows": examples,
+    }

@@ -47,11 +47,16 @@ def _groups(fit: Result) -> Grid:
     names = [f"{x} {_share(size / total)}" for x, size in zip(fit.groups, fit.sizes, strict=True)]
     headings = [Heading("", "left"), *(Heading(names[at], tone=at) for at in range(count))]
     entries = fit.profile or []
-    rows: list[Row] = [[f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]]
+    rows: list[Row] = [
+        [f"{fit.spec.structure.row_noun}s", *(f"{x:,.0f}" for x in fit.sizes[:count])]
+    ]
     rows += [row for entry in entries[:_MOST_COLUMNS] for row in profile_rows(entry, count)]
     if fit.long_run_shares and fit.usual_stays:
         stays = [number(stay, 3) if stay else "for ever" for stay in fit.usual_stays]
-        rows += [["long-run share", *map(_share, fit.long_run_shares[:count])], ["usual stay", *stays[:count]]]
+        rows += [
+            ["long-run share", *map(_share, fit.long_run_shares[:count])],
+            ["usual stay", *stays[:count]],
+        ]
     if entries and count > 1:
         headings.append(Heading("tells apart", "left", spare=1))
     rows = [[*row, ""][: len(headings)] for row in rows]
@@ -66,7 +71,10 @@ def _sentences(fit: Result) -> Iterator[str]:
             name = table["column"]
             yield f"They match {name}, which was not fitted, {how} (adjusted Rand index {index:z.2f})."
     if fit.n_unsure:
-        verb, rows = "is" if fit.n_unsure == 1 else "are", _rows(fit.unsure_rows or (), fit.n_unsure)
+        verb, rows = (
+            "is" if fit.n_unsure == 1 else "are",
+            _rows(fit.unsure_rows or (), fit.n_unsure),
+        )
         yield f"{counted(fit.n_unsure, noun)} {verb} under {SURE:.0%} sure of a group{rows}."
     yield from _unusual(fit)
     pairs = zip(fit.groups[:_MOST_GROUPS], fit.typical_rows or (), strict=False)
@@ -118,7 +126,9 @@ def _spells(fit: Result) -> Iterator[Grid]:
             [Cell(fit.groups[x["state"]], x["state"]), x["from"], x["to"], f"{x['steps']:,}"]
             for x in (fit.spells[at] for at in sorted(kept))
         ]
-        title = "Spells" if len(rows) == total else f"Each state's longest spells, of {total:,} in all"
+        title = (
+            "Spells" if len(rows) == total else f"Each state's longest spells, of {total:,} in all"
+        )
         headings = [Heading("state", "left"), *map(Heading, ("from", "to", "steps"))]
         yield Grid.of(title, headings, rows)
 
@@ -132,7 +142,9 @@ def _examples(fit: Result) -> Iterator[Grid]:
     rows: list[Row] = []
     for topic, numbers in enumerate(fit.example_rows[:_MOST_GROUPS]):
         top = (-fit.params["topics"][topic]).argsort(kind="stable")[:6]
-        rows.append([Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)])
+        rows.append(
+            [Cell(fit.groups[topic], topic), "", Cell(", ".join(words[x] for x in top), topic)]
+        )
         for row in numbers[:2]:
             opening = ""
             if problem and text and (index := problem.table.row_index(row)) < len(problem.table):
@@ -147,10 +159,16 @@ def _cross_tables(fit: Result) -> Iterator[Grid]:
         if table["adjusted_rand"] >= _WORTH_A_TABLE:
             groups = list(enumerate(fit.groups[:_MOST_GROUPS]))
             rows: list[Row] = [
-                [level, *(Cell(f"{own[at]:,.0f}", "main" if own[at] else "faint") for at, _ in groups)]
+                [
+                    level,
+                    *(Cell(f"{own[at]:,.0f}", "main" if own[at] else "faint") for at, _ in groups),
+                ]
                 for level, own in table["rows"].items()
                 if any(own)
             ]
-            headings = [Heading(table["column"], "left"), *(Heading(x, tone=at) for at, x in groups)]
+            headings = [
+                Heading(table["column"], "left"),
+                *(Heading(x, tone=at) for at, x in groups),
+            ]
             notes = [f"And {len(rows) - _MOST_LEVELS} more levels."] * (len(rows) > _MOST_LEVELS)
             yield Grid.of("Rows by their likeliest group", headings, rows[:_MOST_LEVELS], notes)

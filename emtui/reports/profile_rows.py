@@ -19,7 +19,9 @@ Shares = Sequence[Mapping[str, float]]
 def profile_rows(entry: Mapping[str, Any], groups: int) -> list[Row]:
     name, cells = _cut(entry["column"], _LONGEST_NAME), entry["by_group"][:groups]
     if "sd_by_group" in entry:
-        lines = {name: _numbers(cells, entry["sd_by_group"][:groups], entry["differs_in"] == "spread")}
+        lines = {
+            name: _numbers(cells, entry["sd_by_group"][:groups], entry["differs_in"] == "spread")
+        }
     else:
         lines = _levels(name, cells)
     filled = round(_BAR * entry["strength"])
