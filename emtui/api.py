@@ -1,7 +1,8 @@
 """The Python interface. Keywords are the command's options, as in `max_iter=100`."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from warnings import warn
@@ -15,7 +16,7 @@ from emtui.engine.history import Frame, History
 from emtui.engine.model import Inference
 from emtui.engine.params import published, shown
 from emtui.engine.starting import first_start
-from emtui.fits.applying import problem_on_new_rows, scored
+from emtui.fits.applying import NO_PERCENTILES, problem_on_new_rows, scored
 from emtui.fits.fitting import fit_source, posed
 from emtui.fits.result import SCORES, Result
 from emtui.fits.saved import fit_file
@@ -23,35 +24,85 @@ from emtui.fits.writing import Place, check_output
 from emtui.problem.criteria import as_shown
 from emtui.problem.problem import Problem
 from emtui.readers.sources import open_source, origin_of
-from emtui.reports import export
+from emtui.reports import export, frames
 
 
+def _tell(message: str) -> None:
+    """A warning at the caller's line, however deep in this package it arose."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == "emtui":
+        frame, level = frame.f_back, level + 1
+    warn(printable(message), stacklevel=level)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(Result):
     """A result with its methods. New rows are matched by column name; the default is its own."""
 
+    _source: Any = None  # the frame that was fitted, if it was one
+
     @staticmethod
-    def of(result: Result) -> "Fit":
-        return Fit(**vars(result))
+    def of(result: Result, data: object = None) -> "Fit":
+        return Fit(**{**vars(result), "_source": frames.snapshot(data)})
+
+    def _repr_html_(self) -> str:
+        from emtui.reports.notebook import notebook_html
+
+        return notebook_html(self)
 
     def problem(self, data: object = None, **reading: Any) -> Problem:
-        return super().problem() if data is None else problem_on_new_rows(self, data, reading)
+        if data is None:
+            return super().problem()
+        problem = problem_on_new_rows(self, data, reading)
+        for notice in problem.notices:
+            if notice.kind == "ignored-cells":
+                _tell(notice.message)
+        return problem
 
     def infer(self, data: object = None, **reading: Any) -> Inference:
         return self.problem(data, **reading).model.infer(self.provenance.state)
 
+    def _unfilled(self, data: object, reading: Mapping[str, Any]) -> Inference:
+        return self.problem(data, **reading).model.infer(self.provenance.state, filling=False)
+
     def responsibilities(self, data: object = None, **reading: Any) -> Floats:
         """Rows x groups: the probability of each group, given the row."""
-        return self.infer(data, **reading).responsibilities
+        return self._unfilled(data, reading).responsibilities
 
     def predict(self, data: object = None, **reading: Any) -> NDArray[Any]:
         """Each row's group from 0; the Viterbi path for an HMM, and ability for IRT."""
-        inference = self.infer(data, **reading)
+        inference = self._unfilled(data, reading)
         return inference.measures["ability"] if inference.labels is None else inference.labels
 
     def score(self, data: object = None, **reading: Any) -> float | None:
         """The rows' log L, or else their inertia or bound. None if no row can be scored."""
         found = scored(self, self.problem(data, **reading))
         return next((found[name] for name in SCORES if name in found), None)
+
+    def score_samples(self, data: object = None, **reading: Any) -> Floats:
+        """Each row's log density, given any earlier rows of its series or subject."""
+        if (logs := self._unfilled(data, reading).log_density) is None:
+            raise InputError(f"{self.model} gives a row no density; score() has its total score")
+        return logs
+
+    def to_frame(self, data: object = None, **reading: Any) -> Any:
+        """What `write_rows` writes, as a frame of the kind that came in, with its index."""
+        source = self._source if data is None else frames.snapshot(data)
+        return frames.rows_frame(self, self._to_write(data, reading), source)
+
+    def tables(self, of: Literal["params", "standard_errors"] = "params") -> dict[str, Any]:
+        """Each block of parameters as a frame, with the names of its groups and columns."""
+        if of not in ("params", "standard_errors"):
+            raise InputError(f"there are no tables of {of}; choose params or standard_errors")
+        if (published := getattr(self, of)) is None:
+            raise InputError("this fit has no standard errors; fit with errors=True")
+        return frames.parameter_frames(self, published, self._source)
+
+    def _to_write(self, data: object, reading: Mapping[str, Any]) -> Problem:
+        problem, own = self.problem(data, **reading), self.provenance
+        if problem.model.has_density and not (own.densities or own.problem):
+            _tell(NO_PERCENTILES)
+        return problem
 
     def summary(self) -> str:
         """What `emtui fit` prints, followed by any warnings."""
@@ -68,7 +119,7 @@ class Fit(Result):
         """Every row with its label, responsibilities and filled-in cells, as CSV."""
         if isinstance(data, str | os.PathLike):
             check_output(path, origin_of(os.fspath(data)))
-        export.write_rows(self, path, self.problem(data, **reading))
+        export.write_rows(self, path, self._to_write(data, reading))
 
     def write_report(self, path: Place) -> None:
         from emtui.reports.report import write_report
@@ -78,7 +129,7 @@ class Fit(Result):
 
 def fit(data: object, **options: Any) -> Fit:
     """Fit a model to an array, a data frame, a dict of columns, a path or an example's name."""
-    return Fit.of(fit_source(open_source(data, options)))
+    return Fit.of(fit_source(open_source(data, options)), data)
 
 
 @dataclass(frozen=True, eq=False)

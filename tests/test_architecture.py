@@ -17,6 +17,7 @@ LAYERS = [
     {"__init__", "__main__", "cli"},
     {"ui"},
     {"lessons"},
+    {"sklearn"},
     {"api"},
     {"reports"},
     {"fits"},
@@ -87,7 +88,8 @@ def test_no_two_public_classes_share_a_name():
 
 
 @pytest.mark.parametrize(
-    ("library", "home"), [("textual", "ui/"), ("plotext", "render/terminal_chart")]
+    ("library", "home"),
+    [("textual", "ui/"), ("plotext", "render/terminal_chart"), ("sklearn", "sklearn.py")],
 )
 def test_a_library_stays_in_its_place(library, home):
     users = [path for path in SOURCES if any(name[0] == library for name in imports(path))]

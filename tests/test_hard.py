@@ -64,5 +64,5 @@ def test_fitted(name):
 def test_an_unseen_symbol_is_named():
     case = CASES["hmm-unseen-symbol"]
     result = emtui.fit(case["path"], **case["options"], n_init=1)
-    with pytest.raises(emtui.InputError, match="503"):
+    with pytest.warns(UserWarning, match="503"):
         result.predict(case["path"].with_name(case["score_file"]))

@@ -1,5 +1,7 @@
 """Real data with cross-checked answers; reference/SOURCES.md explains the fields."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from samples import cases, posed
@@ -97,8 +99,11 @@ def test_known_labels_are_plain_counting():
 
 @pytest.mark.parametrize("name", [name for name in CASES if "imputed" in CASES[name]])
 def test_imputed_cells(name):
+    """The reference has plain conditional means, so the limit of 0 is taken off."""
     result = fit(name)
-    filled = result.infer().filled
+    problem = result.problem()
+    unlimited = problem.rebuilt(problem.options, replace(problem.data, nonnegative=()))
+    filled = unlimited.model.infer(result.provenance.state).filled
     assert np.isfinite(filled).sum() == CASES[name]["missing_cells"]
     for cell in CASES[name]["imputed"]:
         found = filled[result.columns.index(cell["column"]), cell["row"]]

@@ -9,7 +9,7 @@ from emtui.cli.arguments import Request
 from emtui.core.errors import InputError
 from emtui.core.text import listed
 from emtui.fits import fitting
-from emtui.fits.applying import problem_on_new_rows, scored
+from emtui.fits.applying import assessed, problem_on_new_rows
 from emtui.fits.result import Result, plain
 from emtui.fits.saved.fit_file import is_saved_fit, load, save
 from emtui.fits.writing import check_output, is_standard_output
@@ -73,7 +73,9 @@ def apply(request: Request) -> bool:
     for path in request.outputs.values():
         check_output(path, result.provenance.origin, [request.saved])
     problem = problem_on_new_rows(result, request.source, request.options)
-    found = scored(result, problem)
+    if problem.model.has_density and not result.provenance.densities:  # an older saved fit
+        result = load(request.saved)
+    found = assessed(result, problem)
     if request.json:
         console.show_json(plain(found))
     elif _prints_a_file(request):

@@ -12,20 +12,20 @@ _CODE = re.compile(r"-?(9+[6-9](\.9+)?|7{2,}|8{2,})|-[1789]")
 _MOST_CODES = 4
 
 
-def _is_code(value: float, values_anyway: Collection[float]) -> bool:
+def is_code(value: float, values_anyway: Collection[float] = ()) -> bool:
     return value not in values_anyway and bool(_CODE.fullmatch(f"{value:.15g}"))
 
 
 def missing_codes(each: ColumnFacts, values_anyway: Collection[float] = ()) -> list[float]:
     """Those at either end that are spelled like a code and lie far outside the other values."""
     ends = (each.low, each.high)
-    if each.is_text or not any(_is_code(end, values_anyway) for end in ends):
+    if each.is_text or not any(is_code(end, values_anyway) for end in ends):
         return []
     values, counts = np.unique(each.column.values, return_counts=True)
     values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
 
     def run(outermost: list[float]) -> int:
-        return [*(_is_code(value, values_anyway) for value in outermost), False].index(False)
+        return [*(is_code(value, values_anyway) for value in outermost), False].index(False)
 
     below, above = run(values[:_MOST_CODES].tolist()), run(values[::-1][:_MOST_CODES].tolist())
     rest = slice(below, len(values) - above)

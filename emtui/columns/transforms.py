@@ -7,7 +7,7 @@ import numpy as np
 
 from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
 from emtui.core.arrays import Flags, Floats, Ints
-from emtui.core.errors import InputError
+from emtui.core.errors import CellError, InputError
 from emtui.core.table import Column, Table
 
 Scale = tuple[float, float]  # centre and spread
@@ -32,11 +32,9 @@ def transformed(
         if how in ("log", "returns"):
             if (bad := values <= 0).any():
                 row = int(bad.argmax())
-                raise InputError(
-                    f"row {table.row_number(row)}, column {column.name}: {values[row]:.15g} is not "
-                    f"above 0, so it has no {how}; fix the cell, or change --transform",
-                    option="transform",
-                )
+                place = f"row {table.row_number(row)}, column {column.name}: {values[row]:.15g}"
+                reason = f"is not above 0, so it has no {how}; fix the cell, or change --transform"
+                raise CellError.of(place, reason, column.name, np.flatnonzero(bad), "transform")
             values = np.log(values)
         if how in IN_TIME:
             values = values - np.append(values, np.nan)[previous]

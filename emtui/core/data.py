@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
-from emtui.core.errors import InputError
+from emtui.core.errors import CellError
 
 Value = TypeVar("Value")
 
@@ -19,6 +19,11 @@ def _from_one(index: int) -> int:
 
 def _among(row_number: Callable[[int], int], rows: Ints, index: int) -> int:
     return row_number(rows[index])
+
+
+def _taken(values: Floats, rows: Ints) -> Floats:
+    """`take` is the quicker, but first copies the whole of an array that has gaps."""
+    return values.take(rows, 1) if values.flags.c_contiguous else values[:, rows].copy("C")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,7 @@ class Data:
     zero_inflated: bool = False
     # Each row's step in time, unless that is the order of the rows. Some steps may have no row.
     steps: Ints | None = None
+    nonnegative: tuple[str, ...] = ()  # columns whose missing cells cannot be under 0
 
     def __len__(self) -> int:
         return self.values.shape[1]
@@ -102,13 +108,13 @@ class Data:
     def take(self, rows: Ints) -> "Data":
         return replace(
             self,
-            values=np.ascontiguousarray(self.values[:, rows]),
+            values=_taken(self.values, rows),
             weights=None if self.weights is None else self.weights[rows],
             labels=None if self.labels is None else self.labels[rows],
             sequence=None if self.sequence is None else self.sequence[rows],
             steps=None if self.steps is None else self.steps[rows],
             row_number=partial(_among, self.row_number, rows),
-            left_out=np.flatnonzero(np.isin(rows, self.left_out)),
+            left_out=np.flatnonzero(np.isin(rows, self.left_out) if len(self.left_out) else []),
             covariates=None if self.covariates is None else self.covariates.take(rows),
         )
 
@@ -130,5 +136,5 @@ class Data:
             if self.kinds or "@" in instead:
                 flags = f"{'--model mixed ' * (not self.kinds)}--kind {name}={instead}"
             remedy = f"{',' if ';' in reason else '; fix it,'} or use {flags}" if instead else ""
-            message = f"row {self.row_number(row)}, column {name}: {cell} {reason}{remedy}"
-            raise InputError(message, option="columns")
+            place = f"row {self.row_number(row)}, column {name}: {cell}"
+            raise CellError.of(place, reason + remedy, name, np.flatnonzero(bad[column]), "columns")

@@ -1,6 +1,10 @@
 """What goes wrong, in words for the user."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the command starts without NumPy
+    from emtui.core.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,21 @@ class InputError(ValueError):
         super().__init__(message)
         self.option = option  # the field at fault, so that the screen can put the error beside it
         self.choices = choices
+
+
+class CellError(InputError):
+    """Cells of one column that a model cannot take. New rows can be scored without them."""
+
+    column: str
+    rows: "Ints"
+    cause: str  # the message without its remedy, for the first of the rows
+
+    @staticmethod
+    def of(place: str, reason: str, column: str, rows: "Ints", option: str) -> "CellError":
+        """`place` ends with the first cell, and any remedy in `reason` follows a semicolon."""
+        error = CellError(f"{place} {reason}", option=option)
+        error.column, error.rows, error.cause = column, rows, f"{place} {reason.partition(';')[0]}"
+        return error
 
 
 @dataclass(frozen=True)

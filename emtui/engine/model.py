@@ -57,6 +57,7 @@ class Model(Protocol):
     rows_independent: bool = True  # `infer` on a few rows is cheap
     iterates_by_row: bool = False  # `infer` is dear even on a small table, so ask for few rows
     further_groups: tuple[str, ...] = ()  # after the k, with no parameters of their own
+    has_density: bool = False  # `infer` gives each row's
     labelled: bool = False  # known labels name the groups
 
     def e_step(self, params: Params) -> Expectation:
@@ -79,6 +80,10 @@ class Model(Protocol):
 
     def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         """Without `filling`, missing cells are left alone, which is quicker."""
+
+    def repeats(self) -> tuple[Ints, Ints] | None:
+        """If many rows are alike to `infer`: one of each kind, and each row's kind."""
+        return None
 
     def sizes(self, statistics: Any) -> Floats:
         """Rows' worth of responsibility in each group."""

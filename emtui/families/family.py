@@ -16,6 +16,7 @@ from emtui.core.arrays import Floats, Ints
 from emtui.core.errors import Notice
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
+from emtui.families.truncation import Normals
 
 # Sums of squares taken about the old mean lose this part to rounding when moved to the new one.
 # Erring upwards, a group that leaps onto a far, narrow cluster gets there in two rounds, not
@@ -77,6 +78,10 @@ class Family(Protocol):
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
         """The expected value of each cell, were it missing, and its spread."""
+
+    def normals(self, params: Params, values: Floats) -> Normals | None:
+        """Of the columns in which `fill` could be negative, so that it can be cut at 0."""
+        return None
 
     def outline(
         self, params: Params, values: Floats, responsibilities: Floats

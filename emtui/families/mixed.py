@@ -18,6 +18,7 @@ from emtui.engine.spaces import Params
 from emtui.engine.stacks import member
 from emtui.families.family import Family, Kernel, with_mass
 from emtui.families.point_masses import PointMasses
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 _A_PART = 5e-5  # seconds a round
@@ -218,6 +219,16 @@ class Mixed(Family):
                     both = with_mass(mean, sd, self._masses[column], 1 - elsewhere.sum(0))
                     filled[column], spread[column] = both
         return filled, spread
+
+    def normals(self, params: Params, values: Floats) -> Normals | None:
+        """Not of a column with a point mass."""
+        columns, each = [], []
+        for part in self._parts[: self._spreads]:
+            if own := part.family.normals(part.own(params), part.cells(values)):
+                plain = np.isnan(self._masses[part.columns])
+                columns += np.array(part.columns)[plain].tolist()
+                each.append(np.array(own[1:])[:, :, plain])
+        return Normals(columns, *np.concatenate(each, 2)) if columns else None
 
     def means(self, params: Params) -> dict[str, Floats]:
         means = {k: v for x in self._parts for k, v in x.family.means(x.own(params)).items()}

@@ -13,6 +13,7 @@ from emtui.engine.spaces import Params, Variance, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend, product
 from emtui.families.lines import LinearPredictor
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 
@@ -96,6 +97,10 @@ class Regression(Family):
         return np.vstack(
             [like[: self._p], means + rng.normal(0, np.sqrt(params["variances"])[groups])]
         )
+
+    def normals(self, params: Params, values: Floats) -> Normals:
+        means = self.predictions(params, values)[:, None]
+        return Normals([self._target], means, params["variances"][:, None, None])
 
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats

@@ -20,6 +20,7 @@ from emtui.families.gaussian.full import Gaussian
 from emtui.families.gaussian.whitening import Direct, Moments, Rows, Whitened
 from emtui.families.newton import by_differences, maximise
 from emtui.families.numerical import Keeping, Kept, Numerical, enough
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 _DEGREES = Tail(1.0, 1000.0)  # from a Cauchy to all but a normal
@@ -177,6 +178,9 @@ class Student(Numerical):
     def fill(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
+        return blend(*self.normals(params, values)[1:], responsibilities)
+
+    def normals(self, params: Params, values: Floats) -> Normals:
         """A normal's conditional mean, with a spread that grows as the seen cells lie far out."""
         means, variances = self._normal.conditional(_as_normal(params), values)
         squares, degrees = (
@@ -185,7 +189,7 @@ class Student(Numerical):
         )
         left = degrees + (~np.isnan(values)).sum(0) - 2
         widening = (degrees + squares) / np.where(left > 0, left, np.nan)
-        return blend(means, variances * widening[:, None], responsibilities)
+        return Normals([*range(len(values))], means, variances * widening[:, None])
 
     def outline(
         self, params: Params, values: Floats, responsibilities: Floats

@@ -11,6 +11,7 @@ from emtui.core.errors import Notice
 from emtui.engine.spaces import Log, Params, Real, Tail
 from emtui.families import scales
 from emtui.families.by_value import ByValue
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 _DEGREES = 1.0, 200.0
@@ -51,6 +52,10 @@ class StudentColumns(ByValue):
     def moments(self, *tables: Floats) -> tuple[Floats, Floats]:
         means, squares, degrees = tables
         return means, squares * degrees / np.where(degrees > 2, degrees - 2, np.nan)
+
+    def normals(self, params: Params, values: Floats) -> Normals:
+        means, variances = self.moments(*self.tables(params))
+        return Normals([*range(self.d)], means[..., None], variances[..., None])
 
     def sample(self, rng: np.random.Generator, /, *tables: Floats) -> Floats:
         means, squares, degrees = tables

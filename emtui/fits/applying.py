@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from emtui.core.table import Column, Table
 from emtui.core.text import counted, listed
 from emtui.engine.parallel import arithmetic
 from emtui.engine.rounds import evaluate
+from emtui.fits.refused_cells import ignoring_refused
 from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options
 from emtui.problem.continuing import SeriesEnds, with_initial
@@ -24,10 +25,15 @@ from emtui.problem.lookup import find, lookup, sound
 from emtui.problem.preparation import Preparation
 from emtui.problem.problem import Problem, build_problem
 from emtui.problem.roles import named_columns
+from emtui.problem.unusual import Densities, fitted_densities, unusual_keys
 from emtui.readers.sources import open_source
 
 # New rows may come without these.
 _OPTIONAL_ROLES = ("time", "sequence", "subject", "event", "row_weights", "labels")
+NO_PERCENTILES = (
+    "This fit was saved before percentiles and its rows are not at hand, so percentile is blank; "
+    "fit its table again for them."
+)
 
 
 def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -> Problem:
@@ -65,14 +71,30 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
     options = replace(options, transform=transform or None)
     preparation = preparation.keeping(source.options.not_missing)
     notes += _code_notes(table, preparation, needed(options))
-    levels, labels = fit.levels or {}, fit.provenance.label_names
-    problem = problem_with_levels(table, options, levels, labels, preparation)
-    problem = replace(problem, notes=tuple(notes), notices=() if predicting else problem.notices)
+    problem = _tolerantly(fit, table, options, preparation)
+    notices = [x for x in problem.notices if not (predicting and x.kind != "ignored-cells")]
+    problem = replace(problem, notes=tuple(notes), notices=tuple(notices))
     if fit.k == 1 or not fit.spec.structure.chained or _are_the_fitted_rows(fit, problem):
         return problem
     # Where a saved fit does not say how many series it had, one with a sequence column had two.
     ends = fit.provenance.ends or SeriesEnds(1 + bool(fit.provenance.options.sequence))
     return with_initial(problem, fit.provenance.state, fit.sizes, ends)
+
+
+def _tolerantly(fit: Result, table: Table, options: Options, preparation: Preparation) -> Problem:
+    """Words in place of numbers still stop it, as do bad times and weights: those need mending."""
+    levels, labels = fit.levels or {}, fit.provenance.label_names
+
+    def spelled(names: Iterable[str | None]) -> set[str]:
+        return {column.name for name in names if name and (column := lookup(table, name))}
+
+    worded = spelled([*levels, options.labels])
+    numeric = spelled([*needed(options), options.event])
+    return ignoring_refused(
+        lambda rest: problem_with_levels(rest, options, levels, labels, preparation),
+        table,
+        lambda column: column.name in worded or (column.name in numeric and column.levels is None),
+    )
 
 
 def _code_notes(table: Table, preparation: Preparation, used: Sequence[str]) -> Iterator[str]:
@@ -109,7 +131,6 @@ def problem_with_levels(
 
 
 def scored(fit: Result, problem: Problem) -> dict[str, Any]:
-    """What `emtui apply --json` prints."""
     found: dict[str, Any] = {"model": fit.model, "k": fit.k, "n": problem.rows_used}
     if problem.rows_used:
         with arithmetic():
@@ -119,6 +140,22 @@ def scored(fit: Result, problem: Problem) -> dict[str, Any]:
             found |= {"groups": fit.groups, "sizes": problem.model.sizes(point.statistics)}
     warnings = [asdict(notice) for notice in problem.notices]
     return {**found, "warnings": warnings, "notes": list(problem.notes)}
+
+
+def assessed(fit: Result, problem: Problem) -> dict[str, Any]:
+    """What `emtui apply --json` prints: the scores, and the rows that are unusual."""
+    found = scored(fit, problem)
+    if problem.rows_used and problem.model.has_density:
+        densities = densities_of(fit)
+        found |= unusual_keys(problem, fit.provenance.state, densities)
+        found["notes"] += [NO_PERCENTILES] * (densities is None)
+    return found
+
+
+def densities_of(fit: Result) -> Densities | None:
+    """An older saved fit has none of its own, so they come from its rows if those are at hand."""
+    densities, problem = fit.provenance.densities, fit.provenance.problem
+    return densities or (fitted_densities(problem, fit.provenance.state) if problem else None)
 
 
 def needed(options: Options) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from emtui.catalog import MODELS, ModelSpec
 from emtui.core.errors import InputError
+from emtui.core.text import printable
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.options import Options
@@ -110,7 +111,13 @@ class Result:
         name = next(name for name in SCORES if getattr(self, name) is not None)
         kinds = [warning["kind"] for warning in self.warnings]
         score = f"{name}={getattr(self, name):.6g}"
-        return f"<Fit {self.model} k={self.k} n={self.n} {score} warnings={kinds}>"
+        parts = [f"k={self.k} n={self.n} {score} bic={self.bic:.6g}"]
+        if len(self.groups) > 1:
+            pairs, total = zip(self.groups, self.sizes, strict=True), sum(self.sizes) or 1
+            parts.append(f"groups=[{_few([f'{x} {size / total:.0%}' for x, size in pairs])}]")
+        parts.append(f"columns=[{_few(self.columns)}]")
+        parts += [f"n_unusual={self.n_unusual}"] * bool(self.n_unusual)
+        return printable(f"<Fit {self.model} {' '.join(parts)} warnings={kinds}>")
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON's values: lists for arrays, and None for NaN."""
@@ -129,6 +136,10 @@ class Result:
 
 # The JSON's keys, and their types.
 KEYS = {each.name: each.type for each in fields(Result) if each.name != "provenance"}
+
+
+def _few(texts: list[str]) -> str:
+    return ", ".join(texts if len(texts) <= 6 else [*texts[:5], f"{len(texts) - 5:,} more"])
 
 
 def plain(value: Any) -> Any:

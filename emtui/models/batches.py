@@ -148,19 +148,29 @@ def likeliest(responsibilities: Floats) -> Ints:
 
 def distinct(data: Data) -> Data:
     """Rows of small whole numbers, with repeats folded into weights where that pays."""
+    if (found := kinds(data)) is None:
+        return data
+    return replace(data.take(found[0]), weights=np.bincount(found[1], data.weights) * 1.0)
+
+
+def kinds(data: Data) -> tuple[Ints, Ints] | None:
+    """A row of each kind, and each row's kind. None if nearly all differ."""
+    return data.derived("kinds of row", lambda: _kinds(data))
+
+
+def _kinds(data: Data) -> tuple[Ints, Ints] | None:
     keys, possible = np.zeros(len(data), np.int64), 1
     for column in data.values if data.labels is None else [*data.values, data.labels]:
         codes = np.nan_to_num(column + 1).astype(np.int64)
-        kinds = int(codes.max()) + 1
-        if possible * kinds >= 2**62:
+        levels = int(codes.max()) + 1
+        if possible * levels >= 2**62:
             seen, keys = np.unique(keys, return_inverse=True)
             possible = len(seen)
-            if 2 * possible > len(data) or possible * kinds >= 2**62:
-                return data
-        keys, possible = keys * kinds + codes, possible * kinds
+            if 2 * possible > len(data) or possible * levels >= 2**62:
+                return None
+        keys, possible = keys * levels + codes, possible * levels
     if possible > len(data):
         keys = np.unique(keys, return_inverse=True)[1]
-    weights = np.bincount(keys, data.weights)
-    examples = np.zeros(len(weights), np.intp)
+    examples = np.full(keys.max(initial=0) + 1, -1)
     examples[keys] = np.arange(len(data))
-    return replace(data.take(examples[weights > 0]), weights=weights[weights > 0] * 1.0)
+    return examples[examples >= 0], ((examples >= 0).cumsum() - 1)[keys]

@@ -16,6 +16,7 @@ from emtui.engine.params import reordered
 from emtui.engine.spaces import Params
 from emtui.engine.stacks import in_parts
 from emtui.families.family import Family
+from emtui.families.truncation import above_zero
 from emtui.models import batches
 from emtui.models.group_notices import group_notices, outlier_notices
 from emtui.models.starts.partitions import Random
@@ -26,6 +27,7 @@ _SECONDS_A_ROW, _LEAST_PASSES = 2.5e-4, 1200  # of a search
 
 class Grouped(Model):
     noun = "group"
+    has_density = True
     _e_step: str
     _cost: tuple[float, float]  # seconds a pass: for a whole stack, and for each start in it
     _single = False  # exp and log may be taken in single precision
@@ -153,8 +155,25 @@ class Grouped(Model):
     def _filled(
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
+        """Conditional means, given too that a cell of a `nonnegative` column is at least 0."""
         with arithmetic():
-            return self.family.fill(params, values, responsibilities)
+            filled, spread = self.family.fill(params, values, responsibilities)
+            normals = self.family.normals(params, values) if self.data.nonnegative else None
+            if normals is None:
+                return filled, spread
+            shape = (self.k, len(normals.columns), values.shape[1])
+            means, variances = (np.broadcast_to(each, shape) for each in normals[1:])
+            limited = np.isin(self.data.names, self.data.nonnegative)
+            places, rows = np.nonzero((np.isnan(values) & limited[:, None])[normals.columns])
+            cells = np.array(normals.columns)[places], rows
+            mean, sd = above_zero(
+                means[:, places, rows], variances[:, places, rows], responsibilities[:, rows]
+            )
+            cut = ~np.isnan(mean)  # the heaviest tails have no variance
+            filled[cells] = np.where(cut, mean, filled[cells])
+            spread[cells] = np.where(cut, sd, spread[cells])
+            filled[limited] = filled[limited].clip(0)
+            return filled, spread
 
     def hidden(self, params: Params, count: int, rng: np.random.Generator) -> Ints:
         """Draw the groups of `count` new rows."""

@@ -117,6 +117,11 @@ class Mixture(Grouped):
         logs = logs if soft is None else soft
         return self._inference(params, data, responsibilities, labels, logs, filling)
 
+    def repeats(self) -> tuple[Ints, Ints] | None:
+        data = self.data
+        alone = data.covariates is None and data.sequence is None
+        return batches.kinds(data) if alone and self.family.discrete else None
+
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]:
         notices = super().notices(params, statistics, fixed)
         count = sum(block.count for block in self.blocks if block.name not in fixed)
@@ -194,6 +199,8 @@ class Mixture(Grouped):
 class KMeans(Mixture):
     """Hard EM with bare centres and no weights. Its score is minus the inertia."""
 
+    has_density = False
+
     def __init__(self, family: Family, data: Data, k: int, e_step: str = "hard") -> None:
         super().__init__(family, data, k, "hard")
         self.exact, self.score_name = True, "inertia"
@@ -205,7 +212,6 @@ class KMeans(Mixture):
         return self._pass(params, self._assign, False)[0]
 
     def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
-        """Bare centres have no density."""
         return replace(super().infer(params, rows, filling), log_density=None)
 
     def unit(self, score: float) -> float:

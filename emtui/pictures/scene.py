@@ -74,6 +74,7 @@ def _taken(whole: Inference, rows: Ints) -> Inference:
         {name: values[rows] for name, values in whole.measures.items()},
         None if whole.filled is None else whole.filled[:, rows],
         None if whole.spread is None else whole.spread[:, rows],
+        None if whole.log_density is None else whole.log_density[rows],
     )
 
 

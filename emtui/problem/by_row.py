@@ -44,14 +44,25 @@ def responsibilities(problem: Problem, params: Params, rows: Ints) -> Floats:
 
 
 def _pass(model: Model, params: Params, count: int) -> ByRow:
-    pieces = 1 + count * model.classes // _NUMBERS_AT_ONCE * model.rows_independent
-    if pieces == 1:
+    if count * model.classes <= _NUMBERS_AT_ONCE or not model.rows_independent:
         inference = model.infer(params, filling=False)
         labels, largest, entropies = _reduced(inference)[:3]
         return ByRow(labels, largest, entropies, inference.log_density, inference.responsibilities)
-    spans = np.array_split(np.arange(count), pieces)
-    parts = [_reduced(model.infer(params, rows, filling=False)) for rows in spans]
-    return ByRow(*map(np.concatenate, zip(*parts, strict=True)))
+    if (repeats := model.repeats()) is None:
+        return ByRow(*_in_pieces(model, params, np.arange(count)))
+    examples, kinds = repeats
+    return ByRow(*(each.take(kinds) for each in _in_pieces(model, params, examples)))
+
+
+def _in_pieces(model: Model, params: Params, rows: Ints) -> list[NDArray[Any]]:
+    size = 1 + _NUMBERS_AT_ONCE // model.classes
+    wholes: list[NDArray[Any]] = []
+    for first in range(0, len(rows), size):
+        parts = _reduced(model.infer(params, rows[first : first + size], filling=False))
+        wholes = wholes or [np.empty(len(rows), part.dtype) for part in parts]
+        for whole, part in zip(wholes, parts, strict=True):
+            whole[first : first + size] = part
+    return wholes
 
 
 def _reduced(inference: Inference) -> list[NDArray[Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emtui.core.arrays import Flags, Floats
-from emtui.core.errors import InputError
+from emtui.core.errors import CellError, InputError
 from emtui.core.table import Column, Table
 from emtui.core.text import listed
 from emtui.options import flag
@@ -21,8 +21,8 @@ def refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) -
     if bad.any():
         row = int(bad.argmax())
         cell = column.name_of(column.values[row]) or "an empty cell"
-        place = f"row {table.row_number(row)}, column {column.name}"
-        raise InputError(f"{place}: {cell} {reason}", option=option)
+        place = f"row {table.row_number(row)}, column {column.name}: {cell}"
+        raise CellError.of(place, reason, column.name, np.flatnonzero(bad), option)
 
 
 def numbers(table: Table, column: Column, option: str) -> Floats:

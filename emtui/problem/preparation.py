@@ -24,6 +24,7 @@ class Preparation:
     spacing: Spacing | None = None  # of the times, if it is regular
     blank_steps: bool = False  # each blank line is a step in time
     described: tuple[str, ...] = ()  # usable columns that are not modelled
+    nonnegative: tuple[str, ...] = ()  # columns of numbers in which no fitted cell was under 0
     early: bool = (
         False  # the fit was first saved in format 1, and tables are read as they were then
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from emtui.catalog import MODELS, ModelSpec, imported
+from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
 from emtui.core.table import Table
@@ -34,6 +35,8 @@ class Problem:
     notices: tuple[Notice, ...] = ()  # about rows that cannot be used
     preparation: Preparation = UNPREPARED
     types: Mapping[str, str] = field(default_factory=dict)  # of the columns, where they were judged
+    # Of new rows: by column, those whose cell the fit could not take, and counts as missing.
+    ignored: Mapping[str, Ints] = field(default_factory=dict)
     telling: tuple[str, ...] = ()  # for pictures of a finished fit: columns, most telling first
 
     @property
@@ -68,7 +71,7 @@ class Problem:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The model is left out of a pickle, since its caches can be many times the data's size."""
-        about = self.notes, self.notices, self.preparation, self.types
+        about = self.notes, self.notices, self.preparation, self.types, self.ignored
         return assembled, (self.table, self.options, self.data, *about)
 
     def rebuilt(self, options: Options, data: "Data | Documents") -> "Problem":

@@ -157,4 +157,5 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> Data:
         covariates=covariates,
         zero_inflated=options.zero_inflated,
         steps=steps,
+        nonnegative=roles.preparation.nonnegative,
     )

@@ -5,35 +5,26 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
-from typing import Any, cast
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from emtui.core.arrays import Flags, Floats
-from emtui.core.data import Data
+from emtui.core.arrays import Floats
 from emtui.core.table import FORMULA_SIGNS, Table
 from emtui.core.text import printable
-from emtui.engine.model import Inference
 from emtui.fits.result import Result
 from emtui.fits.writing import Place, writing
 from emtui.problem.problem import Problem
 from emtui.readers.sources import Origin
+from emtui.reports.added_columns import Added, added_columns
 
 _CELLS_AT_ONCE = 20_000
-_ROUNDED, _EXACT = "%.9g", "%.15g"
 # A sign before digits is a number, and dashes alone or a signed NaN mark a missing cell.
 _DIGITS = r"[\d.,'’ \u00a0\u2009\u202f$€£%]*(?:(?<=[\d.])[eE][-+−–]?\d+)?"
 _HARMLESS = rf"[-+](?:{_DIGITS}|(?i:nan))|[-–—−]+"
 _FORMULA = re.compile(rf"\s*(?!(?:{_HARMLESS})\s*\Z)[{FORMULA_SIGNS}]")
 _ALL_NINES = str.maketrans("012345678", "9" * 9)
-
-
-@dataclass(frozen=True, eq=False)
-class _Added:
-    name: str
-    values: Floats  # NaN is left blank
-    form: str | Sequence[str] = _ROUNDED  # a number's format, or the names that values index
 
 
 @dataclass(frozen=True)
@@ -73,15 +64,15 @@ class _Dialect:
 def write_rows(fit: Result, path: Place, problem: Problem | None = None) -> None:
     """`problem` holds new rows; without it, the fitted rows are written."""
     problem = problem or fit.problem()
-    write_table(problem.table, path, fit.provenance.origin, _added(fit, problem))
+    write_table(problem.table, path, fit.provenance.origin, added_columns(fit, problem))
 
 
-def write_table(table: Table, path: Place, origin: Origin, added: Sequence[_Added] = ()) -> None:
+def write_table(table: Table, path: Place, origin: Origin, added: Sequence[Added] = ()) -> None:
     decimal = table.decimal if table.spelled else "."
     tabbed = os.fspath(path).lower().endswith((".tsv", ".tab"))
     dialect = _Dialect("\t" if tabbed else ";" if decimal == "," else ",", decimal)
     names = [column.heading or column.name for column in table.columns]
-    names += _unused([each.name for each in added], table.names)
+    names += [each.name for each in added]
     lines = _lines(table, added, dialect)
     with writing(path, origin) as file:
         write = _writer(file, table)
@@ -113,10 +104,10 @@ def _unencodable(error: UnicodeError) -> tuple[str | bytes, int]:
     return kept.decode() if kept.isascii() else kept, error.start + 1
 
 
-def _lines(table: Table, added: Sequence[_Added], dialect: _Dialect) -> Iterator[list[str]]:
+def _lines(table: Table, added: Sequence[Added], dialect: _Dialect) -> Iterator[list[str]]:
     spelled = table.spelled() if table.spelled else None
     if spelled is None:
-        added = [*(_Added(c.name, c.values, c.levels or "%r") for c in table.columns), *added]
+        added = [*(Added(c.name, c.values, c.levels or "%r") for c in table.columns), *added]
     forms = [dialect.spelling(each.form) for each in added]
     size = 1 + _CELLS_AT_ONCE // (len(table.columns) + len(added))
     for first in range(0, len(table), size):
@@ -125,45 +116,3 @@ def _lines(table: Table, added: Sequence[_Added], dialect: _Dialect) -> Iterator
             cells = dialect.cells(each.values[first : first + size], form)
             parts.append([cell.removesuffix(".0") for cell in cells] if form == "%r" else cells)
         yield list(map(dialect.sep.join, zip(*parts, strict=True)))
-
-
-def _unused(names: Sequence[str], taken: Sequence[str]) -> list[str]:
-    """The names, numbered where they would clash with another in any case."""
-    seen, chosen = {name.casefold() for name in taken}, []
-    for name in names:
-        numbered = chain([name], (f"{name}_{number}" for number in count(2)))
-        candidate = next(each for each in numbered if each.casefold() not in seen)
-        seen.add(candidate.casefold())
-        chosen.append(candidate)
-    return chosen
-
-
-def _added(fit: Result, problem: Problem) -> list[_Added]:
-    inference, structure = problem.model.infer(fit.provenance.state), problem.spec.structure
-    added = [_Added(name, values) for name, values in inference.measures.items()]
-    if (labels := inference.labels) is not None:
-        responsibilities = inference.responsibilities
-        added.append(_Added(structure.label_column, labels * 1.0, fit.groups))
-        if name := structure.confidence_column:
-            added.append(_Added(name, responsibilities[np.arange(len(labels)), labels]))
-        names = [f"{structure.responsibility_prefix}_{group}" for group in fit.groups]
-        added += map(_Added, names, responsibilities.T)
-    if not (usable := problem.data.usable).all():
-        added = [_Added(one.name, np.where(usable, one.values, np.nan), one.form) for one in added]
-    # A regression predicts its target for the very rows that it cannot score.
-    return [*added, *_filled(problem, inference, usable | bool(problem.options.target))]
-
-
-def _filled(problem: Problem, inference: Inference, usable: Flags) -> Iterator[_Added]:
-    if inference.filled is None or inference.spread is None:
-        return
-    data = cast(Data, problem.data)
-    columns = zip(data.names, data.values, inference.filled, inference.spread, strict=True)
-    for name, seen, filled, spread in columns:
-        if (guessed := usable & ~np.isnan(filled)).any():
-            levels = data.levels.get(name)
-            hows = (problem.options.transform or {}).get(name, ())
-            stem = "_".join([name, *(how for how in hows if how != "none")])
-            yield _Added(f"{stem}_filled", np.where(guessed, filled, seen), levels or _EXACT)
-            spread = np.where(guessed, spread, np.nan)
-            yield _Added(f"{stem}_{'chance' if levels else 'sd'}", spread)

@@ -137,10 +137,14 @@ def chart_section(fit: Result, width: int, style: ChartStyle, colour: bool) -> l
 def applied_lines(
     fit: Result, name: str, found: Mapping[str, Any], width: int | None, style: ChartStyle
 ) -> list[str]:
-    """What `emtui apply` prints about the rows of `name`, from `applying.scored`."""
+    """What `emtui apply` prints about the rows of `name`, from `applying.assessed`."""
     pairs = [("Data", f"{name}, {counted(found['n'], 'row')} scored"), *score_facts(found)]
     if "sizes" in found:
         sizes = zip(fit.groups, found["sizes"], strict=True)
         pairs.append(("Rows", listed((f"{size:,.1f} in {group}" for group, size in sizes), 24)))
+    if (count := found.get("n_unusual")) is not None:
+        rows = listed((f"{row:,}" for row in found["unusual_rows"][:5]), 5)
+        which = f"{', most of all' if count > 5 else ':'} row{'s' * (count > 1)} {rows}"
+        pairs.append(("Unusual", counted(count, "row") + which if count else "none"))
     notes = [line for note in found["notes"] for line in wrapped(note, width, style)]
     return [*wrapped(headline(fit), width, style), *fact_lines(pairs, width, style), *notes]

@@ -7,6 +7,7 @@ from typing import get_args
 
 from textual import events
 
+from emtui.pictures.rows.views import RowOrder
 from emtui.render.lettering import ChartStyle
 from emtui.ui.dialogs import pages, paths
 from emtui.ui.dialogs.comparison import compare, open_best
@@ -90,7 +91,8 @@ def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
         "previous_pane": partial(panes.bring_next, -1),
         "zoom": lambda: panes.zoom(not panes.zoomed),
         "view": partial(_next_view, ui),
-        "sort": partial(_sort, ui),
+        "sort": partial(_sort, ui, RowOrder.LEAST_SURE_FIRST),
+        "unusual": partial(_sort, ui, RowOrder.MOST_UNUSUAL_FIRST),
         **{where: partial(lambda to: panes.current.move(to), where) for where in MOVES},
         "left": lambda: panes.current.nudge(-1),
         "right": lambda: panes.current.nudge(1),
@@ -140,10 +142,15 @@ def _next_view(ui: AppParts) -> None:
     ui.worker.pick(key, ui.worker.picks.get(key, 0) + 1)
 
 
-def _sort(ui: AppParts) -> None:
+def _sort(ui: AppParts, by: RowOrder) -> None:
+    count = ui.latest.counts.get("rows", len(RowOrder))
+    if by >= count:
+        ui.say("This model gives a row no density, so it cannot say which are unusual.")
+        return
     ui.panes.bring("rows")
     ui.panes.current.grid.go_to(0)
-    _next_view(ui)
+    already = ui.worker.picks.get("rows", 0) % count == by
+    ui.worker.pick("rows", RowOrder.AS_READ if already else by)
 
 
 def _add_rows(ui: AppParts) -> None:

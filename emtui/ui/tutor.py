@@ -22,7 +22,7 @@ _ANYWHERE = {"lessons", *(key.action for key in GROUPS["Screen"])}
 _STEPPING = {key.action for key in GROUPS["Step"]} - {"stop"}
 _OPENING = {"open", "examples", "new"}
 _REFITTING = {"save", "compare", "intervals"}
-_NEEDING_A_PANE = {"add", "delete", "lock", "model", "new", "view", "sort"}
+_NEEDING_A_PANE = {"add", "delete", "lock", "model", "new", "view", "sort", "unusual"}
 _DIRECTIONS = {"left": -1, "right": 1, "up": -1, "down": 1}
 
 

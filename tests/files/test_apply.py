@@ -32,8 +32,9 @@ def test_columns_match_by_name_or_else_by_position(model):
 def test_levels_keep_their_meaning_under_another_spelling_of_the_column():
     fit = emtui.fit({"a": list("xxxyyy"), "b": list("uuuvvv")}, k=2, model="categorical")
     assert fit.predict({"A": ["y"], "B": ["v"]})[0] == fit.predict()[-1] != fit.predict()[0]
-    with pytest.raises(emtui.InputError, match="row 2, column a: z is a level"):
-        fit.predict({"a": ["x", "z"], "b": ["u", "u"]})
+    with pytest.warns(UserWarning, match="Row 2, column a: z is a level") as caught:
+        assert fit.predict({"a": ["x", "z"], "b": ["u", "u"]}).tolist() == [fit.predict()[0]] * 2
+    assert caught[0].filename == __file__
 
 
 def test_what_is_missing_is_named():

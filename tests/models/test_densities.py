@@ -7,6 +7,7 @@ from scipy import stats
 from scipy.special import expit, logsumexp
 
 import emtui
+from emtui.problem import by_row
 from emtui.problem.comparable import comparable
 
 UNSHAPED = [(model, extra) for model, extra in variants() if "covariance" not in extra]
@@ -114,6 +115,18 @@ def test_a_penguin_of_50_kg_is_the_one_unusual_row():
     for k in (1, 3):
         fit = emtui.fit(columns, model="gaussian", k=k)
         assert (fit.unusual_rows, fit.n_unusual) == ([100], 1)
+
+
+@pytest.mark.parametrize("model", ["gaussian", "binomial", "categorical", "irt-2pl", "kmeans"])
+def test_a_long_table_goes_through_in_pieces_to_the_same_end(model, monkeypatch):
+    columns, options = varied(model, {}, holes=True)
+    fit = emtui.fit(columns, **options, n_init=1, max_iter=3, k=posed(columns, **options).k)
+    whole = by_row.by_row(fit.problem(), fit.provenance.state)
+    monkeypatch.setattr(by_row, "_NUMBERS_AT_ONCE", 50)
+    pieces = by_row.by_row(fit.problem(), {**fit.provenance.state})
+    assert pieces.whole is None and pieces.labels.tolist() == whole.labels.tolist()
+    for name in ("largest", "entropies", "log_density")[: 2 + fit.problem().model.has_density]:
+        np.testing.assert_allclose(getattr(pieces, name), getattr(whole, name), atol=1e-12)
 
 
 def test_a_saved_fit_places_new_rows_as_before(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from scenes import column, every_variant, sampled, scenes
 
 from emtui.pictures.narration import narration
-from emtui.pictures.rows.views import row_order, rows_view
+from emtui.pictures.rows.views import RowOrder, row_order, rows_view
 from emtui.render.grid_text import grid_lines
 
 
@@ -68,7 +68,7 @@ def test_known_labels_and_filled_cells_are_marked():
 
 
 def test_least_sure_rows_come_first():
-    grid = rows_view(scenes("faithful", rounds=12)[-1], least_sure_first=True)
+    grid = rows_view(scenes("faithful", rounds=12)[-1], RowOrder.LEAST_SURE_FIRST)
     sureness = np.abs(np.array(numbers(column(grid, "r(A)"))) - 0.5)
     assert sureness[0] < sureness[-1]
     assert (np.diff(sureness) > -1e-9).all()

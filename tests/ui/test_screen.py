@@ -46,6 +46,20 @@ async def test_rows_scroll_and_sort():
         assert re.search(r"least sure first .*? 244 2\.9", screen.within("rows"))
 
 
+async def test_rows_sort_by_how_unusual_they_are():
+    async with exploring("stray-point") as screen:
+        await screen.press("f")
+        await screen.press("U")
+        assert re.search(r"most unusual first .*?%ile.*? 31 +!? *0\.0", screen.within("rows"))
+        await screen.press("S")
+        assert "least sure first" in screen.within("rows")
+        await screen.press("U", "U")
+        assert "first" not in screen.within("rows") and "%ile" not in screen.within("rows")
+    async with exploring("iris-kmeans") as screen:
+        await screen.press("U")
+        assert "no density" in screen.within("narration")
+
+
 async def test_dragging_a_letter_moves_the_start_and_undoes_as_one():
     async with exploring() as screen:
         chart, pilot = screen.app.panes.by_key["model"].chart, screen.pilot

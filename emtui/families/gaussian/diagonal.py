@@ -24,6 +24,7 @@ from emtui.families.gaussian.distances import (
     feature_count,
 )
 from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_variances, misfit, onto_floor
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 _MOST_SHOWN = 20_000_000  # numbers in whole matrices; past it, users see only the diagonals
@@ -166,6 +167,9 @@ class Diagonal(Centres):
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
         return blend(params["means"][:, :, None], params[self._name][:, :, None], responsibilities)
+
+    def normals(self, params: Params, values: Floats) -> Normals:
+        return Normals([*range(self.d)], params["means"][..., None], params[self._name][..., None])
 
     def collapsed(self, params: Params, sizes: Floats) -> Collection[int]:
         variances, whole = params[self._name], self.neutral()[self._name][0]

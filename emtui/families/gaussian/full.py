@@ -21,6 +21,7 @@ from emtui.families.gaussian.diagonal import Diagonal
 from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_factors, onto_floor
 from emtui.families.gaussian.triangles import cholesky_of, inverse
 from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening
+from emtui.families.truncation import Normals
 from emtui.options import Options
 
 _SURVEYED_ROWS = 20_000
@@ -177,6 +178,9 @@ class Gaussian(Family):
         self, params: Params, values: Floats, responsibilities: Floats
     ) -> tuple[Floats, Floats]:
         return blend(*self.conditional(params, values), responsibilities)
+
+    def normals(self, params: Params, values: Floats) -> Normals:
+        return Normals([*range(len(values))], *self.conditional(params, values))
 
     def conditional(self, params: Params, values: Floats) -> tuple[Floats, Floats]:
         """Each missing cell's mean and variance, given its row's others, in every group."""

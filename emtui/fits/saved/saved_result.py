@@ -122,6 +122,7 @@ def read_preparation(saved: Any) -> Preparation:
     spacing = saved["spacing"] and Spacing(saved["spacing"]["unit"], saved["spacing"]["size"])
     if spacing is not None:
         expect(spacing.unit in get_args(Unit) and 0 < spacing.size < math.inf, "preparation")
+    expect(conforms(nonnegative := saved.get("nonnegative", []), list[str]), "preparation")
     expect(0 < saved["weight_scale"] <= 1, "preparation")
     return Preparation(
         **parts,
@@ -129,6 +130,7 @@ def read_preparation(saved: Any) -> Preparation:
         spacing=spacing,
         blank_steps=saved["blank_steps"],
         described=tuple(saved["described"]),
+        nonnegative=tuple(nonnegative),
         early=saved["early"],
     )
 

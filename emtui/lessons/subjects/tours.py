@@ -10,7 +10,7 @@ from emtui.core.views import Grid
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.parameters import shown_block
-from emtui.pictures.rows.views import rows_view
+from emtui.pictures.rows.views import RowOrder, rows_view
 from emtui.pictures.scene import Scene
 
 
@@ -18,7 +18,7 @@ def findings(lesson_input: LessonInput) -> Findings:
     scene = lesson_input.scene
 
     def incomplete_first() -> Grid:
-        return replace(rows_view(scene, least_sure_first=True), title="Incomplete rows first")
+        return replace(rows_view(scene, RowOrder.LEAST_SURE_FIRST), title="Incomplete rows first")
 
     facts = {HMM: _chain, MIXTURE: _missing_cells, LDA: _topics, IRT: _items}
     return Findings(facts[scene.problem.spec.structure](scene), {"incomplete": incomplete_first})

@@ -1,23 +1,39 @@
 """Every row with its responsibilities from the E step, and after the M step the sums it took."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from emtui.core.arrays import Ints
 from emtui.core.views import Grid, Row
 from emtui.pictures.memo import remembered
 from emtui.pictures.rows.data_fields import row_numbers
+from emtui.pictures.rows.densities import density_fields, ranking
 from emtui.pictures.rows.fields import VisibleRows, shows_change
 from emtui.pictures.scene import Scene, batches_of_rows, inference_by_rows
 from emtui.pictures.structures import depiction_of
+from emtui.problem.problem import Problem
 
 _JUMPED = "This round was a SQUAREM jump, so it went beyond what these shares give."
 
 
-def row_order(scene: Scene) -> Ints:
-    """Row indices, least sure first. Before the first E step nothing is known to sort by."""
+class RowOrder(IntEnum):
+    """The pane's views."""
+
+    AS_READ, LEAST_SURE_FIRST, MOST_UNUSUAL_FIRST = range(3)
+
+
+def row_order_count(problem: Problem) -> int:
+    return len(RowOrder) - (not problem.model.has_density)
+
+
+def row_order(scene: Scene, by: RowOrder = RowOrder.LEAST_SURE_FIRST) -> Ints:
+    """Row indices. Before the first E step nothing is known to sort by."""
     problem, q_params = scene.problem, scene.frame.q_params
-    if q_params is None:
+    if q_params is None or by is RowOrder.AS_READ:
         return np.arange(len(problem.table))
+    if by is RowOrder.MOST_UNUSUAL_FIRST:
+        return ranking(problem, q_params).order
 
     def ordered() -> Ints:
         certainty = depiction_of(problem).row_certainty
@@ -27,31 +43,32 @@ def row_order(scene: Scene) -> Ints:
     return remembered(problem, "order", ordered, q_params)
 
 
-def _title(scene: Scene, least_sure_first: bool) -> str:
+def _title(scene: Scene, by: RowOrder) -> str:
     problem, frame = scene.problem, scene.frame
     title = depiction_of(problem).title or (
         "Responsibilities" if problem.model.classes > 1 else "Rows"
     )
     if frame.step == "start":
         return f"{title} (before the first E)"
-    if least_sure_first:
-        return f"{title}, least sure first"
+    if by:
+        return f"{title}, {by.name.lower().replace('_', ' ')}"
     return title + (f" (from E of round {frame.round:,})" if frame.step == "M" else "")
 
 
-def rows_view(scene: Scene, least_sure_first: bool = False) -> Grid:
+def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
     problem, frame, length = scene.problem, scene.frame, len(scene.problem.table)
     depiction = depiction_of(problem)
     earlier = scene.history.params(frame.round - 2) if shows_change(scene) else None
     # Made now, so that scrolling never waits for a pass over the data.
     before = inference_by_rows(problem, earlier) if earlier else lambda rows: None
     now = inference_by_rows(problem, frame.q_params) if frame.q_params else lambda rows: None
-    order = row_order(scene) if least_sure_first else None
+    order = row_order(scene, by) if by else None
     with np.errstate(all="ignore"):
         left, right = remembered(problem, "fields", lambda: depiction.data_columns(problem))
         inferred = depiction.inferred_columns(scene) if problem.model.classes > 1 else []
         notes = [] if frame.step != "M" else [_JUMPED] if frame.jumped else depiction.worked(scene)
-    shown = [row_numbers(problem), *left, *inferred, *right]
+    densities = density_fields(scene) if by is RowOrder.MOST_UNUSUAL_FIRST else []
+    shown = [row_numbers(problem), *densities, *left, *inferred, *right]
 
     def rows(first: int, stop: int) -> list[Row]:
         chosen = np.arange(first, min(stop, length)) if order is None else order[first:stop]
@@ -64,5 +81,5 @@ def rows_view(scene: Scene, least_sure_first: bool = False) -> Grid:
     totals = [field.total for field in shown]
     if all(field.heading.spare for field in shown[1:] if field.total):
         totals[0] = ""  # a narrow pane would show the word with no sums beside it
-    title, headings = _title(scene, least_sure_first), tuple(field.heading for field in shown)
+    title, headings = _title(scene, by), tuple(field.heading for field in shown)
     return Grid(title, headings, length, rows, (totals,) if any(totals[1:]) else (), tuple(notes))

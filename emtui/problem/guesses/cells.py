@@ -54,6 +54,14 @@ def find_missing_codes(guesses: Guesses) -> None:
             guesses.prepare(replace(guesses.preparation, missing_codes=found))
 
 
+def find_nonnegative(guesses: Guesses) -> None:
+    """After a transform, 0 is no longer a natural limit."""
+    changed = {x for x, hows in (guesses.options.transform or {}).items() if hows != ("none",)}
+    columns = [x for x in (*guesses.modelled, *guesses.targets) if x.name not in changed]
+    names = [x.name for x in columns if not x.is_text and np.fmin.reduce(x.column.values) >= 0]
+    guesses.preparation = replace(guesses.preparation, nonnegative=tuple(names))
+
+
 def fold_indicators(guesses: Guesses, only: Collection[str] | None = None) -> None:
     groups, insisted = dict(guesses.preparation.indicators), guesses.insisted
     for group in indicator_groups([each for each in guesses.free if each.name not in insisted]):

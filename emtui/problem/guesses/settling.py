@@ -34,6 +34,7 @@ def settle(table: Table, options: Options) -> Settled:
     modelled.choose_columns(guesses)
     transforms.settle_transforms(guesses)
     model.choose_model(guesses)
+    cells.find_nonnegative(guesses)
     _keep_what_is_used(guesses)
     said = (*guesses.notes, *notes.column_notes(guesses), *order.order_advice(guesses))
     said += tuple(transforms.transform_advice(guesses))

@@ -4,7 +4,7 @@ import numpy as np
 
 from emtui.core.views import Chart, View
 from emtui.pictures.model.handles import row_near
-from emtui.pictures.rows.views import row_order
+from emtui.pictures.rows.views import RowOrder, row_order, row_order_count
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import stepping
 from emtui.ui.state.explorer import Explorer
@@ -31,8 +31,8 @@ class ModelPane(Pane):
             if row is None:
                 return None
             explorer.say(f"That is row {scene.problem.table.row_number(row):,}.")
-            sorted_rows = picks.get("rows", 0) % 2
-            return int(np.argmax(row_order(scene) == row)) if sorted_rows else row
+            by = RowOrder(picks.get("rows", 0) % row_order_count(scene.problem))
+            return int(np.argmax(row_order(scene, by) == row))
 
         if self.ui.latest.scene and not self.ui.dialogs.top:
             self.ui.work(find, done=self.ui.panes.show_row)
@@ -49,4 +49,4 @@ class ScorePane(Pane):
 class RowsPane(Pane):
     key, label = "rows", "Responsibilities"
     has_cursor = True
-    offers = ("sort",)
+    offers = ("sort", "unusual")

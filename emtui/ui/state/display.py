@@ -12,7 +12,7 @@ from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.narration import narration
 from emtui.pictures.progress import score_view, score_view_count
-from emtui.pictures.rows.views import rows_view
+from emtui.pictures.rows.views import RowOrder, row_order_count, rows_view
 from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
 from emtui.reports.findings import pane_grid
@@ -28,7 +28,7 @@ _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "mode
 _QUICK_PASS = 0.0005
 _FINDINGS = -1  # as a view of the bound's pane
 
-Picks = Mapping[str, int]  # which view each pane shows; for the rows, 1 is least sure first
+Picks = Mapping[str, int]  # which view each pane shows; for the rows, a RowOrder
 PANES_IN_SIGHT = "beside"  # a pick that is 1 while a lesson shares the screen with a pane
 
 
@@ -84,7 +84,7 @@ class DisplayMaker:
         counts = {
             "bound": len(_bound_pages(explorer, run)),
             "score": score_view_count(run.scene, run.search),
-            "rows": 2,
+            "rows": row_order_count(run.problem),
             "model": model_view_count(run.problem),
         }
         which = {pane: picks.get(pane, 0) % max(count, 1) for pane, count in counts.items()}
@@ -135,7 +135,7 @@ class DisplayMaker:
         makers: dict[str, Callable[[], View | None]] = {
             "model": lambda: model_view(scene, which["model"]),
             "score": lambda: score_view(scene, which["score"], run.search),
-            "rows": lambda: rows_view(scene, bool(which["rows"])),
+            "rows": lambda: rows_view(scene, RowOrder(which["rows"])),
         }
         if which["bound"] == _FINDINGS:
             makers["bound"] = lambda: _findings(explorer)
