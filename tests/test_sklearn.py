@@ -24,6 +24,7 @@ def blobs():
     return rng.normal(size=(300, 2)) + 6 * rng.integers(3, size=(300, 1))
 
 
+# None is expected to fail. scikit-learn skips check_array_api_input unless SCIPY_ARRAY_API is set.
 @parametrize_with_checks([EMModel(), EMModel(k=2)])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)

@@ -57,7 +57,7 @@ GROUPS = {
         ("zoom", "z", "zoom", "Give this pane the whole screen, or put it back"),
         ("view", "v", "view", "Show this pane's next view"),
         ("sort", "S", "sort", "Sort the rows least sure first, or put them back in order"),
-        ("unusual", "U", "unusual", "Sort the rows most unusual first, or put them back in order"),
+        ("unusual", "O", "unusual", "Sort the rows most unusual first, or put them back in order"),
         ("up", "k up", "up", "Move up"),
         ("down", "j down", "down", "Move down"),
         ("left", "h left", "less", "Nudge a value down; elsewhere, go back a round"),

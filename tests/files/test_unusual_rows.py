@@ -76,7 +76,7 @@ def test_words_for_numbers_and_bad_weights_still_stop_it():
 def test_an_older_fit_takes_percentiles_from_its_rows(at_hand, tmp_path, capsys):
     for name in ("file-labelled.json", "plants.csv")[: 1 + at_hand]:
         shutil.copy(TESTS / "saved" / name, tmp_path)
-    new = (TESTS / "saved" / "plants.csv").read_text()
+    new = (TESTS / "saved" / "plants.csv").read_text().replace(",", ".").replace(";", ",")
     rows, said = applied(capsys, tmp_path / "file-labelled.json", new, tmp_path)
     assert all(row["log_density"] and bool(row["percentile"]) == at_hand for row in rows)
     assert ("percentile is blank" in said.out) != at_hand

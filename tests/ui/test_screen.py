@@ -49,14 +49,14 @@ async def test_rows_scroll_and_sort():
 async def test_rows_sort_by_how_unusual_they_are():
     async with exploring("stray-point") as screen:
         await screen.press("f")
-        await screen.press("U")
+        await screen.press("O")
         assert re.search(r"most unusual first .*?%ile.*? 31 +!? *0\.0", screen.within("rows"))
         await screen.press("S")
         assert "least sure first" in screen.within("rows")
-        await screen.press("U", "U")
+        await screen.press("O", "O")
         assert "first" not in screen.within("rows") and "%ile" not in screen.within("rows")
     async with exploring("iris-kmeans") as screen:
-        await screen.press("U")
+        await screen.press("O")
         assert "no density" in screen.within("narration")
 
 

@@ -254,25 +254,17 @@ class HiddenMarkov(Grouped):
     def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         """Labels follow the Viterbi path. A few rows cost as much as all."""
         kernel, segments = self.family.kernel(params, np.zeros(self.k)), self._unweighted
-        responsibilities, path = (
-            np.empty((self.k, len(self.data))),
-            np.empty(len(self.data), np.intp),
-        )
-        by_step, logs = np.empty(segments.rows.shape), np.empty(len(self.data))
+        by_step = np.empty(segments.rows.shape)
         with arithmetic():
             cells = self._exact(params, kernel, segments, by_step)[1]
             cells = cells if self.exact else self._restricted(params, kernel, segments)[1]
-            responsibilities[:, self.order] = segments.in_order(cells)[:, self._with_rows]
-            logs[self.order] = segments.in_order(by_step)[self._with_rows]
-            path[self.order] = segments.in_order(
-                viterbi(
-                    *_logs(self._begun(params)), self._emissions(kernel, (self.k,))[0], segments
-                )
-            )[self._with_rows]
-        chosen = slice(None) if rows is None else rows
+            scores = self._emissions(kernel, (self.k,))[0]
+            path = viterbi(*_logs(self._begun(params)), scores, segments)
+        places = segments.places(len(self.data))[slice(None) if rows is None else rows]
+        found = (x.reshape(*x.shape[:-2], -1).take(places, -1) for x in (cells, path, by_step))
+        responsibilities, labels, logs = found
         data = self.data if rows is None else self.data.take(rows)
-        found = responsibilities[:, chosen], path[chosen], logs[chosen]
-        return self._inference(params, data, *found, filling)
+        return self._inference(params, data, responsibilities, labels, logs, filling)
 
     def hidden(self, params: Params, count: int, rng: Random) -> Ints:
         draws = rng.random(count)

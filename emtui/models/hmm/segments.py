@@ -33,6 +33,13 @@ class Segments:
         flat = cells.swapaxes(-1, -2).reshape(*cells.shape[:-2], -1)
         return flat if self.real is None else flat[..., self.real.T.ravel()]
 
+    def places(self, count: int) -> Ints:
+        """For each of so many rows, its cell among steps x segments, flattened."""
+        own = slice(None) if self.observed is None else self.observed.ravel()
+        places = np.empty(count, np.intp)
+        places[self.rows.ravel()[own]] = np.arange(self.rows.size)[own]
+        return places
+
     def in_cells(self, ordered: Floats) -> Floats:
         """The inverse of `in_order`, with zeros in the padding."""
         cells = np.zeros((*ordered.shape[:-1], self.rows.size))
