@@ -162,7 +162,7 @@ def _kinds(data: Data) -> tuple[Ints, Ints] | None:
     keys, possible = np.zeros(len(data), np.int64), 1
     for column in data.values if data.labels is None else [*data.values, data.labels]:
         codes = np.nan_to_num(column + 1).astype(np.int64)
-        levels = int(codes.max()) + 1
+        levels = int(codes.max(initial=0)) + 1
         if possible * levels >= 2**62:
             seen, keys = np.unique(keys, return_inverse=True)
             possible = len(seen)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from emtui.core.arrays import Floats
-from emtui.core.errors import InputError
+from emtui.core.arrays import Flags, Floats
+from emtui.core.errors import CellError, InputError
 from emtui.core.table import Column, Table, unguarded
 from emtui.core.text import listed
 from emtui.problem.coding import Coded, Known, refuse
@@ -99,8 +99,18 @@ def _marked(table: Table, column: Column, levels: tuple[str, ...], applying: boo
         reason += ", as in the fitted rows"
     else:
         reason += ". For ratings or partial credit, use --model irt-graded"
-    refuse(table, column, (marks != 0) & (marks != 1) & ~np.isnan(marks), reason, "columns")
+    _refuse_off_scale(table, column, (marks != 0) & (marks != 1) & ~np.isnan(marks), reason)
     return marks, levels
+
+
+def _refuse_off_scale(table: Table, column: Column, bad: Flags, reason: str) -> None:
+    """More than a few mean another numbering, in which the other cells would be misread too."""
+    try:
+        refuse(table, column, bad, reason, "columns")
+    except CellError as error:
+        if bad.sum() > max(1, (len(bad) - column.missing) / 20):
+            raise InputError(str(error), option="columns") from None
+        raise
 
 
 def ratings(table: Table, columns: Sequence[Column], known: KnownLevels) -> list[Coded]:
@@ -125,7 +135,7 @@ def _ranked(table: Table, column: Column, known: Known) -> Coded:
     places = places_among([folded(unguarded(level)) for level in levels], names, names)
     ranks = np.array([*places, np.nan])[np.searchsorted(seen, column.values)]  # NaN sorts last
     reason = f"is a rating that the fit never saw; it knows {listed(levels, 12)}"
-    refuse(table, column, ranks < 0, f"{reason}. Fix or empty the cell", "columns")
+    _refuse_off_scale(table, column, ranks < 0, f"{reason}. Fix or empty the cell")
     return ranks, tuple(levels)
 
 

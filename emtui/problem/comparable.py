@@ -26,7 +26,13 @@ def lacking(problem: Problem) -> Flags | None:
     data = cast(Data, problem.data)
     if not data.has_missing:
         return None
-    return data.derived("lacking", lambda: np.isnan(data.values[data.explained]))
+
+    def found() -> Flags:
+        """Without its predictors or trials, a row's cells have no density either."""
+        missing = np.isnan(data.values)
+        return missing[data.explained] | np.delete(missing, data.explained, 0).any(0)
+
+    return data.derived("lacking", found)
 
 
 def comparable(problem: Problem, params: Params, logs: Floats, rows: Ints | None = None) -> Floats:

@@ -65,7 +65,8 @@ def test_a_missing_level_is_filled_in_by_name(written):
 
 def test_new_names_give_way_to_the_sources(written):
     _, rows = written("x,Label,label_2,p_A\n1.5,a,b,c\n2.5,d,e,f\n", k=1, columns="x")
-    assert list(rows[0]) == ["x", "Label", "label_2", "p_A", "label_3", "confidence", "p_A_2"]
+    added = ["label_3", "confidence", "p_A_2", "log_density", "percentile"]
+    assert list(rows[0]) == ["x", "Label", "label_2", "p_A", *added]
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "@SUM(A1)", "+A1", "-2+3", "-1-1", "-e1", "＝1", "=7"])

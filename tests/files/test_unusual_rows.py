@@ -7,10 +7,12 @@ import shutil
 
 import numpy as np
 import pytest
-from samples import TESTS, sample
+from samples import TESTS, posed, sample
 
 import emtui
+from emtui.catalog import MODELS
 from emtui.cli import main
+from emtui.fits.applying import assessed
 
 
 def applied(capsys, saved, rows, folder):
@@ -62,6 +64,19 @@ def test_a_cell_that_the_family_cannot_take_counts_as_missing(model, bad, more):
     with pytest.warns(UserWarning, match="Row 5, column x1: .* taken as missing"):
         np.testing.assert_array_equal(fit.score_samples(columns), expected)
         assert [*pickle.loads(pickle.dumps(fit.problem(columns))).ignored] == ["x1"]
+
+
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "lda"])
+def test_a_lone_new_row_may_lack_any_of_its_cells(model):
+    columns, options = sample(model)
+    fit = emtui.fit(columns, **options, n_init=1, max_iter=3, k=posed(columns, **options).k)
+    for lacking in (options["columns"][:1], options["columns"]):
+        row = {name: [np.nan if name in lacking else own[0]] for name, own in columns.items()}
+        problem = fit.problem(row)
+        assert assessed(fit, problem).get("n_unusual", 0) == 0
+        percentile = fit.to_frame(row).get("percentile")
+        judged = len(lacking) == 1 and "target" not in options
+        assert percentile is None or percentile.notna().all() == bool(judged)
 
 
 def test_words_for_numbers_and_bad_weights_still_stop_it():

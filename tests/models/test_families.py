@@ -147,7 +147,7 @@ def test_a_text_predictor_is_its_indicators_and_is_kept_for_new_rows(rng, model,
     )
     assert fit.params["coefficients"] == pytest.approx(by_hand.params["coefficients"])
     assert fit.score(only_c) == pytest.approx(by_hand.score(only_c))
-    with pytest.raises(emtui.InputError, match="column arm: d is a level that the fit never saw"):
+    with pytest.warns(UserWarning, match="column arm: d is a level that the fit never saw"):
         fit.score(columns | {"arm": np.full(150, "d")})
 
 

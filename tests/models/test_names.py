@@ -34,7 +34,7 @@ def test_long_labels_stay_apart(tmp_path):
     fit.save(tmp_path / "fit.json")
     for each in (fit, emtui.load(tmp_path / "fit.json")):
         assert [each.groups[at] for at in each.predict()] == [IDS[0]] * 3 + [IDS[1]] * 3
-    with pytest.raises(emtui.InputError, match="1234567890123456702 is a level that the fit never"):
+    with pytest.warns(UserWarning, match="1234567890123456702 is a level that the fit never"):
         fit.predict(read_text("g,x\n1234567890123456702,1\n"))
 
 
@@ -42,8 +42,8 @@ def test_levels_are_in_order_of_value_and_match_new_rows_by_name_first():
     fit = emtui.fit(read_text("v\n10\n3.10\n3.1\n3.1\n02\nNA\n"), model="categorical", k=1)
     assert fit.levels == {"v": ["02", "3.1", "3.10", "10"]}
     assert fit.score(read_text("v\n3.10\n3.1\n2.0\n")) == pytest.approx(np.log(0.2 * 0.4 * 0.2))
-    with pytest.raises(emtui.InputError, match=r"3\.100 is a level that the fit never saw"):
-        fit.score(read_text("v\n3.100\n1.5\n"))
+    with pytest.warns(UserWarning, match=r"3\.100 is a level that the fit never saw"):
+        assert fit.score(read_text("v\n3.100\n1.5\n")) is None
 
 
 def test_a_fit_that_named_its_levels_from_floats_opens_and_applies():
