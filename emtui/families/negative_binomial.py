@@ -28,10 +28,10 @@ def _log_rising(x: Floats, r: Floats) -> Floats:
 
 
 def _trigamma(x: Floats) -> Floats:
-    """ψ'(x) to 1e-7, and to the last digit for large x. SciPy's takes ten times as long."""
-    z = 1 / (x + 4)
-    series = z + z * z * (0.5 + z * (1 / 6 - z * z * (1 / 30 - z * z / 42)))
-    return series + sum(1 / np.square(x + step) for step in range(4))
+    """By its series, three steps up. Six digits do for a curvature, and SciPy's is far slower."""
+    y = 1 / (x + 3)
+    series = y + y * y * (1 / 2 + y * (1 / 6 - y * y * (1 / 30 - y * y / 42)))
+    return 1 / x**2 + 1 / (x + 1) ** 2 + 1 / (x + 2) ** 2 + series
 
 
 class NegativeBinomial(ByValue, CountFamily):
