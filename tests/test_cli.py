@@ -130,7 +130,7 @@ def test_an_unseen_level_is_named(run):
     table = TESTS / "hard" / "hmm-unseen-symbol.csv"
     run("fit -k 2 --model hmm-categorical --columns symbol --n-init 1 --save fit.json", table)
     status, _, err = run("apply fit.json", table.with_suffix(".score.csv"))
-    assert status == 2 and "503" in err
+    assert status == 0 and "503" in err
 
 
 def test_describe(run):

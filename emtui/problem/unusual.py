@@ -18,7 +18,8 @@ _MOST_LISTED = 20
 _MOST_SAMPLED = 30_000
 _SHARES = np.concatenate([[0], np.geomspace(1e-5, 0.02, 50), np.linspace(0.0225, 1, 392)])
 _DECIMALS = 7  # so that equal rows tie, in whatever order their terms were added
-_DRAWN, _TAIL = 3000, 0.02
+_LEAST_DRAWN, _MOST_DRAWN, _CELLS_AT_ONCE = 500, 3000, 300_000
+_TAIL = 0.02  # of the draws
 _FALSE_ALARMS = 0.01  # expected in a table that the model itself produced
 
 
@@ -103,16 +104,20 @@ def _unusual_below(model: Grouped, params: Params) -> float:
     That is too far out to simulate, so the tail of some draws is carried on as an exponential.
     It thins by at most a factor of e for each unit of log density, as a normal's does in the end.
     """
-    rng, used = np.random.default_rng(0), model.surveyed
-    count = min(_DRAWN, max(500, 300_000 // len(used.values)))
-    with arithmetic():
-        like = used.take(rng.integers(len(used), size=count))
-        alone = dict.fromkeys(["weights", "labels", "sequence", "steps", "initial"])
-        drawn = replace(like, values=model.draw(params, count, rng)[0], **alone)  # type: ignore[arg-type]
-        logs = model.on_rows(drawn, 1).infer(params, filling=False).log_density
-    assert logs is not None
+    rng, at_once = np.random.default_rng(0), 1 + _CELLS_AT_ONCE // len(model.data.values)
+    count = min(_MOST_DRAWN, max(_LEAST_DRAWN, at_once))
+    sizes = map(len, np.array_split(range(count), -(-count // at_once)))
+    logs = np.concatenate([_drawn_logs(model, params, size, rng) for size in sizes])
     tail = np.sort(logs[np.isfinite(logs)])[: 1 + int(_TAIL * count)]
     if not len(tail):
         return -1e300
     chance = _FALSE_ALARMS / max(model.weight, 100)
     return float(tail[-1] - max(1, tail[-1] - tail.mean()) * math.log(_TAIL / chance))
+
+
+def _drawn_logs(model: Grouped, params: Params, count: int, rng: np.random.Generator) -> Floats:
+    like = model.surveyed.take(rng.integers(len(model.surveyed), size=count))
+    alone = replace(like, weights=None, labels=None, sequence=None, steps=None, initial=None)
+    with arithmetic():
+        drawn = model.on_rows(replace(alone, values=model.draw(params, count, rng)[0]), 1)
+        return cast(Floats, drawn.infer(params, filling=False).log_density)
