@@ -261,8 +261,8 @@ class HiddenMarkov(Grouped):
             scores = self._emissions(kernel, (self.k,))[0]
             path = viterbi(*_logs(self._begun(params)), scores, segments)
         places = segments.places(len(self.data))[slice(None) if rows is None else rows]
-        found = (x.reshape(*x.shape[:-2], -1).take(places, -1) for x in (cells, path, by_step))
-        responsibilities, labels, logs = found
+        responsibilities = cells.reshape(self.k, -1).take(places, 1)
+        labels, logs = path.take(places), by_step.take(places)
         data = self.data if rows is None else self.data.take(rows)
         return self._inference(params, data, responsibilities, labels, logs, filling)
 
