@@ -30,6 +30,7 @@ class Inference:
     measures: Mapping[str, Floats] = field(default_factory=dict)  # as ability, in place of groups
     filled: Floats | None = None  # columns x rows; NaN where the cell was seen
     spread: Floats | None = None  # of `filled`: a standard deviation, or a level's probability
+    log_density: Floats | None = None  # given the earlier rows of its series or subject, if any
 
     @property
     def shares(self) -> Floats:
@@ -76,7 +77,8 @@ class Model(Protocol):
     def rough_start(self, rng: np.random.Generator) -> Params:
         """A rough start, which leaves something to watch."""
 
-    def infer(self, params: Params, rows: Ints | None = None) -> Inference: ...
+    def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
+        """Without `filling`, missing cells are left alone, which is quicker."""
 
     def sizes(self, statistics: Any) -> Floats:
         """Rows' worth of responsibility in each group."""
@@ -88,6 +90,10 @@ class Model(Protocol):
         """`params`, relabelled in the way that puts the groups of `by` in a stable order."""
 
     def notices(self, params: Params, statistics: Any, fixed: Collection[str]) -> list[Notice]: ...
+
+    def doubts(self, params: Params) -> Floats:
+        """Weighted sums over whatever has a group: of 1, of −log(largest r), and of −Σ r log r."""
+        raise NotImplementedError
 
     def reported(self, params: Params) -> dict[str, Any]:
         """Keys of a result that only some models have, as plain values."""

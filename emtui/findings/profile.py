@@ -78,7 +78,7 @@ def _explained(cells: Floats, shares: Floats) -> float:
 
 
 def _of_numbers(cells: Floats, shares: Floats) -> dict[str, Any]:
-    """Ranks see past a long tail, and distances from the median see groups that differ in spread."""
+    """Ranks see past a long tail. Distances from the median see groups that differ in spread."""
     sizes, (values, places, counts) = shares.sum(1), np.unique(cells, False, True, True)
     middle = float(np.median(values[places])) if len(cells) else 0.0
     unit = float(np.abs(values - middle).max(initial=0)) or 1.0  # so that squares stay finite
@@ -102,7 +102,7 @@ def _finite(values: Floats) -> list[float | None]:
 def _of_levels(cells: Floats, shares: Floats, levels: Sequence[str]) -> dict[str, Any]:
     """Cramér's V², which for two levels is η² again."""
     codes = cells.astype(np.intp)
-    counts = np.array([np.bincount(codes, own, len(levels)) for own in shares])
+    counts: Floats = np.array([np.bincount(codes, own, len(levels)) for own in shares], float)
     sizes, totals = counts.sum(1, keepdims=True), counts.sum(0)
     most = min(np.count_nonzero(sizes > 1e-200), np.count_nonzero(totals > 1e-200)) - 1
     squares = (ratio(counts, sizes, 0.0) * ratio(counts, totals, 0.0)).sum() - 1

@@ -17,15 +17,18 @@ from emtui.engine.params import Block, shown
 from emtui.engine.spaces import Log, Params
 from emtui.fits.applying import needed, problem_with_levels
 from emtui.fits.result import KEYS, SCORES
+from emtui.fits.saved import saved_findings
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
 from emtui.problem.preparation import Preparation
 from emtui.problem.problem import Problem
+from emtui.problem.unusual import Densities
 
 _WARNING = {"kind": str, "message": str}
 _PEAK = {"score": float, "starts": int, "collapsed": bool}
 _CANDIDATE = {"k": int, "bic": float, "n_parameters": int, "collapsed": bool}
 _CANDIDATE |= dict.fromkeys([*SCORES, "aic"], float | None)  # type: ignore[arg-type]
+_CANDIDATE |= dict.fromkeys(["icl", "entropy", "smallest", "p_value"], float | None)  # type: ignore[arg-type]
 _CANDIDATE |= dict.fromkeys(["too_small", "cut_short"], bool | None)  # type: ignore[arg-type]
 _BY_COLUMN = {
     "missing_codes": dict[str, list[float]],
@@ -65,7 +68,7 @@ def conforms(value: Any, kind: Any) -> bool:
         return type(value) is outer and all(conforms(part, inner[-1]) for part in parts)
     if kind is float:
         return type(value) in (int, float) and math.isfinite(value)
-    return kind is Any or type(value) is kind
+    return kind is Any or (type(value) is kind and (kind is not int or abs(value) < 1e300))
 
 
 def stand_in(
@@ -139,6 +142,16 @@ def read_ends(saved: Any, k: int) -> SeriesEnds:
     return ends
 
 
+def read_densities(saved: Any) -> Densities:
+    lists = dict.fromkeys(["quantiles", "below", "up_to"], list[float])
+    expect(conforms(saved, {**lists, "unusual_below": float}), "densities")
+    quantiles, below, up_to = (np.array(saved[name], float) for name in lists)
+    expect(0 < len(quantiles) == len(below) == len(up_to), "densities")
+    percentages = np.concatenate([[0], np.column_stack([below, up_to]).ravel(), [100]])
+    expect((np.diff(quantiles) > 0).all() and (np.diff(percentages) >= 0).all(), "densities")
+    return Densities(quantiles, below, up_to, float(saved["unusual_below"]))
+
+
 def _expect_usable(blocks: Sequence[Block], values: Mapping[str, Any], part: str) -> None:
     for block in blocks:
         if usable := _USABLE.get(block.role):
@@ -167,6 +180,7 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     expect(any(result[name] is not None for name in SCORES) and result["trace"], "score")
     expect(result["total_weight"] > 0 and (result["inertia"] or 0) >= 0, "score")
     expect(all(0 <= result[name] < 1e18 for name in ("n", "rounds", "n_parameters")), "run")
+    expect(saved_findings.are_sound(result, conforms), "findings")
     result["notes"] = [
         Note(text, _OPENINGS.get(" ".join(text.split()[:2]), "other")) for text in result["notes"]
     ]
