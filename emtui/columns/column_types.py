@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,6 +32,8 @@ MOST_LEVELS = 20
 _BY_CELLS: dict[str, Usable] = {"number": "measurement", "amount": "amount", "count": "count"}
 _BY_CELLS |= {"level": "category"}
 _LEADING_ZERO = re.compile(r"\s*0\d+\s*")
+_SPELLED_ROWS = 200
+_first_rows: WeakKeyDictionary[Table, list[Sequence[str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,17 +123,13 @@ class JudgedColumn(ColumnFacts):
         if not (table and table.spelled and self.is_whole and self.distinct > FEW_VALUES):
             return False
         digits = len(f"{self.high:.0f}")
-        short = np.flatnonzero(self.column.values[:200] < 10 ** (digits - 1))
+        short = np.flatnonzero(self.column.values[:_SPELLED_ROWS] < 10 ** (digits - 1))
         if digits < 4 or not len(short):
             return False
-        cell = _first_rows(table)[short[0]][table.names.index(self.name)]
+        if table not in _first_rows:
+            _first_rows[table] = list(islice(table.rows(), _SPELLED_ROWS))
+        cell = _first_rows[table][short[0]][table.names.index(self.name)]
         return bool(_LEADING_ZERO.fullmatch(cell))
-
-
-def _first_rows(table: Table) -> list[Sequence[str]]:
-    if "_first_rows" not in table.__dict__:
-        table.__dict__["_first_rows"] = list(islice(table.rows(), 200))
-    return table.__dict__["_first_rows"]
 
 
 def judged(table: Table, weights: Column | None = None) -> list[JudgedColumn]:

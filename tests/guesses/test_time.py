@@ -101,6 +101,14 @@ def test_an_open_order_is_asked_about_and_each_answer_settles_it(columns):
     assert [each.data.steps is None for each in settled] == [False, False, True]
 
 
+def test_months_under_an_unknown_name_are_not_taken_for_series():
+    columns = {"vuosi": 2000 + np.arange(N) // 12, "kuukausi": 1 + np.arange(N) % 12, "y": Y}
+    with pytest.raises(emtui.InputError, match="is each kuukausi a series") as raised:
+        posed(columns, **HMM)
+    settled = [posed(columns, **HMM, **each.options).options for each in raised.value.choices]
+    assert [(x.sequence, x.columns) for x in settled] == [("kuukausi", ("y",)), (None, ("y",))]
+
+
 def test_time_alone_asks_for_a_chain_and_other_models_only_point_to_it():
     columns = {"n": SHUFFLED**2, "y": Y}
     assert posed(columns, time="n").options.model == "hmm-gaussian"

@@ -8,6 +8,7 @@ import numpy as np
 from emtui.catalog import MODELS
 from emtui.columns.column_types import JudgedColumn
 from emtui.columns.hints import named
+from emtui.columns.identifiers import holds_years
 from emtui.columns.panels import Timing, timings
 from emtui.columns.spacing import Spacing
 from emtui.core.errors import Choice, InputError
@@ -59,6 +60,7 @@ def _find_timing(guesses: Guesses) -> None:
         _refuse_if_open(found, free, options)
     guesses.set(time=found[0].time.name)
     if not series and (series := found[0].series):
+        _refuse_if_seasons(found[0].time, series, options)
         guesses.set(sequence=series.name)
         guesses.notes.append(
             f"Took each {series.name} as a series of its own; --sequence names another column, "
@@ -87,6 +89,21 @@ def _refuse_if_open(found: Sequence[Timing], free: Columns, options: Options) ->
             f"Name it with --time, or {as_they_are}",
             option="time",
             choices=(*(Choice(f"Sort by {name}", {"time": name}) for name in names[:5]), keep),
+        )
+
+
+def _refuse_if_seasons(time: JudgedColumn, series: JudgedColumn, options: Options) -> None:
+    """Quarters or months within each year look just like four or twelve series."""
+    name = series.name
+    if holds_years(time) and time.steps.min() >= 0 and series.distinct in (4, 12):
+        raise InputError(
+            f"is each {name} a series of its own, or a part of its {time.name}? Give --sequence "
+            f"{name} for a series each, or --exclude {name} for one series",
+            option="sequence",
+            choices=(
+                Choice(f"Each {name} is a series", {"sequence": name}),
+                Choice("The rows are one series", {"exclude": (*options.exclude, name)}),
+            ),
         )
 
 
