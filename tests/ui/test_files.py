@@ -25,9 +25,9 @@ async def test_a_file_opens_on_the_suggested_model_and_its_columns_can_be_change
         await screen.press("p")
         assert "[ ] id left out" in screen.within("dialog")
         await screen.press(*"jjjjj", "space")
-        assert "[ ] mass left out" in screen.within("dialog")
+        assert "[ ] mass describes" in screen.within("dialog")
         await screen.press("enter")
-        assert "Not used" in screen.within("dialog")
+        assert "Not modelled" in screen.within("dialog")
         await screen.press("escape", "g", "enter")
         assert screen.explorer.run.problem.options.columns == ("height",)
 

@@ -82,7 +82,7 @@ def choose_model(guesses: Guesses) -> None:
     if not guesses.asked.model:
         if guesses.targets:
             model, reason, _ = _of_target(guesses.targets[0], options)
-        elif options.zero_inflated and not guesses.takes("trials"):
+        elif Suggestion(model, reason) == _IMPLIED["zero_inflated"]:
             model = _of_counts(columns).model
         elif not model:
             model, reason, logged = _of_columns(columns, guesses.chained)

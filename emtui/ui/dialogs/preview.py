@@ -81,8 +81,8 @@ class Preview(Dialog):
             (partial(_column_row, draft, column), partial(self._ask_role, draft, column.name))
             for column in draft.setup.table.columns
         ]
-        reading = [self._option_line(draft, name) for name in _READING if draft.setup.read]
-        return [*self._top_lines(draft), *columns, *reading]
+        names = [*["transform"] * draft.readable, *(_READING if draft.setup.read else ())]
+        return [*self._top_lines(draft), *columns, *(self._option_line(draft, x) for x in names)]
 
     def _top_lines(self, draft: Draft) -> list[_Line]:
         answers: list[_Line] = [
@@ -92,7 +92,7 @@ class Preview(Dialog):
         if not draft.readable:
             return answers or [self._open_line()]
         spec = MODELS.get(draft.options.model or "")
-        names = [x for x in ("model", "k", "transform") if spec is None or applies(x, spec)]
+        names = [x for x in ("model", "k") if spec is None or applies(x, spec)]
         return [*answers, self._open_line(), *(self._option_line(draft, name) for name in names)]
 
     def _open_line(self) -> _Line:
