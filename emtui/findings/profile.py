@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from emtui.columns.column_types import JudgedColumn
 from emtui.columns.transforms import IN_TIME
 from emtui.core.arrays import Floats, Ints
 from emtui.core.table import Column
@@ -14,8 +15,6 @@ from emtui.problem.levels import caseless, in_order
 from emtui.problem.lookup import lookup
 from emtui.problem.preparation import prepared
 from emtui.problem.problem import Problem
-
-_LEVEL_TYPES = ("category", "rating")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,28 +30,24 @@ def usable_columns(problem: Problem) -> list[Profiled]:
     options, data = problem.options, problem.data
     table = prepared(problem.table, problem.preparation)
     fitted = dict(zip(data.names, getattr(data, "values", ()), strict=True))
-    found = []
-    for name in dict.fromkeys(
-        [options.target, *(options.columns or ()), *(options.covariates or ())]
-    ):
-        if not (name and fitted) or (column := lookup(table, name)) is None:
-            continue
+    names, found = [options.target, *(options.columns or ()), *(options.covariates or ())], []
+    for name in dict.fromkeys(filter(None, names if fitted else ())):
         changes = {*(options.transform or {}).get(name, ())} & {*IN_TIME}
         if name in fitted and (changes or name in data.levels):
-            column = Column(name, fitted[name], data.levels.get(name))
-        found.append(Profiled(_tidy(column, False) if name not in fitted else column, True))
-    for column in filter(None, (lookup(table, name) for name in problem.described)):
-        if column.fault is None:
-            found.append(
-                Profiled(_tidy(column, problem.types.get(column.name) in _LEVEL_TYPES), False)
-            )
-    return found
+            found.append(Profiled(Column(name, fitted[name], data.levels.get(name)), True))
+        elif column := lookup(table, name):
+            found.append(Profiled(in_order(caseless(column)), True))
+    beside = (lookup(table, name) for name in problem.described)
+    return found + [Profiled(_tidy(x), False) for x in beside if x and x.fault is None]
 
 
-def _tidy(column: Column, holds_levels: bool) -> Column:
-    if column.levels is not None or not holds_levels:
+def _tidy(column: Column) -> Column:
+    """A few numbers that repeat are levels."""
+    if column.levels is not None or not (judged := JudgedColumn(column)).holds_levels:
         return in_order(caseless(column))
     values = np.unique(column.values[~np.isnan(column.values)])
+    if len(values) > judged.distinct:  # its sample missed some
+        return column
     codes = np.where(np.isnan(column.values), np.nan, values.searchsorted(column.values))
     return replace(column, values=codes, levels=tuple(map(column.name_of, values)))
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from emtui.catalog import imported
 from emtui.core.errors import InputError, Notice
 from emtui.fits.result import Provenance, Result, plain
-from emtui.fits.saved import saved_source
+from emtui.fits.saved import saved_findings, saved_source
 from emtui.fits.saved.formats import FORMAT, VERSION, upgraded
 from emtui.fits.saved.saved_result import (
     expect,
@@ -30,7 +31,7 @@ from emtui.readers.file_bytes import name_of
 
 def save(fit: Result, path: Place) -> list[Notice]:
     """Returns a notice if rows that have no file were too many to keep."""
-    provenance, result = fit.provenance, fit.to_dict()
+    provenance, result = fit.provenance, saved_findings.of_fitted_columns(fit.to_dict())
     source, notices = saved_source.described(provenance, real(path).parent)
     result["warnings"] = [each for each in fit.warnings if each["kind"] not in saved_source.KINDS]
     document = {
@@ -118,4 +119,7 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     if "densities" in document:
         provenance = replace(provenance, densities=read_densities(document["densities"]))
     fit = Result(**read_result(result, blank), provenance=provenance)
+    if problem and fit.profile is not None and problem.described:
+        found = imported(fit.spec.structure.findings)(problem, state)
+        fit = replace(fit, profile=found["profile"], cross_tables=found["cross_tables"])
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

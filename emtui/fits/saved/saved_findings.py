@@ -1,4 +1,4 @@
-"""The findings in a saved fit, checked as far as the summary relies on them."""
+"""Which findings a saved fit holds, and checks as far as the summary relies on them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,6 +10,14 @@ _OF_LEVELS = {"by_group": list[dict[str, float]]}
 _TABLE = {"column": str, "adjusted_rand": float, "rows": dict[str, list[float]]}
 _SPELL = {"state": int, "from": str, "to": str, "steps": int}
 _BY_GROUP = ("typical_rows", "long_run_shares", "usual_stays", "n_spells", "example_rows")
+
+
+def of_fitted_columns(result: dict[str, Any]) -> dict[str, Any]:
+    """The others may be private. They are described again from the rows, if those are at hand."""
+    if "profile" not in result:
+        return result
+    fitted = [entry for entry in result["profile"] if entry["modelled"]]
+    return {**result, "profile": fitted, "cross_tables": []}
 
 
 def are_sound(result: Mapping[str, Any], conforms: Callable[[Any, Any], bool]) -> bool:

@@ -136,18 +136,19 @@ def _derived(columns: Columns, wants: Wants) -> dict[JudgedColumn, str]:
         found |= derived.monotone(numbers)
         positive = [each for each in numbers if each.low > 0 and each not in found]
         found |= derived.linear(positive, in_logs=True)
-        if wants is ANYTHING:
-            found |= derived.binned([each for each in levels if each not in found], numbers)
     return {each: found[each] for each in columns if each in found}
 
 
 def _worth_modelling(columns: Columns) -> Columns:
     """The measurements, if they are most of the columns, and otherwise all.
 
-    Groups are found from what most rows have, and a lone category beside numbers is a label.
+    Groups are found from what most rows have. A lone category beside numbers is a label, and so is
+    one that a number parts exactly, whether as an age group or as a species of very large birds.
     """
     columns = [each for each in columns if each.filled_share >= 0.5] or columns
     numbers = [each for each in columns if not each.holds_levels]
+    bands = derived.binned([each for each in columns if each.holds_levels], numbers)
+    columns = [each for each in columns if each not in bands]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
     measured = [each for each in columns if each.is_measured]
     return measured if len(measured) > len(columns) / 2 else columns
