@@ -8,6 +8,7 @@ from emtui.columns.hints import named
 from emtui.columns.skew import skewness, suits_logs
 
 _MOST_RATINGS = 11  # 0 to 10
+_MOST_HEAPED = 21
 _ENOUGH = 50  # cells to judge a shape by
 _LARGEST_COUNT = 1000  # past it, whole numbers are as good as continuous
 
@@ -108,6 +109,9 @@ def family(each: ColumnFacts) -> Kind:
     if has_few_values(each):
         return Kind("categorical")
     if (value := point_mass(each)) is not None:
+        # Years of schooling have a mass at 12, but lesser ones at 8 and 16 too.
+        if has_few_values(each, _MOST_HEAPED) and each.low < value < each.high:
+            return Kind("categorical")
         return with_point_mass(each, value)
     if is_skewed(each):
         return Kind("lognormal")

@@ -90,6 +90,10 @@ def test_a_name_settles_what_values_leave_open(name, wanted):
         (lambda rng: rng.normal(size=1000), "gaussian"),
         (lambda rng: rng.lognormal(size=1000) * (rng.random(1000) < 0.5), "lognormal@0"),
         (lambda rng: rng.normal(90, 10, 1000).clip(max=100), "gaussian@100"),
+        (
+            lambda rng: np.where(rng.random(1000) < 0.4, 12, rng.integers(3, 19, 1000)),
+            "categorical",
+        ),
     ],
 )
 def test_family(draw, family):
