@@ -64,7 +64,8 @@ def varied(model, extra, seed=0, rows=80, holes=False):
     (columns, options), rng = sample(model, seed, rows, holes), np.random.default_rng([seed, 1])
     counted = [options["target"]] if "target" in options else options["columns"]
     if "event" in extra:
-        options["columns"], limits = ["x0"], rng.gamma(4, 10, rows)
+        columns, limits = {"x0": columns["x0"]}, rng.gamma(4, 10, rows)
+        options["columns"] = ["x0"]
         columns["x0"], columns["seen"] = (
             np.minimum(columns["x0"], limits),
             1.0 * ~(columns["x0"] > limits),

@@ -38,13 +38,22 @@ def process(line, env=None, flags=(), **streams):
     return subprocess.run(command, env={**os.environ, **(env or {})}, check=False, **streams)
 
 
+FOUND, UNUSUAL = "profile cross_tables typical_rows unsure_rows n_unsure", "n_unusual unusual_rows"
+
+
 @pytest.mark.parametrize(
     ("line", "more"),
     [
-        ("two-coins", "log_likelihood"),
-        ("iris-kmeans", "inertia"),
-        ("austen --n-init 1 --max-iter 1", "bound perplexity levels"),
-        ("titanic -k 1-2 --errors", "log_likelihood levels sweep standard_errors intervals"),
+        ("two-coins", f"log_likelihood {FOUND} {UNUSUAL}"),
+        ("iris-kmeans", f"inertia {FOUND}"),
+        (
+            "austen --n-init 1 --max-iter 1",
+            "bound perplexity levels profile cross_tables example_rows",
+        ),
+        (
+            "titanic -k 1-2 --errors",
+            f"log_likelihood levels sweep standard_errors intervals {FOUND} {UNUSUAL}",
+        ),
     ],
 )
 def test_json_keys(run, line, more):

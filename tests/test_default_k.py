@@ -63,7 +63,7 @@ def test_an_end_of_the_range_is_said_first_everywhere(groups, words, tmp_path):
     fit = emtui.fit(x)
     assert top(fit)[1].startswith(words) and fit.summary().count(words) == 1
     assert any(note.startswith(words) for note in fit.to_dict()["notes"])
-    assert words in report_html(fit).partition("</header>")[0]
+    assert words in report_html(fit).partition("<h2>")[0]
     fit.save(tmp_path / "fit.json")
     assert top(emtui.load(tmp_path / "fit.json")) == top(fit)
 

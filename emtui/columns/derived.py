@@ -1,6 +1,6 @@
 """Columns that only restate others. Modelled beside them, they would count the same thing twice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ Reasons = dict[ColumnFacts, str]
 
 _ROWS, _FEWEST_ROWS = 400, 12
 _MOST_SUMMED = 300  # columns searched for sums; the work grows with their cube
+_COLUMNS_AT_ONCE = 200
 _MOST_PAIRS = 200_000  # of a category and a number
 
 
@@ -46,10 +47,7 @@ def linear(columns: Sequence[ColumnFacts], in_logs: bool = False) -> Reasons:
         return {}
     found: Reasons = {}
     cells = np.log(_cells(columns)) if in_logs else _cells(columns)
-    units = _unit_rows(cells)[0]
-    close = np.abs(np.tril(units @ units.T, -1)) > 0.9998
-    for later in np.flatnonzero(close.any(1)).tolist():
-        earlier = int(close[later].argmax())
+    for later, earlier in _close_pairs(_unit_rows(cells)[0]):
         pair = [columns[earlier], columns[later]]
         found |= _dependent(pair, cells[[earlier, later]], in_logs)
     # The fullest columns, as many as leave rows enough that have them all.
@@ -60,6 +58,15 @@ def linear(columns: Sequence[ColumnFacts], in_logs: bool = False) -> Reasons:
     if 2 < len(kept) <= _MOST_SUMMED:
         found |= _dependent([columns[at] for at in kept], cells[kept], in_logs)
     return found
+
+
+def _close_pairs(units: Floats) -> Iterator[tuple[int, int]]:
+    """Each column that is all but parallel to an earlier one, with the first such."""
+    for first in range(0, len(units), _COLUMNS_AT_ONCE):
+        stop = first + _COLUMNS_AT_ONCE
+        close = np.tril(np.abs(units[first:stop] @ units[:stop].T) > 0.9998, first - 1)
+        for at in np.flatnonzero(close.any(1)).tolist():
+            yield first + at, int(close[at].argmax())
 
 
 def _dependent(columns: list[ColumnFacts], cells: Floats, in_logs: bool) -> Reasons:

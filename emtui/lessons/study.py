@@ -9,6 +9,7 @@ from emtui.lessons.captions import Caption, caption
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.lessons.script import Knob, Lesson, Page, Value
 from emtui.lessons.subjects import run
+from emtui.pictures.data_summary import grouped
 from emtui.pictures.parameters import first_entry, value_of
 from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
@@ -50,7 +51,9 @@ class Study:
             return problem
         from emtui.lessons.subjects.bound import OneMean
 
-        return replace(problem, model=OneMean(problem))
+        model = grouped(problem)
+        one_mean = OneMean(model.family, model.data, problem.k, problem.options.e_step)
+        return replace(problem, model=one_mean)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,8 @@ def test_it_fits_and_prints(fit):
     np.testing.assert_allclose(sorted(fit.params["coefficients"][:, 0]), [-1, 3], atol=0.1)
     summary = fit.summary()
     assert summary.startswith("Lines with unit noise, 2 groups")
-    assert summary.count("slope x") == summary.count("intercept") == 2  # estimate, and error
+    assert summary.count("intercept") == 2  # estimate, and error
+    assert summary.count("slope x") == 3  # and finding
     assert "noise" not in summary.partition("\n")[2]
 
 

@@ -4,6 +4,7 @@ import threading
 import numpy as np
 import pytest
 from driving import exploring
+from samples import sample
 
 import emtui
 from emtui.catalog import MODELS, examples
@@ -182,8 +183,9 @@ async def test_an_error_in_the_worker_is_reported_and_nothing_is_lost(monkeypatc
 
 @pytest.mark.parametrize("model", MODELS)
 async def test_each_model_steps_and_shows_every_view(model):
-    name = next(name for name, each in examples().items() if each.options["model"] == model)
-    async with exploring(name) as screen:
+    shown = [(name, {}) for name, each in examples().items() if each.options["model"] == model]
+    data, options = shown[0] if shown else sample(model)
+    async with exploring(data, **options | {"k": 2} if options else {}) as screen:
         await screen.press("n", "space")
         frame = screen.explorer.run.history[3]
         assert "round 2 [E]" in screen.status and f"{abs(frame.score):.3f}" in screen.status

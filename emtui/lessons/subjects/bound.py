@@ -6,25 +6,25 @@ from typing import Any
 
 import numpy as np
 
+from emtui.core.data import Data
 from emtui.core.views import Chart, Mark, Series
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params
+from emtui.families.family import Family
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.models.mixture import Mixture
 from emtui.pictures.bound.terms import gap_bar, height, kl_gap
 from emtui.pictures.curves import through
-from emtui.pictures.data_summary import data_of, extent, grouped, padded
+from emtui.pictures.data_summary import extent, padded
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import point_at
-from emtui.problem.problem import Problem
 
 _EARLIER = 5  # bounds kept
 
 
 class OneMean(Mixture):
-    def __init__(self, problem: Problem) -> None:
-        e_step = problem.options.e_step
-        super().__init__(grouped(problem).family, data_of(problem), problem.k, e_step)
+    def __init__(self, family: Family, data: Data, k: int, e_step: str = "exact") -> None:
+        super().__init__(family, data, k, e_step)
         self.blocks = tuple(replace(each, count=int(each.name == "means")) for each in self.blocks)
 
     def m_step(self, statistics: Any, params: Params, fixed: Collection[str]) -> Params:
