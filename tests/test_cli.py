@@ -38,13 +38,22 @@ def process(line, env=None, flags=(), **streams):
     return subprocess.run(command, env={**os.environ, **(env or {})}, check=False, **streams)
 
 
+FOUND, UNUSUAL = "profile cross_tables typical_rows unsure_rows n_unsure", "n_unusual unusual_rows"
+
+
 @pytest.mark.parametrize(
     ("line", "more"),
     [
-        ("two-coins", "log_likelihood"),
-        ("iris-kmeans", "inertia"),
-        ("austen --n-init 1 --max-iter 1", "bound perplexity levels"),
-        ("titanic -k 1-2 --errors", "log_likelihood levels sweep standard_errors intervals"),
+        ("two-coins", f"log_likelihood {FOUND} {UNUSUAL}"),
+        ("iris-kmeans", f"inertia {FOUND}"),
+        (
+            "austen --n-init 1 --max-iter 1",
+            "bound perplexity levels profile cross_tables example_rows",
+        ),
+        (
+            "titanic -k 1-2 --errors",
+            f"log_likelihood levels sweep standard_errors intervals {FOUND} {UNUSUAL}",
+        ),
     ],
 )
 def test_json_keys(run, line, more):
@@ -130,7 +139,7 @@ def test_an_unseen_level_is_named(run):
     table = TESTS / "hard" / "hmm-unseen-symbol.csv"
     run("fit -k 2 --model hmm-categorical --columns symbol --n-init 1 --save fit.json", table)
     status, _, err = run("apply fit.json", table.with_suffix(".score.csv"))
-    assert status == 2 and "503" in err
+    assert status == 0 and "503" in err
 
 
 def test_describe(run):

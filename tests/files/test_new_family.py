@@ -61,14 +61,15 @@ def test_it_fits_and_prints(fit):
     np.testing.assert_allclose(sorted(fit.params["coefficients"][:, 0]), [-1, 3], atol=0.1)
     summary = fit.summary()
     assert summary.startswith("Lines with unit noise, 2 groups")
-    assert summary.count("slope x") == summary.count("intercept") == 2  # estimate, and error
+    assert summary.count("intercept") == 2  # estimate, and error
+    assert summary.count("slope x") == 3  # and finding
     assert "noise" not in summary.partition("\n")[2]
 
 
 def test_it_writes_rows_and_a_report(fit):
     fit.write_rows("rows.csv")
     fit.write_report("fit.html")
-    assert Path("rows.csv").read_text().startswith("x,y,label,confidence,p_A,p_B\n")
+    assert Path("rows.csv").read_text().startswith("x,y,label,confidence,p_A,p_B,log_density,")
     assert "slope x" in Path("fit.html").read_text("utf-8")
 
 

@@ -30,6 +30,9 @@ DRAWS = {
         "case numbers": lambda rng: np.sort(rng.choice(90_000, N, replace=False)),
         "accounts": lambda rng: rng.integers(10**9, 10**10, N),
         "postcodes": lambda rng: rng.integers(10_000, 100_000, N),
+        "uneven subjects": lambda rng: rng.choice(999, 60, replace=False).repeat(
+            rng.integers(2, 9, 60)
+        ),
         "subjects": lambda rng: np.repeat(100 + 7 * np.arange(N // 5), 5),
     },
     "date": {"years": lambda rng: np.sort(rng.integers(1990, 2020, N))},
@@ -87,6 +90,10 @@ def test_a_name_settles_what_values_leave_open(name, wanted):
         (lambda rng: rng.normal(size=1000), "gaussian"),
         (lambda rng: rng.lognormal(size=1000) * (rng.random(1000) < 0.5), "lognormal@0"),
         (lambda rng: rng.normal(90, 10, 1000).clip(max=100), "gaussian@100"),
+        (
+            lambda rng: np.where(rng.random(1000) < 0.4, 12, rng.integers(3, 19, 1000)),
+            "categorical",
+        ),
     ],
 )
 def test_family(draw, family):

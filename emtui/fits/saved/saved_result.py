@@ -36,6 +36,7 @@ _BY_COLUMN = {
     "scales": dict[str, list[float]],
 }
 _PREPARATION = {**_BY_COLUMN, "weight_scale": float, "blank_steps": bool, "described": list[str]}
+_PREPARATION |= {"early": bool}
 # By a block's role: places that can be squared, and spreads that can be divided by.
 _USABLE: dict[str, Callable[[Any], bool]] = {
     "location": lambda x: np.abs(x).max() < 1e153,
@@ -44,7 +45,7 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
     "variance": lambda x: diagonals(x).min() > 0,
     "covariance": lambda x: diagonals(x).min() > 0,
 }
-# Format 1 keeps only a note's text, so these openings are part of the format.
+# A saved fit keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 _OPENINGS |= {"By BIC,": "k-chosen", "The BIC": "k-chosen", "Assumed k": "k-assumed"}
 _OPENINGS |= {"Not modelled,": "passed-over"}
@@ -121,6 +122,7 @@ def read_preparation(saved: Any) -> Preparation:
     spacing = saved["spacing"] and Spacing(saved["spacing"]["unit"], saved["spacing"]["size"])
     if spacing is not None:
         expect(spacing.unit in get_args(Unit) and 0 < spacing.size < math.inf, "preparation")
+    expect(conforms(nonnegative := saved.get("nonnegative", []), list[str]), "preparation")
     expect(0 < saved["weight_scale"] <= 1, "preparation")
     return Preparation(
         **parts,
@@ -128,6 +130,8 @@ def read_preparation(saved: Any) -> Preparation:
         spacing=spacing,
         blank_steps=saved["blank_steps"],
         described=tuple(saved["described"]),
+        nonnegative=tuple(nonnegative),
+        early=saved["early"],
     )
 
 
