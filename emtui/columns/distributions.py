@@ -66,7 +66,9 @@ def point_mass(each: ColumnFacts) -> float | None:
     if counts[top] < max(10, 0.05 * len(each.seen)) or each.distinct < 4:
         return None
     # Prices and doses have several round values, none of which stands out from the others.
-    return float(each.values[top]) if counts[top] >= 4 * np.sort(counts)[-3] else None
+    # Having none is a state of its own, so a least value of 0 need not stand out as far.
+    times = 2.5 if each.values[top] == each.low == 0 else 4
+    return float(each.values[top]) if counts[top] >= times * np.sort(counts)[-3] else None
 
 
 def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:

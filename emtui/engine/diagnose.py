@@ -11,7 +11,7 @@ from emtui.engine.em_run import EMRun
 from emtui.engine.falls import Fall
 from emtui.engine.model import SAME_PEAK
 from emtui.engine.parallel import arithmetic
-from emtui.engine.search.attempts import by_score
+from emtui.engine.search.attempts import Attempt, by_score
 from emtui.engine.search.search import Search
 from emtui.options import DEFAULT_TOL
 
@@ -110,7 +110,8 @@ def search_notices(search: Search) -> list[Notice]:
         )
         notices.append(Notice("starts-disagree", message))
     # A few rows can always make a spike; one that gains this much is a value that many rows share.
-    if (lead := spike_lead(search)) > max(30, 0.2 * best.model.weight):
+    lead, spike = highest_spike(search)
+    if lead > max(30, 0.2 * best.model.weight) and _could_be_a_group(spike):
         message = (
             f"A collapsed fit scored {number(lead, 3)} higher and was set aside: many rows share "
             "one value, or a few lie far out. Look at those rows, or model them separately."
@@ -119,12 +120,20 @@ def search_notices(search: Search) -> list[Notice]:
     return notices
 
 
-def spike_lead(search: Search) -> float:
-    """How far the best collapsed run scored above the regular winner."""
+def _could_be_a_group(spike: Attempt) -> bool:
+    """A choice by BIC bars groups of a few rows, which in many columns gain much by collapsing."""
+    run = (spike.on_all_rows or spike).em_run
+    params, _, statistics = run.point
+    sizes = run.model.sizes(statistics)[[*run.model.collapsed(params, statistics)]]
+    return bool(sizes.max(initial=0) >= spike.least_rows)
+
+
+def highest_spike(search: Search) -> tuple[float, Attempt]:
+    """How far the best collapsed run scored above the regular winner, and that run."""
     winner = search.peaks[0][0]
     higher = (each for each in by_score(search.attempts) if each.em_run.score > winner.em_run.score)
     spike = next((each for each in higher if each.collapsed), winner)
-    return 0.0 if winner.collapsed else spike.em_run.score - winner.em_run.score
+    return 0.0 if winner.collapsed else spike.em_run.score - winner.em_run.score, spike
 
 
 def run_notices(em_run: EMRun) -> list[Notice]:

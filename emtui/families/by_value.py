@@ -4,6 +4,7 @@ Each formula is worked out once for each distinct value of a column, however man
 """
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,19 +20,31 @@ _SURVEYED_ROWS = 2000
 
 
 class Distinct:
-    """A batch as columns x distinct values, padded to one length."""
+    """A batch's distinct values, in lines of one length. A column with many takes several lines."""
 
     def __init__(self, cells: Floats) -> None:
         found = [np.unique(column, return_inverse=True) for column in cells]
-        values = np.full((len(cells), max(len(own) for own, _ in found)), np.nan)
-        for line, (own, _) in zip(values, found, strict=True):
-            line[: len(own)] = own
+        lengths = np.array([len(own) for own, _ in found])
+        even = lengths.mean() > 0.7 * lengths.max()
+        length = lengths.max() if even else int(lengths.mean() / 4) + 1
+        lines = -(-lengths // length)
+        self._columns = np.arange(len(cells)).repeat(lines)
+        self._first_lines = lines.cumsum() - lines
+        values = np.full((lines.sum(), length), np.nan)
+        for first, (own, _) in zip(self._first_lines * length, found, strict=True):
+            values.flat[first : first + len(own)] = own
         self.seen = ~np.isnan(values)
         self.values = np.where(self.seen, values, np.nan_to_num(values[:, :1], nan=1))
-        self.places = np.array([at + j * values.shape[1] for j, (_, at) in enumerate(found)])
+        self.places = np.array([at for _, at in found]) + length * self._first_lines[:, None]
         order = np.argsort(self.places, None, kind="stable")
         self._rows = order % cells.shape[1]
         self._slots, self._firsts = np.unique(self.places.ravel()[order], return_index=True)
+
+    def at_values(self, formula: Callable[..., Any], tables: Sequence[Floats]) -> Any:
+        return formula(self.values, *(table.take(self._columns, -1)[..., None] for table in tables))
+
+    def by_column(self, terms: Floats, counts: Floats) -> Floats:
+        return np.add.reduceat(np.vecdot(counts, terms), self._first_lines, -1)
 
     def by_row(self, terms: Floats) -> Floats:
         """Sums over columns, with nothing for a missing cell."""
@@ -48,15 +61,28 @@ class Distinct:
 
 
 class _Kernel(Keeping):
-    def __init__(self, density: Callable[[Floats], Floats], offsets: Floats) -> None:
-        self._density, self._offsets = density, offsets
+    def __init__(
+        self, density: Callable[..., Floats], tables: Sequence[Floats], offsets: Floats
+    ) -> None:
+        self._density, self._tables, self._offsets = density, tables, offsets
 
     def log_density(self, prepared: Distinct) -> Floats:
-        return prepared.by_row(self._density(prepared.values)) + self._offsets[..., None]
+        terms = prepared.at_values(self._density, self._tables)
+        return prepared.by_row(terms) + self._offsets[..., None]
 
     def sums(self, prepared: Distinct, responsibilities: Floats) -> Kept:
-        counts = prepared.counts(responsibilities)
-        return Kept(responsibilities.sum(-1), [(prepared.values, counts)])
+        return Kept(responsibilities.sum(-1), [(prepared, prepared.counts(responsibilities))])
+
+
+def summed(
+    statistics: Kept, formulas: Callable[..., Sequence[Floats]], tables: Sequence[Floats] = ()
+) -> Sequence[Floats]:
+    """Σ responsibility x each of `formulas(x, *tables)`, for each group and column."""
+
+    def of_batch(batch: Distinct, counts: Floats) -> tuple[Floats, ...]:
+        return tuple(batch.by_column(terms, counts) for terms in batch.at_values(formulas, tables))
+
+    return statistics.total(of_batch)
 
 
 class ByValue(Numerical, Columnwise):
@@ -78,13 +104,11 @@ class ByValue(Numerical, Columnwise):
         return Distinct(values)
 
     def kernel(self, params: Params, offsets: Floats) -> Kernel:
-        tables = [table[..., None] for table in self.tables(params)]
-        return _Kernel(lambda x: self.log_density(x, *tables), offsets)
+        return _Kernel(self.log_density, self.tables(params), offsets)
 
     def _heights(self, statistics: Kept, tables: Sequence[Floats]) -> Floats:
         """Q, for each group and column."""
-        tables = [table[..., None] for table in tables]
-        return statistics.total(lambda x, n: (np.vecdot(n, self.log_density(x, *tables)),))[0]
+        return summed(statistics, lambda *given: [self.log_density(*given)], tables)[0]
 
     def q_function(self, statistics: Kept, params: Params) -> float:
         return float(self._heights(statistics, self.tables(params)).sum())

@@ -8,7 +8,7 @@ from scipy.special import digamma, gammaln
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.engine.spaces import Params, Positive, Tail, log, ratio
-from emtui.families.by_value import ByValue
+from emtui.families.by_value import ByValue, summed
 from emtui.families.counts import CountFamily
 from emtui.families.newton import Derivatives
 from emtui.families.numerical import Kept
@@ -55,22 +55,20 @@ class NegativeBinomial(ByValue, CountFamily):
         """The mean is the weighted mean, whatever the size. The size has no formula."""
         means, sizes = self.tables(params)
         if "means" not in fixed:
-            sums = statistics.total(lambda x, counts: (np.vecdot(counts, x), counts.sum(-1)))
+            sums = summed(statistics, lambda x: (x, np.ones_like(x)))
             means = ratio(sums[0], sums[1], means)
         return super().m_step(statistics, self.params([means, sizes]), {*fixed, "means"})
 
     def derivatives(self, statistics: Kept, tables: Sequence[Floats]) -> Derivatives:
         """In log size. Differences would drown in rounding as it nears a Poisson."""
-        means, r = (each[..., None] for each in tables)
 
-        def summed(x: Floats, counts: Floats) -> tuple[Floats, ...]:
+        def terms(x: Floats, means: Floats, r: Floats) -> tuple[Floats, ...]:
             excess = (x - means) / (means + r)
             first = r * (digamma(x + r) - digamma(r) - np.log1p(means / r) - excess)
             second = _trigamma(x + r) - _trigamma(r) + (means / r + excess) / (means + r)
-            terms = self.log_density(x, means, r), first, first + r * r * second
-            return tuple(np.vecdot(counts, each) for each in terms)
+            return self.log_density(x, means, r), first, first + r * r * second
 
-        height, gradient, hessian = statistics.total(summed)
+        height, gradient, hessian = summed(statistics, terms, tables)
         return Derivatives(height, gradient[..., None], hessian[..., None, None])
 
     def moments(self, *tables: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats
 
 SETTLED = 1e-6  # a step that promises this gain leaves about its square
-_LEAST_GAIN = 1e-9
+_LEAST_GAIN = 1e-3  # of enough, on a slope that steepens
 _ARRIVED = 1e-16  # a gain that is only rounding; staying put lets EM see that it has converged
 _MOST_STEPS, _MOST_CUTS = 100, 12
 _LONGEST = 4.0  # in any coordinate: each is a log, or in units of the data's spread
@@ -70,7 +70,7 @@ def maximise(
             point = np.where(fell[..., None], point, trial)
             # Where the slope is still steepening, a small gain says nothing of what is to come.
             steepening = ((hessian.diagonal(0, -2, -1) > 0) & (step != 0)).any(-1)
-            more = (more | (steepening & (reached > here + _LEAST_GAIN))) & ~fell
+            more = (more | (steepening & (reached > here + _LEAST_GAIN * enough))) & ~fell
         if not (going := going & more).any():
             break
     return point

@@ -92,7 +92,7 @@ def conclude(
         em_run = em_run.arranged()
     notices = [*problem.notices, *diagnose.run_notices(em_run), *diagnose.search_notices(found)]
     notes = list(problem.notes)
-    if (lead := diagnose.spike_lead(found)) > 0:
+    if (lead := diagnose.highest_spike(found)[0]) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
     if source.options.k is None and not candidates:
         notes += assumption_notes(problem)

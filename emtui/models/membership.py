@@ -60,6 +60,7 @@ class _Members:
         self._firsts = None if rows.sequence is None else _changes(rows.sequence[None])
         firsts = np.arange(n) if self._firsts is None else self._firsts
         self._lengths = np.diff(firsts, append=n)
+        self._left_out = rows.left_out
         self.weights = None if rows.weights is None else rows.weights[firsts]
         covariates = np.zeros((0, n)) if rows.covariates is None else rows.covariates.values
         # Neighbours with the same covariates are one kind of member.
@@ -80,6 +81,8 @@ class _Members:
             scores = np.concatenate([scores, self._zero + np.zeros_like(scores[..., :1, :])], -2)
         if self._labels is not None:
             batches.mask_by_labels(scores, self._labels)
+        if self._firsts is not None:  # such a row tells nothing of its subject
+            scores[..., self._left_out] = 0
         return scores
 
     def _log_prior(self, params: Params) -> Floats:
@@ -91,12 +94,11 @@ class _Members:
         below = np.exp(self._log_prior(params)).cumsum(0)[:-1]
         return (below < rng.random(len(self._lengths))).sum(0).repeat(self._lengths)
 
-    def log_density(self, params: Params, scores: Floats, left_out: Ints) -> Floats:
+    def log_density(self, params: Params, scores: Floats) -> Floats:
         """log p(row | its subject's earlier rows), from log p(row | group)."""
         scores = self._by_class(scores.copy())
         if self._firsts is None:
             return batches.soft_responsibilities(scores + self._log_prior(params), None)
-        scores[:, left_out] = 0
         scores[:, self._firsts] += self._log_prior(params)
         # Running sums by doubling, since one sum over all subjects would lose their digits.
         earlier, reach = np.arange(scores.shape[1]) - self._firsts.repeat(self._lengths), 1
@@ -209,7 +211,7 @@ class Membership(Mixture):
         members = _Members(data := self.data.take(order), self.mixing)
         with arithmetic():
             scores = self.log_densities(params, data.values, np.zeros(self.k))
-            logs = members.log_density(params, scores, data.left_out)
+            logs = members.log_density(params, scores)
             self._assign(scores := members.log_joint(params, scores), None)
         found = members.by_row(scores)
         if not self.rows_independent:

@@ -134,6 +134,17 @@ def test_a_subject_is_one_member_wherever_its_rows_lie(rng):
     assert (fit.predict() == who % 2).all()
 
 
+def test_a_row_that_is_left_out_says_nothing_of_its_subject(rng):
+    who = np.arange(300) // 3
+    x = rng.normal(size=300)
+    rows = {"n": rng.poisson(np.exp(1 + x / 2)) * (who % 3 > 0), "x": x, "who": who}
+    fit = emtui.fit(rows, target="n", subject="who", zero_inflated=True, k=1)
+    alone = fit.responsibilities({"n": [0, 0], "x": [0.5, 1], "who": [1, 1]})
+    beside = fit.responsibilities({"n": [0, 0, 9], "x": [0.5, 1, None], "who": [1, 1, 1]})
+    assert alone[0, 1] > 0.9
+    assert beside[:2] == pytest.approx(alone)
+
+
 @pytest.mark.parametrize("model", ["regression", "poisson-regression", "logistic-regression"])
 def test_a_text_predictor_is_its_indicators_and_is_kept_for_new_rows(rng, model, tmp_path):
     columns, options = sample(model, rows=150)
