@@ -135,6 +135,26 @@ def monotone(columns: Sequence[ColumnFacts]) -> Reasons:
     return found
 
 
+def rank_correlations(columns: Sequence[ColumnFacts]) -> Floats:
+    """Their sizes, below the diagonal."""
+    cells = _cells(columns)
+    seen = ~np.isnan(cells)
+    ranks = seen * (cells.argsort(1).argsort(1) - (seen.sum(1, keepdims=True) - 1) / 2)
+    ranks /= np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-300
+    return np.abs(np.tril(ranks @ ranks.T, -1))
+
+
+def near_copies(columns: Sequence[ColumnFacts]) -> list[ColumnFacts]:
+    """Those that put the rows in nearly the order of an earlier one."""
+    columns = [x for x in columns if x.distinct > 20 and x.commonest_share < 0.2][:_MOST_SUMMED]
+    if len(columns) < 2:
+        return []
+    close, kept = rank_correlations(columns) > 0.95, np.ones(len(columns), bool)
+    for at in range(len(columns)):
+        kept[at] = not (close[at] & kept).any()
+    return [each for each, own in zip(columns, kept, strict=True) if not own]
+
+
 def relabelled(categories: Sequence[ColumnFacts]) -> Reasons:
     """Categories that part the rows in just the same way, as a code and its name do."""
     firsts: dict[bytes, ColumnFacts] = {}

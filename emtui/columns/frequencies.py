@@ -1,5 +1,6 @@
 """A column that says how many times each row occurred."""
 
+import re
 from collections.abc import Sequence
 from math import prod
 
@@ -11,6 +12,7 @@ from emtui.columns.facts import SAMPLED_ROWS, ColumnFacts
 from emtui.columns.hints import named
 
 _MOST_FACTORS = 16
+_RANGE = re.compile(r"\d\s*(-|\u2013|to|,)\s*-?\d")
 
 
 def frequency_column(columns: Sequence[JudgedColumn]) -> JudgedColumn | None:
@@ -32,6 +34,17 @@ def frequency_column(columns: Sequence[JudgedColumn]) -> JudgedColumn | None:
             if tabulates(others, counts, bool(so_named)):
                 return counts
     return None
+
+
+def binned_counts(columns: Sequence[JudgedColumn]) -> tuple[str, str] | None:
+    """The names, in a table of nothing but ranges such as 10-14 and a count for each."""
+    if len(columns) != 2:
+        return None
+    ranges, counts = sorted(columns, key=lambda each: not each.is_text)
+    levels = ranges.column.levels or ()
+    spans = 2 * sum(bool(_RANGE.search(level)) for level in levels[:100]) > len(levels[:100])
+    binned = spans and ranges.type != "date" and ranges.all_differ and counts.is_whole
+    return (ranges.name, counts.name) if binned else None
 
 
 def _is_histogram(others: Sequence[ColumnFacts], counts: ColumnFacts, so_named: bool) -> bool:

@@ -68,6 +68,10 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
 
 
+def is_one_word(name: str) -> bool:
+    return " " not in _words(name)
+
+
 def named(name: str, *hints: Hint) -> bool:
     words = _words(name)
     return any(_COMPILED[hint].fullmatch(words) for hint in hints)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from emtui.columns.facts import ColumnFacts
-from emtui.columns.hints import named
+from emtui.columns.hints import is_one_word, named
 
 FEW_VALUES = 10  # with no more, a column of labels is a category
 
@@ -30,7 +30,10 @@ def holds_years(each: ColumnFacts) -> bool:
     """In the range of years, and so named or in order: a weight in grams is seldom either."""
     if each.low >= 1500 and each.high <= 2100:
         in_order = each.is_whole and (np.isin(each.steps, (0, 1)).all() or counts_rows(each))
-        return named(each.name, "year", "step") or bool(in_order) or is_grid(each)
+        # Many years in no order, such as those of birth, are a fact about a row and not its time.
+        attribute = each.distinct > 20 and (each.steps < 0).mean() > 0.3
+        so_named = named(each.name, "year", "step") and (is_one_word(each.name) or not attribute)
+        return so_named or bool(in_order) or is_grid(each)
     # Two digits, as in 81 to 87, need the name and no other word: `yr old` is an age.
     return each.is_whole and each.name.lower() in ("year", "yr")
 

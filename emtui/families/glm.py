@@ -210,9 +210,19 @@ class LogisticRegression(_Linked):
         remedy = "fix it or check --trials" if given else "write 0 or 1, or give --trials"
         data.refuse(over, f"is more than the row's trials; {remedy}", "poisson-regression")
         super().__init__(data, k, options)
+        self._worded = data.roles["target"] in data.levels
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean / (1 - mean))
+
+    def fill(
+        self, params: Params, values: Floats, responsibilities: Floats
+    ) -> tuple[Floats, Floats]:
+        """A target in words gets the likelier one and its chance, as any level does."""
+        filled, spread = super().fill(params, values, responsibilities)
+        if not self._worded:
+            return filled, spread
+        return filled.round(), np.maximum(filled, 1 - filled)
 
     def cumulant(self, eta: Floats) -> Floats:
         return np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta)))  # quicker than log1p

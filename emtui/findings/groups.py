@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
+from emtui.engine.parallel import arithmetic
 from emtui.engine.spaces import Params
 from emtui.findings.profile import Profiled, cross_table, profile, usable_columns
 from emtui.problem.by_row import ByRow, by_row, responsibilities
@@ -46,7 +47,8 @@ def described(problem: Problem, params: Params) -> dict[str, Any]:
         each.labels, weights, classes, min(max(most, _LEAST_ROWS), _MOST_ROWS)
     )
     shares = responsibilities(problem, params, rows).T * weights[rows] * factors
-    entries = profile(columns, rows, shares)
+    with arithmetic():  # so that the digits do not depend on the number of cores
+        entries = profile(columns, rows, shares)
     beside = {x.column.name: x.column for x in columns if x.column.levels and not x.modelled}
     names = [entry["column"] for entry in entries if entry["column"] in beside and classes > 1]
     tables = [cross_table(beside[x], each.labels, weights, classes) for x in names[:_MOST_TABLES]]

@@ -130,7 +130,7 @@ class Membership(Mixture):
             kinds = len(_changes(self._rows.covariates.values)) if self._rows.covariates else 0
             size = k * (1 + len(data.covariates.columns))
             self._cost = self._cost[0] + 4e-4, self._cost[1] + kinds * size * (3e-8 + 3e-10 * size)
-            self.most_starts = max(1, min(self.most_starts, 400_000 // (kinds * size)))
+            self.most_starts = max(1, min(self.most_starts, 400_000 // (kinds * size or 1)))
             self._allow(len(self._rows))
 
     def _arranged_rows(self) -> Data:

@@ -15,6 +15,8 @@ Known = Sequence[str] | None  # a column's levels in a fit that is being applied
 Coded = tuple[Floats, tuple[str, ...]]  # values, and the levels that they index if they do
 
 _MOST_LEVELS = 10_000
+_EVENTS = dict.fromkeys(("event", "observed", "dead", "died", "death", "failed", "failure"), 1)
+_EVENTS |= {"yes": 1} | dict.fromkeys(("no", "censored", "alive"), 0)
 
 
 def refuse(table: Table, column: Column, bad: Flags, reason: str, option: str) -> None:
@@ -52,9 +54,12 @@ def outcomes(table: Table, column: Column, known: Known, option: str) -> Coded:
 def events(table: Table, column: Column, known: Known, option: str) -> Coded:
     """Other codes are refused, since some sources write 1 for censored and others for an event."""
     remedy = "write 1 where the time was observed and 0 where it is only a lower limit"
-    text = column.levels is not None and not is_boolean(column)
-    values = column.values if text else numbers(table, column, option)
-    bad = ~np.isnan(values) & (text | ((values != 0) & (values != 1)))
+    if column.levels is None or is_boolean(column):
+        values = numbers(table, column, option)
+    else:
+        codes = [_EVENTS.get(level.casefold(), -1) for level in column.levels]
+        values = np.array([*codes, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+    bad = ~np.isnan(values) & (values != 0) & (values != 1)
     refuse(table, column, bad, f"does not say if there was an event; {remedy}", option)
     return values, ()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from emtui.catalog import imported
+from emtui.catalog import Kind, imported
 from emtui.core.arrays import Floats, diagonals
 from emtui.core.shapes import Shape, shape_named
 from emtui.core.text import counted, number
@@ -134,8 +134,17 @@ def _lines(fit: Result) -> Iterator[_Line]:
     for column, means in islice((fit.group_means or {}).items(), _MOST_COLUMNS):
         yield _Line(f"mean {column}", values=np.array(means))
     for block in sorted(blocks, key=late.__contains__):
-        yield from _BY_ROLE.get(block.role, _entries)(fit, block) if block not in mixing else ()
+        lines = _BY_ROLE.get(block.role, _entries)(fit, block) if block not in mixing else ()
+        yield from (_beside_mass(fit, line) for line in lines)
     yield from (replace(line, decimals=4) for line in weights if chain)
+
+
+def _beside_mass(fit: Result, line: _Line) -> _Line:
+    """A column with a point mass has a family for its other values alone."""
+    for column, kind in (fit.provenance.options.kind or {}).items():
+        if line.name.endswith(f" {column}") and (mass := Kind.named(kind).mass_at) is not None:
+            return replace(line, name=f"{line.name}, if not {mass:g}")
+    return line
 
 
 def _entries(fit: Result, block: Block) -> Iterator[_Line]:

@@ -10,7 +10,7 @@ from emtui.core import parsing
 from emtui.core.text import number
 from emtui.core.views import Cell, Row
 
-_BAR, _LONGEST_NAME, _LONGEST_LEVEL = 10, 24, 10
+_BAR, _LONGEST_NAME, _ROOM_FOR_LEVELS = 10, 24, 40
 _MOST_NAMED = 4  # groups that leave room for a level's name in each cell
 
 Shares = Sequence[Mapping[str, float]]
@@ -58,9 +58,11 @@ def _levels(name: str, groups: Shares, named: bool) -> dict[str, list[str]]:
     scores, commonest = np.array(list(map(parsing.number, levels))), shares.argmax(1)
     if len(levels) > 3 and np.isfinite(scores).all():
         return {f"{name} (mean)": [number(mean, 2) for mean in (shares @ scores).tolist()]}
+    short = [_cut(level, min(_ROOM_FOR_LEVELS // len(groups), _LONGEST_NAME)) for level in levels]
+    named &= len({*short}) == len(levels)
     if len(levels) > 2 and named and (np.ptp(commonest) or len(groups) == 1):
         pairs = zip(commonest, shares.max(1), strict=True)
-        return {name: [f"{_cut(levels[at], _LONGEST_LEVEL)} {share:.0%}" for at, share in pairs]}
+        return {name: [f"{short[at]} {share:.0%}" for at, share in pairs]}
     varying = np.sort(np.argsort(-np.ptp(shares, 0), kind="stable")[: min(len(groups), 3)])
     return {
         f"{name} = {_cut(levels[at], _LONGEST_NAME)}": [f"{x:.0%}" for x in shares[:, at]]

@@ -113,6 +113,13 @@ def test_family(draw, family):
         (np.arange(50) % 2, [-1, -1], []),
         (np.arange(50) % 2 * 3 + 92, [99] * 25, []),
         (np.zeros(50), [99] * 25, []),
+        (np.arange(10, 71), [99] * 6, [99]),
+        (np.arange(10, 71), [99] * 2, []),
+        (np.arange(10, 96), [99] * 20, []),
+        (np.linspace(-0.6, 1, 50), [-1] * 10, []),
+        (np.arange(50) % 5 + 1, [9] * 3, [9]),
+        (np.arange(50) % 5 + 1, [9], []),
+        ([1, 3] * 25, [9] * 25, []),
     ],
 )
 def test_missing_codes(values, extra, codes):

@@ -113,6 +113,35 @@ def test_refusals(options, message):
         posed({"x": X, "y": -Y, "a": WORDS["a"]}, **options)
 
 
+def test_a_near_copy_only_describes_the_groups_of_independent_columns():
+    problem = posed({"x": X, "near": X + (Y - X) / 8, **WORDS})
+    assert (problem.options.model, problem.described) == ("mixed", ("near",))
+
+
+def test_one_columns_family_changes_no_other_columns_role():
+    problem = posed({"x": X, "y": Y, "a": WORDS["a"]}, kind="x=student")
+    assert (problem.options.columns, problem.described) == (("x", "y"), ("a",))
+
+
+def test_a_year_of_birth_is_measured_and_a_bare_year_is_a_time():
+    years = (1900 + 4 * X).round()
+    assert posed({"year_born": years, "y": Y}).options.columns == ("year_born", "y")
+    assert posed({"year": years, "y": Y}).options.columns == ("y",)
+
+
+def test_counts_beside_ranges_are_asked_about():
+    rows = {"cm": [f"{x}-{x + 4}" for x in range(10, 50, 5)], "fish": [3, 9, 40, 22, 8, 30, 9, 2]}
+    with pytest.raises(emtui.InputError, match=r"cm holds ranges.*midpoint.*--columns fish"):
+        posed(rows)
+    assert posed(rows, columns="fish").options.columns == ("fish",)
+
+
+@pytest.mark.parametrize("how", ["diff", "returns"])
+def test_a_fit_to_changes_opens_again(how, tmp_path):
+    fit = emtui.fit({"x": X}, model="gaussian", transform=how, k=2)
+    assert reopened(fit, tmp_path).score() == pytest.approx(fit.log_likelihood)
+
+
 def test_codes_are_those_of_the_fit(tmp_path):
     fit = reopened(emtui.fit({"x": CODED, "y": Y}, k=2), tmp_path)
     assert any("9999 as missing in x" in note for note in fit.notes)

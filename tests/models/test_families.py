@@ -169,6 +169,27 @@ def test_a_target_of_two_words_is_a_failure_and_a_success(rng):
     worded = emtui.fit({"x": x, "y": np.where(won, "yes", "no")}, **settings)
     plain = emtui.fit({"x": x, "y": 1.0 * won}, **settings)
     assert worded.params["coefficients"] == pytest.approx(plain.params["coefficients"])
+    new = {"x": [-2.0, 3.0]}
+    said, chances = worded.to_frame(new), np.array(plain.to_frame(new)["y_filled"])
+    assert [*said["y_filled"]] == ["no", "yes"]
+    assert [*said["y_chance"]] == pytest.approx([1 - chances[0], chances[1]])
+
+
+def test_covariates_predict_a_target_for_rows_that_cannot_be_scored(rng):
+    x, z = rng.normal(size=(2, 200))
+    rows = {"x": x, "z": z, "y": x + 20 * (z + rng.logistic(size=200) / 3 > 0) + rng.random(200)}
+    fit = emtui.fit(rows, target="y", columns="x", covariates="z", k=2)
+    filled = fit.to_frame({"x": [0.0, 0.0], "z": [-4.0, 4.0]})["y_filled"]
+    assert [*filled] == pytest.approx([0.5, 20.5], abs=0.2)
+
+
+def test_events_may_be_words(rng):
+    times, seen = rng.exponential(size=100), rng.random(100) < 0.7
+    fits = [
+        emtui.fit({"t": times, "e": events}, event="e", k=1)
+        for events in (1.0 * seen, np.where(seen, "Dead", "alive"))
+    ]
+    assert fits[0].log_likelihood == fits[1].log_likelihood
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,13 @@ async def test_settings_are_typed_nudged_and_reset():
         assert "θC" in screen.within("start")
 
 
+async def test_a_model_for_the_same_kind_of_cell_keeps_the_columns():
+    async with exploring("articles") as screen:
+        await screen.press(*"mnegative", "enter")
+        options = screen.explorer.run.problem.options
+        assert (options.model, options.columns) == ("negative-binomial", ("articles",))
+
+
 async def test_changing_the_model_drops_what_no_longer_applies():
     async with exploring("faithful", covariance="diag") as screen:
         await screen.press(*"mregr", "enter")

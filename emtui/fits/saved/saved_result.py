@@ -111,7 +111,8 @@ def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
         expect(value.min() > 0 or not isinstance(block.space, Log), part)
     _expect_usable(model.blocks, values, part)
     expect("topics" not in state or state["topics"].min() > 0, part)  # a Dirichlet's parameters
-    expect(not math.isnan(model.e_step(state).score), part)
+    if model.weight:  # a lone row has no change from the last, to be scored
+        expect(not math.isnan(model.e_step(state).score), part)
     return state
 
 

@@ -56,8 +56,8 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
         series.append(Series("points", x[own], y[own], tone, marker="•" * (len(x) <= SHORT_SERIES)))
         marker = "·" if state < 0 else letter(state)[-1]
         series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
-    part = f", first {len(x)} steps" if not whole and len(x) < len(data) else ""
-    title = f"Model: {data.names[column]} and states{part}"
+    part = f"first {len(x)} steps of " if not whole and len(x) < len(data) else ""
+    title = f"Model: {part}{data.names[column]} and states"
     spans = (left, x[-1] + 0.5), (floor, high)
     chart = Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
     return _dated(problem, chart, int(steps[-1]))

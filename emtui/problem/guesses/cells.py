@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from emtui.columns.column_types import JudgedColumn
-from emtui.columns.frequencies import frequency_column
+from emtui.columns.frequencies import binned_counts, frequency_column
 from emtui.columns.indicators import group_name, indicator_groups
 from emtui.columns.missing_codes import missing_codes
 from emtui.core import parsing
+from emtui.core.errors import InputError
 from emtui.problem.guesses.state import Guesses
 
 
@@ -23,6 +24,13 @@ def find_weights(guesses: Guesses) -> None:
         scale = 1.0 if name in guesses.insisted else _weight_scale(guesses, guesses.columns[name])
         guesses.prepare(replace(guesses.preparation, weight_scale=scale))
     elif not (guesses.options.columns or guesses.chained or _are_plain_counts(guesses)):
+        if binned := binned_counts(guesses.free):
+            ranges, counts = binned
+            raise InputError(
+                f"column {ranges} holds ranges, and {counts} may say how many rows fell in each; "
+                f"write each range as its midpoint, or pass --columns {counts} to model the counts",
+                option="columns",
+            )
         found = frequency_column([*guesses.beside, *guesses.free])
         if found in guesses.free and found.name not in guesses.insisted:
             guesses.set(row_weights=found.name)

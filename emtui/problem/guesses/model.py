@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.catalog import MODELS, POINT_MASS
-from emtui.columns import distributions
+from emtui.columns import derived, distributions
 from emtui.columns.column_types import JudgedColumn
-from emtui.columns.facts import sample_rows
 from emtui.columns.hints import named
 from emtui.core.notes import Note
 from emtui.core.text import listed
@@ -140,23 +139,13 @@ def _of_measurements(columns: Columns) -> Suggestion:
     positive = [each for each in skewed if each.low > 0]
     logged = [x for x in positive if x.type_by_values == "amount" or distributions.is_skewed(x)]
     # The other families take columns as independent, and would spend groups on a correlation.
-    if not skewed or _correlated(columns):
+    if not skewed or derived.rank_correlations(columns[:200]).max() > 0.5:
         return Suggestion(
             "gaussian", "the columns hold measurements", tuple(x.name for x in logged)
         )
     if len(logged) == len(columns):
         return Suggestion("lognormal", "the columns hold skewed amounts")
     return _MIXED
-
-
-def _correlated(columns: Columns) -> bool:
-    """Whether two have a rank correlation over a half."""
-    rows = sample_rows(len(columns[0].column.values), 500)
-    cells = np.array([each.column.values[rows] for each in columns[:200]])
-    seen = ~np.isnan(cells)
-    ranks = seen * (cells.argsort(1).argsort(1) - (seen.sum(1, keepdims=True) - 1) / 2)
-    ranks /= np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-300
-    return bool(np.abs(np.tril(ranks @ ranks.T, -1)).max() > 0.5)
 
 
 def _choose_kinds(guesses: Guesses) -> None:

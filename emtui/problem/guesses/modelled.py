@@ -108,7 +108,8 @@ def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
         suited = [x for x in suited if x.name not in (panel.series.name, panel.time.name)] or suited
     # So that a fault is raised, and its column never dropped in silence.
     faulty = [each for each in usable if each.column.fault and not each.is_text]
-    best = [*(suited if guesses.options.model else _worth_modelling(suited)), *faulty]
+    open_ended = not guesses.options.model or (guesses.asked.kind and not guesses.asked.model)
+    best = [*(_worth_modelling(suited) if open_ended else suited), *faulty]
     return best or _last_resort(free, wants, weighted=bool(guesses.options.row_weights))
 
 
@@ -151,7 +152,11 @@ def _worth_modelling(columns: Columns) -> Columns:
     columns = [each for each in columns if each not in bands]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
     measured = [each for each in columns if each.is_measured]
-    return measured if len(measured) > len(columns) / 2 else columns
+    if len(measured) > len(columns) / 2:
+        return measured
+    # These are fitted as independent, so a near copy would cut the groups into slices of itself.
+    copies = derived.near_copies([each for each in columns if not each.holds_levels])
+    return [each for each in columns if each not in copies]
 
 
 def _last_resort(columns: Columns, wants: Wants, weighted: bool) -> Columns:

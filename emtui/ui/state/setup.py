@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
-from emtui.catalog import MODELS, ROLES, applies
+from emtui.catalog import MODELS, ROLES, ModelSpec, applies
 from emtui.core.table import Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
@@ -17,6 +17,10 @@ Reader = Callable[[Options], Table]
 # A start has the shape that these gave it.
 _SHAPING = {"model", "k", "columns", "covariance", "target", "text", "labels", "trials"}
 _SHAPING |= {"exclude", "transform", "kind", "covariates", "zero_inflated"}
+
+
+def _take_same_columns(old: ModelSpec | None, new: ModelSpec | None) -> bool:
+    return bool(old and new and old.needs == new.needs and new.wants in (old.wants, "any"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,10 @@ class Setup:
         if "model" in changed:
             spec = MODELS.get(options.model or "")
             stale = [name for name in options.given() if spec and not applies(name, spec)]
-            options = options.changed(**dict.fromkeys([*stale, "columns", "fix", "e_step"]))
+            stale += ["columns"] * (
+                not _take_same_columns(MODELS.get(self.options.model or ""), spec)
+            )
+            options = options.changed(**dict.fromkeys([*stale, "fix", "e_step"]))
         if options.columns and (taken := {getattr(options, role) for role in changed & {*ROLES}}):
             rest = tuple(name for name in options.columns if name not in taken)
             options = replace(options, columns=rest or None)
