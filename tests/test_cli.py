@@ -59,7 +59,7 @@ FOUND, UNUSUAL = "profile cross_tables typical_rows unsure_rows n_unsure", "n_un
 def test_json_keys(run, line, more):
     status, out, _ = run(f"fit {line} --json")
     result = json.loads(out, parse_constant=pytest.fail)
-    extras = "total_weight groups sizes peaks agreement notes"
+    extras = "icl entropy total_weight groups sizes peaks agreement notes"
     assert (status, set(result)) == (0, set(f"{KEYS} {more} {extras}".split()))
 
 

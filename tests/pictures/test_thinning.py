@@ -21,7 +21,9 @@ def test_a_series_shows_its_worst_days_and_each_stretchs_extremes(days):
     returns[worst] = [-22, -9, -8, -7, -12, -11]
     fit = emtui.fit(returns, model="hmm-gaussian", k=1)
     views = fitted_views(fit.problem(), fit.provenance.state)
-    (chart,) = (view for view in views if view.title.endswith("and states"))
+    (chart,) = (
+        view for view in views if view.title.endswith("and states") and "first" not in view.title
+    )
     stretches = np.array_split(np.arange(days), 20)
     extremes = [part[pick(returns[part])] for part in stretches for pick in (np.argmin, np.argmax)]
     assert {(day + 1, returns[day]) for day in worst + extremes} <= in_sight(chart)
