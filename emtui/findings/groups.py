@@ -62,12 +62,12 @@ def described(problem: Problem, params: Params) -> dict[str, Any]:
 
 def _some_rows(labels: Ints, weights: Floats, classes: int, most: int) -> tuple[Ints, Floats]:
     """All, or about as many from each group, with the number of rows that each stands for."""
-    if len(rows := np.flatnonzero(weights)) <= most:
-        return rows, np.ones(len(rows))
-    groups = labels[rows]
-    chances = (most / classes / np.bincount(groups).clip(1)).clip(max=1)
-    drawn = np.random.default_rng(0).random(len(rows), np.float32) < chances[groups]
-    return rows[drawn], 1 / chances[groups[drawn]]
+    if np.count_nonzero(used := weights > 0) <= most:
+        return (rows := np.flatnonzero(used)), np.ones(len(rows))
+    chances = (most / classes / np.bincount(labels, used).clip(1)).clip(max=1).astype(np.float32)
+    draws = np.random.default_rng(0).random(len(labels), np.float32)
+    rows = np.flatnonzero((draws < chances.take(labels)) & used)
+    return rows, 1 / chances[labels[rows]].astype(float)
 
 
 def _typical(

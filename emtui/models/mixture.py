@@ -111,7 +111,8 @@ class Mixture(Grouped):
         if data.labels is not None:
             batches.mask_by_labels(responsibilities, data.labels)
         with arithmetic():
-            soft = None if self.smooth else batches.soft_responsibilities(+responsibilities, None)
+            hard = self.has_density and not self.smooth
+            soft = batches.soft_responsibilities(+responsibilities, None) if hard else None
             logs = self._assign(responsibilities, None)
         labels = batches.likeliest(responsibilities)
         logs = logs if soft is None else soft

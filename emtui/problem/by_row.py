@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from emtui.core.arrays import Floats, Ints
 from emtui.engine.model import Inference, Model
 from emtui.engine.parallel import arithmetic
-from emtui.engine.spaces import Params, log
+from emtui.engine.spaces import Params
 from emtui.problem.problem import Problem
 
 _NUMBERS_AT_ONCE = 200_000  # responsibilities, so that they stay in cache
+_LEAST = 1e-37  # so that 0 log 0 is 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +59,17 @@ def _in_pieces(model: Model, params: Params, rows: Ints) -> list[NDArray[Any]]:
     size = 1 + _NUMBERS_AT_ONCE // model.classes
     wholes: list[NDArray[Any]] = []
     for first in range(0, len(rows), size):
-        parts = _reduced(model.infer(params, rows[first : first + size], filling=False))
+        parts = _reduced(model.infer(params, rows[first : first + size], filling=False), True)
         wholes = wholes or [np.empty(len(rows), part.dtype) for part in parts]
         for whole, part in zip(wholes, parts, strict=True):
             whole[first : first + size] = part
     return wholes
 
 
-def _reduced(inference: Inference) -> list[NDArray[Any]]:
+def _reduced(inference: Inference, single: bool = False) -> list[NDArray[Any]]:
+    """In `single` precision the logs are far quicker, and entropy keeps seven digits."""
     shares = inference.responsibilities.T
     labels = shares.argmax(0) if inference.labels is None else inference.labels
-    found = [labels, shares.max(0), -np.einsum("gr,gr->r", shares, log(shares))]
+    some = shares.astype(np.float32 if single else float, copy=False)
+    found = [labels, shares.max(0), -np.einsum("gr,gr->r", some, np.log(some + _LEAST))]
     return found if inference.log_density is None else [*found, inference.log_density]
