@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from emtui import api
 from emtui.catalog import MODELS, ROLES
-from emtui.columns.missing_codes import is_code
+from emtui.columns.missing_codes import could_be_code
 from emtui.core.arrays import Floats
 from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
@@ -168,5 +168,5 @@ def _unguessed(table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
     columns = asked.columns or [name for name in table.names if name not in taken]
     numbers = (column.values for column in table.columns if column.levels is None)
     ends = {float(end.reduce(values)) for values in numbers for end in (np.fmin, np.fmax)}
-    values = [*asked.not_missing, *(f"{end:.15g}" for end in sorted(filter(is_code, ends)))]
+    values = [*asked.not_missing, *(f"{end:.15g}" for end in sorted(filter(could_be_code, ends)))]
     return {**given, "columns": None if asked.text else columns, "not_missing": values or None}

@@ -67,6 +67,7 @@ def test_no_column_or_cell_is_guessed_away(model):
     frame = pd.DataFrame({"id": np.arange(90), "x": x, "copy": 2 * x, "constant": 1.0})
     frame["count"], frame["skewed"] = rng.integers(1, 50, 90), rng.lognormal(0, 2, 90)
     frame["coded"], frame[["c_a", "c_b", "c_c"]] = np.where(x > 22, -999, rng.random(90)), hot
+    frame["rating"] = np.tile([1, 2, 3, 4, 5, 9], 15)
     assert emtui.fit(frame, k=1).columns != [*frame]
     fit = EMModel(model, 1).fit(frame).result_
     assert fit.columns == [*frame] and fit.total_weight == 90

@@ -9,25 +9,30 @@ from emtui.columns.facts import ColumnFacts
 
 # 99, 998, 999.9 and 8888 of either sign, and the small negative codes of surveys.
 _CODE = re.compile(r"-?(9+[6-9](\.9+)?|7{2,}|8{2,})|-[1789]")
+_RATING_CODE = 9.0
 _MOST_CODES, _MANY_VALUES = 4, 20
 
 
-def is_code(value: float, values_anyway: Collection[float] = ()) -> bool:
+def could_be_code(value: float) -> bool:
+    return value == _RATING_CODE or _is_code(value, ())
+
+
+def _is_code(value: float, values_anyway: Collection[float]) -> bool:
     return value not in values_anyway and bool(_CODE.fullmatch(f"{value:.15g}"))
 
 
 def missing_codes(each: ColumnFacts, values_anyway: Collection[float] = ()) -> list[float]:
     """Those at either end that are spelled like a code and lie far outside the other values."""
     ends = (each.low, each.high)
-    if not each.is_text and 9 not in values_anyway and _is_rating_with_nines(each):
-        return [9.0]
-    if each.is_text or not any(is_code(end, values_anyway) for end in ends):
+    if not each.is_text and _RATING_CODE not in values_anyway and _is_rating_with_nines(each):
+        return [_RATING_CODE]
+    if each.is_text or not any(_is_code(end, values_anyway) for end in ends):
         return []
     values, counts = np.unique(each.column.values, return_counts=True)
     values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
 
     def run(outermost: list[float]) -> int:
-        return [*(is_code(value, values_anyway) for value in outermost), False].index(False)
+        return [*(_is_code(value, values_anyway) for value in outermost), False].index(False)
 
     below, above = run(values[:_MOST_CODES].tolist()), run(values[::-1][:_MOST_CODES].tolist())
     rest = slice(below, len(values) - above)
@@ -52,7 +57,7 @@ def missing_codes(each: ColumnFacts, values_anyway: Collection[float] = ()) -> l
 
 def _is_rating_with_nines(each: ColumnFacts) -> bool:
     """Every whole value from 0 or 1 up to at most 6, and then only 9, as a survey codes a gap."""
-    if not (each.high == 9 and each.is_whole and each.low <= 1 and each.distinct > 2):
+    if not (each.high == _RATING_CODE and each.is_whole and each.low <= 1 and each.distinct > 2):
         return False
     top = each.values[-2]
     return bool(top <= 6 and top - each.low == each.distinct - 2 and each.counts[-1] >= 3)

@@ -95,12 +95,16 @@ def _finite(values: Floats) -> list[float | None]:
 
 
 def _of_levels(cells: Floats, shares: Floats, levels: Sequence[str]) -> dict[str, Any]:
-    """Cramér's V², which for two levels is η² again."""
+    """Cramér's V², which for two levels is η² again.
+
+    Less what each further level adds by chance, or a column of rare names would tell the most.
+    """
     codes = cells.astype(np.intp)
     counts: Floats = np.array([np.bincount(codes, own, len(levels)) for own in shares], float)
     sizes, totals = counts.sum(1, keepdims=True), counts.sum(0)
-    most = min(np.count_nonzero(sizes > 1e-200), np.count_nonzero(totals > 1e-200)) - 1
-    squares = (ratio(counts, sizes, 0.0) * ratio(counts, totals, 0.0)).sum() - 1
+    groups, kinds = (np.count_nonzero(each > 1e-200) for each in (sizes, totals))
+    most, chance = min(groups, kinds) - 1, (groups - 1) * (kinds - 2) / max(totals.sum() - 1, 1)
+    squares = (ratio(counts, sizes, 0.0) * ratio(counts, totals, 0.0)).sum() - 1 - chance
     return {
         "strength": float(np.clip(squares / most, 0, 1)) if most > 0 else 0.0,
         "by_group": [dict(zip(levels, x, strict=True)) for x in ratio(counts, sizes, 0.0).tolist()],
