@@ -44,7 +44,7 @@ def test_a_profile_has_every_usable_column_with_the_most_telling_first(people):
         (counts / counts.sum(0)).T
     )
     squares = stats.chi2_contingency(counts).statistic
-    assert entries["town"]["strength"] == pytest.approx(squares / 300)
+    assert entries["town"]["strength"] == pytest.approx(squares / 300 - (len(counts) - 2) / 299)
 
 
 def test_the_adjusted_rand_index_is_that_of_counting_pairs(people):
