@@ -1,4 +1,4 @@
-"""One cell that is a number with a unit: money, a percentage or a duration."""
+"""One cell that is a number with a unit: money, a percentage, a duration or a measure."""
 
 import re
 import unicodedata
@@ -32,6 +32,11 @@ _AMOUNT = re.compile(
     rf"(?P<inner>[-−–(]?)(?P<number>[.,]?\d(?:[\d.,'’ ]*\d)?|-)(?P<scale>{'|'.join(_SCALES)})??"
     rf"\)? *(?:(?P<after>{_SIGNS}|[%‰]|{_CODES})\.?)?\)?"
 )
+# One letter needs a space before it, since 4g is more likely a network than a mass.
+_MEASURE = re.compile(
+    r"(?P<number>[-+−]?[\d.,]+) ?(?P<unit>[mck]m[23]?|m[23]|[mμk]g|[mcd][lL]|lbs?|oz|ft|in|mi|ha"
+    r"|°[CF]?|kWh?|kcal|km/h|mph|mmHg|bpm|[kMG]B|(?<= )[glLV])"
+)
 _CLOCK = re.compile(
     r"(?P<sign>-?)(?:(?P<days>\d{1,6}) days?,? )?(?:(?P<hours>\d{1,6}):(?=[0-5]\d:))?"
     r"(?P<minutes>\d{1,6}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)"
@@ -58,7 +63,7 @@ def quantity(cell: str) -> Quantity | None:
     if len(cell) > 40 or (not _DIGIT.search(cell) and not cell.rstrip().endswith("-")):
         return None
     cell = unicodedata.normalize("NFKC", cell).strip()
-    return _amount(cell) or _clock(cell) or _worded(cell)
+    return _amount(cell) or _clock(cell) or _worded(cell) or _measure(cell)
 
 
 def holds_quantities(cells: Sequence[str]) -> bool:
@@ -86,6 +91,12 @@ def _amount(cell: str) -> Quantity | None:
         return None
     negative = found["sign"] not in "+" or found["inner"]
     return Quantity(unit, number, _SCALES.get(found["scale"], 1) * (-1 if negative else 1))
+
+
+def _measure(cell: str) -> Quantity | None:
+    if not (found := _MEASURE.fullmatch(cell)) or not is_number(found["number"]):
+        return None
+    return Quantity(found["unit"], found["number"])
 
 
 def _clock(cell: str) -> Quantity | None:

@@ -1,4 +1,4 @@
-"""Columns of money, percentages and durations, as numbers."""
+"""Columns of money, percentages, durations and measures, as numbers."""
 
 import re
 from collections import Counter
