@@ -113,6 +113,8 @@ _SIGNS: dict[Callable[[ColumnFacts], bool], str] = {
 def identifies(each: ColumnFacts) -> str:
     """What shows that it is an identifier; empty if nothing does."""
     plain = each.is_whole and not each.column.unit  # no identifier is written as money
+    if each.commonest_share > 0.5:  # as in thousands of columns of word counts
+        return _SIGNS[_so_named] * (plain and _so_named(each))
     if plain and (found := next((why for sign, why in _SIGNS.items() if sign(each)), "")):
         return found
     return "evenly spaced steps" * is_grid(each)

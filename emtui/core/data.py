@@ -60,7 +60,9 @@ class Data:
 
     @property
     def usable(self) -> Flags:
-        return ~np.isin(np.arange(len(self)), self.left_out)
+        usable = np.ones(len(self), bool)
+        usable[self.left_out] = False
+        return usable
 
     def column_of(self, role: str) -> int:
         """Where in `values` the column with that role is."""

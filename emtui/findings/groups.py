@@ -31,7 +31,8 @@ def of_groups(problem: Problem, params: Params) -> dict[str, Any]:
 
 def row_weights(problem: Problem) -> Floats:
     data = problem.data
-    return (1.0 if data.weights is None else data.weights) * data.usable
+    weights = np.broadcast_to(1.0, len(data)) if data.weights is None else data.weights
+    return weights * data.usable if len(data.left_out) else weights
 
 
 def smallest(values: Floats, count: int) -> Ints:
@@ -64,9 +65,13 @@ def _some_rows(labels: Ints, weights: Floats, classes: int, most: int) -> tuple[
     """All, or about as many from each group, with the number of rows that each stands for."""
     if np.count_nonzero(used := weights > 0) <= most:
         return (rows := np.flatnonzero(used)), np.ones(len(rows))
-    chances = (most / classes / np.bincount(labels, used).clip(1)).clip(max=1).astype(np.float32)
+    chances = (
+        (most / classes / np.bincount(labels[used], None, classes).clip(1))
+        .clip(max=1)
+        .astype(np.float32)
+    )
     draws = np.random.default_rng(0).random(len(labels), np.float32)
-    rows = np.flatnonzero((draws < chances.take(labels)) & used)
+    rows = np.flatnonzero((draws < chances[labels]) & used)
     return rows, 1 / chances[labels[rows]].astype(float)
 
 

@@ -67,9 +67,10 @@ def _in_pieces(model: Model, params: Params, rows: Ints) -> list[NDArray[Any]]:
 
 
 def _reduced(inference: Inference, single: bool = False) -> list[NDArray[Any]]:
-    """In `single` precision the logs are far quicker, and entropy keeps seven digits."""
+    """In `single` precision, which keeps seven digits, it takes far less time and memory."""
     shares = inference.responsibilities.T
     labels = shares.argmax(0) if inference.labels is None else inference.labels
     some = shares.astype(np.float32 if single else float, copy=False)
-    found = [labels, shares.max(0), -np.einsum("gr,gr->r", some, np.log(some + _LEAST))]
+    labels = labels.astype(np.min_scalar_type(-len(shares))) if single else labels
+    found = [labels, some.max(0), -np.einsum("gr,gr->r", some, np.log(some + _LEAST))]
     return found if inference.log_density is None else [*found, inference.log_density]

@@ -126,7 +126,7 @@ class Contender:
         self.starts.advance(attempts, _WAVE_ROUNDS, rough=True)
         return self._chase([*islice(by_rank(attempts), _FINALISTS)], bar)
 
-    def settle(self, wanted: float) -> int:
+    def settle(self, wanted: float, stretches: int = _MOST_DEAR_STRETCHES) -> int:
         """To its peak on all the rows; after a sample, only while it may get under that BIC.
 
         Returns the passes over all the rows that it took after a sample.
@@ -140,7 +140,7 @@ class Contender:
             return 0
         problem = self._whole()
         run = EMRun(problem.model, self._point.params, self.starts.options, near_peak=True)
-        for _ in range(_MOST_DEAR_STRETCHES):
+        for _ in range(stretches):
             run.run(_DEAR_STRETCH, self._watcher.halted)
             reach = criteria(problem, run.point._replace(score=hope(run, _DEAR_STRETCH)))["bic"]
             if run.stop or reach > wanted or self._watcher.halted():

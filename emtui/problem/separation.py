@@ -11,7 +11,7 @@ import numpy as np
 from emtui.catalog import applies
 from emtui.core.arrays import Floats
 from emtui.engine.parallel import arithmetic
-from emtui.engine.spaces import Params, log
+from emtui.engine.spaces import Params
 from emtui.problem.by_row import by_row
 from emtui.problem.problem import Problem
 
@@ -28,8 +28,9 @@ def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
     if problem.options.subject or not _has_posterior(problem):
         return separation_by_member(problem, params, bic)
     rows, weights = by_row(problem, params), problem.data.weights
-    weights = np.ones(len(problem.data)) if weights is None else weights
-    doubts = np.array([weights.sum(), -weights @ log(rows.largest), weights @ rows.entropies])
+    terms = -np.log(rows.largest), rows.entropies
+    sums = [each.sum(dtype=float) if weights is None else weights @ each for each in terms]
+    doubts = np.array([len(problem.data) if weights is None else weights.sum(), *sums])
     return _rated(doubts, problem.model.classes, bic)
 
 

@@ -33,6 +33,7 @@ _WAVES_BUDGET = 0.25  # of a search's, for the waves after the first look
 _MOST_BUDGETS = 10  # of those, for as long as the waves go on finding better fits
 _FEW = 20  # candidates: so few share a whole search's budget, and all end at their peaks
 _MOST_SETTLING = 150, 2.0  # passes over all the rows after a sample, and their seconds
+_PATIENT_STRETCHES = 25
 _WIDE, _TOO_WIDE_TO_TURN = 30, 100  # columns
 
 
@@ -101,6 +102,7 @@ class _Sweep:
         yield from self._more_starts()
         yield from self._second_look()
         yield from self._settle()
+        yield from self._finish_favourite()
         while self.fitted and (winner := _ranked(self.fitted)[0]).candidate.search is None:
             self._visit(winner).search_in_full()
             yield winner
@@ -232,6 +234,20 @@ class _Sweep:
             taken = self._visit(contender).settle(leader.bic + CLOSE)
             passes, seconds = passes - taken, seconds - taken * contender.trial.each_start * scale
             yield contender
+
+    def _finish_favourite(self) -> Iterator[Contender]:
+        """The sample's own choice, if a larger fit leads it by no more than a sample falls short.
+
+        Where groups overlap it climbs slowly, and spare groups can overtake it for a few rounds.
+        """
+        regular = [each for each in self.fitted if each.lead and each.lead.regular]
+        if not regular or (scale := self._sample.scale) == 1:
+            return
+        own, leader = min(regular, key=self._gap), _ranked(self.fitted)[0]
+        within_reach = own.bic - 2 * own.parameters * (scale - 1) < leader.bic
+        if own.parameters < leader.parameters and within_reach:
+            self._visit(own).settle(np.inf, _PATIENT_STRETCHES)
+            yield own
 
 
 def _worth_fitting(shape: Shape, k: int, d: int, rows: int) -> bool:

@@ -92,6 +92,17 @@ def test_one_group_is_exact_on_a_table_that_is_sampled():
     assert row["bic"] == pytest.approx(emtui.fit(columns, **options, k=1).bic, abs=1e-3)
 
 
+def test_spare_groups_do_not_win_by_being_settled_first(monkeypatch):
+    def only_the_largest(sweep):
+        sweep.fitted[-1].settle(np.inf)
+        yield sweep.fitted[-1]
+
+    monkeypatch.setattr("emtui.problem.sweep._Sweep._settle", only_the_largest)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(200_000, 2)) + 3 * rng.integers(2, size=(200_000, 1))
+    assert emtui.fit(x, k=range(2, 4), covariance="full").k == 2
+
+
 def test_a_wide_table_is_spared_the_shapes_that_its_rows_cannot_fill():
     x = np.random.default_rng(0).normal(size=(50, 40))
     tried = {(row["k"], row["covariance"]) for row in emtui.fit(x, k=range(1, 3)).sweep}
