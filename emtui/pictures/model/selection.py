@@ -89,7 +89,8 @@ def of_chain(problem: Problem) -> list[Picture]:
         return [*own, Picture(chains.symbols_grid, reported=True), transitions]
     first, *others = columns
     views = [(first, False), *[(first, True)] * (len(problem.table) > chains.SHORT_SERIES)]
-    views = views[-1:] if problem.telling else views  # the opening steps are for watching EM
+    # The opening steps are for watching means move, and a regression has none.
+    views = views[-1:] if problem.telling or target is not None else views
     opening, *series = (
         Picture(partial(chains.series_chart, column=at, whole=whole), None, at, whole, whole)
         for at, whole in (*views, *((column, False) for column in others))
