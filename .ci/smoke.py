@@ -16,7 +16,8 @@ checkout = Path(sys.argv[1])
 command = str(Path(sys.executable).with_name("emtui"))
 assert checkout not in Path(emtui.__file__).parents
 
-for path in checkout.glob("emtui/**/[!_]*.py"):
+needs_an_extra = checkout / "emtui" / "sklearn.py"
+for path in {*checkout.glob("emtui/**/[!_]*.py")} - {needs_an_extra}:
     importlib.import_module(".".join(path.relative_to(checkout).with_suffix("").parts))
 
 for example in ("two-coins", "austen"):
