@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from emtui.core.arrays import Floats, Ints
 from emtui.engine.model import Inference, Model
 from emtui.engine.parallel import arithmetic
-from emtui.engine.spaces import Params
+from emtui.engine.spaces import Params, log
 from emtui.problem.problem import Problem
 
 _NUMBERS_AT_ONCE = 200_000  # responsibilities, so that they stay in cache
-_LEAST = 1e-37  # so that 0 log 0 is 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +58,16 @@ def _in_pieces(model: Model, params: Params, rows: Ints) -> list[NDArray[Any]]:
     size = 1 + _NUMBERS_AT_ONCE // model.classes
     wholes: list[NDArray[Any]] = []
     for first in range(0, len(rows), size):
-        parts = _reduced(model.infer(params, rows[first : first + size], filling=False), True)
+        parts = _reduced(model.infer(params, rows[first : first + size], filling=False))
         wholes = wholes or [np.empty(len(rows), part.dtype) for part in parts]
         for whole, part in zip(wholes, parts, strict=True):
             whole[first : first + size] = part
     return wholes
 
 
-def _reduced(inference: Inference, single: bool = False) -> list[NDArray[Any]]:
-    """In `single` precision, which keeps seven digits, it takes far less time and memory."""
+def _reduced(inference: Inference) -> list[NDArray[Any]]:
     shares = inference.responsibilities.T
     labels = shares.argmax(0) if inference.labels is None else inference.labels
-    some = shares.astype(np.float32 if single else float, copy=False)
-    labels = labels.astype(np.min_scalar_type(-len(shares))) if single else labels
-    found = [labels, some.max(0), -np.einsum("gr,gr->r", some, np.log(some + _LEAST))]
+    entropies = -np.einsum("gr,gr->r", shares, log(shares))
+    found = [labels.astype(np.min_scalar_type(-len(shares))), shares.max(0), entropies]
     return found if inference.log_density is None else [*found, inference.log_density]

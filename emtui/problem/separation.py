@@ -29,7 +29,7 @@ def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
         return separation_by_member(problem, params, bic)
     rows, weights = by_row(problem, params), problem.data.weights
     terms = -np.log(rows.largest), rows.entropies
-    sums = [each.sum(dtype=float) if weights is None else weights @ each for each in terms]
+    sums = [each.sum() if weights is None else weights @ each for each in terms]
     doubts = np.array([len(problem.data) if weights is None else weights.sum(), *sums])
     return _rated(doubts, problem.model.classes, bic)
 
