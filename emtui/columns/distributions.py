@@ -71,6 +71,16 @@ def point_mass(each: ColumnFacts) -> float | None:
     return float(each.values[top]) if counts[top] >= times * np.sort(counts)[-3] else None
 
 
+def _is_heaped(each: ColumnFacts) -> bool:
+    """On values that stand far above their neighbours, as 12 and 16 years of schooling do.
+
+    The ends do not count, since one heap there is a point mass beside a spread.
+    """
+    counts = each.counts
+    inner, beside = counts[1:-1], (counts[:-2] + counts[2:]) / 2
+    return bool(((inner >= max(10, 0.1 * len(each.seen))) & (inner >= 2.5 * beside)).any())
+
+
 def is_skewed(each: ColumnFacts, without: float | None = None) -> bool:
     seen = each.seen[each.seen != without]
     return len(seen) >= _ENOUGH and is_positive(each, without) and suits_logs(seen)
@@ -110,10 +120,9 @@ def family(each: ColumnFacts) -> Kind:
         return Kind("gaussian")
     if has_few_values(each):
         return Kind("categorical")
+    if has_few_values(each, _MOST_HEAPED) and _is_heaped(each):
+        return Kind("categorical")
     if (value := point_mass(each)) is not None:
-        # Years of schooling have a mass at 12, but lesser ones at 8 and 16 too.
-        if has_few_values(each, _MOST_HEAPED) and each.low < value < each.high:
-            return Kind("categorical")
         return with_point_mass(each, value)
     if is_skewed(each):
         return Kind("lognormal")

@@ -1,7 +1,7 @@
 """The quick kernel for Gaussian rows with missing cells, by the precision matrix P = Σ⁻¹.
 
 With v = x − μ set to 0 in a row's missing cells M, and g = P v, those cells have conditional
-covariance C = (P_MM)⁻¹ and conditional mean μ_M − C g_M. Only that small matrix differs by row.
+covariance C = (P_MM)⁻¹ and conditional mean μ_M − C g_M. That is worked out once for each M.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ MOST_INFLATION = 1e6
 class Completed(NamedTuple):
     gaps: Floats  # (1, x − μ) with conditional means in the missing cells: groups x (1 + d) x rows
     log_density: Floats
-    covariances: list[Floats]  # C for each of `rows.by_count`: groups x m x m x its rows
+    covariances: list[Floats]  # C for each of `rows.by_count`: groups x m x m x its patterns
     rows: Rows
 
 
@@ -51,9 +51,9 @@ class Conditional(Kernel):
         covariances: list[Floats] = []
         for same in packed.by_count:
             covariance = self._precision.reshape(k, -1).take(same.pairs(size), 1)
-            log_determinant = _invert(covariance)
+            log_determinant = _invert(covariance).repeat(same.repeats, -1)
             slope = slopes.reshape(k, -1).take(same.cells, 1)
-            shift = np.einsum("kijn,kjn->kin", covariance, slope)
+            shift = np.einsum("kijn,kjn->kin", covariance.repeat(same.repeats, -1), slope)
             cells[:, same.cells] = -shift
             log_determinant -= 2 * HALF_LOG_TAU * len(same.cells)
             twice[:, same.rows] += log_determinant - np.einsum("kin,kin->kn", shift, slope)
@@ -69,7 +69,8 @@ class Conditional(Kernel):
         responsibilities = responsibilities.reshape(len(self._means), -1)
         sums = (prepared.gaps * responsibilities[:, None]) @ prepared.gaps.mT
         for same, covariance in zip(prepared.rows.by_count, prepared.covariances, strict=True):
-            weighted = covariance * responsibilities[:, None, None, same.rows]
+            shares = np.add.reduceat(responsibilities.take(same.rows, 1), same.firsts, 1)
+            weighted = covariance * shares[:, None, None]
             pairs = same.pairs(sums.shape[1]).ravel()
             for total, own in zip(sums.reshape(len(sums), -1), weighted, strict=True):
                 total += np.bincount(pairs, own.ravel(), len(total))
@@ -81,10 +82,14 @@ class Conditional(Kernel):
 
 
 def _invert(matrices: Floats) -> Floats:
-    """Gauss-Jordan in place on groups x m x m x rows. Returns the log determinants.
+    """Gauss-Jordan in place on groups x m x m x patterns. Returns the log determinants.
 
-    LAPACK takes such small matrices one at a time, at ten times the cost.
+    LAPACK takes small matrices one at a time, at ten times the cost, but wins on a few large ones.
     """
+    if matrices.shape[1] > max(matrices.shape[-1] // 4, 4):
+        each = np.moveaxis(matrices, -1, 1)
+        logs, each[:] = np.linalg.slogdet(each)[1], np.linalg.inv(each)
+        return logs
     logs = np.zeros(matrices[:, 0, 0].shape)
     for j in range(matrices.shape[1]):
         column = matrices[:, :, j].copy()

@@ -33,14 +33,16 @@ class NthMissing(NamedTuple):
 
 
 class SameCount(NamedTuple):
-    """The rows that miss m cells each, with places in flattened arrays."""
+    """The rows that miss m cells each, by which those are, with places in flattened arrays."""
 
     rows: Ints
     cells: Ints  # m x rows, in (1 + columns) x all rows
-    places: Ints  # m x rows, in (1 + columns)
+    places: Ints  # m x patterns, in (1 + columns)
+    firsts: Ints  # of each pattern, among the rows
+    repeats: Ints  # of each pattern
 
     def pairs(self, size: int) -> Ints:
-        """m x m x rows, in size x size. Not kept, since it can be far larger than the data."""
+        """m x m x patterns, in size x size. Not kept, since it can be far larger than the data."""
         return self.places[:, None] * size + self.places
 
 
@@ -77,8 +79,12 @@ class Rows:
         counts, found = missing.sum(0), []
         for count in np.unique(counts[counts > 0]):
             rows = np.flatnonzero(counts == count)
-            places = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T.copy()
-            found.append(SameCount(rows, places * len(counts) + rows, places))
+            places = 1 + np.nonzero(missing[:, rows].T)[1].reshape(-1, count).T
+            order = np.lexsort(places)
+            rows, places = rows[order], places.take(order, 1)
+            firsts = np.flatnonzero(np.diff(places, prepend=0).any(0))
+            cells, repeats = places * len(counts) + rows, np.diff(firsts, append=len(rows))
+            found.append(SameCount(rows, cells, places.take(firsts, 1), firsts, repeats))
         return found
 
     @cached_property
