@@ -132,7 +132,7 @@ def _quickest(ways, gap):
     for name, way in ways.items():
         try:
             time, params = _timed(way)
-        except (np.linalg.LinAlgError, RuntimeError):  # this way diverged
+        except np.linalg.LinAlgError, RuntimeError:  # this way diverged
             continue
         tried.append((f"statsmodels {name}", time, np.nan_to_num(gap(params), nan=np.inf), 1))
     who, time, _, _ = min(

@@ -42,7 +42,7 @@ class Fit(Result):
     _source: Any = None  # the frame that was fitted, if it was one
 
     @staticmethod
-    def of(result: Result, data: object = None) -> "Fit":
+    def of(result: Result, data: object = None) -> Fit:
         return Fit(**{**vars(result), "_source": frames.snapshot(data)})
 
     def _repr_html_(self) -> str:

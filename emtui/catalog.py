@@ -236,7 +236,7 @@ class Kind(NamedTuple):
     mass_at: float | None = None
 
     @staticmethod
-    def named(text: str) -> "Kind":
+    def named(text: str) -> Kind:
         """A ValueError completes "kind ..."."""
         family, at, value = text.strip().lower().partition("@")
         if family not in KINDS:

@@ -136,7 +136,7 @@ class Options:
     encoding: str | None = _option(None, "reading", str, "NAME", "The file's text encoding")
     # fmt: on
 
-    def changed(self, **given: object) -> "Options":
+    def changed(self, **given: object) -> Options:
         """A copy with some options set, from text or from values. None restores a default."""
         return replace(self, **{name: _parsed(name, value) for name, value in given.items()})
 

@@ -16,7 +16,7 @@ def counts_rows(each: ColumnFacts) -> bool:
         return False
     if (steps == 1).all() or (len(steps) > FEW_VALUES and (steps == -1).all()):
         return True
-    by_one = max((steps == 1).mean(), (steps == -1).mean())
+    by_one = float(max((steps == 1).mean(), (steps == -1).mean()))
     return each.distinct > FEW_VALUES and by_one >= 0.6
 
 
@@ -61,7 +61,7 @@ def _in_blocks(each: ColumnFacts) -> bool:
 
 def _never_repeats(each: ColumnFacts) -> bool:
     """Measurements are equal half as often as they differ by one, so 20 such pairs mean ties."""
-    return each.all_differ and (np.diff(each.seen) == 1).sum() >= 20
+    return each.all_differ and int((np.diff(each.seen) == 1).sum()) >= 20
 
 
 def _is_flat(each: ColumnFacts) -> bool:
@@ -76,7 +76,7 @@ def _is_flat(each: ColumnFacts) -> bool:
 
 
 def _issued_in_order(each: ColumnFacts) -> bool:
-    return len(each.steps) > 0 and each.steps.min() > 0 and _is_flat(each)
+    return len(each.steps) > 0 and float(each.steps.min()) > 0 and _is_flat(each)
 
 
 def _fixed_length(each: ColumnFacts) -> bool:

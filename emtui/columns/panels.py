@@ -99,4 +99,4 @@ def _counts_steps(
         return True
     marks = np.append(0, steps.cumsum())
     even = regular_spacing(marks, np.ones(len(steps), bool), dated=False) is not None
-    return even and (steps == steps.min()).mean() >= 0.8 and (so_named or series is not None)
+    return even and float((steps == steps.min()).mean()) >= 0.8 and (so_named or series is not None)

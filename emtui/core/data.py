@@ -3,14 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import TypeVar
 
 import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import CellError
-
-Value = TypeVar("Value")
 
 
 def _from_one(index: int) -> int:
@@ -44,7 +41,7 @@ class Data:
     initial: Floats | None = None
     left_out: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # rows that lack cells
     kinds: Mapping[str, str] = field(default_factory=dict)  # each column's family, if they differ
-    covariates: "Data | None" = None  # what predicts each row's group
+    covariates: Data | None = None  # what predicts each row's group
     zero_inflated: bool = False
     # Each row's step in time, unless that is the order of the rows. Some steps may have no row.
     steps: Ints | None = None
@@ -83,7 +80,7 @@ class Data:
         return bool(np.isnan(self.values).any())
 
     @cached_property
-    def used(self) -> "Data":
+    def used(self) -> Data:
         """Without the rows of weight 0."""
         if self.weights is None or self.weights.all():
             return self
@@ -97,7 +94,7 @@ class Data:
         order = order[self.sequence[order].argsort(kind="stable")]
         return order, np.flatnonzero(np.diff(self.sequence[order], prepend=-1))
 
-    def derived(self, key: object, make: Callable[[], Value]) -> Value:
+    def derived[Value](self, key: object, make: Callable[[], Value]) -> Value:
         """Made once, for the many models that a choice of k builds on the same rows."""
         made = self.__dict__.setdefault("_derived", {})
         if key not in made:
@@ -107,7 +104,7 @@ class Data:
     def __getstate__(self) -> dict[str, object]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def take(self, rows: Ints) -> "Data":
+    def take(self, rows: Ints) -> Data:
         return replace(
             self,
             values=_taken(self.values, rows),
@@ -120,7 +117,7 @@ class Data:
             covariates=None if self.covariates is None else self.covariates.take(rows),
         )
 
-    def with_cells(self, columns: Sequence[str], values: Floats) -> "Data":
+    def with_cells(self, columns: Sequence[str], values: Floats) -> Data:
         """The same rows, with other columns and none in a role."""
         levels = {name: self.levels[name] for name in columns if name in self.levels}
         return replace(self, columns=tuple(columns), values=values, roles={}, levels=levels)

@@ -28,11 +28,11 @@ class CellError(InputError):
     """Cells of one column that a model cannot take. New rows can be scored without them."""
 
     column: str
-    rows: "Ints"
+    rows: Ints
     cause: str  # the message without its remedy, for the first of the rows
 
     @staticmethod
-    def of(place: str, reason: str, column: str, rows: "Ints", option: str) -> "CellError":
+    def of(place: str, reason: str, column: str, rows: Ints, option: str) -> CellError:
         """`place` ends with the first cell, and any remedy in `reason` follows a semicolon."""
         error = CellError(f"{place} {reason}", option=option)
         error.column, error.rows, error.cause = column, rows, f"{place} {reason.partition(';')[0]}"

@@ -21,7 +21,7 @@ def number(value: Any) -> float:
     """NaN if it is none."""
     try:
         return float(value.replace("−", "-") if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return math.nan
 
 

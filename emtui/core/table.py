@@ -115,7 +115,7 @@ class Table:
             return self.spelled()
         return zip(*(map(each.spelling, each.values) for each in self.columns), strict=True)
 
-    def with_columns(self, columns: Sequence[Column]) -> "Table":
+    def with_columns(self, columns: Sequence[Column]) -> Table:
         """The same rows with other columns. Those that it already has keep their spelling."""
         spelled = self.spelled and partial(_rearranged, self, tuple(columns))
         return replace(self, columns=tuple(columns), spelled=spelled)

@@ -101,7 +101,7 @@ class Grid:
     @staticmethod
     def of(
         title: str, headings: Sequence[Heading], rows: Sequence[Row], notes: Sequence[str] = ()
-    ) -> "Grid":
+    ) -> Grid:
         return Grid(title, tuple(headings), len(rows), lambda a, b: rows[a:b], notes=tuple(notes))
 
 

@@ -36,7 +36,7 @@ class EMRun(Progress):
         super().__init__(model, options, begun, near_peak)
         self.start = start
 
-    def run(self, most: float = math.inf, halted: Callable[[], bool] = bool) -> "EMRun":
+    def run(self, most: float = math.inf, halted: Callable[[], bool] = bool) -> EMRun:
         """Go on to the stop, or for at most some further rounds. The last is always exact."""
         last = min(self.rounds + most, self.options.max_iter)
         if self.model.cost > _WORTH_ROUGHING and last - self.rounds > _FEW_ROUNDS:
@@ -47,7 +47,7 @@ class EMRun(Progress):
     def step(self, accelerate: bool = False) -> None:
         run_together([self], 1, accelerate=accelerate)
 
-    def arranged(self) -> "EMRun":
+    def arranged(self) -> EMRun:
         """The same run with its groups in their stable order."""
         model, params, twin = self.model, self.params, copy(self)
         twin.start, moved = (model.arranged(each, params) for each in (self.start, params))

@@ -119,7 +119,7 @@ class Model(Protocol):
         return []
 
     @property
-    def rough(self) -> "Model":
+    def rough(self) -> Model:
         """The same with quicker steps, whose scores are right to about 1e-7 a row."""
         return self
 
@@ -141,11 +141,11 @@ class Model(Protocol):
         """Rows in the smallest group."""
         return float(self.sizes(statistics).min())
 
-    def on_rows_of(self, sample: "Model") -> "Model":
+    def on_rows_of(self, sample: Model) -> Model:
         """The same model on the rows of another's sample."""
         return self
 
-    def sample(self, rng: np.random.Generator, times: int = 1) -> "Model":
+    def sample(self, rng: np.random.Generator, times: int = 1) -> Model:
         """The same model on few enough rows to try many starts, with scores on the same scale.
 
         `times` asks for that many times the usual number.

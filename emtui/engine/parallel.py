@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
 Sums = tuple[Any, ...]
 
 # Fixed, so that the order of additions does not depend on the machine.
@@ -113,7 +112,7 @@ def in_background(give_way: Callable[[], object]) -> Iterator[None]:
             _THREAD.give_way = None
 
 
-def total(summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
+def total[Item](summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
     """Add up `visit(item)`, place by place."""
     if give_way := _THREAD.give_way:
         summed = partial(_after, give_way, summed)
@@ -131,7 +130,9 @@ def total(summed: Callable[[Item], Sums], items: Sequence[Item]) -> Sums:
         return _added(run(add_stripe, stripes))
 
 
-def _after(give_way: Callable[[], object], summed: Callable[[Item], Sums], item: Item) -> Sums:
+def _after[Item](
+    give_way: Callable[[], object], summed: Callable[[Item], Sums], item: Item
+) -> Sums:
     give_way()
     return summed(item)
 

@@ -104,7 +104,7 @@ class Space:
 
     def owners(self, free: Floats) -> Ints:
         """Coordinates with different owners sit in separate terms of the M step's objective."""
-        return np.indices(free.shape)[0]
+        return np.indices(free.shape)[0, ...]
 
 
 @dataclass(frozen=True, eq=False)

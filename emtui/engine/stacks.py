@@ -5,14 +5,12 @@ one by one. A stack of one has no such axis, which lets any model take it.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from emtui.core.arrays import Ints
 from emtui.engine.spaces import Params
-
-Nested = TypeVar("Nested")
 
 
 def stacked(starts: Sequence[Params]) -> Params:
@@ -21,7 +19,7 @@ def stacked(starts: Sequence[Params]) -> Params:
     return {name: np.array([start[name] for start in starts]) for name in starts[0]}
 
 
-def member(stack: Nested, index: int | Ints | None) -> Nested:
+def member[Nested](stack: Nested, index: int | Ints | None) -> Nested:
     """One or some of the starts, from arrays in dicts and NamedTuples. None takes it as it is."""
     part: Any = stack
     if index is None:

@@ -84,7 +84,7 @@ class _Stack:
         )
 
     @staticmethod
-    def of(runs: list[Progress], rough: bool, accelerated: bool) -> "_Stack":
+    def of(runs: list[Progress], rough: bool, accelerated: bool) -> _Stack:
         """A lone run keeps its stack, so that its path is the same in steps as in one go."""
         stack = runs[0].own_stack
         if len(runs) > 1 or stack is None or stack.mode != (rough, accelerated):

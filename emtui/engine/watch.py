@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 class Watcher:
     """`report` is called from the working thread, at most ten times a second."""
 
-    report: Callable[["Watcher"], None] | None = None
+    report: Callable[[Watcher], None] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     stage: str = ""  # as "k = 3"
     doing: str = ""  # as "start 4 of 10"
-    attempts: Sequence["Attempt"] = ()  # of the search under way
+    attempts: Sequence[Attempt] = ()  # of the search under way
     _due: float = 0.0
 
     @property

@@ -95,7 +95,7 @@ class Sufficient(Columnwise, Linear):
 
     def log_density(self, x: Floats, /, *tables: Floats) -> Floats:
         level, *factors = (each[..., None] for each in self.natural(*(y[..., 0] for y in tables)))
-        return sum(map(np.multiply, factors, self.sufficient(x)), level)
+        return sum(map(np.multiply, factors, self.sufficient(x), strict=True), level)
 
     def m_step(self, statistics: Totals, params: Params, fixed: Collection[str]) -> Params:
         sums, old = statistics.features, self.tables(params)

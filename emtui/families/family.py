@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import Notice
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
@@ -105,7 +105,7 @@ class Family(Protocol):
         own = sum(block.count // block.shape(k)[0] for block in self.blocks)
         return max(self.least_rows, min(own, 10))
 
-    def roughened(self) -> "Family":
+    def roughened(self) -> Family:
         """The same with an M step that may stop short of its peak, if that is much quicker."""
         return self
 
@@ -182,7 +182,7 @@ class Linear(Family):
     Both steps are then one matrix product. A missing cell has all its features 0.
     """
 
-    def features(self, values: Floats) -> list[Floats]:
+    def features(self, values: Floats) -> Sequence[Floats | Flags]:
         """Arrays of features x rows, to be stacked."""
         raise NotImplementedError
 

@@ -48,7 +48,7 @@ class _Rows:
 
 
 class _Kernel(Keeping):
-    def __init__(self, family: "_Linked", lines: Floats, offsets: Floats) -> None:
+    def __init__(self, family: _Linked, lines: Floats, offsets: Floats) -> None:
         self._family, self._lines, self._offsets = family, lines, offsets
 
     def log_density(self, prepared: _Rows) -> Floats:

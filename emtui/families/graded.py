@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from emtui.core.arrays import Floats
+from emtui.core.arrays import Flags, Floats
 from emtui.core.data import Data
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
@@ -53,7 +53,7 @@ class Graded(ItemFamily):
         point = self._point(params["thresholds"], params["discriminations"])
         return sigmoid(self._logits(point, abilities)) * self._space.real
 
-    def features(self, values: Floats) -> list[Floats]:
+    def features(self, values: Floats) -> list[Flags]:
         items, levels = np.nonzero(self._levels)
         return [values[items] == levels[:, None]]
 

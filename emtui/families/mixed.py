@@ -50,10 +50,10 @@ class _Each:
     def sizes(self) -> Floats:
         return self.parts[0].sizes
 
-    def __add__(self, other: "_Each") -> "_Each":
+    def __add__(self, other: _Each) -> _Each:
         return _Each([a + b for a, b in zip(self.parts, other.parts, strict=True)])
 
-    def __getitem__(self, starts: int | Ints) -> "_Each":
+    def __getitem__(self, starts: int | Ints) -> _Each:
         return _Each([member(part, starts) for part in self.parts])
 
 
@@ -92,7 +92,7 @@ def _at_mass(columns: list[int], masses: Floats, values: Floats) -> Floats:
 def _keyed(block: Block, data: Data) -> Block:
     """Published by column. Levels lie end to end."""
     ends = np.cumsum([len(data.levels.get(name, ())) for name in data.columns]).tolist()
-    places = map(slice, [0, *ends], ends) if data.levels else range(len(ends))
+    places = map(slice, [0, *ends[:-1]], ends, strict=True) if data.levels else range(len(ends))
     return replace(block, keys=dict(zip(data.columns, places, strict=True)))
 
 

@@ -20,10 +20,10 @@ class Kept:
     sizes: Floats
     batches: Sequence[tuple[Any, Floats]]
 
-    def __add__(self, other: "Kept") -> "Kept":
+    def __add__(self, other: Kept) -> Kept:
         return Kept(self.sizes + other.sizes, [*self.batches, *other.batches])
 
-    def __getitem__(self, starts: int | Ints) -> "Kept":
+    def __getitem__(self, starts: int | Ints) -> Kept:
         return Kept(self.sizes[starts], [(rows, each[starts]) for rows, each in self.batches])
 
     def total(self, summed: Callable[[Any, Floats], parallel.Sums]) -> parallel.Sums:

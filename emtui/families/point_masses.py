@@ -21,7 +21,7 @@ class PointMasses(Sufficient):
     def __init__(self, data: Data, k: int, values: Floats) -> None:
         super().__init__(data, k)
         self.width = self.work = 1 + 2 * self.d
-        self._columns = tuple(map("{} = {:.15g}".format, data.columns, values))
+        self._columns = tuple(map("{} = {:.15g}".format, data.columns, values, strict=True))
         self.add_block("point_masses", "π", Probability(), "share with")
 
     def usual(self) -> Sequence[float]:

@@ -105,9 +105,10 @@ def collapsed(
         found[groups] = tiny = (sizes[groups] < few) & (of_others < 0.01)
         for at in np.flatnonzero(~tiny & (of_data < 1e-3) & (of_others < 0.1)):
             # Chance lines a few rows up inside a wider group, not out on their own.
-            found[groups[at]] = (
+            group = int(groups[at])
+            found[group] = (
                 distances is None
-                or distances(groups[at])[others[at] > 1].min(initial=np.inf) <= 4 + dimensions**0.5
+                or distances(group)[others[at] > 1].min(initial=np.inf) <= 4 + dimensions**0.5
             )
     return np.flatnonzero(found).tolist()
 

@@ -145,7 +145,7 @@ def _few(texts: list[str]) -> str:
 def plain(value: Any) -> Any:
     match value:
         case np.ndarray() | np.generic():
-            return value.tolist() if np.isfinite(value).all() else plain(value.tolist())
+            return value.tolist() if np.isfinite(np.asarray(value)).all() else plain(value.tolist())
         case str():
             return str(value)
         case float():

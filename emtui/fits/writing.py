@@ -70,7 +70,7 @@ def _is_stream(path: Place) -> bool:
 def _same(one: Place, other: Place | int) -> bool:
     try:
         return os.path.samestat(Path(one).stat(), os.stat(other))  # noqa: PTH116 (a descriptor)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -34,7 +34,7 @@ class Findings:
     facts: Facts
     figures: Figures
 
-    def __or__(self, other: "Findings") -> "Findings":
+    def __or__(self, other: Findings) -> Findings:
         return Findings({**self.facts, **other.facts}, {**self.figures, **other.figures})
 
 

@@ -109,7 +109,7 @@ class Lesson:
     pages: tuple[Page, ...]
 
     @property
-    def following(self) -> "Lesson | None":
+    def following(self) -> Lesson | None:
         return next(iter(list(course().values())[self.number :]), None)
 
     def values_at(self, index: int) -> dict[str, float]:

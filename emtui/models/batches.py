@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import AnyFloats, Floats, Ints
 from emtui.core.data import Data
 from emtui.engine.spaces import log
 from emtui.families.family import Family
@@ -86,7 +86,7 @@ def ceiling(scores: Floats) -> Floats:
     return top
 
 
-def exponentiate(logs: Floats, out: Floats) -> None:
+def exponentiate(logs: AnyFloats, out: AnyFloats) -> None:
     """exp, which takes eight times as long wherever it underflows, as for groups far apart."""
     negligible = _NEGLIGIBLE if logs.itemsize == 8 else _NEGLIGIBLE_SINGLE
     if logs.size > _MANY and logs.min() < negligible:
@@ -104,7 +104,7 @@ def soft_responsibilities(scores: Floats, weights: Floats | None, single: bool =
     """
     top = ceiling(scores)
     scores -= top
-    odds = scores.astype(np.float32) if single else scores
+    odds: AnyFloats = scores.astype(np.float32) if single else scores
     exponentiate(odds, odds)
     totals = np.add.reduce(odds, -2, keepdims=True)
     odds *= 1 / totals if single or weights is None else weights / totals

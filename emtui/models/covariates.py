@@ -65,7 +65,7 @@ class Covariates(Mixing):
     def __init__(self, k: int, covariates: Data) -> None:
         self._lines, p = LinearPredictor(covariates, *_NAMES), len(covariates.columns)
         self._surveyed = self.design(covariates.values[:, :: 1 + len(covariates) // _SURVEYED_ROWS])
-        heights, slopes = map(_Relative, self._lines.spaces(), (-1, -2))
+        heights, slopes = map(_Relative, self._lines.spaces(), (-1, -2), strict=True)
         self.blocks = (
             Block(_NAMES[0], "w0", heights, (GROUPS,), k - 1, "log odds at 0", "membership"),
             Block(

@@ -149,7 +149,7 @@ class Membership(Mixture):
         cuts = np.unique(
             firsts[firsts.searchsorted([x.start for x in spans], "right") - 1]
         ).tolist()
-        return list(map(slice, cuts, [*cuts[1:], len(subjects)]))
+        return list(map(slice, cuts, [*cuts[1:], len(subjects)], strict=True))
 
     def _mixing(self) -> Mixing:
         data, k = self.data, self.k
@@ -253,7 +253,7 @@ class Membership(Mixture):
         share = times * max(self._sample_size / len(rows), _LEAST_SUBJECTS / count)
         if share > 1 / 3:
             return self
-        some = rows.take(np.flatnonzero((rng.random(subjects.max() + 1) < share)[subjects]))
+        some = rows.take(np.flatnonzero((rng.random(int(subjects.max()) + 1) < share)[subjects]))
         weights = np.ones(len(some)) if some.weights is None else some.weights
         some = replace(some, weights=weights * (self.weight / some.weight))
         return self.on_rows(some, len(rows) / len(some))

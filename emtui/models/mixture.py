@@ -75,7 +75,7 @@ class Mixture(Grouped):
             batches.soft_responsibilities(scores, None)
             return batches.doubts(scores)
 
-        return np.subtract(self._pass(params, terms, False)[0], self._constant)
+        return np.asarray(self._pass(params, terms, False)[0] - self._constant)
 
     def _pass(self, params: Params, assign: Assignment, summing: bool) -> tuple[float, Any]:
         kernel = self.family.kernel(params, self.mixing.log_weights(params))
@@ -182,7 +182,7 @@ class Mixture(Grouped):
     def _sample_size(self) -> int:
         return max(_LEAST_SAMPLE, min(20 * sum(block.count for block in self.blocks), 30_000))
 
-    def sample(self, rng: Random, times: int = 1) -> "Mixture":
+    def sample(self, rng: Random, times: int = 1) -> Mixture:
         if len(self._rows) <= (times + 2) * self._sample_size:
             return self
         (rough,) = self.starts(rng, [0])

@@ -3,17 +3,14 @@
 import threading
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Value = TypeVar("Value")
 
 _kept: WeakKeyDictionary[object, dict[object, list[tuple[object, Any]]]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
-def remembered(
+def remembered[Value](
     owner: object, topic: object, make: Callable[[], Value], key: object = 0, keep: int = 1
 ) -> Value:
     """The last `keep` values on a topic. Whole numbers match by value, other keys by identity.
@@ -33,7 +30,7 @@ def remembered(
     return value
 
 
-def once(function: Function) -> Function:
+def once[Function: Callable[..., Any]](function: Function) -> Function:
     """Remembers a function of an owner and a few plain values, such as a problem and a column."""
 
     @wraps(function)

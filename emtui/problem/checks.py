@@ -23,7 +23,7 @@ _LACKED = {"trials": "its count or its trials", "target": "a predictor or the ta
 _LACKED |= {"event": "its event", "covariates": "a covariate"}
 
 
-def enough_data(data: "Data | Documents", spec: ModelSpec, k: int) -> None:
+def enough_data(data: Data | Documents, spec: ModelSpec, k: int) -> None:
     if not isinstance(data, Data):
         return
     if data.has_missing:
@@ -61,7 +61,7 @@ def _distinct_rows(values: Floats, enough: int) -> int:
     return len(seen)
 
 
-def comparable_columns(data: "Data | Documents", options: Options) -> None:
+def comparable_columns(data: Data | Documents, options: Options) -> None:
     """Turning an axis adds columns together, which would round the narrowest one away."""
     if not shape_named(options.covariance).mixes_columns:
         return
@@ -75,9 +75,7 @@ def comparable_columns(data: "Data | Documents", options: Options) -> None:
         )
 
 
-def fits_in_memory(
-    data: "Data | Documents", spec: ModelSpec, k: int, covariance: str | None
-) -> None:
+def fits_in_memory(data: Data | Documents, spec: ModelSpec, k: int, covariance: str | None) -> None:
     d, structure = len(data.names), spec.structure
     each = spec.numbers_a_group(d, covariance)
     remedy = "lower k or use fewer columns"
@@ -95,7 +93,7 @@ def fits_in_memory(
             )
 
 
-def unused_rows(roles: Roles, data: "Data | Documents", spec: ModelSpec) -> list[Notice]:
+def unused_rows(roles: Roles, data: Data | Documents, spec: ModelSpec) -> list[Notice]:
     table, options, left_out = roles.table, roles.options, np.setdiff1d(data.left_out, roles.firsts)
     blanks = () if roles.preparation.blank_steps else table.empty_rows
     rows = [*blanks, *map(table.row_number, left_out[:6].tolist())]
@@ -111,7 +109,7 @@ def unused_rows(roles: Roles, data: "Data | Documents", spec: ModelSpec) -> list
     ]
 
 
-def small_weights(data: "Data | Documents", options: Options) -> list[Notice]:
+def small_weights(data: Data | Documents, options: Options) -> list[Notice]:
     """Weights scaled to sum to 1 would pass for a single row of data."""
     weights = data.weights
     if weights is None or (total := weights.sum()) >= 0.25 * np.count_nonzero(weights):

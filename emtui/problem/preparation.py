@@ -29,7 +29,7 @@ class Preparation:
         False  # the fit was first saved in format 1, and tables are read as they were then
     )
 
-    def keeping(self, words: Iterable[str]) -> "Preparation":
+    def keeping(self, words: Iterable[str]) -> Preparation:
         """With the numbers that these spell taken as values, and not as codes."""
         values = {*map(parsing.number, words)}
         codes = {x: tuple(sorted({*own} - values)) for x, own in self.missing_codes.items()}

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Problem:
     table: Table
     options: Options  # with the model, the columns and one k settled
-    data: "Data | Documents"
+    data: Data | Documents
     model: Model
     notes: tuple[str, ...] = ()  # what was chosen for the user, and why
     notices: tuple[Notice, ...] = ()  # about rows that cannot be used
@@ -74,10 +74,10 @@ class Problem:
         about = self.notes, self.notices, self.preparation, self.types, self.ignored
         return assembled, (self.table, self.options, self.data, *about)
 
-    def rebuilt(self, options: Options, data: "Data | Documents") -> "Problem":
+    def rebuilt(self, options: Options, data: Data | Documents) -> Problem:
         return replace(self, options=options, data=data, model=_model(options, data))
 
-    def resized(self, k: int, covariance: str | None) -> "Problem":
+    def resized(self, k: int, covariance: str | None) -> Problem:
         options = replace(self.options, k=k, covariance=covariance)
         checks.enough_data(self.data, self.spec, k)
         checks.comparable_columns(self.data, options)
@@ -114,12 +114,12 @@ def build_problem(
     return assembled(table, options, data, notes, tuple(notices), roles.preparation, settled.types)
 
 
-def assembled(table: Table, options: Options, data: "Data | Documents", *about: Any) -> Problem:
+def assembled(table: Table, options: Options, data: Data | Documents, *about: Any) -> Problem:
     """`about` is the fields that follow the model."""
     return Problem(table, options, data, _model(options, data), *about)
 
 
-def _model(options: Options, data: "Data | Documents") -> Model:
+def _model(options: Options, data: Data | Documents) -> Model:
     spec, k = MODELS[str(options.model)], options.k
     assert isinstance(k, int)
     checks.fits_in_memory(data, spec, k, options.covariance)

@@ -35,7 +35,7 @@ def simulate(problem: Problem, params: Params, rows: int, seed: int) -> tuple[Ta
 def draw_groups(problem: Problem, params: Params, rows: int, rng: Generator) -> Drawn:
     data = cast(Data, problem.data)
     values, hidden = cast(Grouped, problem.model).draw(params, rows, rng)
-    columns = list(map(Column, data.names, values, map(data.levels.get, data.names)))
+    columns = list(map(Column, data.names, values, map(data.levels.get, data.names), strict=True))
     options = problem.options.changed(columns=data.columns, covariates=None, **data.roles)
     return columns, _true_groups(hidden, problem.k, problem.model.further_groups), options
 
@@ -52,7 +52,9 @@ def draw_documents(problem: Problem, params: Params, rows: int, rng: Generator) 
     proportions = rng.dirichlet(np.full(k, problem.options.document_prior or 1 / k), rows)
     lengths = rng.choice(corpus.counts.sum(1), rows).astype(np.int64)
     probabilities = proportions @ shown(problem.model.blocks, params)["topics"]
-    columns = list(map(Column, corpus.words, rng.multinomial(lengths, probabilities).T * 1.0))
+    columns = list(
+        map(Column, corpus.words, rng.multinomial(lengths, probabilities).T * 1.0, strict=True)
+    )
     options = replace(problem.options, columns=corpus.words)
     return columns, _true_groups(proportions.argmax(1), k), options
 

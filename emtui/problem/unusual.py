@@ -94,7 +94,7 @@ def _possibly_below(problem: Problem, params: Params, logs: Floats, limit: float
     with arithmetic():
         each = np.linalg.lstsq(design := missing[:, rows].T * 1.0, credits)[0]
     margin = 2 + 2 * np.abs(design @ each - credits).max()
-    guessed = logs + sum(map(np.multiply, each, missing))
+    guessed = logs + sum(map(np.multiply, each, missing, strict=True))
     return (guessed < limit + margin) | missing[~design.any(0)].any(0)
 
 

@@ -75,7 +75,7 @@ def unpack(data: bytes, name: str) -> bytes:
                 check_size(size, f"{name}, unpacked,", so_far=True)
             packed.seek(0)
             return packed.read(size)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise not_a_table(name, "a damaged gzip file") from None
 
 

@@ -30,6 +30,6 @@ def read_parquet(data: bytes, name: str, reading: Reading) -> Table:
         file_bytes.check_count(rows, file_bytes.MAX_ROWS, "rows", name)
         file_bytes.check_count(rows * width, _MOST_CELLS, "cells", name)
         columns = file.read(use_threads=False)
-    except (pyarrow.ArrowException, OSError, UnicodeError):
+    except pyarrow.ArrowException, OSError, UnicodeError:
         raise file_bytes.not_a_table(name, "a damaged Parquet file") from None
     return as_read(as_table(columns, name, copy=True), reading)

@@ -86,6 +86,6 @@ def _check_encoding(encoding: str) -> None:
     try:
         # The lookup also knows codecs such as base64, which decoding to text then refuses.
         b"a".decode(codecs.lookup(encoding).name, "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         message = f"{quoted(encoding)} is not a known encoding; try utf-8, utf-16, cp1252 or cp1250"
         raise InputError(message, option="encoding") from None

@@ -87,8 +87,8 @@ def readings(cells: Sequence[str]) -> list[Floats]:
 def midnight(year: Floats, month: Floats, day: Floats) -> Floats:
     """The second at which each day starts; NaN where the calendar has no such day."""
     valid = (year >= 1000) & (year < 2300) & (month >= 1) & (month <= 12) & (day >= 1)
-    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(int).astype("M8[M]")
-    start, end = (each.astype("M8[D]").astype(int) for each in (months, months + 1))
+    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(int)
+    start, end = (x.astype("M8[M]").astype("M8[D]").astype(int) for x in (months, months + 1))
     return np.where(valid & (day <= end - start), (start + day - 1) * DAY, np.nan)
 
 

@@ -42,7 +42,7 @@ class _Edited:
                 passed = place + 1
 
     @staticmethod
-    def of(table: Table) -> "_Edited":
+    def of(table: Table) -> _Edited:
         if isinstance(table.spelled, _Edited):
             return table.spelled
         return _Edited(table.spelled or table.rows, np.arange(len(table)))
@@ -249,7 +249,7 @@ def _with_bad_rows(column: Column, rows: tuple[int, ...]) -> Column:
 
 def _edited(table: Table, columns: list[Column], rows: _Edited) -> Table:
     """An edited table is no longer its source, so it drops the digest and the notes on lines."""
-    tidied = tuple(map(_with_levels_in_use, columns, table.columns))
+    tidied = tuple(map(_with_levels_in_use, columns, table.columns, strict=True))
     return replace(table, columns=tidied, spelled=rows, notes=(), empty_rows=(), digest="")
 
 

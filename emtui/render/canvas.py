@@ -52,7 +52,7 @@ class Canvas:
             if column < self.width and not cells[column]:
                 cells[column] = " "
 
-    def paste(self, other: "Canvas", left: int, top: int) -> None:
+    def paste(self, other: Canvas, left: int, top: int) -> None:
         for row in range(other.height):
             self._text[top + row][left : left + other.width] = other._text[row]
             self._styles[top + row][left : left + other.width] = other._styles[row]

@@ -34,7 +34,7 @@ def added_columns(fit: Result, problem: Problem) -> list[Added]:
         if name := structure.confidence_column:
             added.append(Added(name, responsibilities[np.arange(len(labels)), labels]))
         names = [f"{structure.responsibility_prefix}_{group}" for group in fit.groups]
-        added += map(Added, names, responsibilities.T)
+        added += map(Added, names, responsibilities.T, strict=True)
     if not (usable := problem.data.usable).all():
         added = [replace(one, values=np.where(usable, one.values, np.nan)) for one in added]
     # A regression predicts its target for the very rows that it cannot score.

@@ -130,7 +130,7 @@ def load_keymap() -> Keymap:
     path = keymap_path()
     try:
         return Keymap(_changes(tomllib.loads(path.read_text("utf-8"))))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return Keymap()
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {error}") from None

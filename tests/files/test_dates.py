@@ -79,7 +79,7 @@ def test_a_series_with_two_digit_years_stays_in_order():
 
 
 def test_numbers_that_are_dates_need_no_name():
-    days = np.datetime64("2022-10-01") + np.arange(60)
+    days = np.datetime64("2022-10-01") + np.arange(60).astype("m8[D]")
     digits = [int(str(day).replace("-", "")) for day in days]
     assert (as_times(column(digits)) == days).all()
     seconds = 1_690_000_000 + RNG.integers(0, 10**7, 200)

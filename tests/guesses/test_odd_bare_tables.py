@@ -24,7 +24,8 @@ def odd_column(rng, rows):
     ]
     texts = [
         rng.choice(["a", "A", "b"], rows),
-        (np.datetime64("2020-01-01") + rng.choice([places, places % 5, rng.permutation(rows)])),
+        np.datetime64("2020-01-01")
+        + rng.choice([places, places % 5, rng.permutation(rows)]).astype("m8[D]"),
     ]
     cells = [*numbers, *(each.astype(str) for each in texts)][rng.integers(8)].tolist()
     gaps = rng.random(rows) < rng.choice([0, 0, 0, 0.3, 0.95, 1])

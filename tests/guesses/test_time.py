@@ -11,7 +11,8 @@ import emtui
 N = 120
 RNG = np.random.default_rng(1)
 Y = RNG.normal(5 * (np.cumsum(RNG.random(N) < 0.15) % 2))
-DAYS = np.datetime64("2023-01-02") + np.arange(N)
+DAY, MONTH, MINUTE, SECOND = (np.timedelta64(1, unit) for unit in "DMms")
+DAYS = np.datetime64("2023-01-02") + DAY * np.arange(N)
 SHUFFLED = RNG.permutation(N)
 KEPT = np.flatnonzero(~np.isin(np.arange(N), [7, 8, 9, 40, 77, 78]))
 HMM = {"model": "hmm-gaussian", "k": 2}
@@ -39,10 +40,10 @@ def test_an_absent_day_is_an_empty_step(e_step):
     "times",
     [
         text(np.busday_offset("2023-01-02", np.arange(N))),
-        text((np.datetime64("2000-02") + np.arange(N)).astype("M8[D]") - 1),
-        text(np.datetime64("2000-01") + 3 * np.arange(N)),
-        text(np.datetime64("2023-01-02") + 7 * np.arange(N)),
-        text(np.datetime64("2023-01-02T00:00") + 15 * np.arange(N)),
+        text((np.datetime64("2000-02") + MONTH * np.arange(N)).astype("M8[D]") - DAY),
+        text(np.datetime64("2000-01") + 3 * MONTH * np.arange(N)),
+        text(np.datetime64("2023-01-02") + 7 * DAY * np.arange(N)),
+        text(np.datetime64("2023-01-02T00:00") + 15 * MINUTE * np.arange(N)),
         [f"{1 + month % 12:02}/01/{2000 + month // 12}" for month in range(N)],
     ],
     ids=["business days", "month ends", "quarters", "weeks", "minutes", "month first"],
@@ -57,7 +58,7 @@ def test_the_calendar_makes_no_gaps(times):
 
 
 def test_uneven_times_only_order_the_rows():
-    days = DAYS[0] + RNG.integers(1, 30, N).cumsum()
+    days = DAYS[0] + DAY * RNG.integers(1, 30, N).cumsum()
     problem = posed({"on": text(days[::-1]), "y": Y}, **HMM)
     assert problem.data.steps.tolist() == [*range(N)][::-1]
     assert "gaps of uneven length" in problem.notes[-1]
@@ -76,7 +77,7 @@ def test_series_with_times_of_their_own():
     seconds = RNG.integers(1, 10**5, (4, 30)).cumsum(1).ravel()
     columns = {
         "wer": np.repeat([*"pqrs"], 30),
-        "at": text(np.datetime64("2023-01-01T00:00:00") + seconds),
+        "at": text(np.datetime64("2023-01-01T00:00:00") + SECOND * seconds),
     }
     assert posed({**columns, "y": Y}, **HMM).options.sequence == "wer"
 
@@ -127,7 +128,7 @@ def test_rows_are_written_in_the_order_of_the_file(tmp_path):
 
 def test_new_rows_keep_the_fitted_spacing_and_may_lack_the_time():
     fit = emtui.fit({"on": text(DAYS), "y": Y}, **HMM)
-    later = fit.problem({"on": text(DAYS[-1] + np.array([6, 2, 4])), "y": Y[:3]})
+    later = fit.problem({"on": text(DAYS[-1] + DAY * np.array([6, 2, 4])), "y": Y[:3]})
     assert later.data.steps.tolist() == [4, 0, 2]
     ahead = fit.responsibilities()[-1] @ np.linalg.matrix_power(fit.params["transitions"], 2)
     np.testing.assert_allclose(later.data.initial[:, 0], ahead)

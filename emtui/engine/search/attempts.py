@@ -18,7 +18,7 @@ class Attempt:
     borrowed: bool = False  # made from the best fit so far, so no independent evidence for it
     least_rows: float = 0.0  # that the search asks of every group
     followed: bool = False  # to its peak, not dropped after a short run
-    on_all_rows: "Attempt | None" = None  # of a sample's peak, or itself if there was no sample
+    on_all_rows: Attempt | None = None  # of a sample's peak, or itself if there was no sample
     # As of which run and round, since judging it is slow.
     _collapsed: tuple[object, bool] = (None, False)
 

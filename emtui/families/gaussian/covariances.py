@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.shapes import Shape
@@ -55,7 +56,7 @@ class Variances(Variance):
     shape: Shape
     k: int
 
-    def _distinct(self, value: Floats) -> Floats:
+    def _distinct[Cell: np.generic](self, value: NDArray[Cell]) -> NDArray[Cell]:
         """Without the copies that the shape makes of a group or a column."""
         groups, columns = "V" in self.shape, self.shape.proportions != "I"
         return value[..., : None if groups else 1, : None if columns else 1]

@@ -9,7 +9,6 @@ Variances are groups x columns, and a matrix is given by a root R, with S = R Rá
 
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.shapes import Shape
 from emtui.families.gaussian.triangles import cholesky_of, inverse, principal, squares, volumes
 
-State = TypeVar("State")
 MOST_CYCLES = 20
 _SETTLED = 1e-5  # a cycle's gain, as a part of the whole M step's
 
@@ -207,7 +205,7 @@ def _pairings(d: int) -> list[Ints]:
     return rounds
 
 
-def _cycled(
+def _cycled[State](
     cycle: Callable[[State], State],
     loss: Callable[[State], Floats],
     state: State,

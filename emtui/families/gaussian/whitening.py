@@ -113,7 +113,7 @@ class Whitening(NamedTuple):
     heights: Floats  # log p + |(1, z)|² / 2, groups x 1
 
     @staticmethod
-    def of(shifts: Floats, factors: Floats, offsets: Floats | float) -> "Whitening":
+    def of(shifts: Floats, factors: Floats, offsets: Floats | float) -> Whitening:
         d = shifts.shape[-1]
         anchor = np.zeros((*shifts.shape[:-1], d + 1, d + 1))
         anchor[..., 0, 0], anchor[..., 1:, 0], anchor[..., 1:, 1:] = 1, shifts, factors

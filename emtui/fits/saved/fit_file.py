@@ -68,7 +68,7 @@ def is_saved_fit(path: Place) -> bool:
             return False
         with real(path).open("rb") as file:
             head = file.read(200)
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return False
     meant = FORMAT.encode() in head or os.fspath(path).lower().endswith(".json")
     return meant and re.match(rb"(\xef\xbb\xbf)?\s*\{", head) is not None
@@ -79,7 +79,7 @@ def load(path: Place, with_rows: bool = True) -> Result:
     name, data = name_of(os.fspath(path)), load_bytes(os.fspath(path))
     try:
         document = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if FORMAT.encode() in data[:200]:
             raise InputError(f"{name} is cut short or damaged; save the fit again") from None
         document = None

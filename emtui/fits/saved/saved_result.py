@@ -42,8 +42,8 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
     "location": lambda x: np.abs(x).max() < 1e153,
     "intercept": lambda x: np.abs(x).max() < 1e153,
     "slope": lambda x: np.abs(x).max() < 1e290,
-    "variance": lambda x: diagonals(x).min() > 0,
-    "covariance": lambda x: diagonals(x).min() > 0,
+    "variance": lambda x: float(diagonals(x).min()) > 0,
+    "covariance": lambda x: float(diagonals(x).min()) > 0,
 }
 # A saved fit keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
@@ -204,7 +204,7 @@ def _blocks(saved: Mapping[str, Any], blank: Problem, part: str) -> dict[str, An
             return {key: shaped(value[key], each) for key, each in like.items()}
         if isinstance(like, list):
             expect(len(value) == len(like), part)
-            return list(map(shaped, value, like))
+            return list(map(shaped, value, like, strict=True))
         array = np.array(value, float)
         expect(
             array.shape == np.shape(like) and (part != "params" or np.isfinite(array).all()), part

@@ -84,7 +84,7 @@ def table_as_json(table: Table) -> dict[str, Any]:
     cells = zip(*table.rows(), strict=True) if spelled else [()] * len(table.columns)
     return {
         "name": table.name,
-        "columns": list(map(_entry, table.columns, cells)),
+        "columns": list(map(_entry, table.columns, cells, strict=True)),
         "empty_rows": table.empty_rows,
         "decimal": table.decimal,
         "encoding": table.encoding,

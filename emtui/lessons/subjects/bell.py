@@ -12,7 +12,7 @@ _MOST_DRAWN = 200
 
 
 def log_height(x: Floats | float, mean: Floats | float, spread: Floats | float) -> Floats:
-    return -0.5 * ((x - mean) / spread) ** 2 - np.log(spread * np.sqrt(2 * np.pi))
+    return np.asarray(-0.5 * ((x - mean) / spread) ** 2 - np.log(spread * np.sqrt(2 * np.pi)))
 
 
 def findings(lesson_input: LessonInput) -> Findings:

@@ -277,8 +277,8 @@ class HiddenMarkov(Grouped):
         return np.array(states)
 
     def hidden_again(self, params: Params, rng: Random) -> Ints:
-        lengths = np.diff(np.flatnonzero(self._begins), append=len(self._begins))
-        states = np.concatenate([self.hidden(params, length, rng) for length in lengths])
+        lengths = np.diff(np.flatnonzero(self._begins), append=len(self._begins)).tolist()
+        states = np.hstack([self.hidden(params, length, rng) for length in lengths])
         return states[self._with_rows][np.argsort(self.order)]
 
     def defaults(self) -> Params:
@@ -321,7 +321,7 @@ class HiddenMarkov(Grouped):
         partitions = self._starter.partitions(rng, [0 if self.exact else 1])
         return self._fitted(softened(partitions) if self.exact else partitions)[0]
 
-    def sample(self, rng: Random, times: int = 1) -> "HiddenMarkov":
+    def sample(self, rng: Random, times: int = 1) -> HiddenMarkov:
         if len(self.data) <= (times + 2) * _WINDOWS * _WINDOW:
             return self
         windows = self._windows(rng, times * _WINDOWS)

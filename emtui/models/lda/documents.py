@@ -36,7 +36,7 @@ def in_batches(counts: csr_array, weights: Floats, k: int) -> list[DocumentBatch
     order, batches = np.argsort(-lengths, kind="stable"), []
     words, cells = np.append(counts.indices, 0), np.append(counts.data, 0)
     while len(order):
-        longest = max(1, lengths[order[0]])
+        longest = max(1, int(lengths[order[0]]))
         rows, order = np.split(order, [max(1, _NUMBERS_IN_CACHE // (k * longest))])
         steps = np.arange(longest)
         places = np.where(steps < lengths[rows, None], counts.indptr[rows, None] + steps, -1)

@@ -27,7 +27,7 @@ class Points:
         self._lengths = np.einsum("dn,dn->n", self.coordinates, self.coordinates)
 
     @cached_property
-    def decorrelated(self) -> "Points":
+    def decorrelated(self) -> Points:
         """Groups that lie side by side across a strong correlation are far apart here."""
         if len(self.coordinates) > _MOST_DECORRELATED:
             return self

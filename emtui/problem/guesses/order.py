@@ -114,8 +114,8 @@ def _agree(found: Sequence[Timing]) -> bool:
 def _gap_notes(name: str, line: Timeline, spacing: Spacing | None) -> Iterator[str]:
     if (absent := line.absent(spacing)).any():
         yield (
-            f"Column {name} has {counted((absent > 0).sum(), 'gap')} in its steps of "
-            f"{spacing}, which the chain crosses in {counted(absent.sum(), 'empty step')}."
+            f"Column {name} has {counted(int((absent > 0).sum()), 'gap')} in its steps of "
+            f"{spacing}, which the chain crosses in {counted(int(absent.sum()), 'empty step')}."
         )
     elif spacing is None and line.within.any():
         repeats = (np.diff(line.times)[line.within] == 0).any()

@@ -35,7 +35,7 @@ def completions(typed: str) -> list[str]:
                 if entry.name.startswith(stem) and (stem or entry.name[0] != ".")
             )
             return sorted(islice(fitting, _MOST_LISTED), key=_likeliest_first)
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return []
 
 

@@ -33,7 +33,7 @@ class Draft:
     readable: bool = True
 
     @staticmethod
-    def of(setup: Setup) -> "Draft":
+    def of(setup: Setup) -> Draft:
         try:
             if (saved := setup.saved) and setup.poses(saved):
                 given = saved.levels, saved.label_names, saved.preparation
@@ -43,7 +43,7 @@ class Draft:
             return Draft(setup, error=error)
 
     @staticmethod
-    def read(setup: Setup) -> "Draft":
+    def read(setup: Setup) -> Draft:
         assert setup.read is not None
         try:
             return Draft.of(replace(setup, table=setup.read(setup.options), start=None))
@@ -69,7 +69,7 @@ class Draft:
         used = EXCLUDED if column in self.options.exclude else used
         return next((role for role in ROLES if getattr(self.options, role) == column), used)
 
-    def with_options(self, given: Mapping[str, object]) -> "Draft":
+    def with_options(self, given: Mapping[str, object]) -> Draft:
         setup = self.setup.with_options(given)
         if reading(setup.options) == reading(self.setup.options) and self.readable:
             return Draft.of(setup)
@@ -79,14 +79,14 @@ class Draft:
             )
         return Draft.read(setup)
 
-    def with_k_of_start(self) -> "Draft":
+    def with_k_of_start(self) -> Draft:
         """Written into the options, so that it outlasts the start."""
         setup = self.setup
         if setup.options.k is None and self.problem and (k := k_of_start(self.problem)):
             return Draft.of(replace(setup, options=replace(setup.options, k=k)))
         return self
 
-    def with_role(self, column: str, role: str) -> "Draft":
+    def with_role(self, column: str, role: str) -> Draft:
         before, asked = self.role_of(column), self.setup.options
         given: dict[str, object] = {before: None} if before in ROLES else {}
         # Left free, a column would only be guessed into the same role again.

@@ -82,7 +82,7 @@ def _private_folder() -> Path:
     try:
         rescue_folder().mkdir(0o700, parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(dir=rescue_folder()))
-    except (OSError, RuntimeError):  # a home folder that is read-only or unknown
+    except OSError, RuntimeError:  # a home folder that is read-only or unknown
         return Path(tempfile.mkdtemp(prefix="emtui-"))
 
 
@@ -102,7 +102,7 @@ def restore(explorer: Explorer, rescue: Rescue) -> None:
     if rescue.name:
         try:
             table = saved_source.table_from_json(json.loads((rescue.folder / _TABLE).read_bytes()))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(f"That rescue is damaged; open {rescue.folder / _ROWS}.") from None
         explorer.change(Setup(table, Options().changed(**rescue.options), typed=True))
     discard([rescue.folder])

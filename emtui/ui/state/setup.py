@@ -34,14 +34,14 @@ class Setup:
     saved: Problem | None = None  # of a reopened fit, whose guesses are not made again
 
     @staticmethod
-    def empty() -> "Setup":
+    def empty() -> Setup:
         return Setup(Table("typed data", ()), Options())
 
     @property
     def source(self) -> Source:
         return Source(self.table, self.options, IN_MEMORY if self.typed else self.origin)
 
-    def same_shape(self, other: "Setup") -> bool:
+    def same_shape(self, other: Setup) -> bool:
         """Whether the parameters of one mean the same in the other."""
         same = (getattr(self.options, name) == getattr(other.options, name) for name in _SHAPING)
         return self.table is other.table and all(same)
@@ -52,10 +52,10 @@ class Setup:
         same = (getattr(self.options, name) == getattr(problem.options, name) for name in names)
         return self.table is problem.table and all(same)
 
-    def with_table(self, table: Table) -> "Setup":
+    def with_table(self, table: Table) -> Setup:
         return replace(self, table=table, start=None, typed=True, read=None)
 
-    def with_options(self, given: Mapping[str, object]) -> "Setup":
+    def with_options(self, given: Mapping[str, object]) -> Setup:
         """Drops whatever the change leaves without meaning."""
         options = self.options.changed(**given)
         changed = {name for name in given if getattr(options, name) != getattr(self.options, name)}
@@ -83,20 +83,20 @@ class Setup:
         }
         return replace(self, options=options, start=None if redrawn else self.start)
 
-    def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> "Setup":
+    def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> Setup:
         """The pinned blocks go into the options, so that they outlast an edit and can be saved."""
         values = shown([each for each in problem.model.blocks if each.name in pinned], start)
         given = {name: tuple(value.ravel().tolist()) for name, value in values.items()}
         options = replace(self.options, start={**(self.options.start or {}), **given} or None)
         return replace(self, options=options, start=start)
 
-    def with_lock(self, problem: Problem, start: Params, block: str) -> "Setup":
+    def with_lock(self, problem: Problem, start: Params, block: str) -> Setup:
         """Locks a free block at its start, or frees a locked one."""
         fix = tuple(sorted(set(self.options.fix) ^ {block}))
         locked = replace(self, options=replace(self.options, fix=fix))
         return locked.with_start(problem, start, {block} & set(fix))
 
-    def redrawn(self) -> "Setup":
+    def redrawn(self) -> Setup:
         """The next seed's start, but for the locked blocks."""
         options = self.options
         kept = {name: value for name, value in (options.start or {}).items() if name in options.fix}
