@@ -6,7 +6,17 @@ from functools import lru_cache
 from typing import Literal
 
 Hint = Literal[
-    "id", "unit", "date", "year", "season", "step", "count", "frequency", "weight", "tosses"
+    "id",
+    "unit",
+    "subject",
+    "date",
+    "year",
+    "season",
+    "step",
+    "count",
+    "frequency",
+    "weight",
+    "tosses",
 ]
 
 
@@ -22,6 +32,8 @@ def _among(words: str) -> str:
     return f"{_last(words)}( .*)?"
 
 
+_SUBJECT = _alone("subject subj patient participant respondent")
+
 # Each is matched against the whole name, as lower-case words without accents.
 _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "id": (
@@ -32,12 +44,14 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
     # Whom or what a row is about, which a number then only names.
     "unit": (
         r".*code|.+[a-z]cod|(.* )?key|.* no",
-        _alone("index subject subj patient person participant respondent case obs user customer"),
+        _SUBJECT,
+        _alone("index person case obs user customer"),
         _alone(
             "student household firm company state county country district region city site centre"
         ),
         _alone("center cluster stratum psu litter plot block batch group team item"),
     ),
+    "subject": (_SUBJECT,),
     "date": (_alone("date datum fecha timestamp"),),
     "year": (_among("year yr jahr annee ano anno jaar rok"),),
     "season": (_last("month mon mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),

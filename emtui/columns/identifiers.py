@@ -97,6 +97,8 @@ def _so_named(each: ColumnFacts) -> bool:
     joined = each.name.lower().endswith(("id", "nr", "no", "num"))  # schoolid, but also paid
     if joined and each.distinct > 30 and (each.steps >= 0).mean() > 0.95:
         return True
+    if named(each.name, "subject") and each.distinct > 2 and (each.steps == 0).mean() > 0.5:
+        return True  # a small study, with each one's rows together
     return each.distinct > FEW_VALUES and named(each.name, "unit")
 
 

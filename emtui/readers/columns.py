@@ -156,9 +156,10 @@ def unreadable(
     place: str, cell: str, problem: str, words: Sequence[str], reading: Reading
 ) -> InputError:
     label = f"Count {listed(map(quoted, words))} as missing"
+    for_shell = quoted(cell.replace("'", r"'\''"))
     return InputError(
         f"{place}: {quoted(cell)} {problem}; "
-        f"correct it, or count it as missing with --missing {quoted(cell)}",
+        f"correct it, or count it as missing with --missing {for_shell}",
         option="missing",
         choices=(Choice(label, {"missing": (*reading.missing, *words)}),),
     )

@@ -81,6 +81,14 @@ def test_a_name_settles_what_values_leave_open(name, wanted):
     assert column(np.random.default_rng(0).integers(1950, 2020, N), name).type == wanted
 
 
+def test_a_few_subjects_are_identifiers_only_where_their_rows_lie_together():
+    together = np.repeat(np.arange(1, 7), N // 6)
+    assert column(together, "Subject").type == "identifier"
+    assert column(together, "dose").type == "rating"
+    assert column(np.random.default_rng(0).permutation(together), "Subject").type == "rating"
+    assert column(together > 3, "patient").type == "category"
+
+
 @pytest.mark.parametrize(
     ("draw", "family"),
     [

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shlex
 
 import numpy as np
 import pytest
@@ -69,6 +70,20 @@ def test_model_and_roles(columns, model, modelled, described):
 )
 def test_the_target_picks_the_regression(target, model):
     assert posed({"y": Y, "z": target}, target="z").options.model == model
+
+
+def test_names_with_a_few_repeats_are_modelled_only_on_request():
+    names = {"country": [f"land {x}" for x in [*range(N), 3, 8]]}
+    with pytest.raises(emtui.InputError, match=r"no column .* country .* --columns"):
+        posed(names)
+    assert posed(names, model="categorical").options.columns == ("country",)
+
+
+def test_the_remedy_for_a_cell_with_a_quote_can_be_pasted_into_a_shell(tmp_path):
+    (path := tmp_path / "heights.csv").write_text("\n".join(["height", *map(str, X), "6'ish"]))
+    with pytest.raises(emtui.InputError) as raised:
+        emtui.fit(path)
+    assert shlex.split(str(raised.value).partition("--missing")[2]) == ["6'ish"]
 
 
 def test_correlated_amounts_are_logged_unless_told_not_to_be():

@@ -166,6 +166,8 @@ def _last_resort(columns: Columns, wants: Wants, weighted: bool) -> Columns:
     numbers = [each for each in filled if not each.is_text]
     texts = [each for each in filled if each.is_text and wants.text and each.type != "date"]
     repeated = [each for each in texts if not each.all_differ]
+    if wants is ANYTHING:  # names with a few repeats are still names, unless a model was asked for
+        repeated = [each for each in repeated if each.distinct <= len(each.seen) / 2]
     plain = [each for each in numbers if each.type not in ("identifier", "date")]
     # The values of a frequency table rise by one, as row numbers do.
     return repeated or plain or (numbers if weighted else numbers[-1:])
