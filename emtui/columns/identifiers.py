@@ -102,6 +102,12 @@ def _so_named(each: ColumnFacts) -> bool:
     return each.distinct > FEW_VALUES and named(each.name, "unit")
 
 
+def _numbers_parts(each: ColumnFacts) -> bool:
+    """As 7.1 does a part of record 7. Decimals in no order may be an inner diameter, also `ID`."""
+    so_named = named(each.name, "id") or (named(each.name, "unit") and each.count_share > 0.8)
+    return so_named and len(each.steps) > FEW_VALUES and float((each.steps > 0).mean()) > 0.8
+
+
 _SIGNS: dict[Callable[[ColumnFacts], bool], str] = {
     counts_rows: "row numbers",
     _so_named: "identifiers",
@@ -119,4 +125,6 @@ def identifies(each: ColumnFacts) -> str:
         return _SIGNS[_so_named] * (plain and _so_named(each))
     if plain and (found := next((why for sign, why in _SIGNS.items() if sign(each)), "")):
         return found
+    if _numbers_parts(each):
+        return _SIGNS[_so_named]
     return "evenly spaced steps" * is_grid(each)

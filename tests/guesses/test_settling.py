@@ -53,6 +53,8 @@ def reopened(fit, tmp_path):
         ({"change": RNG.standard_t(2, 1000)}, "student", "change", ""),
         ({**JOBS, **WORDS}, "categorical", "a b c job", ""),
         (HISTOGRAM, "gaussian", "Länge", ""),
+        ({"id": np.arange(N) // 3 + np.arange(N) % 3 / 10, "x": X}, "gaussian", "x", ""),
+        ({"ID": Y, "x": X}, "gaussian", "ID x", ""),
     ],
 )
 def test_model_and_roles(columns, model, modelled, described):
@@ -70,6 +72,18 @@ def test_model_and_roles(columns, model, modelled, described):
 )
 def test_the_target_picks_the_regression(target, model):
     assert posed({"y": Y, "z": target}, target="z").options.model == model
+
+
+def test_only_counts_within_their_trials_are_successes():
+    rng = np.random.default_rng(1)
+    trials = rng.integers(3, 9, N)
+    columns = {"age": rng.integers(20, 70, N), "trials": trials}
+    assert posed(columns).options.model != "binomial"
+    problem = posed(columns | {"right": rng.binomial(trials, 0.6)})
+    assert (problem.options.model, problem.options.columns) == ("binomial", ("right",))
+    assert problem.described == ("age",)
+    with pytest.raises(emtui.InputError, match="row 1, column right"):
+        posed(columns | {"right": np.append(12, rng.binomial(trials, 0.6)[1:])})
 
 
 def test_names_with_a_few_repeats_are_modelled_only_on_request():

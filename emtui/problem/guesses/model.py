@@ -12,6 +12,7 @@ from emtui.columns.hints import named
 from emtui.core.notes import Note
 from emtui.core.text import listed
 from emtui.options import Options
+from emtui.problem.guesses.modelled import could_be_successes
 from emtui.problem.guesses.notes import grouped
 from emtui.problem.guesses.state import Guesses
 from emtui.problem.roles import check_options
@@ -61,6 +62,7 @@ def _find_trials(guesses: Guesses) -> None:
     for each in (x for x in guesses.free if named(x.name, "tosses") and x.name not in insisted):
         others = [x for x in guesses.candidates if not (x.is_text or x.unusable or x is each)]
         counts = others and all(x.is_whole for x in (each, *others)) and not {*given} & {*_IMPLIED}
+        counts = counts and any(could_be_successes(x, each) for x in others)
         if "trials" in {*MODELS[model].roles} - {*given} if model else counts:
             guesses.set(trials=each.name)
             return

@@ -58,6 +58,11 @@ def wanted(guesses: Guesses) -> Wants:
     return WANTS[MODELS[guesses.options.model].wants] if guesses.options.model else ANYTHING
 
 
+def could_be_successes(each: JudgedColumn, trials: JudgedColumn) -> bool:
+    """Most rows are within their trials. A few that are not are typing errors, refused by row."""
+    return bool((each.column.values > trials.column.values).mean() < 0.5)
+
+
 def choose_columns(guesses: Guesses) -> None:
     """Usable columns that this leaves out describe the groups."""
     options = guesses.options
@@ -104,6 +109,8 @@ def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
     suited = [each for each in usable if wants.suits(each)]
     if any(each.distinct > MOST_LEVELS and wants.prefers(each) for each in suited):
         suited = [each for each in suited if wants.prefers(each)]
+    if wants is WANTS["count"] and (trials := guesses.columns.get(str(guesses.options.trials))):
+        suited = [each for each in suited if could_be_successes(each, trials)] or suited
     if (panel := guesses.unused_order) and panel.series:  # these two only say which row it is
         suited = [x for x in suited if x.name not in (panel.series.name, panel.time.name)] or suited
     # So that a fault is raised, and its column never dropped in silence.
