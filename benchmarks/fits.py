@@ -144,7 +144,7 @@ def growth():
         yield Row(f"Default fit, {size}", cpu_ms(partial(emtui.fit, x, k=5), 1))
         extra = _megabytes(partial(rounds, max_iter=2)) - x.nbytes / 1e6
         yield Row(
-            f"Memory for rounds beyond the data and its copy, {size}",
+            f"Memory of a fit beyond the data and its copy, {size}",
             extra,
             "MB",
             goal=50 if rows == 10**6 else None,
