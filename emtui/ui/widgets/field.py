@@ -4,9 +4,9 @@ Textual's Input takes its keys a message later than a command does, so a quick `
 lose its 7 to the command of that name. This one is given each key in turn by the app.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rich.cells import cell_len
 
@@ -31,7 +31,8 @@ class Field:
         self.text, self.after, self.selected, self.error = text, 0, False, ""
 
     def complete(self, candidates: Sequence[str]) -> None:
-        self.put(os.path.commonprefix(candidates) or self.text)  # noqa: RUF071
+        shared = takewhile(lambda letters: len({*letters}) == 1, zip(*candidates, strict=False))
+        self.put("".join(letters[0] for letters in shared) or self.text)
 
     def insert(self, text: str) -> None:
         before, after = ("", "") if self.selected else self._halves()
