@@ -86,6 +86,13 @@ def test_only_counts_within_their_trials_are_successes():
         posed(columns | {"right": np.append(12, rng.binomial(trials, 0.6)[1:])})
 
 
+def test_a_column_is_not_the_trials_just_for_its_name():
+    few, many = np.random.default_rng(1).poisson([2, 12], (N, 2)).T
+    assert posed({"None": few, "Some": many}, model="poisson").options.columns == ("None", "Some")
+    of_twenty = posed({"20": few, "Some": many.clip(max=20)}, model="binomial", trials=20)
+    assert of_twenty.options.columns == ("20", "Some")
+
+
 def test_names_with_a_few_repeats_are_modelled_only_on_request():
     names = {"country": [f"land {x}" for x in [*range(N), 3, 8]]}
     with pytest.raises(emtui.InputError, match=r"no column .* country .* --columns"):

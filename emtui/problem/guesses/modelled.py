@@ -14,6 +14,7 @@ from emtui.problem.guesses.cells import fold_indicators
 from emtui.problem.guesses.notes import in_brackets
 from emtui.problem.guesses.state import Guesses
 from emtui.problem.names import as_names
+from emtui.problem.roles import named_columns
 
 Columns = Sequence[JudgedColumn]
 
@@ -109,7 +110,8 @@ def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
     suited = [each for each in usable if wants.suits(each)]
     if any(each.distinct > MOST_LEVELS and wants.prefers(each) for each in suited):
         suited = [each for each in suited if wants.prefers(each)]
-    if wants is WANTS["count"] and (trials := guesses.columns.get(str(guesses.options.trials))):
+    trials = guesses.columns.get(named_columns(guesses.options).get("trials", ""))
+    if trials and wants is WANTS["count"]:
         suited = [each for each in suited if could_be_successes(each, trials)] or suited
     if (panel := guesses.unused_order) and panel.series:  # these two only say which row it is
         suited = [x for x in suited if x.name not in (panel.series.name, panel.time.name)] or suited
