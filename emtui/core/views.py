@@ -21,15 +21,19 @@ def letter(group: int) -> str:
 class Series:
     """Points, or a curve through them in order. NaN breaks a curve; any value is safe to draw.
 
-    `bars` and `sticks` rise from zero: bars as wide as the spacing of x, sticks one dot wide.
+    `bars`, `sticks` and an `area` rise from `base`: bars as wide as the spacing of x, sticks one
+    dot wide, and an area as light shading under whatever else is drawn.
     """
 
-    kind: Literal["line", "dashed", "dotted", "points", "bars", "sticks"]
+    kind: Literal["line", "dashed", "dotted", "points", "bars", "sticks", "area"]
     x: Floats
     y: Floats
     tone: Tone = "main"
     label: str = ""  # in the legend, if given
     marker: str = ""  # a character for each of `points`, in place of a dot
+    base: Floats | None = None  # for each x; zero if left out
+    responsibilities: Floats | None = None  # points x groups, which blend the colours of `points`
+    dim: bool = False  # in its tone, but faded
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Chart:
     y_ticks: Ticks | None = None
     whole_x: bool = False  # x counts something, so ticks fall on whole numbers
     heat: Floats | None = None  # shading over both ranges, bottom row first
+    ribbon: Floats | None = None  # even steps over x_range x groups: probabilities, under the axes
     note: str = ""  # shown in the middle, as when there is nothing to draw
 
 
@@ -103,6 +108,17 @@ class Grid:
         title: str, headings: Sequence[Heading], rows: Sequence[Row], notes: Sequence[str] = ()
     ) -> Grid:
         return Grid(title, tuple(headings), len(rows), lambda a, b: rows[a:b], notes=tuple(notes))
+
+
+Line = Sequence[Cell]
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """Formulas or sentences, laid out for the room that they get: `lines(width, height)`."""
+
+    title: str
+    lines: Callable[[int, int], Sequence[Line]]
 
 
 View = Chart | Grid

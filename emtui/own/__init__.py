@@ -1,0 +1,1 @@
+"""A model that a user wrote: loading its file, running its steps, and judging them."""
