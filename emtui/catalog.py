@@ -270,6 +270,7 @@ class Example:
     title: str
     file: str
     options: dict[str, Any]
+    story: str = ""  # in a line: what is seen, what is hidden and what is asked
 
     def read(self) -> bytes:
         return (files("emtui_data") / "examples" / self.file).read_bytes()
@@ -279,7 +280,7 @@ class Example:
 def examples() -> dict[str, Example]:
     entries = tomllib.loads((files("emtui_data") / "examples.toml").read_text("utf-8"))
     return {
-        name: Example(entry.pop("title"), entry.pop("file"), entry)
+        name: Example(entry.pop("title"), entry.pop("file"), entry, entry.pop("story", ""))
         for name, entry in entries.items()
     }
 
