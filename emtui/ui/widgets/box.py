@@ -6,9 +6,10 @@ from dataclasses import replace
 from rich.text import Text
 from textual.containers import Container
 from textual.scrollbar import ScrollBarRender
+from textual.widget import Widget
 
 from emtui.core.errors import InputError
-from emtui.core.views import Chart, View
+from emtui.core.views import Chart, Grid, View
 from emtui.render.lettering import cut, shown
 from emtui.ui.contracts import Host
 from emtui.ui.state.display import Display
@@ -18,6 +19,7 @@ from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.grid import GridView
 from emtui.ui.widgets.lines import Lines, Phrase
+from emtui.ui.widgets.passage import PassageView
 
 BORDER_ENDS = 6  # cells that Textual keeps around a border's text
 
@@ -29,7 +31,7 @@ class _WholeCells(ScrollBarRender):
 
 
 class Box(Container):
-    def __init__(self, ui: Host, id: str, *above: Lines, cursor: bool = False) -> None:
+    def __init__(self, ui: Host, id: str, *above: Widget, cursor: bool = False) -> None:
         self.ui = ui
         self.chart, self.grid, self.typing = ChartView(), GridView(cursor=cursor), Lines()
         self.field: Field | None = None
@@ -71,22 +73,30 @@ class Box(Container):
 
 
 class ViewBox(Box):
-    """Shows a chart or a grid under a title, and lets the chart's handles be dragged."""
+    """Shows any view under a title, and lets a chart's handles be dragged."""
 
     view: View = Chart("")
     _borders: object = None
     _drag: tuple[Display, Chart] | None = None  # as they were when it began
+
+    def __init__(self, ui: Host, id: str, cursor: bool = False) -> None:
+        self.passage = PassageView()
+        super().__init__(ui, id, self.passage, cursor=cursor)
+        self.passage.display = self.grid.display = False
 
     def present(self, view: View) -> None:
         view = self.while_dragged(self._drag[1], view) if self._drag else view
         if view is self.view:
             return
         self.view = view
-        self.chart.display, self.grid.display = isinstance(view, Chart), not isinstance(view, Chart)
+        self.chart.display, self.grid.display = isinstance(view, Chart), isinstance(view, Grid)
+        self.passage.display = not isinstance(view, Chart | Grid)
         if isinstance(view, Chart):
             self.chart.show(view)
-        else:
+        elif isinstance(view, Grid):
             self.grid.show(view)
+        else:
+            self.passage.show(view)
 
     def write_borders(self, title: Text, below: Text) -> None:
         if (title, below) != self._borders:
