@@ -23,6 +23,7 @@ class Scene:
     problem: Problem
     history: History
     frame: Frame
+    truth: Params | None = None  # what the rows were drawn from, if they are a sample
 
     @property
     def moves(self) -> int:
