@@ -65,6 +65,7 @@ class Chart:
     heat: Floats | None = None  # shading over both ranges, bottom row first
     ribbon: Floats | None = None  # even steps over x_range x groups: probabilities, under the axes
     note: str = ""  # shown in the middle, as when there is nothing to draw
+    contours: tuple[float, ...] = ()  # rising values of `heat`: a line at each, one shade between
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,9 @@ class Heading:
     tone: Tone = "main"
     spare: int = 0  # when width runs short, columns with the highest number go first; 0 stays
     width: int = 0  # cells to keep for rows not yet seen, so that scrolling moves no column
+    shortest: int = (
+        0  # if given, the text may be abbreviated to so many cells when width runs short
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,4 +125,4 @@ class Passage:
     lines: Callable[[int, int], Sequence[Line]]
 
 
-View = Chart | Grid
+View = Chart | Grid | Passage

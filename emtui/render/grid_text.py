@@ -3,15 +3,26 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched, groupby
 
 from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.views import Bar, Cell, Grid, Heading, Row, letter
-from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, styled, wrapped
+from emtui.render.lettering import (
+    ChartStyle,
+    Line,
+    abbreviated,
+    cut,
+    printed,
+    shown,
+    styled,
+    wrapped,
+)
 from emtui.render.palette import DARK, Palette
 
 _BAR = 10
+EIGHTHS = " ▏▎▍▌▋▊▉█"
 _SHORTEST_TEXT = 6
 
 
@@ -21,14 +32,15 @@ class GridLayout:
     widths: dict[int, int]  # of the columns that are shown, by index
     gap: int
     style: ChartStyle
+    colour: bool = False  # without it, a bar is letters
 
 
 def measure(
     grid: Grid, rows: Sequence[Row], style: ChartStyle, before: Sequence[int] = ()
 ) -> list[int]:
-    """The width each column wants. None shrinks from `before`, so scrolling does not jitter."""
+    """The width each column's cells want. None shrinks from `before`, so scrolling does not jitter."""
     widths = list(before) or [heading.width for heading in grid.headings]
-    for row in (heading_row(grid), *grid.totals, *rows):
+    for row in (*grid.totals, *rows):
         for index, cell in enumerate(row[: len(widths)]):
             size = _BAR if isinstance(cell, Bar) else cell_len(shown(_cell(cell).text, style))
             widths[index] = max(widths[index], size)
@@ -37,12 +49,26 @@ def measure(
     return widths
 
 
-def fit(grid: Grid, wanted: Sequence[int], width: int | None, style: ChartStyle) -> GridLayout:
-    """Close the gaps, drop spare columns, cut text, then drop columns from the right."""
-    widths, headings = dict(enumerate(wanted)), grid.headings
+def fit(
+    grid: Grid, wanted: Sequence[int], width: int | None, style: ChartStyle, colour: bool = False
+) -> GridLayout:
+    """Close the gaps, abbreviate headings, drop spare columns, cut text, drop from the right."""
+    headings = grid.headings
+    names = [shown(heading.text, style) for heading in headings]
+    whole = [max(size, cell_len(name)) for size, name in zip(wanted, names, strict=True)]
+    widths = {
+        index: min(whole[index], max(wanted[index], heading.shortest or whole[index]))
+        for index, heading in enumerate(headings)
+    }
+    if len({abbreviated(names[index], size, style) for index, size in widths.items()}) < len(
+        {*names}
+    ):
+        widths = dict(enumerate(whole))  # two would read alike
 
-    def excess(gap: int = 1) -> int:
-        return 0 if width is None else sum(widths.values()) + gap * (len(widths) - 1) - width
+    def excess(gap: int = 1) -> float:
+        return (
+            sum(widths.values()) + gap * (len(widths) - 1) - (math.inf if width is None else width)
+        )
 
     spares = [(heading.spare, index) for index, heading in enumerate(headings) if heading.spare]
     for _, index in sorted(spares, reverse=True):
@@ -60,7 +86,9 @@ def fit(grid: Grid, wanted: Sequence[int], width: int | None, style: ChartStyle)
         widths.popitem()
     if excess() > 0:
         widths = dict.fromkeys(widths, width or 0)
-    return GridLayout(headings, widths, 2 if excess(2) <= 0 else 1, style)
+    while excess() < 0 and (short := [index for index in widths if widths[index] < whole[index]]):
+        widths[min(short, key=widths.__getitem__)] += 1
+    return GridLayout(headings, widths, 2 if excess(2) <= 0 else 1, style, colour)
 
 
 def heading_row(grid: Grid) -> Row:
@@ -74,26 +102,54 @@ def row_line(row: Row, layout: GridLayout, palette: Palette = DARK, bold: bool =
             line.append(Segment(" " * layout.gap, styled()))
         cell = row[index] if index < len(row) else ""
         if isinstance(cell, Bar):
-            parts = bar_cells(cell, min(width, _BAR))
+            size = min(width, max(layout.headings[index].width, _BAR))
+            body = _bar_line(cell, size, palette, layout.colour and layout.style != "ascii")
         else:
-            text = cut(shown(_cell(cell).text, layout.style), width, layout.style)
-            parts = [Cell(text, _cell(cell).tone)]
-        body = [Segment(part.text, styled(palette.colour(part.tone), bold=bold)) for part in parts]
+            text, heading = _cell(cell).text, layout.headings[index]
+            shortened = abbreviated if heading.shortest and text == heading.text else cut
+            text = shortened(shown(text, layout.style), width, layout.style)
+            body = [Segment(text, styled(palette.colour(_cell(cell).tone), bold=bold))]
         padding = Segment(" " * (width - Segment.get_line_length(body)), styled())
         line += [*body, padding] if layout.headings[index].align == "left" else [padding, *body]
     return line
 
 
-def bar_cells(bar: Bar, width: int = _BAR) -> list[Cell]:
-    """Letters in proportion, by largest remainder. Neighbours differ in case: AAAbbbbbbb."""
+def _bar_line(bar: Bar, width: int, palette: Palette, solid: bool) -> Line:
+    """Solid to an eighth of a cell. A cell where parts meet shows the two largest."""
+    if not solid:
+        return [
+            Segment(part.text, styled(palette.colour(part.tone))) for part in bar_cells(bar, width)
+        ]
+    paints = [*map(palette.colour, range(len(bar.parts))), palette.wash("faint")]
+    eighths = [part for part, size in enumerate(bar_sizes(bar, 8 * width)) for _ in range(size)]
+    line = []
+    for cell, run in groupby(batched(eighths, 8, strict=True)):
+        first, last = cell[0], cell[-1]
+        if first == last:
+            line.append(Segment("█" * len(list(run)), styled(paints[first], paints[first])))
+        else:
+            first, last = sorted(sorted({*cell}, key=cell.count)[-2:])
+            size = round(8 * cell.count(first) / (cell.count(first) + cell.count(last)))
+            line.append(Segment(EIGHTHS[size], styled(paints[first], paints[last])))
+    return line
+
+
+def bar_sizes(bar: Bar, whole: int) -> list[int]:
+    """Each part's size and then that of the rest, by largest remainder."""
     parts = [min(part, 1.0) if part > 0 else 0.0 for part in bar.parts]
     total = sum(parts)
-    exact = [part * width / max(total, 1) for part in (*parts, max(1 - total, 0))]
+    exact = [part * whole / max(total, 1) for part in (*parts, max(1 - total, 0))]
     counts = [math.floor(size) for size in exact]
     neediest = sorted(range(len(exact)), key=lambda group: counts[group] - exact[group])
-    for group in neediest[: width - sum(counts)]:
+    for group in neediest[: whole - sum(counts)]:
         counts[group] += 1
-    letters = [letter(group)[-1] for group in range(len(parts))]
+    return counts
+
+
+def bar_cells(bar: Bar, width: int = _BAR) -> list[Cell]:
+    """Letters in proportion. Neighbours differ in case: AAAbbbbbbb."""
+    counts = bar_sizes(bar, width)
+    letters = [letter(group)[-1] for group in range(len(bar.parts))]
     letters[1::2] = map(str.lower, letters[1::2])
     cells = [Cell(name * counts[group], group) for group, name in enumerate(letters)]
     return [part for part in (*cells, Cell("." * counts[-1], "faint")) if part.text]

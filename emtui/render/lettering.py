@@ -1,5 +1,6 @@
 """Text for a terminal: measured in cells, styled, and spelt in ASCII on request."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -17,7 +18,9 @@ Line = list[Segment]
 
 _ASCII = {
     **dict(zip("●▲△○◆◇■□★▼▽┃│─┤└┬×·•−–—↑↓▸‘’“”", "@^+O$%#=*vv||-+++x.*---^v>''\"\"", strict=True)),
-    **{"━": "=", "╸": "-"},
+    **dict(zip("━╸█▏▎▍▌▋▊▉✓✗✕├┼┴╭╮╰╯◂▶∝", "=-#||||###+xx+++++++<>~", strict=True)),
+    **{"∑": "sum", "∏": "prod", "√": "sqrt", "‖": "||", "∫": "int", "∂": "d", "∞": "inf"},
+    **{"÷": "/", "≠": "!=", "ᵀ": "'", "′": "'", "½": "1/2", "⁻": "^-"},
     **{"→": "->", "←": "<-", "±": "+-", "≤": "<=", "≥": ">=", "≈": "~", "²": "^2", "ℓ": "l"},
 }
 # Terminals disagree about the width of what these join, which would shear a row.
@@ -36,6 +39,17 @@ def cut(text: str, width: int, style: ChartStyle = "braille") -> str:
     if cell_len(text) <= width:
         return text
     return set_cell_size(text, width - 1) + ("~" if style == "ascii" else "…") if width > 0 else ""
+
+
+def abbreviated(name: str, width: int, style: ChartStyle = "braille") -> str:
+    """Each word keeps its beginning, and numbers stay whole: sepal_length becomes sep_len."""
+    pieces = re.findall(r"[A-Z]?[a-z]+|.", name)
+    if sum(piece.isalnum() for piece in pieces) > 1:
+        for _ in range(cell_len(name) - width):
+            longest = max(reversed(range(len(pieces))), key=lambda index: len(pieces[index]))
+            if len(pieces[longest]) > 2:
+                pieces[longest] = pieces[longest][:-1]
+    return cut("".join(pieces), width, style)
 
 
 def wrapped(text: str, width: int | None, style: ChartStyle = "braille") -> list[str]:

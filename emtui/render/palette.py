@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
+import numpy as np
+
+from emtui.core.arrays import Floats
 from emtui.core.views import Tone
 
 HEAT_LEVELS = 12
@@ -28,6 +31,24 @@ class Palette:
         if tone in ("main", "faint"):
             return _blend(self.background, self.faint, 0.3 if tone == "faint" else 0.55)
         return _blend(self.background, self.colour(tone), 0.5)
+
+    def faded(self, tone: Tone) -> str:
+        return _blend(self.background, self._solid(tone), 0.55)
+
+    def wash(self, tone: Tone, cover: float = 1.0) -> str:
+        """A light tint behind curves, for a cell of which it covers so much."""
+        return _blend(self.background, self._solid(tone), 0.2 * cover)
+
+    def blends(self, responsibilities: Floats) -> list[str]:
+        """A colour for each row of shares. They are rounded, since each new colour costs a style."""
+        shares = (np.nan_to_num(responsibilities).clip(0, 1) * 8).round() + 1e-9
+        groups = [list(bytes.fromhex(self.colour(group)[1:])) for group in range(shares.shape[1])]
+        mixed = (shares @ groups / shares.sum(1, keepdims=True)).round().astype(int)
+        return [f"#{code:06x}" for code in (mixed @ [1 << 16, 1 << 8, 1]).tolist()]
+
+    def _solid(self, tone: Tone) -> str:
+        """The terminal's own text colour cannot be blended."""
+        return self.faint if self.colour(tone) == "default" else self.colour(tone)
 
     def heat(self, level: int) -> str:
         """Steps steadily away from the background in lightness, so that it also reads in grey."""

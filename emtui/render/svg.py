@@ -1,16 +1,15 @@
 """Charts as inline SVG and grids as HTML tables, with no scripts and nothing to fetch."""
 
-import html
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 from rich.cells import cell_len
 
 from emtui.core.arrays import Floats
-from emtui.core.text import counted, printable
+from emtui.core.text import counted
 from emtui.core.views import Bar, Cell, Chart, Grid, Mark, Row, Series, Tone
 from emtui.render import shapes
 from emtui.render.axes import Axis, chart_axes
@@ -18,15 +17,14 @@ from emtui.render.canvas import split_mark
 from emtui.render.grid_text import bar_cells, heading_row
 from emtui.render.legend import LegendEntry, entries
 from emtui.render.lettering import cut, wrapped
-from emtui.render.palette import HEAT_LEVELS, LIGHT
+from emtui.render.markup import PALETTE, document, escaped, lettered, tag
+from emtui.render.palette import HEAT_LEVELS
 
-_PALETTE = replace(LIGHT, background="#ffffff")
 _WIDTH, _PLOT_HEIGHT, _TOP, _RIGHT = 640, 280, 42, 620
 _BOTTOM = _TOP + _PLOT_HEIGHT
 _LETTER = 7  # the room a character takes, generously
 _RULE = "#e4e6ea"
 _DASHES = {"dashed": "7 6", "dotted": "0.1 5"}
-_NOT_XML = dict.fromkeys([0xFFFE, 0xFFFF], "\ufffd")
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ def chart_svg(chart: Chart) -> str:
     x, y = chart_axes(chart, 8, 7)
     labels = min(max((cell_len(label) for _, label in y.ticks), default=0), 20)
     plot = _Plot(x, y, 40 + labels * _LETTER)
-    body = [_text(16, 24, cut(chart.title, 72), anchor="start", font_size=15, font_weight=600)]
+    body: list[str] = []
     if chart.heat is not None:
         body += _heat(chart.heat, plot)
     if chart.series or chart.marks or chart.heat is not None:
@@ -66,71 +64,59 @@ def chart_svg(chart: Chart) -> str:
     for line, words in enumerate(wrapped(chart.note, 70)):
         body.append(_label(_WIDTH / 2, _TOP + _PLOT_HEIGHT / 2 + 16 * line, words, "main"))
     legend, height = _legend(chart, plot.left, _BOTTOM + (58 if x.caption else 42))
-    return _tag(
-        "svg",
-        _tag("title", _escaped(chart.title))
-        + _tag("rect", width=_WIDTH, height=height, fill=_PALETTE.background)
-        + "".join(body + legend),
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {_WIDTH} {height}",
-        width=_WIDTH,
-        role="img",
-        style="max-width:100%;height:auto",
-        font_family="system-ui, sans-serif",
-        font_size=12,
-    )
+    return document(chart.title, "".join(body + legend), _WIDTH, height)
 
 
 def grid_html(grid: Grid, most_rows: int) -> str:
     """The first rows, with a count of any that are left out."""
 
-    def line(row: Row, tag: str = "td") -> str:
+    def line(row: Row, name: str = "td") -> str:
         cells = (
-            _tag(tag, _cell_html(cell), style=f"text-align:{heading.align}")
+            tag(name, _cell_html(cell), style=f"text-align:{heading.align}")
             for heading, cell in zip(grid.headings, row, strict=False)
         )
-        return _tag("tr", "".join(cells))
+        return tag("tr", "".join(cells))
 
     count = max(min(grid.length, most_rows), 0)
     rows = [line(row) for row in grid.rows(0, count)]
     if count < grid.length:
         rest = f"and {counted(grid.length - count, 'more row')}"
-        rows.append(_tag("tr", _tag("td", rest, colspan=len(grid.headings))))
+        rows.append(tag("tr", tag("td", rest, colspan=len(grid.headings))))
     table = (
-        _tag("caption", _escaped(grid.title))
-        + _tag("thead", line(heading_row(grid), "th"))
-        + _tag("tbody", "".join(rows))
-        + _tag("tfoot", "".join(map(line, grid.totals)))
+        tag("caption", escaped(grid.title))
+        + tag("thead", line(heading_row(grid), "th"))
+        + tag("tbody", "".join(rows))
+        + tag("tfoot", "".join(map(line, grid.totals)))
     )
-    return _tag("table", table) + "".join(_tag("p", _escaped(note)) for note in grid.notes)
+    return tag("table", table) + "".join(tag("p", escaped(note)) for note in grid.notes)
 
 
 def _cell_html(cell: str | Cell | Bar) -> str:
     if isinstance(cell, Bar):
-        return _tag("code", "".join(map(_cell_html, bar_cells(cell))))
+        return tag("code", "".join(map(_cell_html, bar_cells(cell))))
     if isinstance(cell, str):
-        return _escaped(cell)
+        return escaped(cell)
     if cell.tone == "main":
-        return _escaped(cell.text)
-    return _tag("span", _escaped(cell.text), style=f"color:{_PALETTE.colour(cell.tone)}")
+        return escaped(cell.text)
+    return tag("span", escaped(cell.text), style=f"color:{PALETTE.colour(cell.tone)}")
 
 
 def _axes(plot: _Plot, ruled: bool) -> Iterator[str]:
     for value, label in plot.y.ticks:
         _, y = plot.at(0, plot.y.pinned(value))
-        yield _tag("path", d=f"M{plot.left - 4} {y:.1f}h{4 + plot.width * ruled}", stroke=_RULE)
-        yield _text(plot.left - 8, y + 4, cut(label, 20), "faint", "end")
+        yield tag("path", d=f"M{plot.left - 4} {y:.1f}h{4 + plot.width * ruled}", stroke=_RULE)
+        yield lettered(plot.left - 8, y + 4, cut(label, 20), "faint", "end")
     free = 0.0
     for value, label in sorted(plot.x.ticks):
         x, half = plot.at(plot.x.pinned(value), 0)[0], cell_len(label) * _LETTER / 2
         if x - half >= free:
-            yield _tag("path", d=f"M{x:.1f} {_BOTTOM}v4", stroke=_PALETTE.faint)
-            yield _text(min(x, _WIDTH - half), _BOTTOM + 18, label, "faint")
+            yield tag("path", d=f"M{x:.1f} {_BOTTOM}v4", stroke=PALETTE.faint)
+            yield lettered(min(x, _WIDTH - half), _BOTTOM + 18, label, "faint")
             free = x + half + _LETTER
-    yield _tag("path", d=f"M{plot.left} {_TOP}V{_BOTTOM}H{_RIGHT}", fill="none", stroke="#9aa0a8")
-    yield _text(plot.left + plot.width / 2, _BOTTOM + 37, cut(plot.x.caption, 70))
+    yield tag("path", d=f"M{plot.left} {_TOP}V{_BOTTOM}H{_RIGHT}", fill="none", stroke="#9aa0a8")
+    yield lettered(plot.left + plot.width / 2, _BOTTOM + 37, cut(plot.x.caption, 70))
     upright = f"translate(20 {_TOP + _PLOT_HEIGHT // 2}) rotate(-90)"
-    yield _text(0, 0, cut(plot.y.caption, 44), transform=upright)
+    yield lettered(0, 0, cut(plot.y.caption, 44), transform=upright)
 
 
 def _heat(heat: Floats, plot: _Plot) -> Iterator[str]:
@@ -144,7 +130,7 @@ def _heat(heat: Floats, plot: _Plot) -> Iterator[str]:
             boxes.setdefault(level, []).append(box)
             start = stop
     for level, same in boxes.items():
-        yield _tag("path", d="".join(same), fill=_PALETTE.heat(level), shape_rendering="crispEdges")
+        yield tag("path", d="".join(same), fill=PALETTE.heat(level), shape_rendering="crispEdges")
 
 
 def _series(series: Series, plot: _Plot, apart: bool) -> str:
@@ -171,12 +157,12 @@ def _series(series: Series, plot: _Plot, apart: bool) -> str:
 
 def _path(steps: str, kind: str, tone: Tone) -> str:
     if kind == "bars":
-        return _tag("path", d=steps, fill=_PALETTE.fill(tone), stroke="#fff", stroke_width=0.4)
-    return _tag(
+        return tag("path", d=steps, fill=PALETTE.fill(tone), stroke="#fff", stroke_width=0.4)
+    return tag(
         "path",
         d=steps,
         fill="none",
-        stroke=_PALETTE.colour(tone),
+        stroke=PALETTE.colour(tone),
         stroke_width={"points": 4, "sticks": 1.2}.get(kind, 2),
         stroke_opacity=0.7 if kind == "points" else 1,
         stroke_dasharray=_DASHES.get(kind, "none"),
@@ -207,7 +193,7 @@ def _legend(chart: Chart, left: int, y: int) -> tuple[list[str], int]:
         size = 44 + cell_len(label) * _LETTER
         if x > left and x + size > _WIDTH:
             x, y = left, y + 20
-        parts += [_key(entry, x, y - 4), _text(x + 30, y, label, anchor="start")]
+        parts += [_key(entry, x, y - 4), lettered(x + 30, y, label, anchor="start")]
         x += size
     return parts, y + (14 if listed else -10)
 
@@ -215,7 +201,7 @@ def _legend(chart: Chart, left: int, y: int) -> tuple[list[str], int]:
 def _key(entry: LegendEntry, x: int, y: int) -> str:
     if entry.kind == "heat":
         return "".join(
-            _tag("rect", x=x + 2 * level, y=y - 5, width=2, height=10, fill=_PALETTE.heat(level))
+            tag("rect", x=x + 2 * level, y=y - 5, width=2, height=10, fill=PALETTE.heat(level))
             for level in range(HEAT_LEVELS)
         )
     if entry.symbol:
@@ -225,29 +211,12 @@ def _key(entry: LegendEntry, x: int, y: int) -> str:
 
 
 def _symbol(x: float, y: float, symbol: str, tone: Tone) -> str:
-    return _text(x, y + 4, symbol, tone, font_size=11)
+    return lettered(x, y + 4, symbol, tone, font_size=11)
 
 
 def _label(
     x: float, y: float, text: str, tone: Tone, anchor: str = "middle", **font: object
 ) -> str:
     """Text with a halo, to be read over curves."""
-    halo = {"stroke": _PALETTE.background, "stroke_width": 3, "paint_order": "stroke"}
-    return _text(x, y, text, tone, anchor, **halo, **font)
-
-
-def _text(
-    x: float, y: float, text: str, /, tone: Tone = "main", anchor: str = "middle", **more: object
-) -> str:
-    place = {"x": f"{x:.1f}", "y": f"{y:.1f}", "text_anchor": anchor}
-    return _tag("text", _escaped(text), fill=_PALETTE.colour(tone), **place, **more)
-
-
-def _tag(name: str, inner: str = "", /, **attributes: object) -> str:
-    """`inner` is markup already. Attributes hold only our own values, never a user's text."""
-    pairs = "".join(f' {key.replace("_", "-")}="{value}"' for key, value in attributes.items())
-    return f"<{name}{pairs}>{inner}</{name}>"
-
-
-def _escaped(text: str) -> str:
-    return html.escape(printable(text).translate(_NOT_XML))
+    halo = {"stroke": PALETTE.background, "stroke_width": 3, "paint_order": "stroke"}
+    return lettered(x, y, text, tone, anchor, **halo, **font)
