@@ -1,0 +1,1 @@
+"""The classics: model files that open by name, and the one that `emtui new` writes."""
