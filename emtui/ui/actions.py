@@ -16,7 +16,6 @@ from emtui.ui.dialogs.paths import open_named
 from emtui.ui.dialogs.preview import preview
 from emtui.ui.dialogs.unsaved import Quitting, replacing_rows
 from emtui.ui.keymap import KEYS
-from emtui.ui.lesson_wording import PAGE_KEYS
 from emtui.ui.parts import AppParts
 from emtui.ui.state import editing, files, stepping
 from emtui.ui.state.explorer import Explorer
@@ -39,7 +38,7 @@ def _press(ui: AppParts, key: str) -> None:
     if ui.dialogs.top:
         ui.dialogs.press(key)
     elif pane.field is None:
-        if action := (ui.tutor.lesson and PAGE_KEYS.get(key)) or ui.keymap.actions.get(key):
+        if action := ui.tutor.action_for(key) or ui.keymap.actions.get(key):
             ui.perform(action)
     elif key == "enter":
         pane.keep_field()
