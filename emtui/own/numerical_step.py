@@ -1,0 +1,108 @@
+"""Slopes and peaks of a user's function of the parameters, from its values alone."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.engine.params import Block, Coordinates
+from emtui.engine.spaces import Params
+from emtui.own.code import CodeError
+
+Height = Callable[[Params], float]
+
+_DROP = (
+    1e-5  # in the height, over a difference's two steps: far above rounding, and still a parabola
+)
+_FAR = 1e30  # stands for a height that cannot be had
+
+
+class Slopes(NamedTuple):
+    """For each free coordinate."""
+
+    widths: Floats  # 1 / √curvature; 0 where the height does not depend on it
+    gradient: Floats  # for a move of one width
+
+    @property
+    def gain(self) -> float:
+        """Roughly what is left to climb, were the coordinates independent."""
+        return float(self.gradient @ self.gradient) / 2
+
+
+class Surface:
+    """A height over the free coordinates of the blocks that are not fixed."""
+
+    def __init__(
+        self, height: Height, blocks: Sequence[Block], params: Params, fixed: Collection[str] = ()
+    ) -> None:
+        self._height, self.coordinates = height, Coordinates(blocks, fixed, params)
+        self.here = self.coordinates.encode(params)
+
+    def at(self, point: Floats) -> float:
+        """A trial point may be one that the user's code was never meant for."""
+        try:
+            height = self._height(self.coordinates.decode(point))
+        except CodeError as error:
+            if not isinstance(error.__cause__, ArithmeticError | ValueError):
+                raise
+            return -_FAR
+        return height if abs(height) < _FAR else -_FAR
+
+    def slopes(self, point: Floats | None = None, widths: Floats | None = None) -> Slopes:
+        """Each step is fitted to its coordinate, since the units are unknown."""
+        point = self.here if point is None else point
+        top, found = self.at(point), np.zeros((2, len(point)))
+        wanted = max(_DROP, 1e-11 * abs(top))
+        steps = 1e-4 * np.where(point, np.abs(point), 1)
+        if widths is not None:
+            steps = np.where(widths, widths * math.sqrt(wanted), steps)
+        for index, step in enumerate(steps):
+            axis, longest = np.arange(len(point)) == index, max(abs(point[index]), 1) / 4
+            for tries_left in range(6, -1, -1):
+                ahead, behind = (self.at(point + each * axis) - top for each in (step, -step))
+                drop = abs(ahead + behind)
+                widest = step >= longest and drop < wanted
+                if wanted / 100 < drop < wanted * 100 or widest or not tries_left:
+                    break
+                step = min(step * min(max(math.sqrt(wanted / (drop + 1e-300)), 1e-3), 1e3), longest)
+            if wanted / 1e4 < max(abs(ahead), abs(behind)) < _FAR / 2:
+                reach = math.sqrt(max(drop, wanted / 100))
+                found[:, index] = step / reach, (ahead - behind) / 2 / reach
+        return Slopes(*found)
+
+    def peak(self, enough: float = 1e-13, most: int = 200) -> Params:
+        """Quasi-Newton climbs of at most `most` steps, each in the widths where it begins."""
+        point, widths = self.here, None
+        for _ in range(4):
+            slopes = self.slopes(point, widths)
+            if slopes.gain < enough:
+                break
+            widths = slopes.widths
+            point, gained = self._climb(point, widths, enough, most)
+            if gained < 1:  # so the widths have held
+                break
+        return self.coordinates.decode(point)
+
+    def _climb(
+        self, point: Floats, widths: Floats, enough: float, most: int
+    ) -> tuple[Floats, float]:
+        from scipy.optimize import minimize
+
+        axes, top = np.diag(widths)[widths > 0], self.at(point)
+        step = max(1e-3, 1e-7 * math.sqrt(abs(top)))
+
+        def gradient(moved: Floats) -> Floats:
+            at = point + moved @ axes
+            sides = [self.at(at - each) - self.at(at + each) for each in step * axes]
+            return np.array(sides) / (2 * step)
+
+        found = minimize(
+            lambda moved: top - self.at(point + moved @ axes),
+            np.zeros(len(axes)),
+            jac=gradient,
+            method="L-BFGS-B",
+            options={"gtol": math.sqrt(enough), "ftol": 1e-15 * abs(top), "maxiter": most},
+        )
+        return (point + found.x @ axes, -found.fun) if found.fun < 0 else (point, 0.0)
