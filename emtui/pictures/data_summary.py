@@ -6,6 +6,7 @@ Of too many rows, some are drawn for the bulk, and then the extremes.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emtui.catalog import Kind
 from emtui.core.arrays import Floats, Ints
@@ -16,7 +17,7 @@ from emtui.pictures.memo import once
 from emtui.problem.problem import Problem
 
 _MOST_POINTS, _MOST_SAMPLED = 400, 20_000
-_MOST_WHOLE_BARS = 45
+_MOST_BARS, _MOST_WHOLE_BARS = 26, 45
 _MOST_STEPS = 5000
 _SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
 _OUTERMOST = 10
@@ -31,6 +32,8 @@ class Histogram:
     whole: bool  # its axis has only whole numbers
     top: float  # of its chart
     least: float  # of the values
+    bins: NDArray[np.int8]  # each row's bar, or -1
+    weights: Floats | None  # of the rows
 
 
 def grouped(problem: Problem) -> Grouped:
@@ -129,10 +132,10 @@ def axis_name(problem: Problem, column: int) -> str:
 def extent(problem: Problem, column: int) -> Span:
     """From least to most, without a few wild values that would squash the rest into one cell."""
     some = plotted(problem, column, sampled_rows(problem, _MOST_SAMPLED))
-    return _extent(some, plotted(problem, column, used_rows(problem)))
+    return extent_of(some, plotted(problem, column, used_rows(problem)))
 
 
-def _extent(some: Floats, values: Floats) -> Span:
+def extent_of(some: Floats, values: Floats) -> Span:
     if not len(some := np.sort(seen(some))):
         return 0.0, 1.0
     low, high = some[len(some) // 50], some[-1 - len(some) // 50]
@@ -148,34 +151,40 @@ def padded(span: Span, part: float = 0.08) -> Span:
 
 @once
 def histogram(problem: Problem, column: int) -> Histogram:
-    data, (low, high) = data_of(problem), extent(problem, column)
-    count = int(np.clip(2 * np.sqrt(len(data.used)), 8, 32))
-    values, trials = plotted(problem, column), usual_trials(problem)
+    values, span, trials = plotted(problem, column), extent(problem, column), usual_trials(problem)
     if (mass := mass_of(problem, column)) is not None:  # its bar would dwarf the others
         values = np.where(values == mass, np.nan, values)
-        low, high = _extent(values[sampled_rows(problem, _MOST_SAMPLED)], values)
+        span = extent_of(values[sampled_rows(problem, _MOST_SAMPLED)], values)
+    whole = cells_of(problem, column) == "count" and not as_rates(problem)
+    return binned(values, data_of(problem).weights, span, whole, trials.min(initial=np.inf))
+
+
+def binned(
+    values: Floats, weights: Floats | None, span: Span, whole: bool, trials: float = np.inf
+) -> Histogram:
+    """Bars over a span. Small whole numbers get one each, from 0 to the trials if there are any."""
+    rows = len(values) if weights is None else np.count_nonzero(weights)
+    (low, high), count = span, int(np.clip(2 * np.sqrt(rows), 8, _MOST_BARS))
     least = low
-    if whole := cells_of(problem, column) == "count" and not as_rates(problem):
-        if len(trials) and trials[0] < _MOST_WHOLE_BARS:
-            low, high = 0.0, float(trials[0])
+    if whole:
+        if trials < _MOST_WHOLE_BARS:
+            low, high = 0.0, float(trials)
         elif high < _MOST_WHOLE_BARS:
             low, high = 0.0, high + 1
         width = 1.0 if high - low < _MOST_WHOLE_BARS else float(np.ceil((high - low) / count))
         first, count = low - 0.5, int((high - low) // width) + 1
-        span = (first, first + count * width)
     else:
         span = padded((low, high))
         width = _even_width(seen(values[:_MOST_SAMPLED]), (span[1] - span[0]) / count)
         first = low - width * (np.ceil((low - span[0]) / width) + 0.001)
         count = int((span[1] - first) / width) + 1
-    bins = np.floor((values - first) / width)
-    inside = (bins >= 0) & (bins < count)
-    weights = None if data.weights is None else data.weights[inside]
-    heights = np.bincount(bins[inside].astype(int), weights, count) * 1.0
-    middles = first + width * (np.arange(count) + 0.5)
-    return Histogram(
-        middles, heights, float(width), span, whole, 1.25 * heights.max() or 1.0, least
-    )
+    places = np.floor((values - first) / width)
+    inside = (places >= 0) & (places < count)
+    bins = np.where(inside, places, -1).astype(np.int8)
+    heights = np.bincount(bins[inside], None if weights is None else weights[inside], count) * 1.0
+    middles, span = first + width * (np.arange(count) + 0.5), (first, first + count * width)
+    top = 1.25 * heights.max() or 1.0
+    return Histogram(middles, heights, float(width), span, whole, top, least, bins, weights)
 
 
 def _even_width(values: Floats, width: float) -> float:

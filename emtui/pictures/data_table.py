@@ -31,7 +31,7 @@ def data_grid(table: Table, problem: Problem | None) -> Grid:
     def heading(at: int, column: Column) -> Heading:
         idle = bool(places) and column.name not in places
         align: Literal["left", "right"] = "left" if column.levels else "right"
-        return Heading(column.name, align, "faint" if idle else "main", spare=at)
+        return Heading(column.name, align, "faint" if idle else "main", spare=at, shortest=7)
 
     def rows(first: int, stop: int) -> list[Row]:
         return [

@@ -1,6 +1,7 @@
 """A model's parameters as a list of single numbers that can be read, typed and nudged."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,11 +46,20 @@ class Entries:
         return entry_at(block, at, self._shared[which])
 
 
+def set_apart(name: str) -> str:
+    """Quotes a column or level that is called by a capital letter, as groups are."""
+    return re.sub(r"^[A-Z](?==|$)", r'"\g<0>"', name)
+
+
 def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) -> Entry:
     place = tuple(map(int, at))
     axes = list(zip(block.axes, place, strict=True))[int(shared) :]
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
-    names = [axis[index] for axis, index in axes if axis and (len(axis) > 1 or block.keys)]
+    names = [
+        set_apart(axis[index]) if groups else axis[index]
+        for axis, index in axes
+        if axis and (len(axis) > 1 or block.keys)
+    ]
     owner = " " * (len(groups) > 1) + "→".join(groups)
     label = f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}"
     return Entry(label.strip(), block.name, place)

@@ -4,19 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.core.arrays import Ints
+from emtui.core.arrays import Floats, Ints
+from emtui.core.table import Column
 from emtui.core.text import number
-from emtui.core.views import Bar, Cell, Chart, Grid, Heading, Mark, Row, Series, Tone, letter
+from emtui.core.views import Bar, Cell, Chart, Grid, Heading, Mark, Row, Series, letter
 from emtui.pictures import data_summary
 from emtui.pictures.data_summary import series_places, series_rows
 from emtui.pictures.model.groups import Subject, moments
 from emtui.pictures.model.handle_ids import handle_id
+from emtui.problem.lookup import lookup
 from emtui.problem.problem import Problem
 from emtui.problem.timeline import time_names
 
 SHORT_SERIES = 120  # steps that can be read at once
 
-_OPENING, _DATES = 32, 5
+_OPENING = 24  # so that each has a cell of its own in the smallest pane
+_LARGE_DOTS, _MOST_IN_RIBBON = 40, 2000
+_DATES, _LATEST_YEAR = 5, 3000
 _PASSAGES, _PASSAGE = 6, 28
 
 
@@ -28,48 +32,57 @@ def steps_shown(problem: Problem, column: int, whole: bool) -> tuple[Ints, Ints]
     return places + 1, order[places]
 
 
+def _ribbon(subject: Subject, last: int, margin: int) -> Floats | None:
+    """Each step's probabilities of the states, after a blank margin; averaged if there are many."""
+    shares = subject.responsibilities(series_rows(subject.problem)[:last])
+    if shares is None:
+        return None
+    shares = np.pad(shares, ((margin, 0), (0, 0)))
+    edges = np.linspace(0, len(shares), min(len(shares), _MOST_IN_RIBBON) + 1).round().astype(int)
+    return np.add.reduceat(shares, edges[:-1]) / np.diff(edges)[:, None]
+
+
 def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
     problem, data = subject.problem, data_summary.data_of(subject.problem)
     steps, rows = steps_shown(problem, column, whole)
-    x, y, states = steps * 1.0, data_summary.plotted(problem, column, rows), subject.labels(rows)
+    x, y, last = steps * 1.0, data_summary.plotted(problem, column, rows), int(steps[-1])
     heights = np.append(data_summary.seen(y), data_summary.extent(problem, column))
-    low, high = data_summary.padded((heights.min(), heights.max()), 0.04)
-    floor, left = low - 0.16 * (high - low), 1 - 0.06 * x[-1]
-    series, marks = [], []
-    if len(x) <= _OPENING:
-        sequence = np.zeros(len(x)) if data.sequence is None else data.sequence[rows]
-        breaks = np.flatnonzero(np.diff(sequence)) + 1
-        across, up = np.insert([x, y], breaks, np.nan, 1)
-        series.append(Series("line", across, up, "faint"))
+    margin = 1 + last // 20  # for the states' letters
+    left, series, marks = 0.5 - margin, [], []
     if data_summary.target_column(problem) is None:
         for state, mean in enumerate(moments(problem, subject.params, column)[0]):
-            level = np.array([left, x[-1]]), np.full(2, mean)
-            series.append(Series("dashed", *level, state, f"{letter(state)} mean"))
+            level = np.array([left, last]), np.full(2, mean)
+            series.append(Series("dashed", *level, state, f"{letter(state)} mean", dim=True))
             handle = handle_id("centre", state, None, column)
             marks.append(Mark(left, mean, letter(state), state, handle=handle))
-    # Read off at even places, so that a few steps still make an unbroken ribbon.
-    along = np.linspace(0.5, x[-1] + 0.5, 400)
-    ribbon = subject.labels(series_rows(problem)[along.round().clip(1, x[-1]).astype(int) - 1])
-    for state in np.union1d(states, ribbon).tolist():
-        tone: Tone = "faint" if state < 0 else state
-        own, stretch = states == state, along[ribbon == state]
-        series.append(Series("points", x[own], y[own], tone, marker="•" * (len(x) <= SHORT_SERIES)))
-        marker = "·" if state < 0 else letter(state)[-1]
-        series.append(Series("points", stretch, np.full(len(stretch), floor), tone, marker=marker))
+    shares, marker = subject.responsibilities(rows), "•" * (len(x) <= _LARGE_DOTS)
+    series.append(Series("points", x, y, "faint", marker=marker, responsibilities=shares))
     part = f"first {len(x)} steps of " if not whole and len(x) < len(data) else ""
     title = f"Model: {part}{data.names[column]} and states"
-    spans = (left, x[-1] + 0.5), (floor, high)
-    chart = Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True)
-    return _dated(problem, chart, int(steps[-1]))
+    spans = (left, last + 0.5), data_summary.padded((heights.min(), heights.max()), 0.04)
+    ribbon = _ribbon(subject, last, margin)
+    chart = Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True, ribbon=ribbon)
+    return _dated(problem, chart, last)
 
 
 def _dated(problem: Problem, chart: Chart, last: int) -> Chart:
     """With times for steps, where one series runs along the axis."""
     if not (time := problem.options.time) or problem.options.sequence:
         return replace(chart, x_label=f"step, by {time}") if time else chart
-    steps = np.unique(np.linspace(1, last, _DATES).round().astype(int))
-    names = time_names(problem.table, time, series_rows(problem)[steps - 1])
-    return replace(chart, x_label=time, x_ticks=tuple(zip(steps * 1.0, names, strict=True)))
+    rows = series_rows(problem)[:last]
+    places = _tick_places(lookup(problem.table, time), rows)
+    names = time_names(problem.table, time, rows[places])
+    return replace(chart, x_label=time, x_ticks=tuple(zip(places + 1.0, names, strict=True)))
+
+
+def _tick_places(time: Column | None, rows: Ints) -> Ints:
+    """At round numbers, as years have, or else evenly spaced."""
+    if time is not None and time.levels is None and time.values[rows].max() <= _LATEST_YEAR:
+        times, firsts = np.unique(time.values[rows], return_index=True)
+        for stride in (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, 1000):
+            if 2 < len(places := firsts[times % stride == 0]) <= _DATES:
+                return places
+    return np.unique(np.linspace(0, len(rows) - 1, _DATES).round().astype(int))
 
 
 def symbols_grid(subject: Subject) -> Grid:

@@ -8,11 +8,13 @@ import numpy as np
 
 from emtui.catalog import imported
 from emtui.core.arrays import Floats, Ints
+from emtui.core.views import Mark, letter
 from emtui.engine.spaces import Params
 from emtui.families.family import Family
 from emtui.pictures import data_summary
 from emtui.pictures.data_summary import as_rates, data_of, grouped, usual_trials
 from emtui.pictures.memo import once
+from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.scene import inferred, whole_inference
 from emtui.problem.problem import Problem
 
@@ -25,11 +27,18 @@ class Subject:
     params: Params
     q_params: Params | None  # these colour the rows, so E recolours and M moves the groups
     trail: Sequence[Params] = ()  # earlier parameters, from the start
+    truth: Params | None = None  # of a sample, in the order of the fitted groups
 
     def labels(self, rows: Ints) -> Ints:
         """Each row's likeliest group; -1 before the first E step."""
         found = inferred(self.problem, self.q_params, rows).labels if self.q_params else None
         return np.full(len(rows), -1) if found is None else found
+
+    def responsibilities(self, rows: Ints) -> Floats | None:
+        """Rows x groups; None before the first E step, and where there is nothing to share."""
+        if self.q_params is None or self.problem.model.classes == 1:
+            return None
+        return inferred(self.problem, self.q_params, rows).responsibilities
 
     def filled(self, column: int, rows: Ints) -> Floats:
         """A column as charts place it, with the E step's expected value in each missing cell."""
@@ -100,19 +109,23 @@ def moments(
     return means[place] / per, spreads[place] / per
 
 
-def densities(problem: Problem, params: Params, column: int, at: Floats) -> Floats:
+def densities(
+    problem: Problem, params: Params, column: int, at: Floats, trials: float = 1.0
+) -> Floats:
     """Groups x places: each group's density in one column, or its probability of each count."""
+    family, own, values, _ = _marginal(problem, params, {column: at}, trials)
+    kernel, constant = family.kernel(own, np.zeros(problem.k)), family.constant(values)
+    logs = kernel.log_density(kernel.prepare(family.pack(values)))
+    return np.exp(logs if constant is None else logs + constant)
 
-    def out_of(trials: float, cells: Floats) -> Floats:
-        family, own, values, _ = _marginal(problem, params, {column: cells}, trials)
-        kernel, constant = family.kernel(own, np.zeros(problem.k)), family.constant(values)
-        logs = kernel.log_density(kernel.prepare(family.pack(values)))
-        return np.exp(logs if constant is None else logs + constant)
 
-    if not as_rates(problem):
-        return out_of(usual_trials(problem).max(initial=1), at)
-    total = np.zeros((problem.k, len(at)))
-    for trials in usual_trials(problem):
-        counts = np.unique((at * trials).round().clip(0, trials))
-        total += [np.interp(at, counts / trials, each * trials) for each in out_of(trials, counts)]
-    return total / len(usual_trials(problem))
+def mean_marks(subject: Subject, column: int, heights: Floats) -> list[Mark]:
+    """Each group's letter at its mean, to be dragged, and a cross at the true mean if known."""
+    problem, marks = subject.problem, []
+    if subject.truth:
+        true = zip(moments(problem, subject.truth, column)[0], heights, strict=True)
+        marks += [Mark(x, y, "×", "accent", "true mean") for x, y in true]
+    for group, mean in enumerate(moments(problem, subject.params, column)[0]):
+        handle = handle_id("centre", group, column, None)
+        marks.append(Mark(mean, float(heights[group]), letter(group), group, handle=handle))
+    return marks

@@ -1,12 +1,13 @@
 """Each item's answers against ability, and how much the test tells of each ability."""
 
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Chart, Mark, Series, letter
+from emtui.core.views import Chart, Mark, Series
 from emtui.models.irt import ItemResponse
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.model.groups import Subject
@@ -15,7 +16,7 @@ from emtui.pictures.model.picture import Picture, pages
 from emtui.pictures.scene import Scene
 from emtui.problem.problem import Problem
 
-_ITEMS_A_PAGE, _MOST_ITEMS = 6, 48
+_ITEMS_A_PAGE, _MOST_ITEMS, _LONGEST = 6, 48, 12
 _ABILITIES, _SPAN = np.linspace(-4, 4, 65), (-4, 4)
 _HEIGHTS = {"answer": "chance of a right answer", "rating": "expected rating"}
 _WORKED = {
@@ -49,18 +50,26 @@ def _places(subject: Subject, item: int) -> list[tuple[float, str]]:
     return [(values.item(*at), handle_id("entry", block.name, 0.0, at, None)) for at in entries]
 
 
-def _tag(subject: Subject, item: int) -> str:
-    many = len(data_of(subject.problem).columns) > 9
-    return letter(item % _ITEMS_A_PAGE) if many else str(item + 1)
-
-
 def _tagged(subject: Subject, item: int, curve: Floats) -> tuple[Series, Mark]:
-    """An item's curve, and its tag at its difficulty or its middle threshold."""
-    places, tag, tone = _places(subject, item), _tag(subject, item), item % _ITEMS_A_PAGE
+    """An item's curve, and a dot at its difficulty or its middle threshold."""
+    places, tone = _places(subject, item), item % _ITEMS_A_PAGE
     x, handle = places[len(places) // 2]
-    label = f"{tag} {data_of(subject.problem).columns[item]}"
-    mark = Mark(x, float(np.interp(x, _ABILITIES, curve)), tag, tone, handle=handle)
-    return Series("line", _ABILITIES, curve, tone, label), mark
+    mark = Mark(x, float(np.interp(x, _ABILITIES, curve)), "●", tone, handle=handle)
+    return Series("line", _ABILITIES, curve, tone), mark
+
+
+def _names(subject: Subject, curves: dict[int, Floats]) -> list[Mark]:
+    """Each at its own height on its curve, since like items cross one half at one place."""
+    names, marks = data_of(subject.problem).columns, []
+    heights = np.linspace(0.92, 0.08, len(curves))
+    leftmost_first = sorted(curves, key=lambda item: -curves[item].mean())
+    for item, height in zip(leftmost_first, heights.tolist(), strict=True):
+        nearest = int(np.abs(curves[item] - height).argmin())
+        name = (
+            f"{names[item][:_LONGEST]} "  # the space keeps a name of one letter from being a symbol
+        )
+        marks.append(Mark(_ABILITIES[nearest], curves[item][nearest], name, item % _ITEMS_A_PAGE))
+    return marks
 
 
 def items_chart(subject: Subject, page: int) -> Chart:
@@ -73,6 +82,7 @@ def items_chart(subject: Subject, page: int) -> Chart:
     part = f", items {items[0] + 1}-{items[-1] + 1}" if len(items) < len(names) else ""
     cells = subject.problem.spec.cells
     title, ticks = f"Model: {_HEIGHTS[cells]}{part}", {"rating": _scale(subject.problem)}.get(cells)
+    marks += tuple(_names(subject, curves))
     return Chart(title, series, marks, _SPAN, (0, 1), "ability", y_ticks=ticks)
 
 
@@ -105,7 +115,9 @@ def information_chart(subject: Subject) -> Chart:
     by_item = _model(subject).items.information(subject.params, _ABILITIES).T
     first = enumerate(by_item[:_ITEMS_A_PAGE])
     series, marks = zip(*(_tagged(subject, *each) for each in first), strict=True)
-    test = Series("line", _ABILITIES, by_item.sum(0), "main", "test information")
+    named = zip(series, data_of(subject.problem).columns, strict=False)
+    series = tuple(replace(curve, label=name) for curve, name in named)
+    test = Series("line", _ABILITIES, by_item.sum(0), "main", "all items")
     top = 1.15 * 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # steps hold the axis
     words = f"reliability {_model(subject).reliability(subject.params):.2f}"
     marks = (Mark(_SPAN[0], top, words, "accent"), *marks)

@@ -1,19 +1,22 @@
 """The log-likelihood as a map over two groups' one parameter each, with the run's path on it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Chart, Mark, Series, Span
+from emtui.core.data import Data
+from emtui.core.views import Chart, Mark, Span
 from emtui.models import batches
 from emtui.pictures.data_summary import extent, grouped
-from emtui.pictures.memo import once
+from emtui.pictures.memo import once, remembered
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.handle_ids import handle_id
+from emtui.pictures.model.surfaces import Surface, map_chart, surface
 from emtui.pictures.parameters import name_in_role
 from emtui.problem.problem import Problem
 
 _CELLS, _MOST_ROWS, _MOST_DISTINCT = 48, 20_000, 200
-_DEPTH = 8  # in log L; anything lower is all one shade
 
 
 def has_landscape(problem: Problem) -> bool:
@@ -32,32 +35,37 @@ def _span(problem: Problem) -> Span:
 
 
 @once
-def _densities(problem: Problem) -> tuple[Floats, Floats]:
-    """Groups x values of the parameter x distinct rows, each row to its own scale; and weights."""
-    model = grouped(problem)
-    rows, name = batches.distinct(model.data.used), model.family.blocks[0].name
-    pairs = ((np.arange(_CELLS) + 0.5) / _CELLS * _span(problem)[1]).reshape(-1, 2)
-    offsets = np.zeros(2)
-    logs = np.vstack([model.log_densities({name: pair}, rows.values, offsets) for pair in pairs])
-    both = np.array([np.exp(logs - logs.max(0))] * 2)
-    if rows.labels is not None:
-        both *= (rows.labels != np.array([[1], [0]]))[:, None]
-    return both, np.ones(len(rows)) if rows.weights is None else rows.weights
+def _distinct(problem: Problem) -> Data:
+    return batches.distinct(grouped(problem).data.used)
+
+
+def _surface(problem: Problem, weights: Floats) -> Surface:
+    """At these weights, which the map has no axis for."""
+    model, rows = grouped(problem), _distinct(problem)
+    name, counts = (
+        model.family.blocks[0].name,
+        np.ones(len(rows)) if rows.weights is None else rows.weights,
+    )
+    allowed = True if rows.labels is None else rows.labels != np.array([[1], [0]])
+
+    def height(x: Floats, y: Floats) -> Floats:
+        pairs = np.column_stack([x, y])
+        kernel = model.family.kernel({name: pairs}, np.log(weights) + 0 * pairs)
+        logs = kernel.log_density(kernel.prepare(model.family.pack(rows.values)))
+        logs = np.where(allowed, logs, -np.inf)
+        return np.logaddexp(logs[:, 0], logs[:, 1]) @ counts
+
+    return surface(height, _span(problem), _span(problem), _CELLS)
 
 
 def landscape_chart(subject: Subject) -> Chart:
     problem, block = subject.problem, grouped(subject.problem).family.blocks[0]
-    (first, second), counts = _densities(problem)
     weights = subject.params[name_in_role(problem, "mixing")]
-    heat = np.log(weights[0] * first + weights[1] * second[:, None] + 1e-300) @ counts
-    # With many rows the peak is narrower than a cell, so the shading has to reach further down.
-    floor = min(heat.max() - _DEPTH, np.quantile(heat, 0.6))
-    x, y = np.array([params[block.name] for params in (*subject.trail, subject.params)]).T
-    marks = (
-        Mark(x[0], y[0], "○", "main", "start"),
-        Mark(x[-1], y[-1], "●", "accent", "now", handle_id("entry", block.name, 0.0, [0], [1])),
-    )
-    across, up, span = f"{block.symbol}A", f"{block.symbol}B", _span(problem)
-    title, path = f"Model: log L over {across} and {up}", (Series("line", x, y, "accent"),)
-    shown = marks if subject.trail else marks[1:]
-    return Chart(title, path, shown, span, span, across, up, heat=heat.clip(floor))
+    ground = remembered(problem, "map", lambda: _surface(problem, weights), hash(weights.tobytes()))
+    path = np.array([params[block.name] for params in (*subject.trail, subject.params)])
+    handle = handle_id("entry", block.name, 0.0, [0], [1])
+    chart = map_chart(ground, (f"{block.symbol}A", f"{block.symbol}B"), path, handle)
+    if not (weights == weights[0]).all():
+        chart = replace(chart, title=f"{chart.title}, at wA = {weights[0]:.2f}")
+    true = [Mark(*subject.truth[block.name], "★", "accent", "truth")] if subject.truth else []
+    return replace(chart, marks=(*true, *chart.marks))

@@ -10,6 +10,7 @@ from emtui.core.views import Chart, Mark, Series, letter
 from emtui.pictures.data_summary import data_of, mass_of, most_telling, sampled_rows, seen
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject, densities, moments
+from emtui.pictures.parameters import set_apart
 from emtui.problem.names import TRUTHS
 from emtui.problem.problem import Problem
 
@@ -75,7 +76,7 @@ def overview_chart(subject: Subject, page: int) -> Chart:
         )
         marks.append(Mark(overall, -at, "│", "faint", "all rows"))
         letters += [Mark(x, -at, letter(group), group) for group, x in enumerate(places.tolist())]
-    ticks = tuple((float(-at), line.name) for at, line in enumerate(shown))
+    ticks = tuple((float(-at), set_apart(line.name)) for at, line in enumerate(shown))
     spans = (-0.02, 1.02), (min(1 - len(shown), -1), 0)
     title, label = "Model: groups by column", "rank or chance"
     return Chart(title, tuple(series), (*marks, *letters), *spans, label, y_ticks=ticks)

@@ -10,6 +10,7 @@ from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.handle_ids import handle_id
+from emtui.pictures.parameters import set_apart
 from emtui.problem.problem import Problem
 
 LEVELS_A_PAGE = 14
@@ -43,7 +44,7 @@ def levels(problem: Problem) -> list[Level]:
 
 
 def _chart(title: str, shown: list[Level], series: list[Series], marks: list[Mark]) -> Chart:
-    ticks = tuple((float(at), each.name[:8]) for at, each in enumerate(shown))
+    ticks = tuple((float(at), set_apart(each.name)[:8]) for at, each in enumerate(shown))
     return Chart(title, tuple(series), tuple(marks), (-0.5, len(shown) - 0.5), x_ticks=ticks)
 
 
@@ -60,7 +61,13 @@ def profile_chart(subject: Subject, page: int) -> Chart:
             handle = handle_id("entry", block, 0.0, None, [group, places[at]])
             marks.append(Mark(x[at], probabilities[at], letter(group), group, handle=handle))
     chart = _chart("Model: chance of each level", shown, series, marks)
-    return replace(chart, y_range=(0, 1), whole_x=True)
+    return replace(
+        chart, y_range=(0, 1), x_label="column" if _all_binary(problem) else "level", whole_x=True
+    )
+
+
+def _all_binary(problem: Problem) -> bool:
+    return {each.name for each in levels(problem)} <= set(data_of(problem).columns)
 
 
 def level_bars_chart(subject: Subject) -> Chart:
@@ -73,14 +80,13 @@ def level_bars_chart(subject: Subject) -> Chart:
     series, marks = [], []
     for group, probabilities in enumerate(subject.params[block][:, places]):
         floor, heights = float(floors[group]), probabilities.clip(max=tallest)
-        strokes = (x[:, None] + np.linspace(-0.25, 0.25, 2 + 40 // len(x)))[..., None]
-        ends = floor + heights[:, None, None] * np.array([0, 1, np.nan])
-        across, up = (each.ravel() for each in np.broadcast_arrays(strokes, ends))
-        series.append(Series("line", across, up, group))
+        series.append(Series("bars", x, floor + heights, group, base=np.full(len(x), floor)))
         at = int(probabilities.argmax())
         handle = handle_id("entry", block, floor, None, [group, places[at]])
         marks.append(Mark(at, floor + heights[at], letter(group), group, handle=handle))
     title = f"Model: chance of each {data_of(problem).columns[0]}, 0 to {tallest:.2g}"
     ticks = tuple((float(floor), letter(group)) for group, floor in enumerate(floors))
     top = floors[0] + 1.05 * tallest
-    return replace(_chart(title, shown, series, marks), y_range=(0, top), y_ticks=ticks)
+    return replace(
+        _chart(title, shown, series, marks), y_range=(0, top), y_ticks=ticks, whole_x=True
+    )

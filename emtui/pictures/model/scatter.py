@@ -33,11 +33,8 @@ def _span(problem: Problem, column: int) -> Span:
 def _points(subject: Subject, across: int, up: int) -> list[Series]:
     problem, rows = subject.problem, scatter_rows(subject.problem, across, up)
     x, y = (plotted(problem, column, rows) for column in (across, up))
-    labels = subject.labels(rows)
-    series = []
-    for group in np.unique(labels).tolist():
-        own, plain = labels == group, group < 0 or problem.k == 1
-        series.append(Series("points", x[own], y[own], "faint" if plain else group))
+    shares = subject.responsibilities(rows)
+    series = [Series("points", x, y, "faint", responsibilities=shares)]
     edge_x, edge_y = x.clip(*_span(problem, across)), y.clip(*_span(problem, up))
     if (wild := np.abs(x - edge_x) + np.abs(y - edge_y) > 0).any():
         series.append(Series("points", edge_x[wild], edge_y[wild], "accent", "off the chart", "!"))
@@ -60,7 +57,12 @@ def _chart(
 def _with_centres(
     subject: Subject, across: int, up: int, centres: Floats, curves: list[Series], marks: list[Mark]
 ) -> Chart:
-    series = sorted([*_points(subject, across, up), *curves], key=lambda each: bool(each.marker))
+    dots, *flagged = _points(subject, across, up)
+    under = [curve for curve in curves if curve.dim]
+    series = [*under, dots, *(curve for curve in curves if not curve.dim), *flagged]
+    if subject.truth:
+        true = (moments(subject.problem, subject.truth, column)[0] for column in (across, up))
+        marks = marks + [Mark(x, y, "×", "accent", "true mean") for x, y in zip(*true, strict=True)]
     letters = [
         Mark(x, y, letter(group), group, handle=handle_id("centre", group, across, up))
         for group, (x, y) in enumerate(centres)
@@ -77,7 +79,11 @@ def pair_chart(subject: Subject, across: int, up: int) -> Chart:
     lags = np.arccos(np.nan_to_num(correlations).clip(-1, 1))
     xs = x[:, None] + 2 * x_sd[:, None] * np.cos(_TURN)
     ys = y[:, None] + 2 * y_sd[:, None] * np.cos(_TURN - lags[:, None])
-    ellipses = [Series("line", xs[at], ys[at], at, f"{letter(at)} 2σ") for at in range(problem.k)]
+    # They give way to the rows' colours, once the rows have any.
+    dim = subject.q_params is not None and problem.k > 1
+    ellipses = [
+        Series("line", xs[at], ys[at], at, f"{letter(at)} 2σ", dim=dim) for at in range(problem.k)
+    ]
     return _with_centres(subject, across, up, np.column_stack([x, y]), ellipses, [])
 
 

@@ -4,9 +4,17 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-from emtui.pictures.data_summary import data_of, informative_columns, row_trials, target_column
-from emtui.pictures.model import chains, histograms, overview, profiles, scatter, topics
+from emtui.core.views import View
+from emtui.pictures.data_summary import (
+    cells_of,
+    data_of,
+    informative_columns,
+    row_trials,
+    target_column,
+)
+from emtui.pictures.model import chains, counts, histograms, overview, profiles, scatter, topics
 from emtui.pictures.model.covariates import membership_chart
+from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import has_landscape, landscape_chart
 from emtui.pictures.model.picture import Draw, Picture, pages
 from emtui.pictures.model.survival import survival_chart
@@ -23,10 +31,15 @@ def _pairs_and_singles(problem: Problem, pair: Draw, single: Draw) -> list[Pictu
     return pairs + [Picture(partial(single, column=at), at, reported=True) for at in columns]
 
 
+def _single(subject: Subject, column: int) -> View:
+    counted = cells_of(subject.problem, column) == "count"
+    return (counts.counts_chart if counted else histograms.histogram_chart)(subject, column)
+
+
 def _of_numbers(problem: Problem) -> list[Picture]:
     few = max(problem.rows_used, data_of(problem).weight) <= _FEW_SETS
     coins = few and row_trials(problem) is not None
-    single = histograms.coins_chart if coins else histograms.histogram_chart
+    single = counts.coins_chart if coins else _single
     return _pairs_and_singles(problem, scatter.pair_chart, single)
 
 

@@ -1,4 +1,4 @@
-"""Each topic's likeliest words."""
+"""The words that mark out each topic."""
 
 import numpy as np
 
@@ -11,8 +11,11 @@ _SIDE_BY_SIDE, _WORDS = 5, 12
 
 
 def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Floats]:
-    probabilities = shown_block(subject.problem, subject.params, "topics")[topic]
-    best = np.argpartition(-probabilities, min(count, len(probabilities)) - 1)[:count]
+    """Words that are common in every topic say nothing, so choose by p log(p / mean p)."""
+    topics = shown_block(subject.problem, subject.params, "topics")
+    probabilities = topics[topic]
+    telling = probabilities * (np.log(probabilities / topics.mean(0)) if len(topics) > 1 else 1)
+    best = np.argpartition(-np.nan_to_num(telling), min(count, len(telling)) - 1)[:count]
     best = best[np.argsort(-probabilities[best], kind="stable")]
     return [subject.problem.levels["words"][word] for word in best], probabilities[best]
 
@@ -23,7 +26,7 @@ def _bar(part: float, width: int) -> str:
 
 
 def topics_grid(subject: Subject) -> Grid:
-    title, k = "Model: top words of each topic", subject.problem.k
+    title, k = "Model: words that mark each topic", subject.problem.k
     tops = [_top_words(subject, topic, _WORDS) for topic in range(k)]
     if k > _SIDE_BY_SIDE:
         rows = [[Cell(letter(at), at), Cell(" ".join(words))] for at, (words, _) in enumerate(tops)]

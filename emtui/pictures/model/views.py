@@ -10,6 +10,7 @@ from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.picture import Picture
 from emtui.pictures.scene import Scene
 from emtui.pictures.structures import depiction_of
+from emtui.pictures.truth import matched_truth
 from emtui.problem.problem import Problem
 
 
@@ -23,8 +24,11 @@ def picture_at(problem: Problem, which: int) -> Picture:
 
 def model_view(scene: Scene, which: int = 0) -> View:
     trail = [scene.history.params(round) for round in thinned(scene.moves, 40).tolist()]
-    subject = Subject(scene.problem, scene.frame.params, scene.frame.q_params, trail)
+    frame = scene.frame
     with np.errstate(all="ignore"):
+        truth = matched_truth(scene)
+        whole = truth and {**frame.params, **truth.params}
+        subject = Subject(scene.problem, frame.params, frame.q_params, trail, whole)
         return picture_at(scene.problem, which).draw(subject)
 
 

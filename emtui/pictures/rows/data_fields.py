@@ -9,6 +9,7 @@ from emtui.core.table import Column
 from emtui.core.text import number
 from emtui.core.views import Cell, Heading
 from emtui.pictures.data_summary import data_of, is_explained, row_trials, target_column
+from emtui.pictures.parameters import set_apart
 from emtui.pictures.rows import fields
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.words import digits_to_show, figure
@@ -53,7 +54,7 @@ def _plain(column: Column, spare: int) -> RowColumn:
     spelt = _speller(column, some)
     width = min(max(len(spelt(value)) for value in some), 24)
     align: Literal["left", "right"] = "right" if column.levels is None else "left"
-    heading = Heading(column.name, align, spare=spare, width=width)
+    heading = Heading(set_apart(column.name), align, spare=spare, width=width)
     return RowColumn(heading, lambda page: list(map(spelt, column.values[page.rows].tolist())))
 
 

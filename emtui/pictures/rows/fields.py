@@ -15,6 +15,7 @@ from emtui.core.views import Bar, Cell, Heading, letter
 from emtui.engine.model import Inference
 from emtui.pictures.data_summary import data_of
 from emtui.pictures.memo import once
+from emtui.pictures.parameters import set_apart
 from emtui.pictures.rows import working
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import tally
@@ -192,6 +193,6 @@ def _counts(scene: Scene) -> list[RowColumn]:
 
     columns = []
     for group, total in enumerate(totals):
-        heading = Heading(f"{letter(group)} {name[:8]}", tone=group, spare=MODELLED + 1)
+        heading = Heading(f"{letter(group)} {set_apart(name)[:8]}", tone=group, spare=MODELLED + 1)
         columns.append(RowColumn(heading, partial(cells, group), spelt(total)))
     return columns
