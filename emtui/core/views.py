@@ -91,9 +91,7 @@ class Heading:
     tone: Tone = "main"
     spare: int = 0  # when width runs short, columns with the highest number go first; 0 stays
     width: int = 0  # cells to keep for rows not yet seen, so that scrolling moves no column
-    shortest: int = (
-        0  # if given, the text may be abbreviated to so many cells when width runs short
-    )
+    shortest: int = 0  # if given, it may be abbreviated to so many cells when width runs short
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +121,8 @@ class Passage:
 
     title: str
     lines: Callable[[int, int], Sequence[Line]]
+    # In place of `lines`, where spelling symbols out would move them.
+    in_ascii: Callable[[int, int], Sequence[Line]] | None = None
 
 
 View = Chart | Grid | Passage

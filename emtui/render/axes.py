@@ -9,6 +9,7 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Series, Span, Ticks
 
+SLACK = 1e-6  # of a cell, so that what lies on an edge always falls to the same side
 _LARGEST = 1e300  # so that the width of a range is itself a float
 _FAR = 1e9  # in ranges: as good as infinitely far, yet safe to subtract
 _MARGIN = 0.04
@@ -43,6 +44,8 @@ def chart_axes(chart: Chart, most_x: int, most_y: int) -> tuple[Axis, Axis]:
     ys = [np.array([mark.y for mark in chart.marks], dtype=float)]
     for series in chart.series:
         x, y = coordinates(series)
+        if series.base is not None:
+            x, y = np.tile(x, 2), np.append(y, base_of(series))
         if series.kind == "bars" and chart.x_range is None:
             half = bar_width(x) / 2
             x = x.clip(-_LARGEST, _LARGEST)
@@ -51,7 +54,10 @@ def chart_axes(chart: Chart, most_x: int, most_y: int) -> tuple[Axis, Axis]:
         ys.append(y)
     x, y = np.concatenate(xs), np.concatenate(ys)
     x_span = _given(chart.x_range) or _fitted(x, from_zero=False)
-    rises = any(series.kind in ("bars", "sticks") for series in chart.series)
+    rises = any(
+        each.kind in ("bars", "sticks") or (each.kind == "area" and each.base is None)
+        for each in chart.series
+    )
     y_span = _given(chart.y_range) or _fitted(y[(x >= x_span[0]) & (x <= x_span[1])], rises)
     x_axis = _axis(x_span, chart.x_ticks, chart.x_label, most_x, chart.whole_x)
     return x_axis, _axis(y_span, chart.y_ticks, chart.y_label, most_y, whole=False)
@@ -60,6 +66,17 @@ def chart_axes(chart: Chart, most_x: int, most_y: int) -> tuple[Axis, Axis]:
 def coordinates(series: Series) -> tuple[Floats, Floats]:
     count = min(len(series.x), len(series.y))
     return np.asarray(series.x[:count], dtype=float), np.asarray(series.y[:count], dtype=float)
+
+
+def base_of(series: Series) -> Floats:
+    count = min(len(series.x), len(series.y))
+    return np.zeros(count) if series.base is None else np.resize(series.base, count).astype(float)
+
+
+def bar_pitch(chart: Chart) -> float:
+    """One spacing for all the bars of a chart, so that stacks line up; 0 if it has none."""
+    xs = [coordinates(series)[0] for series in chart.series if series.kind == "bars"]
+    return min((bar_width(x) for x in xs if len(x) > 1), default=float(bool(xs)))
 
 
 def bar_width(x: Floats) -> float:
@@ -100,13 +117,17 @@ def _axis(span: Span, given: Ticks | None, caption: str, most: int, whole: bool)
     low, high = span
     if given is not None:
         return Axis(low, high, tuple(tick for tick in given if low <= tick[0] <= high), caption)
-    values = _round_values(low, high, max(most, 2), whole)
+    return ticked(span, _round_values(low, high, max(most, 2), whole), caption)
+
+
+def ticked(span: Span, values: list[Decimal], caption: str) -> Axis:
+    """Long labels count from the first, which the caption then gives."""
     labels = _labels(values)
     offset = len(values) > 1 and max(map(len, labels)) > _LONGEST_LABEL
     if offset:
         caption = f"{caption} from {labels[0]}".strip()
         labels = [f"+{label}" for label in _labels([value - values[0] for value in values])]
-    return Axis(low, high, tuple(zip(map(float, values), labels, strict=True)), caption, offset)
+    return Axis(*span, tuple(zip(map(float, values), labels, strict=True)), caption, offset)
 
 
 def _round_values(low: float, high: float, most: int, whole: bool) -> list[Decimal]:

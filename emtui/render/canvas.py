@@ -1,6 +1,6 @@
 """A rectangle of terminal cells to draw on, and where marks go in it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
@@ -31,6 +31,14 @@ class Canvas:
         """Like `put`, and whatever is drawn here later keeps the background."""
         self._backgrounds[column, row] = background
         self.put(column, row, glyph, colour)
+
+    def split(
+        self, column: int, row: int, glyph: str, lower: str, upper: str | None, behind: str | None
+    ) -> None:
+        """A cell of two colours. Whatever is drawn here later has `behind` as its background."""
+        self._text[row][column], self._styles[row][column] = glyph, (lower, upper, False)
+        if behind:
+            self._backgrounds[column, row] = behind
 
     def write(self, column: int, row: int, text: str, colour: str, bold: bool = False) -> None:
         """Text from a cell rightwards, as far as the edge."""
@@ -82,22 +90,28 @@ def draw_marks(
     place: Callable[[float, float], Place],
     style: ChartStyle,
     palette: Palette,
-) -> dict[Place, str]:
-    """Draw symbols, then words in the room that is left. Returns the cells that hold handles."""
-    taken: dict[Place, str] = {}  # each cell's handle, if it has one
+    inked: Container[Place] = (),
+) -> dict[Place, Mark]:
+    """Draw symbols, then words in the room that is left, clear of `inked` cells if they can be.
+
+    Returns the mark that each cell shows.
+    """
+    taken: dict[Place, Mark] = {}
 
     def write(mark: Mark, text: str, at: Place, is_symbol: bool, gap: int = 0) -> None:
         text = cut(shown(text, style), canvas.width, style)
-        size = cell_len(text)
-        starts = _near(at, size, gap, canvas)
-        spots = [[(column + step, row) for step in range(size)] for column, row in starts]
-        if not size:
+        if not (size := cell_len(text)):
             return
-        # A symbol keeps its point, unless it would hide something that can be dragged.
-        blocked = taken.get if is_symbol else taken.__contains__
-        cells = next((spot for spot in spots if not any(map(blocked, spot))), spots[0])
+
+        def harm(spot: list[Place]) -> int:
+            if is_symbol:  # it keeps its point, unless it would hide something that can be dragged
+                return any(cell in taken and taken[cell].handle for cell in spot)
+            return sum(99 * (cell in taken) + (cell in inked) for cell in spot)
+
+        starts = _near(at, size, gap, canvas)
+        cells = min(([(x + step, y) for step in range(size)] for x, y in starts), key=harm)
         canvas.write(*cells[0], text, palette.colour(mark.tone), bold=is_symbol)
-        taken.update({cell: mark.handle or taken.get(cell, "") for cell in cells})
+        taken.update({cell: mark for cell in cells if not (cell in taken and taken[cell].handle)})
 
     parts = [(mark, place(mark.x, mark.y), *split_mark(mark.text)) for mark in marks]
     for mark, at, symbol, _ in sorted(parts, key=lambda part: bool(part[0].handle)):
@@ -106,7 +120,7 @@ def draw_marks(
     for mark, at, symbol, words in parts:
         if words:
             write(mark, words, at, is_symbol=False, gap=2 if symbol else 0)
-    return {cell: handle for cell, handle in taken.items() if handle}
+    return taken
 
 
 def _near(at: Place, size: int, gap: int, canvas: Canvas) -> Iterator[Place]:

@@ -38,7 +38,7 @@ class GridLayout:
 def measure(
     grid: Grid, rows: Sequence[Row], style: ChartStyle, before: Sequence[int] = ()
 ) -> list[int]:
-    """The width each column's cells want. None shrinks from `before`, so scrolling does not jitter."""
+    """The width each column's cells want. None shrinks from `before`, lest scrolling jitter."""
     widths = list(before) or [heading.width for heading in grid.headings]
     for row in (*grid.totals, *rows):
         for index, cell in enumerate(row[: len(widths)]):

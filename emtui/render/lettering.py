@@ -19,6 +19,7 @@ Line = list[Segment]
 _ASCII = {
     **dict(zip("●▲△○◆◇■□★▼▽┃│─┤└┬×·•−–—↑↓▸‘’“”", "@^+O$%#=*vv||-+++x.*---^v>''\"\"", strict=True)),
     **dict(zip("━╸█▏▎▍▌▋▊▉✓✗✕├┼┴╭╮╰╯◂▶∝", "=-#||||###+xx+++++++<>~", strict=True)),
+    **dict(zip("┌┐┘◀", "+++<", strict=True)),
     **{"∑": "sum", "∏": "prod", "√": "sqrt", "‖": "||", "∫": "int", "∂": "d", "∞": "inf"},
     **{"÷": "/", "≠": "!=", "ᵀ": "'", "′": "'", "½": "1/2", "⁻": "^-"},
     **{"→": "->", "←": "<-", "±": "+-", "≤": "<=", "≥": ">=", "≈": "~", "²": "^2", "ℓ": "l"},
@@ -43,6 +44,8 @@ def cut(text: str, width: int, style: ChartStyle = "braille") -> str:
 
 def abbreviated(name: str, width: int, style: ChartStyle = "braille") -> str:
     """Each word keeps its beginning, and numbers stay whole: sepal_length becomes sep_len."""
+    if cell_len(name) <= width:
+        return name
     pieces = re.findall(r"[A-Z]?[a-z]+|.", name)
     if sum(piece.isalnum() for piece in pieces) > 1:
         for _ in range(cell_len(name) - width):

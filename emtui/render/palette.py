@@ -26,21 +26,21 @@ class Palette:
             return getattr(self, tone)
         return self.groups[tone % len(self.groups)]
 
-    def fill(self, tone: Tone) -> str:
+    def ink(self, tone: Tone, dim: bool) -> str:
+        return _blend(self.background, self._solid(tone), 0.55) if dim else self.colour(tone)
+
+    def fill(self, tone: Tone, dim: bool = False) -> str:
         """A fill that curves and text stay readable on."""
         if tone in ("main", "faint"):
-            return _blend(self.background, self.faint, 0.3 if tone == "faint" else 0.55)
-        return _blend(self.background, self.colour(tone), 0.5)
-
-    def faded(self, tone: Tone) -> str:
-        return _blend(self.background, self._solid(tone), 0.55)
+            return _blend(self.background, self.faint, 0.3 if tone == "faint" or dim else 0.55)
+        return _blend(self.background, self.colour(tone), 0.35 if dim else 0.62)
 
     def wash(self, tone: Tone, cover: float = 1.0) -> str:
         """A light tint behind curves, for a cell of which it covers so much."""
         return _blend(self.background, self._solid(tone), 0.2 * cover)
 
     def blends(self, responsibilities: Floats) -> list[str]:
-        """A colour for each row of shares. They are rounded, since each new colour costs a style."""
+        """A colour for each row of shares. They are rounded, as each new colour costs a style."""
         shares = (np.nan_to_num(responsibilities).clip(0, 1) * 8).round() + 1e-9
         groups = [list(bytes.fromhex(self.colour(group)[1:])) for group in range(shares.shape[1])]
         mixed = (shares @ groups / shares.sum(1, keepdims=True)).round().astype(int)
@@ -49,6 +49,10 @@ class Palette:
     def _solid(self, tone: Tone) -> str:
         """The terminal's own text colour cannot be blended."""
         return self.faint if self.colour(tone) == "default" else self.colour(tone)
+
+    @property
+    def contour(self) -> str:
+        return _blend(self.hottest, self._solid("main"), 0.25)
 
     def heat(self, level: int) -> str:
         """Steps steadily away from the background in lightness, so that it also reads in grey."""

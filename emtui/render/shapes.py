@@ -2,25 +2,40 @@
 
 import numpy as np
 
-from emtui.core.arrays import Floats, Ints
+from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.views import Series
-from emtui.render.axes import Axis, bar_width, coordinates
+from emtui.render.axes import SLACK, Axis, base_of, coordinates
 
 _MOST_SEGMENTS = 10_000
 
 
 def bins(fractions: Floats, count: int) -> Ints:
     """Which of `count` equal parts each fraction falls in; the ends belong to the end parts."""
-    return np.minimum(np.maximum(fractions * count, 0), count - 1).astype(int)
+    return np.minimum(np.maximum(fractions * count + SLACK, 0), count - 1).astype(int)
 
 
 def points(series: Series, x_axis: Axis, y_axis: Axis, columns: int, rows: int) -> Ints:
     """The (column, row) of each place that holds a point, rows counted upwards. Shape (2, n)."""
+    places, _ = _places(series, x_axis, y_axis, columns, rows)
+    return np.array(np.divmod(np.bincount(places).nonzero()[0], rows))
+
+
+def mean_responsibilities(
+    series: Series, x_axis: Axis, y_axis: Axis, columns: int, rows: int
+) -> Floats:
+    """Places x groups: over the points in each of the places that `points` gives."""
+    places, inside = _places(series, x_axis, y_axis, columns, rows)
+    counts, shares = np.bincount(places), np.asarray(series.responsibilities)[: len(inside)][inside]
+    sums = np.array([np.bincount(places, group) for group in np.nan_to_num(shares).clip(0, 1).T])
+    return (sums[:, counts > 0] / counts[counts > 0]).T
+
+
+def _places(
+    series: Series, x_axis: Axis, y_axis: Axis, columns: int, rows: int
+) -> tuple[Ints, Flags]:
     u, v = _fractions(series, x_axis, y_axis)
     inside = (u >= 0) & (u <= 1) & (v >= 0) & (v <= 1)
-    held = np.zeros((columns, rows), dtype=bool)
-    held[bins(u[inside], columns), bins(v[inside], rows)] = True
-    return np.array(held.nonzero())
+    return bins(u[inside], columns) * rows + bins(v[inside], rows), inside
 
 
 def segments(series: Series, x_axis: Axis, y_axis: Axis, columns: int) -> tuple[Floats, Floats]:
@@ -35,38 +50,33 @@ def segments(series: Series, x_axis: Axis, y_axis: Axis, columns: int) -> tuple[
     return _clipped(path[:, first], path[:, first + joined[first]])
 
 
-def bars(series: Series, x_axis: Axis, y_axis: Axis, columns: int, apart: bool) -> Floats:
-    """Left, right, bottom and top of the visible bars or sticks, at most one a column. (4, n)."""
+def bars(series: Series, x_axis: Axis, y_axis: Axis, columns: int, width: float) -> Floats:
+    """Left, right, bottom and top of the visible bars, at most one a column. Shape (4, n).
+
+    `width` is in the units of x, and zero for sticks.
+    """
     u, v = _fractions(series, x_axis, y_axis)
-    width = bar_width(coordinates(series)[0]) if series.kind == "bars" else 0.0
-    half = min(width / (x_axis.high - x_axis.low), 1e9) * (0.4 if apart else 0.5)
-    seen = (u + half >= 0) & (u - half <= 1) & ~np.isnan(v)
-    u, v, zero = u[seen], v[seen].clip(0, 1), y_axis.pinned(0)
-    bottom, top = np.minimum(v, zero), np.maximum(v, zero)
-    if len(u) > columns:
-        column = bins(u, columns)
-        lowest, highest = np.full(columns, zero), np.full(columns, zero)
-        np.minimum.at(lowest, column, bottom)
-        np.maximum.at(highest, column, top)
-        u, bottom, top = (np.arange(columns) + 0.5) / columns, lowest, highest
+    base = y_axis.fractions(base_of(series))
+    half = min(width / (x_axis.high - x_axis.low), 1e9) / 2
+    seen = (u + half >= 0) & (u - half <= 1) & ~np.isnan(v + base)
+    u, (bottom, top) = u[seen], np.sort([v[seen], base[seen]], axis=0).clip(0, 1)
+    if len(u) > columns:  # the tallest stands for those that share a column
+        order = np.argsort(top - bottom)[::-1]
+        column, first = np.unique(bins(u[order], columns), return_index=True)
+        u, bottom, top = (column + 0.5) / columns, bottom[order[first]], top[order[first]]
         half = 0.5 / columns
     return np.array([u - half, u + half, bottom, top]).clip(0, 1)[:, top > bottom]
 
 
-def heat_levels(heat: Floats, columns: int, rows: int, levels: int) -> Ints:
-    """Levels from 0 at the least value, bottom row first; -1 where the value is not finite.
-
-    Levels crowd towards the top, where a likelihood is flat and its peaks have to be told apart.
-    """
-    known = np.isfinite(heat)
-    if not known.any():
-        return np.full((rows, columns), -1)
-    quarters = np.asarray(heat, dtype=float) / 4  # whose differences cannot overflow
-    low, high = quarters[known].min(), quarters[known].max()
-    scaled = (np.where(known, quarters, low) - low) / ((high - low) or 1)
-    up, across = ((np.arange(count) + 0.5) / count for count in (rows, columns))
-    nearest = np.ix_(bins(up, heat.shape[0]), bins(across, heat.shape[1]))
-    return np.where(known[nearest], bins(scaled[nearest] ** 2, levels), -1)
+def area(series: Series, x_axis: Axis, y_axis: Axis, columns: int) -> Floats:
+    """The bottom and top at the middle of each column, or NaN. Shape (2, columns)."""
+    u, v = _fractions(series, x_axis, y_axis)
+    order = np.argsort(u)[: np.count_nonzero(~np.isnan(u))]
+    if not len(order):
+        return np.full((2, columns), np.nan)
+    middles, sides = (np.arange(columns) + 0.5) / columns, (y_axis.fractions(base_of(series)), v)
+    one, other = (np.interp(middles, u[order], side[order], np.nan, np.nan) for side in sides)
+    return np.array([np.minimum(one, other), np.maximum(one, other)]).clip(0, 1)
 
 
 def _fractions(series: Series, x_axis: Axis, y_axis: Axis) -> tuple[Floats, Floats]:

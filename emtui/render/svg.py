@@ -12,16 +12,20 @@ from emtui.core.arrays import Floats
 from emtui.core.text import counted
 from emtui.core.views import Bar, Cell, Chart, Grid, Mark, Row, Series, Tone
 from emtui.render import shapes
-from emtui.render.axes import Axis, chart_axes
+from emtui.render.axes import Axis, bar_pitch, chart_axes
 from emtui.render.canvas import split_mark
 from emtui.render.grid_text import bar_cells, heading_row
+from emtui.render.heat import contour_lines, heat_levels
 from emtui.render.legend import LegendEntry, entries
 from emtui.render.lettering import cut, wrapped
 from emtui.render.markup import PALETTE, document, escaped, lettered, tag
 from emtui.render.palette import HEAT_LEVELS
+from emtui.render.ribbon import ribbon_shares
+from emtui.render.shading import heat_key
 
 _WIDTH, _PLOT_HEIGHT, _TOP, _RIGHT = 640, 280, 42, 620
 _BOTTOM = _TOP + _PLOT_HEIGHT
+_RIBBON = 36
 _LETTER = 7  # the room a character takes, generously
 _RULE = "#e4e6ea"
 _DASHES = {"dashed": "7 6", "dotted": "0.1 5"}
@@ -32,13 +36,14 @@ class _Plot:
     x: Axis
     y: Axis
     left: int
+    ribbon: int  # its height, between the plot and the x axis
 
     @property
     def width(self) -> int:
         return _RIGHT - self.left
 
     def at(self, u: float, v: float) -> tuple[float, float]:
-        return self.left + u * self.width, _BOTTOM - v * _PLOT_HEIGHT
+        return self.left + u * self.width, _BOTTOM - self.ribbon - v * (_PLOT_HEIGHT - self.ribbon)
 
     def pair(self, u: float, v: float) -> str:
         return "{:.1f} {:.1f}".format(*self.at(u, v))
@@ -51,14 +56,13 @@ class _Plot:
 def chart_svg(chart: Chart) -> str:
     x, y = chart_axes(chart, 8, 7)
     labels = min(max((cell_len(label) for _, label in y.ticks), default=0), 20)
-    plot = _Plot(x, y, 40 + labels * _LETTER)
-    body: list[str] = []
-    if chart.heat is not None:
-        body += _heat(chart.heat, plot)
-    if chart.series or chart.marks or chart.heat is not None:
+    plot = _Plot(x, y, 40 + labels * _LETTER, 0 if chart.ribbon is None else _RIBBON)
+    body = [*_heat(chart, plot), *_ribbon(chart, plot)]
+    if chart.series or chart.marks or body:
         body += _axes(plot, ruled=chart.heat is None)
-    for series in sorted(chart.series, key=lambda series: series.kind != "bars"):
-        body.append(_series(series, plot, chart.whole_x))
+    bar_width = bar_pitch(chart) * (0.8 if chart.whole_x else 1)
+    for series in sorted(chart.series, key=lambda each: (each.kind != "area", each.kind != "bars")):
+        body.append(_series(series, plot, bar_width))
     for mark in chart.marks:
         body += _mark(mark, plot)
     for line, words in enumerate(wrapped(chart.note, 70)):
@@ -119,50 +123,100 @@ def _axes(plot: _Plot, ruled: bool) -> Iterator[str]:
     yield lettered(0, 0, cut(plot.y.caption, 44), transform=upright)
 
 
-def _heat(heat: Floats, plot: _Plot) -> Iterator[str]:
-    rows, columns = (max(min(size, 120), 1) for size in heat.shape)
+def _heat(chart: Chart, plot: _Plot) -> Iterator[str]:
+    if chart.heat is None:
+        return
+    rows, columns = 140, 280
     boxes: dict[int, list[str]] = {}
-    for row, levels in enumerate(shapes.heat_levels(heat, columns, rows, HEAT_LEVELS).tolist()):
+    for row, levels in enumerate(heat_levels(chart, columns, rows).tolist()):
         start = 0
         for level, run in groupby(levels):
             stop = start + len(list(run))
             box = plot.box(start / columns, stop / columns, row / rows, (row + 1) / rows)
             boxes.setdefault(level, []).append(box)
             start = stop
+    key = [paint for _, paint in heat_key(chart, "braille", PALETTE, colour=True)]
     for level, same in boxes.items():
-        yield tag("path", d="".join(same), fill=PALETTE.heat(level), shape_rendering="crispEdges")
+        if level >= 0:
+            yield tag("path", d="".join(same), fill=key[level], shape_rendering="crispEdges")
+    lines = _joined(*contour_lines(chart.heat, chart.contours), plot)
+    yield tag("path", d=lines, fill="none", stroke=PALETTE.contour, stroke_linecap="round")
 
 
-def _series(series: Series, plot: _Plot, apart: bool) -> str:
-    if series.kind in ("bars", "sticks"):
-        bars = shapes.bars(series, plot.x, plot.y, plot.width, apart).T.tolist()
-        return _path("".join(plot.box(*bar) for bar in bars), series.kind, series.tone)
-    if series.kind == "points":
-        # Points that would hide one another are drawn once.
-        grain = 1 if len(series.x) <= 3000 else 6 if series.marker else 3
-        size = np.array([plot.width // grain, _PLOT_HEIGHT // grain])
-        places = ((shapes.points(series, plot.x, plot.y, *size).T + 0.5) / size).tolist()
+def _ribbon(chart: Chart, plot: _Plot) -> Iterator[str]:
+    if chart.ribbon is None:
+        return
+    tops = ribbon_shares(chart, plot.x, plot.width).cumsum(1) * (plot.ribbon - 4)
+    for group in reversed(range(tops.shape[1])):
+        runs = groupby((_BOTTOM - tops[:, group]).round(1).tolist())
+        outline = "".join(f"V{y}h{len(list(run))}" for y, run in runs)
+        yield tag(
+            "path", d=f"M{plot.left} {_BOTTOM}{outline}V{_BOTTOM}Z", fill=PALETTE.colour(group)
+        )
+
+
+def _area(series: Series, plot: _Plot) -> str:
+    bottom, top = shapes.area(series, plot.x, plot.y, plot.width // 2)
+    at, outlines = (np.arange(len(top)) + 0.5) / len(top), []
+    for is_known, run in groupby(range(len(top)), key=lambda index: not math.isnan(top[index])):
+        if is_known:
+            stretch = list(run)
+            pairs = [plot.pair(at[index], top[index]) for index in stretch]
+            pairs += [plot.pair(at[index], bottom[index]) for index in reversed(stretch)]
+            outlines.append(f"M{' '.join(pairs)}Z")
+    return _path("".join(outlines), series)
+
+
+def _points(series: Series, plot: _Plot) -> str:
+    """Points that would hide one another are drawn once."""
+    grain = 1 if len(series.x) <= 3000 else 6 if series.marker else 3
+    size = np.array([plot.width // grain, _PLOT_HEIGHT // grain])
+    places = ((shapes.points(series, plot.x, plot.y, *size).T + 0.5) / size).tolist()
+    paints = [PALETTE.ink(series.tone, series.dim)] * len(places)
+    if places and series.responsibilities is not None:
+        paints = PALETTE.blends(shapes.mean_responsibilities(series, plot.x, plot.y, *size))
+    parts = []
+    for paint, run in groupby(sorted(zip(paints, places, strict=True)), key=lambda pair: pair[0]):
         if series.marker:
-            return "".join(_symbol(*plot.at(*at), series.marker[0], series.tone) for at in places)
-        return _path("".join(f"M{plot.pair(*at)}h0" for at in places), "points", series.tone)
-    starts, ends = shapes.segments(series, plot.x, plot.y, plot.width)
+            parts += [_symbol(*plot.at(*at), series.marker[0], paint) for _, at in run]
+        else:
+            parts.append(_path("".join(f"M{plot.pair(*at)}h0" for _, at in run), series, paint))
+    return "".join(parts)
+
+
+def _series(series: Series, plot: _Plot, bar_width: float) -> str:
+    if series.kind in ("bars", "sticks"):
+        bars = shapes.bars(series, plot.x, plot.y, plot.width, bar_width * (series.kind == "bars"))
+        return _path("".join(plot.box(*bar) for bar in bars.T.tolist()), series)
+    if series.kind == "area":
+        return _area(series, plot)
+    if series.kind == "points":
+        return _points(series, plot)
+    return _path(_joined(*shapes.segments(series, plot.x, plot.y, plot.width), plot), series)
+
+
+def _joined(starts: Floats, ends: Floats, plot: _Plot) -> str:
     steps, reached = [], ""
     for start, end in zip(starts.T.tolist(), ends.T.tolist(), strict=True):
         if plot.pair(*start) != reached:
             steps.append(f"M{plot.pair(*start)}")
         reached = plot.pair(*end)
         steps.append(f"L{reached}")
-    return _path("".join(steps), series.kind, series.tone)
+    return "".join(steps)
 
 
-def _path(steps: str, kind: str, tone: Tone) -> str:
+def _path(steps: str, drawn: Series | LegendEntry, paint: str = "") -> str:
+    kind, tone = drawn.kind, drawn.tone
+    if kind == "area":
+        return tag("path", d=steps, fill=PALETTE.colour(tone), fill_opacity=0.16)
     if kind == "bars":
-        return tag("path", d=steps, fill=PALETTE.fill(tone), stroke="#fff", stroke_width=0.4)
+        fill = PALETTE.fill(tone, drawn.dim)
+        return tag("path", d=steps, fill=fill, stroke="#fff", stroke_width=0.4)
     return tag(
         "path",
         d=steps,
         fill="none",
-        stroke=PALETTE.colour(tone),
+        stroke=paint or PALETTE.ink(tone, drawn.dim),
         stroke_width={"points": 4, "sticks": 1.2}.get(kind, 2),
         stroke_opacity=0.7 if kind == "points" else 1,
         stroke_dasharray=_DASHES.get(kind, "none"),
@@ -205,13 +259,15 @@ def _key(entry: LegendEntry, x: int, y: int) -> str:
             for level in range(HEAT_LEVELS)
         )
     if entry.symbol:
-        return _symbol(x + 16, y, cut(entry.symbol, 3), entry.tone)
+        return _symbol(x + 16, y, cut(entry.symbol, 3), PALETTE.ink(entry.tone, entry.dim))
     steps = {"bars": "m8 -5h16v10h-16Z", "points": "m16 0h0", "sticks": "m16 -6v12"}
-    return _path(f"M{x} {y}{steps.get(entry.kind, 'h22')}", entry.kind, entry.tone)
+    steps["area"] = steps["bars"]
+    return _path(f"M{x} {y}{steps.get(entry.kind, 'h22')}", entry)
 
 
-def _symbol(x: float, y: float, symbol: str, tone: Tone) -> str:
-    return lettered(x, y + 4, symbol, tone, font_size=11)
+def _symbol(x: float, y: float, symbol: str, paint: str) -> str:
+    place = {"x": f"{x:.1f}", "y": f"{y + 4:.1f}", "text_anchor": "middle"}
+    return tag("text", escaped(symbol), fill=paint, font_size=11, **place)
 
 
 def _label(

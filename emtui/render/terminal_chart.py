@@ -13,14 +13,17 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.arrays import Flags, Floats, Ints
-from emtui.core.views import Chart, Series
+from emtui.core.views import Chart, Mark, Series, letter
 from emtui.render import shapes
+from emtui.render.axes import bar_pitch
 from emtui.render.canvas import Canvas, Place, draw_marks
-from emtui.render.legend import entries
+from emtui.render.heat import contour_lines
 from emtui.render.lettering import ChartStyle, Line, cut, printed, shown, styled, wrapped
 from emtui.render.palette import DARK, PRINTED, Palette
-from emtui.render.shading import bar_key, draw_bars, draw_heat, heat_key
+from emtui.render.ribbon import draw_ribbon, ribbon_shares
+from emtui.render.shading import bar_owners, draw_area, draw_bars, draw_heat, is_solid, shade_key
 from emtui.render.terminal_frame import ChartFrame, draw_axes, lay_out
+from emtui.render.terminal_legend import chart_legend, curve_key
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,7 @@ _RESOLUTIONS = {
     "blocks": _Resolution("hd", 2, 2, {"dashed": (3, 5), "dotted": (1, 3)}),
     "ascii": _Resolution("", 1, 1, {}),
 }
-_LEGEND_KEYS = {
-    "braille": {"line": "⠒⠒⠒", "dashed": "⠒ ⠒", "dotted": "⠂⠂⠂", "points": "⠢⠂", "sticks": "⡇"},
-    "blocks": {"line": "▄▄▄", "dashed": "▄ ▄", "dotted": "▖▖▖", "points": "▚", "sticks": "▌"},
-    "ascii": {"line": "***", "dashed": "---", "dotted": "...", "points": "o", "sticks": "|"},
-}
+_UNSURE = 0.8  # a point whose largest responsibility is less gets a small letter
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class Drawing:
     lines: list[Line]
     frame: ChartFrame
     handles: dict[Place, str]
+    seen: frozenset[Series | Mark] = frozenset()  # what left a trace, and so may be in the legend
 
     def handle_near(self, column: int, row: int) -> str:
         """The handle in a cell or next to it, since one cell is hard to hit."""
@@ -69,43 +69,28 @@ def draw_chart(
     if width <= 0 or height <= 0:
         return Drawing([[] for _ in range(height)], frame, {})
     plot = Canvas(frame.width, frame.height)
-    if chart.heat is not None:
-        draw_heat(plot, chart.heat, style, palette, colour)
-    for series in chart.series:
-        if series.kind == "bars":
-            bars = shapes.bars(series, frame.x, frame.y, frame.width, chart.whole_x)
-            draw_bars(plot, bars, series.tone, style, palette, colour)
-    _draw_series(plot, chart, frame, style, palette)
+    seen: set[Series | Mark] = {*_draw_shading(plot, chart, frame, style, palette, colour)}
+    dotted, inked = _draw_series(plot, chart, frame, style, palette, colour)
     marks = [mark for mark in chart.marks if not (math.isnan(mark.x) or math.isnan(mark.y))]
-    handles = draw_marks(plot, marks, frame.place, style, palette)
+    shown_marks = draw_marks(plot, marks, frame.place, style, palette, inked)
     _draw_note(plot, chart.note, style, palette)
 
     whole = Canvas(width, height)
     whole.paste(plot, frame.left, frame.top)
+    if frame.ribbon:
+        ribbon = Canvas(frame.width, frame.ribbon)
+        draw_ribbon(ribbon, ribbon_shares(chart, frame.x, frame.width), style, palette, colour)
+        whole.paste(ribbon, frame.left, frame.top + frame.height)
     if frame.left:
         draw_axes(whole, frame, style, palette)
-    moved = {(x + frame.left, y + frame.top): name for (x, y), name in handles.items()}
-    return Drawing(whole.lines(), frame, moved)
-
-
-def chart_legend(
-    chart: Chart, style: ChartStyle = "braille", palette: Palette = DARK, colour: bool = True
-) -> list[Line]:
-    """A short run of styled text for each entry."""
-    legend, words = [], styled(palette.main)
-    for entry in entries(chart):
-        if entry.kind == "bars":
-            key, paint = bar_key(entry.tone, style, palette, colour)
-        else:
-            key = shown(entry.symbol, style) or _LEGEND_KEYS[style][entry.kind]
-            paint = palette.colour(entry.tone)
-        label = f" {shown(entry.label, style)}"
-        legend.append([Segment(key, styled(paint)), Segment(label, words)])
-    if chart.heat is not None:
-        levels = heat_key(style, palette, colour)
-        ramp = [Segment(glyph, styled(paint)) for glyph, paint in levels[1 :: len(levels) // 6]]
-        legend.append([Segment("low ", words), *ramp, Segment(" high", words)])
-    return legend
+    handles = {
+        (x + frame.left, y + frame.top): mark.handle
+        for (x, y), mark in shown_marks.items()
+        if mark.handle
+    }
+    return Drawing(
+        whole.lines(), frame, handles, frozenset({*seen, *dotted, *shown_marks.values()})
+    )
 
 
 def chart_lines(
@@ -114,9 +99,10 @@ def chart_lines(
     """For printing: the title, `height` lines of chart, then the legend."""
     title = cut(shown(chart.title, style), width, style)
     lines = [[Segment(title, styled(bold=True))]] if title else []
-    lines += draw_chart(chart, width, height, style, PRINTED, colour).lines
+    drawing = draw_chart(chart, width, height, style, PRINTED, colour)
+    lines += drawing.lines
     room = 0
-    for entry in chart_legend(chart, style, PRINTED, colour):
+    for entry in chart_legend(chart, style, PRINTED, colour, drawing.seen):
         size = Segment.get_line_length(entry) + 2
         if size > room:
             lines.append([])
@@ -126,27 +112,83 @@ def chart_lines(
     return [printed(line, colour) for line in lines]
 
 
+def _draw_shading(
+    plot: Canvas, chart: Chart, frame: ChartFrame, style: ChartStyle, palette: Palette, colour: bool
+) -> list[Series]:
+    """Returns the series that can be seen."""
+    seen, looks = [], (style, palette, colour)
+    if chart.heat is not None:
+        draw_heat(plot, chart, *looks)
+    for series in chart.series:
+        if series.kind == "area":
+            edges = shapes.area(series, frame.x, frame.y, frame.width)
+            seen += [series] * draw_area(plot, edges, series, *looks)
+    if bars := [series for series in chart.series if series.kind == "bars"]:
+        boxes = [
+            shapes.bars(each, frame.x, frame.y, frame.width, bar_pitch(chart)) for each in bars
+        ]
+        owners = bar_owners(boxes, frame.width, frame.height, chart.whole_x)
+        draw_bars(
+            plot, owners, [shade_key("bars", one.tone, one.dim, *looks) for one in bars], palette
+        )
+        seen += [bars[index - 1] for index in np.unique(owners).tolist() if index]
+    return seen
+
+
 def _draw_series(
-    plot: Canvas, chart: Chart, frame: ChartFrame, style: ChartStyle, palette: Palette
-) -> None:
-    """Dots of all series merge in a cell, which takes the colour of the last."""
+    plot: Canvas, chart: Chart, frame: ChartFrame, style: ChartStyle, palette: Palette, colour: bool
+) -> tuple[list[Series], dict[Place, tuple[str, str]]]:
+    """Dots of all series merge in a cell, which takes the colour of the last.
+
+    Returns the series that can be seen, and each cell's character, if not dots, and colour.
+    """
     cell = _RESOLUTIONS[style]
     dotted = np.zeros((frame.width * cell.across, frame.height * cell.down), dtype=bool)
-    owners = np.full((frame.width, frame.height), -1)
-    for index, series in enumerate(chart.series):
+    inked: dict[Place, tuple[str, str]] = {}
+    seen = []
+
+    def cells_of(dots: Ints) -> list[Place]:
+        dotted[*dots] = True
+        places = np.unique(dots[0] // cell.across * frame.height + dots[1] // cell.down)
+        return _from_the_top(np.divmod(places, frame.height), frame)
+
+    # Without colour, textures already show the bands, and lines would hide them.
+    if chart.heat is not None and chart.contours and is_solid(style, colour):
+        lines = _along(*contour_lines(chart.heat, chart.contours), *dotted.shape, None)
+        inked |= dict.fromkeys(cells_of(lines), ("", palette.contour))
+    for series in chart.series:
+        if series.kind in ("bars", "area"):
+            continue
+        symbol = _symbol(series, style)
         if series.kind == "points" and series.marker:
-            owners[tuple(shapes.points(series, frame.x, frame.y, *owners.shape))] = index
-        elif series.kind != "bars":
-            across, up = _dots(series, frame, cell)
-            dotted[across, up] = True
-            owners[across // cell.across, up // cell.down] = index
+            cells = _from_the_top(
+                shapes.points(series, frame.x, frame.y, frame.width, frame.height), frame
+            )
+        else:
+            cells = cells_of(_dots(series, frame, cell))
+        if cells and series.kind == "points" and series.responsibilities is not None:
+            shares = shapes.mean_responsibilities(
+                series, frame.x, frame.y, frame.width, frame.height
+            )
+            symbols = [symbol] * len(shares) if is_solid(style, colour) else _letters(shares)
+            inked |= zip(cells, zip(symbols, palette.blends(shares), strict=True), strict=False)
+        else:
+            inked |= dict.fromkeys(cells, (symbol, palette.ink(series.tone, series.dim)))
+        seen += [series] * bool(cells)
     glyphs = _glyphs(dotted, frame, cell) if cell.marker and dotted.any() else []
-    colours = [palette.colour(series.tone) for series in chart.series]
-    symbols = [_symbol(series, style) for series in chart.series]
-    columns, levels = (owners >= 0).nonzero()
-    rows, drawn = frame.height - 1 - levels, owners[columns, levels]
-    for column, row, index in zip(columns.tolist(), rows.tolist(), drawn.tolist(), strict=True):
-        plot.put(column, row, symbols[index] or glyphs[row][column], colours[index])
+    for (column, row), (symbol, paint) in inked.items():
+        plot.put(column, row, symbol or glyphs[row][column], paint)
+    return seen, inked
+
+
+def _from_the_top(places: Ints | tuple[Ints, Ints], frame: ChartFrame) -> list[Place]:
+    return list(zip(places[0].tolist(), (frame.height - 1 - places[1]).tolist(), strict=True))
+
+
+def _letters(shares: Floats) -> list[str]:
+    names = [letter(group)[-1] for group in shares.argmax(1).tolist()]
+    sure = (shares.max(1) >= _UNSURE).tolist()
+    return [name if is_sure else name.lower() for name, is_sure in zip(names, sure, strict=True)]
 
 
 def _symbol(series: Series, style: ChartStyle) -> str:
@@ -154,7 +196,7 @@ def _symbol(series: Series, style: ChartStyle) -> str:
     if series.kind == "points" and series.marker:
         marker = shown(series.marker, style)[:1]
         return marker if cell_len(marker) == 1 else "?"
-    return _LEGEND_KEYS[style].get(series.kind, " ")[0] if style == "ascii" else ""
+    return curve_key(series, style)[0] if style == "ascii" else ""
 
 
 def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
@@ -163,21 +205,19 @@ def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
     if series.kind == "points":
         return shapes.points(series, frame.x, frame.y, columns, rows)
     if series.kind == "sticks":
-        left, right, bottom, top = shapes.bars(series, frame.x, frame.y, columns, apart=False)
-        middle = (left + right) / 2
+        middle, _, bottom, top = shapes.bars(series, frame.x, frame.y, columns, 0)
         start, end = np.array([middle, bottom]), np.array([middle, top])
     else:
         start, end = shapes.segments(series, frame.x, frame.y, columns)
-    u, v = _along(start, end, columns, rows, cell.dashes.get(series.kind))
-    return np.array([shapes.bins(u, columns), shapes.bins(v, rows)])
+    return _along(start, end, columns, rows, cell.dashes.get(series.kind))
 
 
 def _along(
     start: Floats, end: Floats, columns: int, rows: int, dashes: tuple[int, int] | None
-) -> Floats:
-    """Points one dot apart along segments, with the ends of each unbroken stretch."""
+) -> Ints:
+    """The dots along segments, with the ends of each unbroken stretch."""
     if not start.size:
-        return start
+        return start.astype(int)
     step = end - start
     lengths = np.maximum(np.abs(step[0]) * columns, np.abs(step[1]) * rows)
     reached = np.cumsum(lengths)
@@ -187,7 +227,8 @@ def _along(
     piece = np.searchsorted(reached, distance, side="right")
     inner = end[:, piece] - step[:, piece] * ((reached[piece] - distance) / lengths[piece])
     breaks = (np.abs(start[:, 1:] - end[:, :-1]) > 1e-9).any(axis=0)
-    return np.hstack([inner, start[:, np.append(True, breaks)], end[:, np.append(breaks, True)]])
+    u, v = np.hstack([inner, start[:, np.append(True, breaks)], end[:, np.append(breaks, True)]])
+    return np.array([shapes.bins(u, columns), shapes.bins(v, rows)])
 
 
 def _glyphs(dotted: Flags, frame: ChartFrame, cell: _Resolution) -> list[str]:

@@ -8,7 +8,8 @@ from textual.message import Message
 
 from emtui.core.views import Chart
 from emtui.render.lettering import Line
-from emtui.render.terminal_chart import Drawing, chart_legend, draw_chart
+from emtui.render.terminal_chart import Drawing, draw_chart
+from emtui.render.terminal_legend import chart_legend
 from emtui.ui.themes import palette_of
 from emtui.ui.widgets.lines import LineWidget
 
@@ -51,12 +52,11 @@ class ChartView(LineWidget):
         return self._drawn[1]
 
     def legend_within(self, room: int) -> Text:
-        """The entries that fit. Ask again after a new chart, style or theme."""
-        in_colour = not self.app.no_color
-        entries = chart_legend(self.chart, self.chart_style, palette_of(self), in_colour)
+        """What can be seen, as far as it fits. Ask again after a new chart, style or theme."""
+        looks = self.chart_style, palette_of(self), not self.app.no_color
+        seen = self.drawing.seen if self.size else None
+        entries = chart_legend(self.chart, *looks, seen, room if room > 0 else None)
         texts = [Text.assemble(*((part.text, part.style or "") for part in e)) for e in entries]
-        while len(texts) > 1 and 0 < room < Text("  ").join(texts).cell_len:
-            texts.pop()
         return Text("  ").join(texts)
 
     def draw(self) -> list[Line]:

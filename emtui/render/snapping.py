@@ -1,0 +1,63 @@
+"""Axes fitted to a terminal's cells: bars equally wide, and ticks whole rows apart."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+
+import numpy as np
+
+from emtui.core.views import Chart
+from emtui.render.axes import SLACK, Axis, bar_pitch, ticked
+
+
+def with_even_bars(axis: Axis, chart: Chart, columns: int) -> Axis:
+    """Widened until bars are a whole number of columns apart."""
+    pitch = bar_pitch(chart) / (axis.high - axis.low) * columns
+    if chart.heat is not None or not 1 <= pitch < columns / 2:
+        return axis
+    margin = (axis.high - axis.low) * (pitch / math.floor(pitch + SLACK) - 1) / 2
+    return replace(axis, low=axis.low - margin, high=axis.high + margin)
+
+
+@lru_cache(maxsize=64)
+def with_even_ticks(axis: Axis, name: str | None, rows: int, may_widen: bool) -> Axis:
+    """The ticks that cost the least room. `name` is the caption, unless the ticks were given."""
+    choices = [axis] if name is None else [axis, *_choices(axis, name, min(max(rows // 2, 3), 8))]
+    fitted = [each for choice in choices if (each := _evened(choice, rows, may_widen))]
+
+    def cost(each: Axis) -> float:
+        lost = 1 - (axis.high - axis.low) / (each.high - each.low)
+        digits = max((len(label.strip("+-0.")) for _, label in each.ticks), default=0)
+        return lost + 0.6 / max(len(each.ticks), 0.1) ** 1.5 + 0.03 * digits
+
+    return min(fitted, key=cost, default=axis)
+
+
+def _choices(axis: Axis, name: str, most: int) -> Iterator[Axis]:
+    low, high = Decimal(repr(axis.low)), Decimal(repr(axis.high))
+    power = math.floor(math.log10((axis.high - axis.low) / most))
+    for multiple in (10, 20, 25, 30, 40, 50, 100, 200, 250, 300, 400):
+        step = Decimal(multiple).scaleb(power - 1)
+        counts = range(math.ceil(low / step), math.floor(high / step) + 1)
+        if 2 <= len(counts) <= most:
+            yield ticked((axis.low, axis.high), [count * step for count in counts], name)
+
+
+def _evened(axis: Axis, rows: int, may_widen: bool) -> Axis | None:
+    """None if its ticks cannot be spread evenly."""
+    places = sorted(at for at, _ in axis.ticks)
+    gaps = set(np.diff([min(int(axis.pinned(at) * rows + SLACK), rows - 1) for at in places]))
+    if len(gaps) <= 1 and 0 not in gaps:
+        return axis
+    step, size = places[1] - places[0], axis.high - axis.low
+    apart = math.floor(step / size * rows + SLACK)
+    if not (may_widen and apart and np.allclose(np.diff(places), step, atol=0)):
+        return None
+    extra = max(step / apart * rows - size, 0)
+    low = axis.low - extra / 2 * (axis.low != 0)
+    wider = replace(axis, low=low, high=low + size + extra)
+    # A tick on the very top edge has no row of its own.
+    inside = (tick for tick in axis.ticks if wider.pinned(tick[0]) * rows + SLACK < rows)
+    return replace(wider, ticks=tuple(inside))

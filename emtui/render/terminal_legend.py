@@ -1,0 +1,71 @@
+"""A chart's legend as styled text, in the room that there is."""
+
+from collections.abc import Container
+
+from rich.segment import Segment
+
+from emtui.core.views import Chart, Mark, Series
+from emtui.render.legend import LegendEntry, entries
+from emtui.render.lettering import ChartStyle, Line, shown, styled
+from emtui.render.palette import DARK, Palette
+from emtui.render.shading import heat_key, shade_key
+
+KEYS = {
+    "braille": {"line": "⠒⠒⠒", "dashed": "⠒ ⠒", "dotted": "⠂⠂⠂", "points": "⠢⠂", "sticks": "⡇"},
+    "blocks": {"line": "▄▄▄", "dashed": "▄ ▄", "dotted": "▖▖▖", "points": "▚", "sticks": "▌"},
+    "ascii": {"line": "***", "dashed": "---", "dotted": "...", "points": "o", "sticks": "|"},
+}
+# Where a character is all that tells the bound from log L.
+ASCII_BOUND = "="
+
+
+def chart_legend(
+    chart: Chart,
+    style: ChartStyle = "braille",
+    palette: Palette = DARK,
+    colour: bool = True,
+    seen: Container[Series | Mark] | None = None,
+    room: int | None = None,
+) -> list[Line]:
+    """A short run of text for each entry. To fit `room`, keys shorten and then entries go."""
+    listed = entries(chart, seen)
+    if chart.heat is not None:
+        listed.append(LegendEntry("heat", "", "main", "high", spare=2))
+
+    def lines(short: bool) -> list[Line]:
+        return [_line(each, chart, style, palette, colour, short) for each in listed]
+
+    def fits(legend: list[Line]) -> bool:
+        return room is None or sum(Segment.get_line_length(line) + 2 for line in legend) <= room + 2
+
+    if fits(legend := lines(short=False)):
+        return legend
+    legend = lines(short=True)
+    while len(legend) > 1 and not fits(legend):
+        last = max(reversed(range(len(listed))), key=lambda index: listed[index].spare)
+        del listed[last], legend[last]
+    return legend
+
+
+def curve_key(entry: LegendEntry | Series, style: ChartStyle) -> str:
+    if style == "ascii" and (entry.kind, entry.tone) == ("line", "bound"):
+        return ASCII_BOUND * 3
+    return KEYS[style].get(entry.kind, " ")
+
+
+def _line(
+    entry: LegendEntry, chart: Chart, style: ChartStyle, palette: Palette, colour: bool, short: bool
+) -> Line:
+    words = styled(palette.main)
+    label = Segment(f" {shown(entry.label, style)}", words)
+    if entry.kind == "heat":
+        levels = heat_key(chart, style, palette, colour)
+        ramp = [Segment(glyph, styled(paint)) for glyph, paint in levels[:: len(levels) // 7 + 1]]
+        return [Segment("low ", words), *ramp, label]
+    if entry.kind in ("bars", "area"):
+        key, paint = shade_key(entry.kind, entry.tone, entry.dim, style, palette, colour)
+    else:
+        key = shown(entry.symbol, style) or curve_key(entry, style)
+        key = key[0] if short and entry.kind == "line" else key
+        paint = palette.ink(entry.tone, entry.dim)
+    return [Segment(key, styled(paint)), label]
