@@ -1,5 +1,9 @@
 """What goes wrong, in words for the user."""
 
+import errno
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -45,3 +49,13 @@ class Notice:
 
     kind: str
     message: str
+
+
+@contextmanager
+def until_pipe_closes() -> Iterator[None]:
+    """A reader that has seen enough, as `head` has, is no error. Windows reports it as EINVAL."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno != errno.EPIPE and (error.errno, sys.platform) != (errno.EINVAL, "win32"):
+            raise

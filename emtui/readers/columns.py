@@ -9,6 +9,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.errors import Choice, InputError
+from emtui.core.shells import for_shell
 from emtui.core.table import Column
 from emtui.core.text import listed
 from emtui.readers.cells import (
@@ -156,10 +157,9 @@ def unreadable(
     place: str, cell: str, problem: str, words: Sequence[str], reading: Reading
 ) -> InputError:
     label = f"Count {listed(map(quoted, words))} as missing"
-    for_shell = quoted(cell.replace("'", r"'\''"))
     return InputError(
         f"{place}: {quoted(cell)} {problem}; "
-        f"correct it, or count it as missing with --missing {for_shell}",
+        f"correct it, or count it as missing with --missing {for_shell(quoted(cell)[1:-1])}",
         option="missing",
         choices=(Choice(label, {"missing": (*reading.missing, *words)}),),
     )

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from emtui.core.errors import Choice, InputError
+from emtui.core.shells import for_shell
 from emtui.core.table import Table
 from emtui.readers.reading import Reading, column_label
 
@@ -53,7 +54,7 @@ def with_faults(table: Table, reading: Reading) -> Table:
         fault = InputError(
             f"row {table.row_number(rows[0])}, {column_label(columns[at].name)}: the formula has "
             "no stored value; open the workbook in a spreadsheet and save it again, or count such "
-            f"cells as missing with --missing '{NO_VALUE}'",
+            f"cells as missing with --missing {for_shell(NO_VALUE)}",
             option="missing",
             choices=(Choice("Count them as missing", {"missing": (*reading.missing, NO_VALUE)}),),
         )

@@ -11,8 +11,15 @@ from emtui import catalog
 from emtui.core.errors import InputError
 from emtui.core.table import Table
 from emtui.options import OPTIONS, Options
+from emtui.readers import file_bytes
 from emtui.readers.reading import Reading
-from emtui.readers.tables import read_bytes, read_clean, read_documents, read_table
+from emtui.readers.tables import (
+    digests_with_either_line_end,
+    read_bytes,
+    read_clean,
+    read_documents,
+    read_table,
+)
 
 PIPED, PASSED = "standard input", "data from Python"
 
@@ -117,6 +124,15 @@ def file_table(name: str, options: Options, **settled: Any) -> Table:
 def example_table(name: str) -> Table:
     example = catalog.examples()[name]
     return (read_clean if example.file.endswith(".csv") else read_bytes)(example.read(), name)
+
+
+def is_unchanged(table: Table, origin: Origin) -> bool:
+    """Whether `table`, just read from `origin`, is the one whose digest a saved fit holds."""
+    if table.digest == origin.digest:
+        return True
+    is_example = origin.kind == "example"
+    data = catalog.examples()[origin.name].read() if is_example else file_bytes.load(origin.name)
+    return origin.digest in digests_with_either_line_end(data)
 
 
 def example_options(name: str, given: Mapping[str, Any]) -> Options:

@@ -83,5 +83,11 @@ def _read(data: bytes, name: str, reading: Reading) -> Table:
     return replace(table, notes=(f"Separator: {separator_name(sep)}.", *table.notes))
 
 
+def digests_with_either_line_end(data: bytes) -> set[str]:
+    """Git changes line ends between Windows and other systems, and the table stays the same."""
+    plain = data.replace(b"\r\n", b"\n")
+    return {_digest(plain), _digest(plain.replace(b"\n", b"\r\n"))}
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()

@@ -1,11 +1,11 @@
 """The command that repeats a fit."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from emtui.core.shells import SH, SHELLS, for_shell
 from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options, flag, spelled
 from emtui.readers.sources import PIPED, example_options
@@ -13,7 +13,13 @@ from emtui.readers.sources import PIPED, example_options
 STAND_IN = "DATA.csv"  # for rows that have no file
 
 
-def repeat_command(fit: Result) -> str:
+def repeat_commands(fit: Result) -> dict[str, str]:
+    """By shell. Nearly always one command suits them all, and then it has no shell's name."""
+    commands = {shell: repeat_command(fit, shell) for shell in SHELLS}
+    return commands if len({*commands.values()}) > 1 else {"": commands[SH]}
+
+
+def repeat_command(fit: Result, shell: str = SH) -> str:
     """To be run in the folder of the data, so that it gives away no one's folders."""
     origin, asked = fit.provenance.origin, fit.provenance.asked
     if asked.k is None and fit.groups and not fit.sweep:  # left out, it would now be chosen
@@ -31,7 +37,7 @@ def repeat_command(fit: Result) -> str:
     if given.get("columns") and "," in "".join(problem.table.names if problem else columns):
         given["columns"] = list(columns)
     flags = [word for name, value in given.items() for word in _words(name, value)]
-    return shlex.join(["emtui", "fit", source, *flags])
+    return " ".join(for_shell(word, shell) for word in ["emtui", "fit", source, *flags])
 
 
 def _beyond_example(name: str, asked: Options) -> dict[str, Any]:
@@ -54,4 +60,5 @@ def _words(name: str, value: object) -> Iterator[str]:
     else:
         parts = ["tab" if value == "\t" else spelled(value)]
     for part in parts:
-        yield from [f"{flag(name)}={part}"] if part.startswith("-") else [flag(name), part]
+        # Windows PowerShell drops an empty word.
+        yield from [f"{flag(name)}={part}"] if part[:1] in ("-", "") else [flag(name), part]

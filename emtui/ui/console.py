@@ -1,5 +1,6 @@
 """Standard output for results; standard error for warnings, errors and progress."""
 
+import io
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal, TextIO
 
-from emtui.core.errors import InputError
+from emtui.core.errors import InputError, until_pipe_closes
 from emtui.core.text import printable
 from emtui.engine.watch import Watcher
 
@@ -28,14 +29,22 @@ def width() -> int | None:
 
 
 def style() -> Literal["braille", "ascii"]:
-    return "braille" if "utf" in (getattr(sys.stdout, "encoding", "") or "").lower() else "ascii"
+    """A pipe gets no charts, so its text keeps every letter that the encoding has."""
+    unicode = "utf" in (getattr(sys.stdout, "encoding", "") or "").lower()
+    return "ascii" if is_terminal(sys.stdout) and not unicode else "braille"
+
+
+def use_utf8_in_pipes() -> None:
+    """As Python does from 3.15. Before, Windows gives them a code page that lacks most letters."""
+    for stream in () if os.environ.get("PYTHONIOENCODING") else (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def show(text: str) -> None:
     try:
-        _write(sys.stdout, text + "\n")
-    except BrokenPipeError:
-        pass  # the reader has seen enough, as with `| head`
+        with until_pipe_closes():
+            _write(sys.stdout, text + "\n")
     except OSError as error:
         raise InputError(f"cannot write to standard output: {error.strerror}") from None
 
@@ -56,14 +65,21 @@ def _to_stderr(text: str) -> None:
 def _write(stream: TextIO | None, text: str) -> None:
     if stream is None:
         return
-    encoding = stream.encoding or "utf-8"
     try:
-        stream.write(text.encode(encoding, "replace").decode(encoding))
+        stream.write(_encodable(text, stream.encoding or "utf-8"))
         stream.flush()
     except OSError:
         # Python flushes again on exit, and would complain about what is left.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise
+
+
+def _encodable(text: str, encoding: str) -> str:
+    if not (lacking := [each for each in set(text) if not each.encode(encoding, "ignore")]):
+        return text
+    from emtui.render.lettering import shown
+
+    return text.translate({ord(each): shown(each, "ascii") for each in lacking})
 
 
 @contextmanager

@@ -33,7 +33,12 @@ def check_caller() -> None:
 
 
 def is_open() -> bool:
-    return os.isatty(2)
+    """Not isatty, which on Windows also holds for NUL."""
+    try:
+        os.get_terminal_size(2)
+    except OSError:
+        return False
+    return True
 
 
 def resume_only_after_suspending() -> None:
@@ -50,13 +55,33 @@ def resume_only_after_suspending() -> None:
     signal.signal(signal.SIGTSTP, suspending)
 
 
-class _Output(io.FileIO):
+class _Output(io.TextIOWrapper):
     """An error would end Textual's writing thread, and the app would wait on it for ever."""
 
-    def write(self, data: Any) -> int:
+    def write(self, text: str) -> int:
         with suppress(OSError):
-            return super().write(data)
-        return len(data)
+            super().write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            super().flush()
+
+
+@contextmanager
+def _drawing_on_standard_error() -> Iterator[None]:
+    """Textual draws on `sys.__stderr__`, but on Windows on `sys.__stdout__`, maybe a file."""
+    usual = {name: getattr(sys, name) for name in ("__stdout__", "__stderr__")}
+    # Only `open` knows a Windows console, which would take plain bytes for its code page.
+    binary = open(2, "wb", closefd=False)  # noqa: SIM115
+    output = _Output(binary, getattr(sys.__stderr__, "encoding", "utf-8"), "backslashreplace")
+    vars(sys).update(dict.fromkeys(usual, output))
+    try:
+        yield
+    finally:
+        vars(sys).update(usual)
+        with suppress(OSError):
+            output.close()
 
 
 @contextmanager
@@ -73,20 +98,17 @@ def attached() -> Iterator[None]:
         piped[0] = os.dup(0)
         os.dup2(keyboard, 0)
         os.close(keyboard)
-    if not os.isatty(1):  # Textual draws on 2, but asks 1 for the size
+    if not os.isatty(1):  # so that nothing stray lands among the results
         sys.stdout.flush()
         piped[1] = os.dup(1)
         os.dup2(2, 1)
-    usual, output = sys.__stderr__, io.BufferedWriter(_Output(2, "w", closefd=False))
-    sys.__stderr__ = io.TextIOWrapper(output, getattr(usual, "encoding", None), "backslashreplace")  # type: ignore[misc]
     try:
-        with restored():
+        with restored(), _drawing_on_standard_error():
             yield
     except OSError:
         if is_open():  # else Textual only failed to say that it had lost the terminal
             raise
     finally:
-        sys.__stderr__ = usual  # type: ignore[misc]
         for stream, kept in piped.items():
             os.dup2(kept, stream)
             os.close(kept)

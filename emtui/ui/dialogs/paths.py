@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from emtui import catalog
+from emtui.core.shells import unquoted_path
 from emtui.core.views import Cell, Grid, Heading
 from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.menu import Item, Menu
@@ -16,6 +17,7 @@ from emtui.ui.state.files import EVERY, OUTPUTS
 from emtui.ui.widgets.field import Field
 
 _MOST_LISTED = 2000
+_SLASHES = ("/", os.sep)
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
 # Each suffix with the ending that is offered. All three come first, one key up from the usual.
@@ -25,12 +27,12 @@ _SAVED |= {suffix: (output.ending, output.what) for suffix, output in OUTPUTS.it
 
 def completions(typed: str) -> list[str]:
     """Paths that start as typed, folders with their slash. Hidden ones need their dot."""
-    stem = typed.rpartition("/")[2]
-    folder = typed.removesuffix(stem)
+    folder = typed[: max(map(typed.rfind, _SLASHES)) + 1]
+    stem, slash = typed.removeprefix(folder), folder[-1:] or _SLASHES[-1]
     try:
         with os.scandir(Path(folder).expanduser()) as entries:
             fitting = (
-                folder + entry.name + "/" * entry.is_dir()
+                folder + entry.name + slash * entry.is_dir()
                 for entry in entries
                 if entry.name.startswith(stem) and (stem or entry.name[0] != ".")
             )
@@ -40,7 +42,7 @@ def completions(typed: str) -> list[str]:
 
 
 def _likeliest_first(path: str) -> tuple[bool, bool, str]:
-    return not path.lower().endswith(_TABLES), not path.endswith("/"), path.lower()
+    return not path.lower().endswith(_TABLES), not path.endswith(_SLASHES), path.lower()
 
 
 class Open(Dialog):
@@ -54,7 +56,7 @@ class Open(Dialog):
         self.typed()
 
     def typed(self) -> None:
-        text, self.cursor = self.field.text, 0
+        text, self.cursor = unquoted_path(self.field.text), 0
         found = completions(text) + [name for name in catalog.examples() if name.startswith(text)]
         self._paths = sorted(dict.fromkeys(found), key=lambda path: path != text)
 
@@ -69,8 +71,8 @@ class Open(Dialog):
         return key == "tab"
 
     def choose(self, index: int) -> None:
-        path = self._paths[index] if index < len(self._paths) else self.field.text.strip()
-        if path.endswith("/") and path in self._paths:
+        path = self._paths[index] if index < len(self._paths) else unquoted_path(self.field.text)
+        if path.endswith(_SLASHES) and path in self._paths:
             self.field.put(path)
             self.typed()
         elif path:
@@ -126,23 +128,23 @@ class Save(Dialog):
         return Grid.of("", _COLUMNS, rows)
 
     def moved(self) -> None:
-        stem, selected = self.field.text, self.field.selected
+        stem, selected = unquoted_path(self.field.text), self.field.selected
         for suffix, (ending, _) in _SAVED.items():
             stem = stem.removesuffix(ending).removesuffix(suffix)
         self.field.put(stem + list(_SAVED.values())[self.cursor][0])
         self.field.selected = selected
 
     def typed(self) -> None:
-        if (suffix := Path(self.field.text).suffix.lower()) in _SAVED:
+        if (suffix := Path(unquoted_path(self.field.text)).suffix.lower()) in _SAVED:
             self.cursor = list(_SAVED).index(suffix)
 
     def press(self, key: str) -> bool:
         if key == "tab":
-            self.field.complete(completions(self.field.text))
+            self.field.complete(completions(unquoted_path(self.field.text)))
         return key == "tab"
 
     def choose(self, index: int) -> None:
-        if not (name := self.field.text.strip()):
+        if not (name := unquoted_path(self.field.text)):
             return
         self.ui.dialogs.close(self)
         self._write(name if Path(name).suffix else name + list(_SAVED)[index], overwrite=False)
