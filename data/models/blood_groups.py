@@ -8,7 +8,8 @@ The table has the columns `group` (A, B, AB or O) and `count`.
 
 import numpy as np
 
-SPACES = {"alleles": "simplex"}  # the shares of A, B and O
+SPACES = {"alleles": "simplex"}
+LABELS = {"alleles": ["A", "B", "O"]}
 GROUPS = ["A", "B", "AB", "O"]
 
 
