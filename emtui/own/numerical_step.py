@@ -16,6 +16,7 @@ Height = Callable[[Params], float]
 _DROP = (
     1e-5  # in the height, over a difference's two steps: far above rounding, and still a parabola
 )
+_STEP = 1e-3  # in widths
 _FAR = 1e30  # stands for a height that cannot be had
 
 
@@ -38,7 +39,7 @@ class Surface:
         self, height: Height, blocks: Sequence[Block], params: Params, fixed: Collection[str] = ()
     ) -> None:
         self._height, self.coordinates = height, Coordinates(blocks, fixed, params)
-        self.here = self.coordinates.encode(params)
+        self._params, self.here = params, self.coordinates.encode(params)
 
     def at(self, point: Floats) -> float:
         """A trial point may be one that the user's code was never meant for."""
@@ -72,6 +73,21 @@ class Surface:
                 found[:, index] = step / reach, (ahead - behind) / 2 / reach
         return Slopes(*found)
 
+    def gradient(self, widths: Floats, point: Floats | None = None) -> Floats:
+        """For a move of one width. It is 0 where a step away there is no height."""
+        point, found = self.here if point is None else point, np.zeros(len(widths))
+        for index in np.flatnonzero(widths):
+            step = _STEP * widths * (np.arange(len(widths)) == index)
+            sides = self.at(point + step), self.at(point - step)
+            found[index] = (sides[0] - sides[1]) / (2 * _STEP) * (min(sides) > -_FAR)
+        return found
+
+    def by_block(self, values: Floats) -> dict[str, float]:
+        """The sum of a value for each coordinate."""
+        parts = self.coordinates.parts(self._params)
+        ends = np.cumsum([part.size for part in parts.values()])
+        return dict(zip(parts, map(np.sum, np.split(values, ends[:-1])), strict=True))
+
     def peak(self, enough: float = 1e-13, most: int = 200) -> Params:
         """Quasi-Newton climbs of at most `most` steps, each in the widths where it begins."""
         point, widths = self.here, None
@@ -90,19 +106,12 @@ class Surface:
     ) -> tuple[Floats, float]:
         from scipy.optimize import minimize
 
-        axes, top = np.diag(widths)[widths > 0], self.at(point)
-        step = max(1e-3, 1e-7 * math.sqrt(abs(top)))
-
-        def gradient(moved: Floats) -> Floats:
-            at = point + moved @ axes
-            sides = [self.at(at - each) - self.at(at + each) for each in step * axes]
-            return np.array(sides) / (2 * step)
-
+        top = self.at(point)
         found = minimize(
-            lambda moved: top - self.at(point + moved @ axes),
-            np.zeros(len(axes)),
-            jac=gradient,
+            lambda moved: top - self.at(point + moved * widths),
+            np.zeros(len(point)),
+            jac=lambda moved: -self.gradient(widths, point + moved * widths),
             method="L-BFGS-B",
             options={"gtol": math.sqrt(enough), "ftol": 1e-15 * abs(top), "maxiter": most},
         )
-        return (point + found.x @ axes, -found.fun) if found.fun < 0 else (point, 0.0)
+        return (point + found.x * widths, -found.fun) if found.fun < 0 else (point, 0.0)

@@ -1,0 +1,153 @@
+"""Judges one half-step of a user's model against the model's own log L and Q."""
+
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.core.text import listed, number, printable
+from emtui.core.views import letter
+from emtui.engine.params import GROUPS
+from emtui.engine.spaces import Params
+from emtui.own.numerical_step import Height, Surface
+from emtui.own.steps import Steps
+from emtui.own.verdict import Fault, Step
+
+# In log L. It is 1/200 of a standard error, which n − 1 for n passes up to 25,000 rows, and a
+# small ridge or a guard against dividing by zero does not.
+SLIGHT = 1e-5
+_SLIGHT_SHARE = 1e-4  # of a row
+_RUNAWAY = 1e5  # times larger or smaller, for a peak that is no peak
+
+
+class Miss(NamedTuple):
+    """A block that could climb further, with the others held."""
+
+    block: str
+    gain: float
+    entry: str  # the one that is furthest off
+    value: str
+    peak: str
+    endless: bool  # the height rises without limit
+
+
+def invalid_values(steps: Steps, params: Params, step: Step, round: int) -> Fault | None:
+    flaws = {name: space.flaw(params[name]) for name, space in steps.spaces.items()}
+    if not (blocks := tuple(filter(flaws.get, flaws))):
+        return None
+    flaw, heading = flaws[blocks[0]], "Start" if step == "start" else "M step"
+    hint = "look for 0 / 0, or a log or root below zero" if "NaN" in flaw else "check its formula"
+    return Fault(step, blocks, round, f"{heading}: `{blocks[0]}` {flaw}; {hint}.")
+
+
+def e_step_fault(steps: Steps, params: Params, round: int) -> Fault | None:
+    """Whether the bound that the E step makes touches log L."""
+    if not (steps.has_q and steps.code.has("e_step")):
+        return None
+    expected = steps.e_step(params)
+    if steps.has_joint:
+        words = _off_posterior(steps, expected, steps.posterior(params)[1])
+        return Fault("e_step", (), round, f"E step: {words}.") if words else None
+    q_function = partial(steps.q_function, expected)
+    if not math.isfinite(q_function(params)):
+        words = "E step: Q is not finite with what it returns; look for 0 / 0 or a log of zero."
+        return Fault("e_step", (), round, words)
+    if not (blocks := slopes_differ(steps, params, q_function, steps.log_likelihood)):
+        return None
+    words = (
+        f"E step: its bound cuts across log L along {names(blocks)}, where it should just touch. "
+        "Check the expected values; if they are right, check log_likelihood."
+    )
+    return Fault("e_step", blocks, round, words)
+
+
+def _off_posterior(steps: Steps, given: Floats, posterior: Floats) -> str:
+    errors, totals = np.abs(given - posterior), given.sum(1)
+    if (errors < _SLIGHT_SHARE).all():
+        return ""
+    if not np.isfinite(totals).all():
+        row = np.isfinite(totals).argmin() + 1
+        return f"row {row:,} is not finite; if its densities underflow, work in logs"
+    if abs(totals[row := np.abs(totals - 1).argmax()] - 1) > _SLIGHT_SHARE:
+        total = apart(totals[row], 1)[0]
+        return f"row {row + 1:,} sums to {total}, not 1; divide each row by its own total"
+    row, hidden = np.unravel_index(errors.argmax(), errors.shape)
+    named = steps.code.get("HIDDEN")
+    fits = isinstance(named, list | tuple) and len(named) == given.shape[1]
+    name = printable(str(named[hidden])) if fits else letter(int(hidden))
+    yours, right = apart(given[row, hidden], posterior[row, hidden])
+    return (
+        f"row {row + 1:,} gives {name} {yours}, but Bayes' rule gives {right}, so the bound misses "
+        "log L; check it against log_joint"
+    )
+
+
+def slopes_differ(steps: Steps, params: Params, one: Height, other: Height) -> tuple[str, ...]:
+    """The blocks along which two heights part company here."""
+    surface = Surface(one, steps.blocks, params)
+    slopes = surface.slopes()
+    between = Surface(lambda at: other(at) - one(at), steps.blocks, params)
+    widths = np.where(slopes.widths, slopes.widths, between.slopes().widths)
+    parting = np.abs(between.gradient(widths))
+    parting[parting < 1e-4 * np.abs(slopes.gradient)] = 0  # the error of a difference
+    return tuple(name for name, each in surface.by_block(parting**2 / 2).items() if each > SLIGHT)
+
+
+def misses(steps: Steps, height: Height, params: Params, old: Params) -> list[Miss]:
+    """The blocks that are off the peak of `height`, furthest first."""
+    every, found = {*params}, []
+    if math.isfinite(reached := height(params)):
+        surface = Surface(height, steps.blocks, params)
+        gains = surface.by_block(surface.slopes().gradient ** 2 / 2)
+        least = max(SLIGHT, 1e-3 * max(gains.values())) / 2
+        begins = {name: params for name, gain in gains.items() if gain > least}
+    else:  # so it has ruled out something that happened, and a climb must begin elsewhere
+        begins = {
+            name: old for name in params if not math.isfinite(height({**old, name: params[name]}))
+        }
+    for name, begin in begins.items():
+        peak = Surface(height, steps.blocks, begin, every - {name}).peak(most=60)
+        if not (gain := height(peak) - reached) <= SLIGHT:
+            found.append(_miss(steps, name, gain, params[name], peak[name], old[name]))
+    return sorted(found, key=lambda miss: -miss.gain)
+
+
+def _miss(steps: Steps, name: str, gain: float, value: Floats, peak: Floats, old: Floats) -> Miss:
+    block = next(each for each in steps.blocks if each.name == name)
+    sizes = np.abs(value) + np.abs(peak)
+    at = np.unravel_index((np.abs(value - peak) / (sizes + sizes.mean())).argmax(), value.shape)
+    places = [
+        letter(int(i)) if axis is GROUPS else axis[i]
+        for axis, i in zip(block.axes, at, strict=True)
+    ]
+    entry = f"`{name}`" + f"[{', '.join(places)}]" * (value.size > 1)
+    usual = np.abs([value, old])
+    endless = np.abs(peak).max() > _RUNAWAY * usual.max()
+    if block.space.limits == (0, np.inf):
+        endless |= gain > 1 and (peak < usual.min(0) / _RUNAWAY).any()
+    return Miss(name, gain, entry, *apart(value[at], peak[at]), bool(endless))
+
+
+def m_step_misses(steps: Steps, expected: Any, old: Params, new: Params) -> list[Miss]:
+    if not (steps.has_q and steps.code.has("m_step")):
+        return []
+    return misses(steps, partial(steps.q_function, expected), new, old)
+
+
+def m_step_fault(found: list[Miss], round: int) -> Fault:
+    first, blocks = found[0], tuple(miss.block for miss in found)
+    others = f" Check {names(blocks[1:])} too." * (len(blocks) > 1)
+    words = f"{first.entry} is {first.value}, but Q peaks at {first.peak}; check its formula."
+    return Fault("m_step", blocks, round, f"M step: {words}{others}")
+
+
+def names(blocks: tuple[str, ...]) -> str:
+    return listed(f"`{name}`" for name in blocks)
+
+
+def apart(one: float, other: float) -> tuple[str, str]:
+    """With three digits, or as many as tell them apart."""
+    digits = next((d for d in range(3, 12) if number(one, d) != number(other, d)), 3)
+    return number(one, digits), number(other, digits)
