@@ -98,9 +98,11 @@ def draw_sample(explorer: Explorer) -> None:
     rows = int(min(max(run.problem.model.weight, _FEWEST_DRAWN), _MOST_DRAWN))
     seed = run.problem.options.seed
     table, options = simulate(run.problem, run.scene.frame.params, rows, seed)
-    explorer.change(Setup(table, replace(options, n_init=None)).redrawn())
+    explorer.change(
+        Setup(table, replace(options, n_init=None), truth=run.scene.frame.params).redrawn()
+    )
     drew = f"Drew {counted(rows, 'row')} from the parameters that were on show."
-    explorer.say(f"{drew} The last column holds the truth.", "finish", "undo")
+    explorer.say(f"{drew} The true values stay beside the fit.", "finish", "undo")
 
 
 def while_unchanged(setup: Setup, job: Callable[..., object]) -> Callable[..., object]:

@@ -117,7 +117,7 @@ class Explorer:
             try:
                 problem = self.study.restricted(draft.problem) if self.study else draft.problem
                 start = draft.setup.start or first_start(problem.model, problem.options, rough=True)
-                run = Run(problem, start)
+                run = Run(problem, start, draft.setup.truth)
             except InputError as error:
                 if error.option in ("start", "fix") and field != "start" and self.run:
                     # The start was made for other data, as when a typed row brings a new level.

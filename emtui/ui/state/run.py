@@ -18,8 +18,8 @@ from emtui.problem.problem import Problem
 
 
 class Run:
-    def __init__(self, problem: Problem, start: Params) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, start: Params, truth: Params | None = None) -> None:
+        self.problem, self.truth = problem, truth
         self.search: Search | None = None
         self.attempt = 0  # which of the search's starts is on show
         self.winner = 0
@@ -37,7 +37,7 @@ class Run:
         """The same object for as long as it would look the same."""
         key = self.history, len(self.history), self.cursor
         if self._scene is None or self._scene[0] != key:
-            self._scene = key, Scene(self.problem, self.history, self.history[self.cursor])
+            self._scene = key, Scene(self.problem, self.history, self.history[self.cursor], self.truth)
         return self._scene[1]
 
     @property

@@ -32,6 +32,7 @@ class Setup:
     typed: bool = False  # these rows exist nowhere else
     read: Reader | None = None  # the same source under other reading options
     saved: Problem | None = None  # of a reopened fit, whose guesses are not made again
+    truth: Params | None = None  # the parameters that these rows were drawn from
 
     @staticmethod
     def empty() -> Setup:
@@ -81,7 +82,8 @@ class Setup:
             "row_weights",
             "variance_floor",
         }
-        return replace(self, options=options, start=None if redrawn else self.start)
+        truth = None if changed & _SHAPING else self.truth
+        return replace(self, options=options, start=None if redrawn else self.start, truth=truth)
 
     def with_start(self, problem: Problem, start: Params, pinned: Collection[str]) -> Setup:
         """The pinned blocks go into the options, so that they outlast an edit and can be saved."""
