@@ -1,12 +1,13 @@
 """Where a key or a paste goes (a dialog, a field or an action), and what each action does."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import get_args
 
 from textual import events
 
+from emtui.core.shells import unquoted_path
 from emtui.pictures.rows.views import RowOrder
 from emtui.render.lettering import ChartStyle
 from emtui.ui.dialogs import pages, paths
@@ -14,6 +15,7 @@ from emtui.ui.dialogs.comparison import compare, open_best
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.paths import open_named
 from emtui.ui.dialogs.preview import preview
+from emtui.ui.dialogs.saving import RESULTS, ROUNDS, Choice, Save, pictures
 from emtui.ui.dialogs.unsaved import Quitting, replacing_rows
 from emtui.ui.keymap import KEYS
 from emtui.ui.parts import AppParts
@@ -62,7 +64,7 @@ def _paste(ui: AppParts, text: str) -> None:
         box.cancel_all()
         ui.tutor.leave_if_no_table()
         # Dropping a file on a terminal pastes its path.
-        if len(lines) == 1 and os.path.isfile(path := lines[0].strip("'\"")):  # noqa: PTH113
+        if len(lines) == 1 and os.path.isfile(path := unquoted_path(lines[0])):  # noqa: PTH113
             replacing_rows(ui, lambda: open_named(ui, path))
         else:
             replacing_rows(ui, lambda: preview(ui, files.preview_paste, text))
@@ -81,11 +83,13 @@ def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
         "play": partial(ui.work, stepping.toggle_play),
         "finish": partial(ui.work, stepping.finish),
         "restart": edit(stepping.go_to_round, 0),
-        "draw": edit(editing.draw_start),
+        "draw": edit(stepping.new_start),
         "next_start": partial(ui.work, stepping.browse, 1),
         "previous_start": partial(ui.work, stepping.browse, -1),
         "stop": partial(_stop, ui),
-        **{f"pane_{key}": partial(panes.bring, key) for key in panes.by_key},
+        **{pane.action: partial(panes.bring, key) for key, pane in panes.by_key.items()},
+        "formula": partial(_toggle_formula, ui),
+        "close": panes.close,
         "next_pane": partial(panes.bring_next, 1),
         "previous_pane": partial(panes.bring_next, -1),
         "zoom": lambda: panes.zoom(not panes.zoomed),
@@ -112,7 +116,9 @@ def actions(ui: AppParts) -> dict[str, Callable[[], object]]:
         "lessons": ui.tutor.list_lessons,
         "new": partial(replacing_rows, ui, partial(_new_table, ui)),
         "preview": partial(preview, ui, files.preview_open_data),
-        "save": lambda: ui.dialogs.open(paths.Save(ui)),
+        "save": lambda: _save(ui, [*_results(ui), *_pictures(ui), *_rounds(ui)]),
+        "save_pane": lambda: _save(ui, _pictures(ui)),
+        "save_rounds": lambda: _save(ui, _rounds(ui)),
         "style": partial(_next_style, ui),
         "theme": ui.switch_theme,
         "palette": partial(_palette, ui),
@@ -130,8 +136,15 @@ def _stop(ui: AppParts) -> None:
         ui.say("Nothing is running.", "quit")
 
 
+def _toggle_formula(ui: AppParts) -> None:
+    if ui.panes.current.key == "formula" and not ui.tutor.lesson:
+        ui.panes.close()
+    else:
+        ui.panes.bring("formula")
+
+
 def _next_view(ui: AppParts) -> None:
-    """Of the pane in hand; from one of the inputs, of the model's picture."""
+    """Of the pane in hand; from one that has no others, of the model's picture."""
     key = ui.panes.current.key
     key = key if key in ui.latest.counts else "model"
     if ui.latest.counts.get(key, 1) < 2:
@@ -147,7 +160,7 @@ def _sort(ui: AppParts, by: RowOrder) -> None:
         ui.say("This model gives a row no density, so it cannot say which are unusual.")
         return
     ui.panes.bring("rows")
-    ui.panes.current.grid.go_to(0)
+    ui.panes.rows.go_to(0)
     already = ui.worker.picks.get("rows", 0) % count == by
     ui.worker.pick("rows", RowOrder.AS_READ if already else by)
 
@@ -162,6 +175,32 @@ def _new_table(ui: AppParts) -> None:
     ui.work(editing.new_table, manner="interrupts")
     ui.panes.bring("data")
     ui.panes.data.add()
+
+
+def _save(ui: AppParts, choices: Sequence[Choice]) -> None:
+    if choices:
+        ui.dialogs.open(Save(ui, choices))
+    else:
+        ui.say("There is nothing of that kind to save yet.")
+
+
+def _results(ui: AppParts) -> Sequence[Choice]:
+    page = ui.tutor.page
+    return RESULTS if page is None or (page.example and not page.restricts) else ()
+
+
+def _pictures(ui: AppParts) -> Sequence[Choice]:
+    if ui.tutor.lesson is None or ui.tutor.beside:
+        return pictures({ui.panes.current.key: ui.panes.current.view})
+    views = [figure.view for figure in ui.tutor.figures.boxes if figure.display]
+    return pictures(
+        {f"{ui.tutor.index + 1}{x}": view for x, view in zip("abcdef", views, strict=False)}
+    )
+
+
+def _rounds(ui: AppParts) -> Sequence[Choice]:
+    page = ui.tutor.page
+    return [ROUNDS] if ui.latest.scene and (page is None or page.example) else []
 
 
 def _next_style(ui: AppParts) -> None:

@@ -47,7 +47,8 @@ class ExplorerApp(App[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield self.bars.status
         yield Horizontal(self.tutor.figures, self.panes, id="middle")
-        yield from (self.tutor.panel, self.bars.narration, self.bars.footer, self.dialogs)
+        yield from (self.tutor.panel, self.bars.narration, self.bars.more, self.bars.footer)
+        yield self.dialogs
 
     def on_mount(self) -> None:
         self.tutor.resume()
@@ -87,10 +88,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.set_timer(2 * NOTICEABLE, self.bars.write)  # for work that reports no progress
 
     def opened(self) -> None:
-        """Other data has been opened, so nothing that pointed into the old may stay."""
-        for pane in self.panes.by_key.values():
-            pane.grid.go_to(0)
-            self.worker.pick(pane.key, 0)
+        self.panes.start_afresh()
 
     def say(self, text: str, *offered: str, warns: bool = False) -> None:
         self._own_remark = Remark(text, offered, warns)
@@ -118,7 +116,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         width, height = self.size
         self.screen.set_class(height < 10, "-tiny")
         self.screen.set_class(height >= 20 and width < 180, "-two-lines")
-        self.panes.lay_out()
+        self.panes.redraw()
         self.tutor.redraw()
         self.dialogs.redraw()
         self.bars.write()

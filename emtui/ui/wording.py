@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from emtui.core.shapes import shape_named
 from emtui.core.text import counted, number
 from emtui.core.views import Tone
-from emtui.options import spelled
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import score_text
 from emtui.problem.candidates import best
@@ -20,11 +19,15 @@ from emtui.ui.state.display import Display
 from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph, width_of
 
-# In the order shown, each with its rank: the highest go first on a narrow screen.
-_FOOTER = {"step": 1, "round": 4, "back": 2, "play": 5, "finish": 3, "restart": 10, "draw": 8}
-_FOOTER |= {"compare": 12, "intervals": 13, "view": 15, "zoom": 11, "examples": 14, "open": 7}
-_FOOTER |= {"save": 9, "lessons": 3, "palette": 11, "help": 0, "quit": 6}
-_STOPS = {"converged": "converged", "max_iter": "at max_iter", "fell": "fell"}
+# The footer's actions in the order shown, each with its rank: the highest go first when narrow.
+_ALWAYS = {"examples": 2, "lessons": 2, "open": 7, "palette": 9, "help": 0, "quit": 3}
+_AT_THE_START = {"step": 1, "round": 5, "play": 6, "finish": 2, "draw": 8}
+_ON_THE_WAY = {"step": 1, "round": 4, "back": 2, "play": 6, "finish": 2, "restart": 8}
+_AT_THE_END = {"back": 3, "restart": 2, "draw": 5, "compare": 6, "intervals": 6, "save": 2}
+_WITHOUT_A_RUN = {"add": 1, "model": 4, "undo": 3, "save": 5}
+_STOPS = {"converged": "converged", "max_iter": "out of rounds", "fell": "fell"}
+_HALVES = {"start": "a first guess", "E": "guessed what is hidden", "M": "refitted"}
+_SCORES = {"log L": "log-likelihood"}
 
 
 def hint(keys: str, label: str, action: str = "") -> Words:
@@ -49,10 +52,26 @@ def reworded(text: str) -> str:
 
 
 def footer(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> Words:
-    labels = {"play": "pause" if display.playing else "run"}
+    labels, ranks = {"play": "pause" if display.playing else "run"}, _WITHOUT_A_RUN
     if display.scene is not None:
-        labels["step"] = "M step" if display.scene.frame.step == "E" else "E step"
-    ranks = {"stop": 0} | _FOOTER if display.busy else _FOOTER
+        frame = display.scene.frame
+        labels["step"] = "M step" if frame.step == "E" else "E step"
+        ranks = _AT_THE_END if frame.stop else _ON_THE_WAY if frame.index else _AT_THE_START
+    if display.busy or display.playing:
+        ranks = {"stop": 0} | ranks if display.busy else ranks | {"play": 0}
+    return _offers(keymap, ranks | _ALWAYS, labels, width, style)
+
+
+def more(ui: Host, hidden: Sequence[str], can_close: bool, zoomed: bool, width: int) -> Words:
+    """The panes that are out of sight, and what can be done with the one in hand."""
+    ranks = {action: 1 if action in ("pane_bound", "formula") else 3 for action in hidden}
+    ranks |= {"view": 2, "zoom": 2} | ({"close": 2} if can_close else {})
+    return _offers(ui.keymap, ranks, {"zoom": "unzoom"} if zoomed else {}, width, ui.chart_style)
+
+
+def _offers(
+    keymap: Keymap, ranks: dict[str, int], labels: dict[str, str], width: int, style: ChartStyle
+) -> Words:
     parts = [(rank, offer(keymap, name, labels.get(name, ""))) for name, rank in ranks.items()]
     return fitted([part for part in parts if part[1]], width, style)
 
@@ -78,22 +97,26 @@ def status(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> W
     name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
     parts = [(9, [Phrase("emtui", "accent", True)]), (4, [Phrase(name, bold=True)])]
     if display.scene is not None:
-        parts += run_parts(display.scene)
+        parts += run_parts(display.scene, in_full=True)
         which, count = display.starts
-        parts.append((6 if count > 1 else 10, _pair("start", f"{which}/{count}")))
+        parts += [(6, _pair("start", f"{which} of {count}"))] * (count > 1)
     if display.notices:
         warnings = Phrase(f"! {counted(len(display.notices), 'warning')}", "bound", True)
         parts.append((3, [warnings._replace(action="warnings")]))
-    stop = display.scene.frame.stop if display.scene else None
-    state = "running" if display.playing else _STOPS.get(stop or "", "paused")
     if display.busy:
         parts.append((0, [Phrase(f"{display.busy}…", "accent", True)]))
     elif display.scene is not None:
-        parts.append((5, [Phrase(state, "faint" if state == "paused" else "accent")]))
-        if display.scene.frame.step == "M":
-            parts.append((7, _gain(display.scene)))
+        parts.append(_state(display.scene, display.playing))
         parts += _about_k(keymap, display, display.scene.problem)
     return fitted(parts, width, style)
+
+
+def _state(scene: Scene, playing: bool) -> tuple[int, Words]:
+    frame = scene.frame
+    if playing or frame.stop:
+        return 4, [Phrase(_STOPS.get(frame.stop or "", "running"), "accent")]
+    gain = f": better by {number(frame.gain, 3)}" if frame.step == "M" and frame.gain > 0 else ""
+    return 7, [Phrase(_HALVES[frame.step] + gain, "faint")]
 
 
 def _about_k(keymap: Keymap, display: Display, problem: Problem) -> list[tuple[int, Words]]:
@@ -118,24 +141,17 @@ def _about_k(keymap: Keymap, display: Display, problem: Problem) -> list[tuple[i
     return [(3, [Phrase(f"{words}: press {key}" if key else words, "accent", action="best_k")])]
 
 
-def run_parts(scene: Scene) -> list[tuple[int, Words]]:
+def run_parts(scene: Scene, in_full: bool = False) -> list[tuple[int, Words]]:
     problem, frame = scene.problem, scene.frame
-    score = as_shown(problem, frame.score)
+    name, score = problem.model.score_name, as_shown(problem, frame.score)
     now = Phrase(f"[{frame.step}]", "accent", True)
     e, m = (now if frame.step == half else Phrase(f" {half} ", "faint") for half in "EM")
     return [
         (8, [Phrase(problem.spec.title, "faint")]),
         (1, _pair("round", f"{frame.round:,}")),
         (2, [e, Phrase("▸", "faint"), m]),
-        (1, _pair(problem.model.score_name, score_text(score))),
+        (1, _pair(_SCORES.get(name, name) if in_full else name, score_text(score))),
     ]
-
-
-def _gain(scene: Scene) -> Words:
-    options, change = scene.problem.options, scene.frame.change
-    what = "change" if options.stop_on == "params" else "gain"
-    against = f" {'<' if change < options.tol else '≥'} tol {spelled(options.tol)}"
-    return [*_pair(what, number(change, 3)), Phrase(against, "faint")]
 
 
 def _pair(name: str, value: str) -> Words:

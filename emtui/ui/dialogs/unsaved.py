@@ -6,7 +6,7 @@ from functools import partial
 from emtui.core.text import counted
 from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
-from emtui.ui.dialogs.paths import Save
+from emtui.ui.dialogs.saving import Save
 from emtui.ui.parts import AppParts
 from emtui.ui.state import rescue
 from emtui.ui.state.rescue import Rescue, Typing

@@ -1,1 +1,1 @@
-"""The seven panes and their layout."""
+"""The panes and their layout."""

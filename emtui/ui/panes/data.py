@@ -1,11 +1,13 @@
 """The rows as they are, to be typed, edited and deleted."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-from emtui.core.table import Column, Table
-from emtui.core.text import counted, listed
-from emtui.core.views import Cell, Grid, Heading, Row, View
-from emtui.problem.names import unrounded
+from emtui.core.table import Table
+from emtui.core.text import listed
+from emtui.core.views import Grid, View
+from emtui.pictures.data_table import data_grid
+from emtui.problem.problem import Problem
 from emtui.readers.typed import parse_row, row_text
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import editing
@@ -13,7 +15,6 @@ from emtui.ui.state.display import Display
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.grid import GridView
 
-_MOST_COLUMNS = 30
 _EXAMPLES = "HTTHH, 7/10 or 2.5"
 
 
@@ -24,7 +25,7 @@ class DataPane(Pane):
     typed_index: int | None = None  # of the row in the field; None for a new one
 
     def view_of(self, display: Display) -> View:
-        return _listing(display.setup.table, self.size.width)
+        return _listing(display.setup.table, display.scene and display.scene.problem)
 
     def on_grid_view_selected(self, event: GridView.Selected) -> None:
         if event.index == len(self._table) and not (self.ui.dialogs.top or self.field):
@@ -77,31 +78,7 @@ class DataPane(Pane):
 
 
 @lru_cache(1)
-def _listing(table: Table, width: int) -> Grid:
-    columns = unrounded(table, table.columns[:_MOST_COLUMNS])
-    room = max((width - len(f"{len(table):,}") - 1) // max(len(columns), 1) - 1, 7)
-
-    def rows(first: int, stop: int) -> list[Row]:
-        return [
-            [f"{table.row_number(index):,}", *(_cell(column, index) for column in columns)]
-            if index < len(table)
-            else [Cell("+", "faint"), Cell("add", "faint")]
-            for index in range(first, stop)
-        ]
-
-    headings = [Heading(_abridged(x.name, room), "left" if x.levels else "right") for x in columns]
-    notes = () if len(table) else (f"Type rows such as {_EXAMPLES}, or paste a table.",)
-    title = f"Data: {counted(len(table), 'row')}"
-    return Grid(title, (Heading(""), *(headings or [Heading("")])), len(table) + 1, rows, (), notes)
-
-
-def _abridged(name: str, room: int) -> str:
-    """Both ends, since names such as sepal_length and sepal_width differ in the last."""
-    return name if len(name) <= room + 1 else f"{name[: room // 2]}…{name[-(room // 2) :]}"
-
-
-def _cell(column: Column, index: int) -> str | Cell:
-    value = column.values[index]
-    if not (text := column.name_of(value)):
-        return Cell("NA", "faint")
-    return text[:200] if column.levels or len(text) <= 9 else f"{value:.6g}"
+def _listing(table: Table, problem: Problem | None) -> Grid:
+    grid = data_grid(table, problem)
+    empty = f"Type rows such as {_EXAMPLES}, or paste a table."
+    return grid if len(table) else replace(grid, notes=(empty,))

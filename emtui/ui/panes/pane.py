@@ -1,25 +1,27 @@
 """What every pane does: show a view under a title, and answer the keys that depend on the pane."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from textual import events
 
-from emtui.core.views import Chart, View
+from emtui.core.views import Chart, Grid, Passage, View
 from emtui.ui import wording
 from emtui.ui.contracts import Host
+from emtui.ui.panes.tile import Tile
 from emtui.ui.state import editing, stepping
 from emtui.ui.state.display import Display
-from emtui.ui.widgets.box import ViewBox
 from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.lines import ActionClicked, Phrase, Words, action_at, fitted, width_of
 
 _TITLE_INDENT = 3  # cells of border before a title
+_TALLEST_PASSAGE = 24
+_NOTHING = Chart("")
 _EDITABLE = ("pane_data", "pane_start", "pane_settings")
 
 
-class Pane(ViewBox):
+class Pane(Tile):
     key: ClassVar[str]
     label: ClassVar[str]
     has_cursor: ClassVar[bool] = False
@@ -27,11 +29,35 @@ class Pane(ViewBox):
 
     def __init__(self, ui: Host) -> None:
         super().__init__(ui, self.key, cursor=self.has_cursor)
-        self.tabs: Sequence[Pane] = (self,)  # the panes that share its place
         self._title: Words = []
+        self._tallest: tuple[object, int] = None, 0
+
+    @property
+    def action(self) -> str:
+        """The one that brings it."""
+        return f"pane_{self.key}"
 
     def view_of(self, display: Display) -> View:
-        return display.views.get(self.key, Chart(self.label))
+        """One that has only just come into sight has no view yet."""
+        return display.views.get(self.key, _NOTHING)
+
+    def rows_needed(self, width: int) -> int | None:
+        """Never fewer than before for the same problem, lest panes jump at each half-step."""
+        if isinstance(self.view, Chart):
+            return None
+        scene = self.ui.latest.scene
+        key, rows = (width, scene and scene.problem), self.rows_filled(width) + 2
+        self._tallest = key, max(rows, self._tallest[1]) if key == self._tallest[0] else rows
+        return self._tallest[1]
+
+    def rows_filled(self, width: int) -> int:
+        if isinstance(self.view, Passage):
+            return len(self.view.lines(max(width - 4, 1), _TALLEST_PASSAGE))
+        return self.grid.rows_filled(width - 3)
+
+    def forget(self) -> None:
+        self.grid.go_to(0)
+        self.ui.worker.pick(self.key, 0)
 
     def redraw(self) -> None:
         self.present(self.view_of(self.ui.latest))
@@ -43,9 +69,6 @@ class Pane(ViewBox):
             offers = [*enumerate(wording.offer(self.ui.keymap, each) for each in self.offers)]
             below = self.border_text(fitted(offers, self.border_room, self.ui.chart_style))
         self.write_borders(self.border_text(self._title), below)
-
-    def on_resize(self) -> None:
-        self.redraw()
 
     def on_mouse_down(self) -> None:
         if not self.ui.dialogs.top:
@@ -65,10 +88,12 @@ class Pane(ViewBox):
         self.redraw()
 
     def move(self, where: str) -> None:
-        if not isinstance(self.view, Chart):
+        if isinstance(self.view, Grid):
             self.grid.move(where)
-        elif where in ("first", "last"):
+        elif isinstance(self.view, Chart) and where in ("first", "last"):
             self.ui.work(stepping.go_to_round, 0 if where == "first" else float("inf"))
+        else:
+            self.ui.panes.move_among_rows(where)
 
     def nudge(self, direction: int) -> None:
         self.ui.work(stepping.move, 0, direction)
@@ -97,7 +122,7 @@ class Pane(ViewBox):
         self.ui.work(job, *arguments, failed=failed, manner="interrupts", **handling)
 
     def _titled(self) -> Words:
-        """Its own title among its tabs' labels, with less of each as width runs short."""
+        """Its key and its title, with less of that as width runs short."""
         count = self.ui.latest.counts.get(self.key, 1)
         which = self.ui.worker.picks.get(self.key, 0) % max(count, 1) + 1
         key = self.ui.keymap.first("view")
@@ -105,23 +130,12 @@ class Pane(ViewBox):
         full = self.view.title or self.label
         short = full.partition(":")[0]
         for title, tail in (full, pages), (full, ""), (short, pages), (self.label, pages):
-            words = self._tabbed(title, tail)
+            words = self._headed(title, tail)
             if width_of(words, self.ui.chart_style) <= self.border_room:
                 return words
-        return self._tabbed(self.label, "")
+        return self._headed(self.label, "")
 
-    def _tabbed(self, title: str, pages: str) -> Words:
-        words: Words = []
-        for tab in self.tabs:
-            action = f"pane_{tab.key}"
-            digit = self.ui.keymap.first(action)
-            if tab is self:
-                text = f"[{digit} {title}]" if len(self.tabs) > 1 else f"{digit} {title}"
-                current = self.has_class("-current")
-                reverse = current and self.app.no_color
-                name = Phrase(text, "accent" if current else "main", True, reverse)
-                words += [name, Phrase(pages, "faint", action="view")]
-            else:
-                words.append(Phrase(f"{digit} {tab.label}", "faint", action=action))
-            words.append(Phrase(" "))
-        return words[:-1]
+    def _headed(self, title: str, pages: str) -> Words:
+        current, text = self.has_class("-current"), f"{self.ui.keymap.first(self.action)} {title}"
+        name = Phrase(text, "accent" if current else "main", True, current and self.app.no_color)
+        return [name, Phrase(pages, "faint", action="view")]

@@ -1,4 +1,4 @@
-"""The panes that show the run: the bound, the score, the rows and the model."""
+"""The panes that show the run: the bound, the score, the rows, the model and the formula."""
 
 import numpy as np
 
@@ -7,13 +7,22 @@ from emtui.pictures.model.handles import row_near
 from emtui.pictures.rows.views import RowOrder, row_order, row_order_count
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import stepping
+from emtui.ui.state.display import CURSOR
 from emtui.ui.state.explorer import Explorer
 from emtui.ui.widgets.chart import ChartView
+from emtui.ui.widgets.grid import GridView
+
+_WORKED_ROWS = 5  # for the heading, the sums and the notes that the M step will bring
 
 
 class BoundPane(Pane):
     key, label = "bound", "Bound"
     offers = ("view",)  # under the findings
+
+    def rows_needed(self, width: int) -> int | None:
+        """The findings are the largest pane, however short."""
+        rows = super().rows_needed(width)
+        return rows and max(rows, self.app.size.height // 3)
 
     def while_dragged(self, held: Chart, latest: View) -> View:
         """Only the mark moves, since each new start would draw another curve under it."""
@@ -51,3 +60,34 @@ class RowsPane(Pane):
     key, label = "rows", "Responsibilities"
     has_cursor = True
     offers = ("sort", "unusual")
+
+    def rows_filled(self, width: int) -> int:
+        return max(super().rows_filled(width), self.grid.grid.length + _WORKED_ROWS)
+
+    def move(self, where: str) -> None:
+        self.grid.move(where)
+        self._tell_cursor()
+
+    def go_to(self, index: int) -> None:
+        self.grid.go_to(index)
+        self._tell_cursor()
+
+    def forget(self) -> None:
+        super().forget()
+        self._tell_cursor()
+
+    def on_grid_view_selected(self, event: GridView.Selected) -> None:
+        self._tell_cursor()
+
+    def _tell_cursor(self) -> None:
+        """The formula and the narration work the row that it is on."""
+        self.ui.worker.pick(CURSOR, self.grid.cursor or 0)
+
+
+class FormulaPane(Pane):
+    key, label = "formula", "Formula"
+    offers = ("down", "up")
+
+    @property
+    def action(self) -> str:
+        return "formula"

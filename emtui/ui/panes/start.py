@@ -6,17 +6,15 @@ from functools import lru_cache
 
 from emtui.core.errors import InputError
 from emtui.core.parsing import real
-from emtui.core.text import number
-from emtui.core.views import Cell, Grid, Heading, Row, View
+from emtui.core.views import Grid, View
+from emtui.pictures.parameter_table import parameters_grid
 from emtui.pictures.parameters import Entry, entries, value_of
-from emtui.pictures.scene import Scene
-from emtui.pictures.words import scientific
 from emtui.ui.panes.pane import Pane
 from emtui.ui.state import editing
 from emtui.ui.state.display import Display
 from emtui.ui.widgets.field import Field
 
-_HEADINGS = (Heading("", "left"), Heading("start"), Heading("now"), Heading("move", spare=1))
+_listing = lru_cache(1)(parameters_grid)
 
 
 class StartPane(Pane):
@@ -62,31 +60,3 @@ class StartPane(Pane):
     def _change(self, job: Callable[..., object], *arguments: object) -> None:
         checked = editing.while_unchanged(self.ui.latest.setup, job)
         self.ui.work(checked, *arguments, manner="interrupts")
-
-
-def _short(value: float) -> str:
-    """About six characters, so that the labels keep their room."""
-    if 0 < abs(value) < 0.1:
-        return f"{value:.3f}" if abs(value) >= 0.01 else scientific(value)
-    return number(value, 4 if 1 <= abs(value) < 1e9 else 3)
-
-
-@lru_cache(1)
-def _listing(scene: Scene) -> Grid:
-    problem, frame, start = scene.problem, scene.frame, scene.history.params(0)
-
-    def row(entry: Entry) -> Row:
-        first, now = (value_of(problem, params, entry) for params in (start, frame.params))
-        values = entry.label, Cell(_short(first), "faint"), _short(now)
-        if entry.block in problem.options.fix:
-            return entry.label, Cell(_short(first), "faint"), Cell("locked", "bound")
-        if frame.step != "M" or frame.q_params is None:
-            return values
-        move = now - value_of(problem, frame.q_params, entry)
-        return *values, Cell("+" * (move > 0) + _short(move), "faint")
-
-    def rows(first: int, stop: int) -> list[Row]:
-        return [row(listed[index]) for index in range(first, stop)]
-
-    listed = entries(problem)
-    return Grid("Start and parameters", _HEADINGS, len(listed), rows)

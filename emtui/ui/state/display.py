@@ -12,7 +12,7 @@ from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.narration import narration
 from emtui.pictures.progress import score_view, score_view_count
-from emtui.pictures.rows.views import RowOrder, row_order_count, rows_view
+from emtui.pictures.rows.views import RowOrder, row_order, row_order_count, rows_view
 from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
 from emtui.reports.findings import pane_grid
@@ -24,12 +24,20 @@ from emtui.ui.state.run import Run
 from emtui.ui.state.setup import Setup
 
 _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "model": "Model"}
+_TITLES |= {"formula": "Formula"}
 # In the seconds of `Model.cost`: under this, a bound is drawn before anything is shown.
 _QUICK_PASS = 0.0005
 _FINDINGS = -1  # as a view of the bound's pane
 
 Picks = Mapping[str, int]  # which view each pane shows; for the rows, a RowOrder
 PANES_IN_SIGHT = "beside"  # a pick that is 1 while a lesson shares the screen with a pane
+CURSOR = "cursor"  # a pick: its place among the rows, as they are sorted
+ON_REQUEST = ("bound", "score", "formula")  # panes whose views are made only while in sight
+
+
+def in_sight(pane: str) -> str:
+    """The pick that is 1 while one of those is."""
+    return f"{pane} in sight"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +58,8 @@ class Display:
     offer: Comparison | None = None
     lesson: Showing | None = None
     has_findings: bool = False  # in the bound's pane
+    leads_with_findings: bool = False  # the run has ended, on someone's own rows
+    story: tuple[str, ...] = ()  # a title, and what is seen, hidden and asked
 
 
 class DisplayMaker:
@@ -82,15 +92,18 @@ class DisplayMaker:
             views = {pane: Chart(title, note=why) for pane, title in _TITLES.items()}
             remark = explorer.remark if explorer.remark.text else Remark(why, ("add", "open"))
             return replace(display, views=views, remark=remark)
+        pages = _bound_pages(explorer, run)
         counts = {
-            "bound": len(_bound_pages(explorer, run)),
+            "bound": len(pages),
             "score": score_view_count(run.scene, run.search),
             "rows": row_order_count(run.problem),
             "model": model_view_count(run.problem),
         }
         which = {pane: picks.get(pane, 0) % max(count, 1) for pane, count in counts.items()}
-        which["bound"] = _bound_pages(explorer, run)[which["bound"]]
-        drawn = self._views(explorer, run, which)
+        which["bound"] = pages[which["bound"]]
+        which["formula"] = row = _row_at(run.scene, RowOrder(which["rows"]), picks.get(CURSOR, 0))
+        wanted = {pane: page for pane, page in which.items() if _shown(pane, picks)}
+        drawn = self._views(explorer, run, wanted)
         if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
             drawn["score"] = starts_chart(run.problem, list(explorer.watcher.attempts), 0)
         speaks = explorer.remark.text or explorer.study
@@ -100,14 +113,18 @@ class DisplayMaker:
             starts=(run.attempt + 1, len(run.search.attempts) if run.search else 1),
             views=drawn,
             counts=counts,
-            remark=explorer.remark if speaks else _narrated(run, self._step_key),
+            remark=explorer.remark if speaks else _narrated(run, self._step_key, row),
             notices=run.notices,
             has_findings=which["bound"] == _FINDINGS,
+            leads_with_findings=pages[0] == _FINDINGS,
+            story=_story(explorer, run),
         )
 
     def refine(self, explorer: Explorer, picks: Picks, halted: Callable[[], bool]) -> bool:
         """Take a slow bound one stage further: coarse, then fine. False if nothing came of it."""
         if (run := explorer.run) is None or _panes_hidden(explorer, picks):
+            return False
+        if not _shown("bound", picks):
             return False
         pages = _bound_pages(explorer, run)
         if (page := pages[picks.get("bound", 0) % len(pages)]) == _FINDINGS:
@@ -138,20 +155,21 @@ class DisplayMaker:
             "model": lambda: model_view(scene, which["model"]),
             "score": lambda: score_view(scene, which["score"], run.search),
             "rows": lambda: rows_view(scene, RowOrder(which["rows"])),
+            "formula": lambda: formula_view(scene, which["formula"]),
         }
-        if which["bound"] == _FINDINGS:
+        if which.get("bound") == _FINDINGS:
             makers["bound"] = lambda: _findings(explorer)
         elif run.problem.model.cost < _QUICK_PASS:
             makers["bound"] = lambda: bound_view(scene, which["bound"], False, bool)
             self._bound_is_fine = True
         views: dict[str, View] = {}
-        for pane, title in _TITLES.items():
-            key, (made_for, view) = (scene, which[pane]), self._made.get(pane, (None, None))
+        for pane, page in which.items():
+            key, (made_for, view) = (scene, page), self._made.get(pane, (None, None))
             if made_for != key:
                 view = _drawn(pane, makers[pane]) if pane in makers else None
                 if view is not None:
                     self._made[pane] = key, view
-            views[pane] = view or Chart(title, note="Working it out…")
+            views[pane] = view or Chart(_TITLES[pane], note="Working it out…")
         return views
 
 
@@ -166,6 +184,19 @@ def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
 def _findings(explorer: Explorer) -> View | None:
     fit = current_fit(explorer)
     return None if fit is None else pane_grid(fit)
+
+
+def _story(explorer: Explorer, run: Run) -> tuple[str, ...]:
+    return ()
+
+
+def _row_at(scene: Scene, by: RowOrder, place: int) -> int:
+    place = min(place, len(scene.problem.table) - 1)
+    return int(row_order(scene, by)[place]) if by else place
+
+
+def _shown(pane: str, picks: Picks) -> bool:
+    return pane not in ON_REQUEST or bool(picks.get(in_sight(pane)))
 
 
 def _panes_hidden(explorer: Explorer, picks: Picks) -> bool:
@@ -184,7 +215,7 @@ def unexpected(error: Exception) -> str:
     return f"Unexpected error ({type(error).__name__}: {error}). Your data is unchanged."
 
 
-def _narrated(run: Run, step_key: str) -> Remark:
+def _narrated(run: Run, step_key: str, row: int) -> Remark:
     if run.stopped and run.notices:
         return Remark(run.notices[0].message, ("warnings",), warns=True)
     text = narration(run.scene, step_key)

@@ -148,8 +148,6 @@ def write(explorer: Explorer, name: str, overwrite: bool) -> list[Path]:
     names = [name]
     if name.endswith(EVERY):
         names = [name.removesuffix(EVERY) + output.ending for output in OUTPUTS.values()]
-    elif Path(name).suffix.lower() not in OUTPUTS:
-        raise InputError(f"end the name with one of {', '.join([*OUTPUTS, EVERY])}")
     paths = [Path(each).expanduser() for each in names]
     for path in paths:
         check_output(path, explorer.setup.origin)

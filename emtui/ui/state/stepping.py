@@ -1,6 +1,7 @@
 """Jobs that move along a run or among its starts."""
 
 from emtui.engine.diagnose import agreement
+from emtui.ui.state import editing
 from emtui.ui.state.explorer import Explorer
 
 _ROUNDS_IN_HALVES = 8  # that running shows before it picks up speed
@@ -11,6 +12,12 @@ def move(explorer: Explorer, half_steps: int = 0, rounds: int = 0) -> None:
     if rounds:
         run.rounds(rounds)
     run.half_steps(half_steps)
+
+
+def new_start(explorer: Explorer) -> None:
+    editing.draw_start(explorer)
+    if explorer.run is not None:
+        explorer.say("A random start has replaced the one before.", "undo", "step")
 
 
 def go_to_round(explorer: Explorer, round: float) -> None:

@@ -1,4 +1,4 @@
-"""The three bars around the panes: the status, the narration and the footer."""
+"""The bars around the panes: the status, the narration and the footer."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Lines, Words
 
 _ROOM_FOR_ERRORS = 5  # rows of a pane
+_TWO_LINES = 18  # rows of the terminal, for the footer to have as many
 _FIELD_HINTS = (("enter", "keep"), ("esc", "close"), ("ctrl+u", "clear"))
 
 
@@ -16,11 +17,14 @@ class Bars:
         self.ui = ui
         self.status, self.footer = Lines(id="status"), Lines(id="footer")
         self.narration = Lines(id="narration")
+        self.more = Lines(id="more")  # the footer's upper line, of panes and views
 
     def write(self) -> None:
         self.status.show(self._status)
         self.narration.display = self.ui.tutor.lesson is None or bool(self.ui.remark.text)
         self.narration.show(self._narration)
+        self.more.display = self.ui.tutor.lesson is None and self.more.app.size.height >= _TWO_LINES
+        self.more.show(self._more)
         self.footer.show(self._footer)
 
     def _status(self, width: int) -> list[Words]:
@@ -40,6 +44,13 @@ class Bars:
             remark = Remark(pane.field.error, warns=True)
         return wording.narration(ui, remark, width, self.narration.size.height)
 
+    def _more(self, width: int) -> list[Words]:
+        ui, panes = self.ui, self.ui.panes
+        if ui.dialogs.top or panes.current.field:
+            return []
+        hidden = [pane.action for pane in panes.out_of_sight]
+        return [wording.more(ui, hidden, panes.can_close, panes.zoomed, width)]
+
     def _footer(self, width: int) -> list[Words]:
         ui, dialog, tutor = self.ui, self.ui.dialogs.top, self.ui.tutor
         if ui.dialogs.in_row_field if dialog else ui.panes.current.field:
@@ -47,5 +58,9 @@ class Bars:
         if dialog:
             return [wording.hints(dialog.hints, width, ui.chart_style)]
         if showing := tutor.showing:
-            return [lesson_wording.footer(ui, showing.study, tutor.beside, tutor.cramped, width)]
+            return [
+                lesson_wording.footer(
+                    ui, showing.study, tutor.beside, tutor.cramped, width, tutor.form
+                )
+            ]
         return [wording.footer(ui.keymap, ui.latest, width, ui.chart_style)]

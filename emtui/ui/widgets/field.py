@@ -61,8 +61,8 @@ class Field:
             case "ctrl+k":
                 self._join(before, "")
             case "ctrl+w":
-                stem = before.rstrip(" /")
-                self._join(stem[: max(stem.rfind(" "), stem.rfind("/")) + 1], after)
+                stem = before.rstrip(" /\\")
+                self._join(stem[: max(map(stem.rfind, " /\\")) + 1], after)
             case _ if key == "space" or len(key) == 1:
                 self.insert(" " if key == "space" else key)
 

@@ -89,6 +89,12 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         else:
             self.go_to(self.cursor + rows)
 
+    def rows_filled(self, width: int) -> int:
+        """The height that would show all of it."""
+        grid = self.grid
+        notes = sum(len(wrapped(note, max(width - 1, 1), self.chart_style)) for note in grid.notes)
+        return has_headings(grid) + grid.length + len(grid.totals) + notes + bool(notes)
+
     def on_resize(self) -> None:
         self._fit_scrolling()
 
@@ -145,7 +151,7 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         rows, style, palette = self._fetched[1], self.chart_style, palette_of(self)
         width = self.scrollable_content_region.width
         self._widths = measure(grid, rows, style, self._widths)
-        layout = fit(grid, self._widths, width, style)
+        layout = fit(grid, self._widths, width, style, not self.app.no_color)
         lines = [row_line(heading_row(grid), layout, palette, bold=True)] * parts.heading
         for index, row in enumerate(rows, first):
             line = row_line(row, layout, palette)

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from rich.segment import Segment
-
 from emtui.core.views import Passage
-from emtui.render.lettering import Line, shown, styled
+from emtui.render.lettering import Line
+from emtui.render.passage import passage_lines
 from emtui.ui.themes import palette_of
 from emtui.ui.widgets.lines import LineWidget
 
@@ -21,21 +20,7 @@ class PassageView(LineWidget):
         self.refresh()
 
     def draw(self) -> Sequence[Line]:
-        key = passage, size, style, palette = (
-            self.passage,
-            self.size,
-            self.chart_style,
-            palette_of(self),
-        )
+        key = self.passage, self.size, self.chart_style, palette_of(self)
         if key != self._drawn[0]:
-            self._drawn = (
-                key,
-                [
-                    [
-                        Segment(shown(cell.text, style), styled(palette.colour(cell.tone)))
-                        for cell in line
-                    ]
-                    for line in passage.lines(*size)
-                ],
-            )
+            self._drawn = key, passage_lines(self.passage, *self.size, *key[2:])
         return self._drawn[1]

@@ -1,0 +1,88 @@
+"""Where the open panes go at each size. They always read in the order of their digits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual.geometry import Size
+
+from emtui.ui.panes.tiling import Beside, Need, Plan, Stacked
+
+INPUTS = ("data", "start", "settings")
+ALWAYS = ("model", "rows")  # open from the first
+
+_CHARTS = ("bound", "score")
+_WIDE, _NARROW = (110, 28), (70, 18)  # the least columns and rows of each layout
+_THREE_COLUMNS = 170
+_INPUT_COLUMNS = 32, 46  # the fewest and the most
+_STORY_ROWS = 14  # the least for the story to stand over a lone pane
+_UNDER_FINDINGS = 11  # the least rows that are worth giving to other panes
+
+
+@dataclass(frozen=True)
+class Room:
+    """The terminal, and the part of its height that the panes have."""
+
+    terminal: Size
+    height: int
+
+    @property
+    def wide(self) -> bool:
+        return self.terminal.width >= _WIDE[0] and self.terminal.height >= _WIDE[1]
+
+    @property
+    def several(self) -> bool:
+        return self.terminal.width >= _NARROW[0] and self.terminal.height >= _NARROW[1]
+
+
+def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings: bool) -> Plan:
+    """`keys` are the open panes, the last used first. With `findings`, the bound's holds them."""
+    width = room.terminal.width
+    if findings and room.several:
+        rest = room.height - (need("bound", width) or room.height)
+        if room.wide and rest >= _UNDER_FINDINGS:
+            others = _run([key for key in keys if key not in _CHARTS], width)
+            return _with_inputs(Stacked(("bound", others), whole="bound"), keys, width)
+        if keys[0] == "bound":
+            return "bound"
+    if not room.several:
+        plan: Plan = keys[0]
+    elif not room.wide:
+        plan = _narrow(keys)
+    elif len(keys) == len(ALWAYS) and 2 * (need("rows", width // 2) or 0) < room.height:
+        return Stacked((Beside(("story", "rows")) if story else "rows", "model"))
+    else:
+        plan = _with_inputs(_run(keys, width), keys, width)
+    return Stacked(("story", plan), whole="story") if story and room.height >= _STORY_ROWS else plan
+
+
+def _run(keys: Sequence[str], width: int) -> Plan:
+    charts = [key for key in keys if key in _CHARTS]
+    if "formula" in keys:
+        worked = Stacked(("rows", "formula"), whole="formula")
+        if not charts:
+            return Beside((worked, "model"), (3, 2))
+        if width >= _THREE_COLUMNS and len(charts) > 1:
+            return Beside((Stacked(_CHARTS), worked, "model"), (3, 4, 3))
+        return Beside((Stacked((charts[0], "model")), worked), (2, 3))
+    if len(charts) > 1:
+        return Stacked((Beside(_CHARTS), Beside(("rows", "model"))))
+    return Beside((Stacked((*charts, "rows")), "model"))
+
+
+def _with_inputs(plan: Plan, keys: Sequence[str], width: int) -> Plan:
+    if not {*keys} & {*INPUTS}:
+        return plan
+    columns = min(max(width // 4, _INPUT_COLUMNS[0]), _INPUT_COLUMNS[1])
+    return Beside((Stacked(INPUTS), plan), (columns, width - columns))
+
+
+def _narrow(keys: Sequence[str]) -> Plan:
+    """Room for the formula, or else for one input and one chart."""
+    if next(key for key in keys if key != "rows") == "formula":
+        return Stacked(("rows", "formula"), whole="formula")
+    given, chart = ([key for key in keys if key in kind][:1] for kind in (INPUTS, _CHARTS))
+    if given and chart:
+        return Stacked((Beside((*given, *chart)), Beside(("rows", "model"))))
+    if chart:
+        return Beside((*chart, Stacked(("rows", "model"))))
+    return Beside((Stacked((*given, "rows")), "model"), (11, 9))
