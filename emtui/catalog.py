@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
 from emtui.core import parsing
+from emtui.core.own_name import OwnName
 from emtui.core.shapes import distinct_shapes, shape_named
 
 # Options that name a column which stands beside the modelled ones, and then all that name one.
@@ -22,7 +23,7 @@ ROLES = (*SIDE_ROLES, "text")
 class Structure:
     """How the groups are hidden. Code is named as "module:name", so that none is imported yet."""
 
-    builder: str  # the Model, which takes (family, data, k, e_step)
+    builder: str  # the Model, which takes (family, data, k, e_step), or (data, k, options) alone
     pictures: str  # how it is drawn and narrated
     group_noun: str = "group"
     row_noun: str = "row"
@@ -33,9 +34,11 @@ class Structure:
     only_k: int = 0  # where the user has no groups to count
     most_groups: float = math.inf
     k_assumed: str = ""  # why BIC cannot choose k, where it cannot
+    settle: str = "emtui.problem.guesses.settling:settle"  # takes (table, options)
     data: str = "emtui.problem.select:select"  # takes (table, spec, roles, known levels)
-    draw: str = "emtui.problem.simulate:draw_groups"
+    draw: str = "emtui.problem.simulate:draw_groups"  # empty if it cannot make up rows
     estimates: str = "emtui.reports.estimates:by_group"
+    errors: str = "emtui.reports.estimates:errors_by_group"
     findings: str = "emtui.findings.groups:of_groups"  # takes (problem, params)
     # Columns that --out adds. Responsibilities are named by the prefix and the group.
     label_column: str = "label"
@@ -96,6 +99,18 @@ LDA = Structure(
     confidence_column="",
     responsibility_prefix="share",
 )
+OWN = Structure(
+    "emtui.problem.own:own_model",
+    "emtui.pictures.own:OWN",
+    options=("k",),
+    variances=False,
+    settle="emtui.problem.own:settle",
+    data="emtui.problem.own:select",
+    draw="",
+    estimates="emtui.reports.blocks:by_block",
+    errors="emtui.reports.blocks:errors_by_block",
+    findings="emtui.findings.groups:of_any_groups",
+)
 
 
 Cells = Literal["number", "amount", "count", "outcome", "level", "any", "answer", "rating", "words"]
@@ -108,7 +123,7 @@ class ModelSpec:
 
     title: str
     structure: Structure
-    family: str  # "module:name" of a callable that takes (data, k, options)
+    family: str  # "module:name" of a callable that takes (data, k, options); empty if it has none
     cells: Cells  # of the columns that it models; for a regression, of the target
     needs: Literal["", "trials", "target"] = ""
     takes: tuple[str, ...] = ()  # further options that it can do without
@@ -123,7 +138,7 @@ class ModelSpec:
     def options(self) -> set[str]:
         """Those that it takes, of the options that only some models do."""
         floored = self.cells in (*_MEASURED, "any") and self.structure.variances
-        own = {"covariance": self.shaped, "variance_floor": floored}
+        own = {"covariance": self.shaped, "variance_floor": floored, "row_weights": self.family}
         return {*self.structure.options, *self.roles, *self.takes, *filter(own.get, own)}
 
     @property
@@ -260,6 +275,16 @@ class Kind(NamedTuple):
         return self.family + at
 
 
+def spec_of(model: str | None) -> ModelSpec | None:
+    """Of whatever `Options.model` holds. None while that is left to emtui."""
+    if not isinstance(model, OwnName):
+        return MODELS.get(model or "")
+    structure = replace(OWN, options=(), only_k=model.only_k) if model.only_k else OWN
+    if not model.has_groups:
+        structure = replace(structure, group_noun="component")
+    return ModelSpec(f"Model {model.short}", structure, "", "any")
+
+
 def applies(option: str, spec: ModelSpec) -> bool:
     """Whether a model has any use for an option."""
     return option in spec.options or all(option not in each.options for each in MODELS.values())
@@ -271,6 +296,7 @@ class Example:
     file: str
     options: dict[str, Any]
     story: str = ""  # in a line: what is seen, what is hidden and what is asked
+    nouns: tuple[str, ...] = ()  # what a row is, and what a group is
 
     def read(self) -> bytes:
         return (files("emtui_data") / "examples" / self.file).read_bytes()
@@ -280,8 +306,8 @@ class Example:
 def examples() -> dict[str, Example]:
     entries = tomllib.loads((files("emtui_data") / "examples.toml").read_text("utf-8"))
     return {
-        name: Example(entry.pop("title"), entry.pop("file"), entry, entry.pop("story", ""))
-        for name, entry in entries.items()
+        name: Example(x.pop("title"), x.pop("file"), x, x.pop("story", ""), (*x.pop("nouns", ()),))
+        for name, x in entries.items()
     }
 
 

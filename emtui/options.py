@@ -1,13 +1,15 @@
 """Each option once. It becomes a flag, a field on the screen and a Python keyword."""
 
 import difflib
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from emtui.catalog import MODELS, POINT_MASS, Kind
+from emtui.catalog import MODELS, POINT_MASS, Kind, ModelSpec, spec_of
 from emtui.core import parsing as parse
 from emtui.core.errors import InputError
+from emtui.core.own_name import CLASSICS, OwnName
 from emtui.core.shapes import SHAPES, WORDS
 
 DEFAULT_TOL = 1e-6
@@ -39,7 +41,16 @@ def _column(help: str) -> Any:
 
 
 def _model(name: object) -> str:
-    return parse.one_of(tuple(MODELS))(name)
+    if isinstance(name, OwnName):
+        return name
+    if not isinstance(name, str) or name.strip().lower().endswith(".py"):
+        if not isinstance(name, str | os.PathLike) and not hasattr(name, "start"):
+            raise ValueError(f"must be a name, a path, or an object with `start`, not {name!r:.60}")
+        return OwnName.given(name.strip() if isinstance(name, str) else name)
+    if (word := name.strip().lower()) not in (*MODELS, *CLASSICS):
+        names = ", ".join([*MODELS, *CLASSICS])
+        raise ValueError(f"must be one of {names} or a .py file, not '{name}'")
+    return word if word in MODELS else OwnName.given(word)
 
 
 def _kind(name: object) -> str:
@@ -66,7 +77,7 @@ class Options:
     """None leaves the choice to emtui."""
 
     model: str | None = _option(None, "model", _model, "NAME",
-        "What to fit; suggested from the columns if left out")
+        "What to fit, or your own FILE.py; suggested from the columns if left out")
     k: int | range | None = _option(None, "model", parse.counts(MOST_GROUPS), "K",
         "Groups, states or topics. BIC picks from a range such as 1-6, or from 1-9 if left out")
     columns: tuple[str, ...] | None = _option(None, "model", parse.names, "A,B",
@@ -136,6 +147,21 @@ class Options:
     encoding: str | None = _option(None, "reading", str, "NAME", "The file's text encoding")
     # fmt: on
 
+    @staticmethod
+    def stored(values: Mapping[str, object]) -> Options:
+        """From a file, which anyone may have written, and so whose model is never one to run."""
+        model = values.get("model")
+        if model is not None and model not in (*MODELS, *CLASSICS):
+            values = {**values, "model": OwnName(model)}
+        return Options().changed(**values)
+
+    @property
+    def spec(self) -> ModelSpec:
+        """Once the model is settled."""
+        spec = spec_of(self.model)
+        assert spec is not None
+        return spec
+
     def changed(self, **given: object) -> Options:
         """A copy with some options set, from text or from values. None restores a default."""
         return replace(self, **{name: _parsed(name, value) for name, value in given.items()})
@@ -154,7 +180,7 @@ def flag(name: str) -> str:
 
 
 def choices(name: str) -> tuple[str, ...]:
-    return {"model": (*MODELS,), "covariance": (*SHAPES,)}.get(name) or OPTIONS[name].choices
+    return {"model": (*MODELS, *CLASSICS), "covariance": (*SHAPES,)}.get(name) or OPTIONS[name].choices
 
 
 def spelled(value: object) -> str:

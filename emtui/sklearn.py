@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emtui import api
-from emtui.catalog import MODELS, ROLES
+from emtui.catalog import ROLES
 from emtui.columns.missing_codes import could_be_code
 from emtui.core.arrays import Floats
 from emtui.core.errors import InputError
@@ -67,7 +67,7 @@ class EMModel(DensityMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         given = self._given()
         asked = Options().changed(**given)
-        spec = MODELS[str(asked.model)]
+        spec = asked.spec
         self._from_y = _FROM_Y.intersection(spec.roles) - {*given}
         wants, beside = WANTS[spec.wants], {*ROLES, "covariates", "exclude", "columns"} & {*given}
         self._takes_text = bool(wants.text or wants.predicts or beside)

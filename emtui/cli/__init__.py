@@ -18,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Imports and repaints make many objects and few cycles, so collecting them can wait.
     gc.set_threshold(50_000)
+    console.use_utf8_in_pipes()
     try:
         request = parse(sys.argv[1:] if argv is None else argv)
         if isinstance(request, str):

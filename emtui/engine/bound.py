@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from emtui.core.arrays import Floats
+from emtui.core.errors import InputError
 from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Coordinates
@@ -22,9 +23,14 @@ def line(model: Model, fixed: Collection[str], old: Params, new: Params) -> Path
     return lambda t: old if t == 0 else new if t == 1 else coordinates.decode(origin + t * step)
 
 
+def reached(model: Model, point: Point) -> float:
+    """The ELBO just after the E step at `point`."""
+    return point.score - model.gap(point.statistics, point.params, point.score)
+
+
 def elbo(model: Model, point: Point) -> Callable[[Params], float]:
     """The bound made at `point`, anywhere: ELBO(q, θ) = Q(θ) + entropy, with no pass over data."""
-    entropy = point.score - model.q_function(point.statistics, point.params)
+    entropy = reached(model, point) - model.q_function(point.statistics, point.params)
     return lambda params: model.q_function(point.statistics, params) + entropy
 
 
@@ -43,6 +49,6 @@ def _along(measure: Callable[[Params], float | None], path: Path, at: Floats) ->
         for index, t in enumerate(at):
             try:
                 values[index] = measure(path(float(t)))
-            except np.linalg.LinAlgError:  # so far out that a covariance overflowed
+            except np.linalg.LinAlgError, InputError:  # too far out for a covariance, or for code
                 continue
     return values

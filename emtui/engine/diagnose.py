@@ -52,13 +52,17 @@ def _fell(em_run: EMRun, fall: Fall, run: str) -> Notice:
         else "because rounding swamps the groups' widths, so the run ended short of a peak. "
         "Leave out wild rows and columns that follow from others, or fit far-off groups separately"
     )
+    if not em_run.model.trusted and fall.is_fault:
+        cause = "which EM cannot do, so a step or the likelihood is wrong. Do not trust this fit"
     effect = effect if fall.size < math.inf else f"left no {name}"
-    return Notice("likelihood-fell", f"Round {em_run.rounds:,} of {run} {effect}, {cause}.")
+    return Notice("likelihood-fell", f"Round {fall.round:,} of {run} {effect}, {cause}.")
 
 
 def stop_notices(em_run: EMRun) -> list[Notice]:
     if em_run.fall:
-        return [_fell(em_run, em_run.fall, "the run")]
+        model, (params, _, statistics) = em_run.model, em_run.point
+        spike = not model.trusted and model.collapsed(params, statistics)  # it has no floor
+        return [] if spike else [_fell(em_run, em_run.fall, "the run")]
     options, name = em_run.options, em_run.model.score_name
     rounds = counted(em_run.rounds, "round")
     loose = options.tol > DEFAULT_TOL or options.stop_on != "total"
@@ -98,7 +102,7 @@ def search_notices(search: Search) -> list[Notice]:
         message = "Stopped on request; this is the best fit so far. Run it again to the end."
         return [Notice("interrupted", message)]
     best, regular = search.best, [peak for peak in search.peaks if not peak[0].collapsed]
-    others = [] if best.fall else [each.em_run for each in search.attempts]
+    others = [x.em_run for x in search.attempts if best.model.trusted and not best.fall]
     notices = [_fell(x, x.fall, "another start") for x in others if x.fall and x.fall.is_fault][:1]
     # Topic models have countless near-equal peaks, so no two starts are expected to meet.
     if len(regular) > 1 and len(regular[0]) == 1 and best.model.starts_can_agree:

@@ -32,6 +32,8 @@ class EMRun(Progress):
                 begun = Place(em_round(model, start, options.fix))
             if not math.isfinite(begun.stack.score):
                 message = "the start is too far from the data to be scored; move it closer"
+                if not model.trusted:
+                    message = "log L is not finite at the start; change it, or run `emtui check`"
                 raise InputError(message, option="start")
         super().__init__(model, options, begun, near_peak)
         self.start = start

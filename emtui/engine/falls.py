@@ -17,6 +17,7 @@ _STEADY = 1e-4  # a fall that those move by less than this part of itself is no 
 class Fall(NamedTuple):
     size: float  # infinite if the round gave no score
     is_fault: bool  # of the model's formulas; otherwise the data has used up the digits
+    round: int = 0
 
 
 def judged(model: Model, old: Point, new: Point, fixed: Collection[str]) -> Fall | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
 
-from emtui.engine.bound import elbo
+from emtui.engine.bound import elbo, reached
 from emtui.engine.em_run import EMRun
 from emtui.engine.model import Model
 from emtui.engine.progress import Stop
@@ -22,7 +22,7 @@ class Frame:
     step: Literal["start", "E", "M"]
     params: Params
     q_params: Params | None  # the parameters that made q
-    score: float  # at `params`; never falls
+    score: float  # at `params`; never falls, if the model is trusted
     log_likelihood: float | None  # at `params`
     elbo: float | None  # of q at `params`
     gain: float = 0.0  # in the score, by this round's M step
@@ -43,6 +43,7 @@ class _Round(NamedTuple):
     score: float
     log_likelihood: float | None
     old_bound: float | None  # the previous round's ELBO, here
+    bound: float | None  # after the E step here
     change: float
     jumped: bool
     stop: Stop | None
@@ -80,7 +81,8 @@ class History:
             return False
         before = self.em_run.point
         self.em_run.step(accelerate)
-        self._record(elbo(self.model, before)(self.em_run.params))
+        bounded = self.model.has_bound
+        self._record(elbo(self.model, before)(self.em_run.params) if bounded else None)
         return True
 
     def __getitem__(self, index: int) -> Frame:
@@ -97,7 +99,7 @@ class History:
         if index == 0:
             return here("start", q_params=None, elbo=None, stop=now.stop)
         if index % 2:
-            return here("E", q_params=now.params, elbo=now.score)
+            return here("E", q_params=now.params, elbo=now.bound)
         old = self._rounds[round - 1]
         return here(
             "M",
@@ -125,6 +127,7 @@ class History:
                 point.score,
                 curve,
                 old_bound,
+                reached(self.model, point) if self.model.has_bound else None,
                 em_run.change,
                 em_run.jumped,
                 em_run.stop,

@@ -8,6 +8,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.errors import Notice
+from emtui.core.views import letter
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 
@@ -59,6 +60,8 @@ class Model(Protocol):
     further_groups: tuple[str, ...] = ()  # after the k, with no parameters of their own
     has_density: bool = False  # `infer` gives each row's
     labelled: bool = False  # known labels name the groups
+    trusted: bool = True  # its steps are emtui's own, so a round that lowers the score is not taken
+    has_bound: bool = True  # there is a `q_function`
 
     def e_step(self, params: Params) -> Expectation:
         """q = p(hidden | data, params): the responsibilities, kept only as their sums."""
@@ -71,6 +74,18 @@ class Model(Protocol):
 
     def log_likelihood(self, params: Params) -> float | None:
         """The curve above every bound; None if it cannot be computed."""
+
+    def gap(self, statistics: Any, params: Params, score: float) -> float:
+        """How far under its score an E step left the ELBO. Only a wrong one leaves any."""
+        return 0.0
+
+    def faults(self, seed: int) -> list[Notice]:
+        """What a check of its steps finds wrong, unless they are `trusted`."""
+        return []
+
+    def group_names(self, known: Sequence[str], count: int) -> list[str]:
+        """Of the classes: `known` labels, letters up to `count`, and the further groups."""
+        return [*known, *map(letter, range(len(known), count)), *self.further_groups]
 
     def starts(self, rng: np.random.Generator, turns: Sequence[int]) -> list[Params]:
         """Starts for a search. Successive turns give starts of different kinds."""

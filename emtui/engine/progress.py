@@ -15,6 +15,7 @@ Stop = Literal["converged", "max_iter", "fell"]
 
 # One jump may gain little by chance, so an accelerated run needs three quiet cycles.
 _QUIET_ROUNDS = 6
+_MOST_AFTER_FALL = 200  # rounds, since wrong steps may never settle
 
 
 class Place(NamedTuple):
@@ -25,7 +26,10 @@ class Place(NamedTuple):
 
 
 class Progress:
-    """Its score never falls: a round that would lower it is not taken."""
+    """A round that would lower the score is not taken, and ends the run.
+
+    But steps that are not trusted are followed wherever they lead, and plainly once they fall.
+    """
 
     def __init__(self, model: Model, options: Options, best: Place, near_peak: bool) -> None:
         self.model, self.options, self.best, self.near_peak = model, options, best, near_peak
@@ -34,7 +38,7 @@ class Progress:
         self.stop: Stop | None = None if options.max_iter else "max_iter"
         self.change = math.inf  # of the last round, in the terms of `tol`
         self.jumped = False  # the last round came by extrapolation, not by one M step
-        self.fall: Fall | None = None  # of the last round, which was then not taken
+        self.fall: Fall | None = None  # the first, or one that left no score
         self.rough = False  # its score is from the model's quicker steps
         self.stacked = False  # its path may differ, by rounding, from that of a lone run
         self.own_stack: Any = None  # kept while it runs alone, with its accelerator's memory
@@ -57,8 +61,13 @@ class Progress:
         return Point(self.params, self.score, member(self.best.stack.statistics, self.best.at))
 
     @property
+    def blocked(self) -> bool:
+        """By a round that it could not take."""
+        return bool(self.fall and (self.model.trusted or self.fall.size == math.inf))
+
+    @property
     def accelerated(self) -> bool:
-        return self.options.accelerate == "squarem" and self.model.smooth
+        return self.options.accelerate == "squarem" and self.model.smooth and not self.fall
 
     def take(self, place: Place, score: float, jumped: bool, accelerated: bool) -> None:
         """Record a round, and decide whether to stop."""
@@ -71,9 +80,11 @@ class Progress:
         else:
             per = self.model.weight if options.stop_on == "mean" else 1.0
             self.change = gain / self.model.unit(score) / per
-        self._quiet = self._quiet + 1 if self.change < options.tol else 0
+        self._quiet = self._quiet + 1 if abs(self.change) < options.tol else 0
         if self.fall:
-            self.stop = "fell"
+            last = min(self.fall.round + _MOST_AFTER_FALL, options.max_iter)
+            if self.blocked or self._quiet or self.rounds >= last:
+                self.stop = "fell"
         elif self._quiet >= (_QUIET_ROUNDS if accelerated and gain > 1e-15 * abs(score) else 1):
             self.stop = "converged"
         elif len(self.trace) > options.max_iter:

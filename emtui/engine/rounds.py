@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
+from emtui.core.errors import InputError
 from emtui.engine.model import Model
 from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
@@ -104,7 +105,7 @@ class Squarem(Plain):
         try:
             target = em_round(model, decode(origin + a * (2 * step + a * curvature)), fixed)
             landing = em_round(model, target.following, fixed)
-        except np.linalg.LinAlgError:  # the jump overflowed
+        except np.linalg.LinAlgError, InputError:  # it overflowed, or a user's code refused it
             landing = now._replace(score=now.score * np.nan)
         return Proposal(landing, 2, True, length**2 * (now.score - height))
 

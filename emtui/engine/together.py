@@ -111,13 +111,24 @@ class _Stack:
                 detours[run] += 1
             elif rough:
                 self._paused.add(run)
-            else:
-                lower = Point(member(reached.params, place.at), score, None)
-                run.fall = judged(model, run.point, lower, run.options.fix)
+            elif not self._falls(run, place, float(score)):
                 run.take(run.best, run.score, False, accelerated)
                 back.append(at)
         self._now = self._gone_back(reached, back) if back else reached
         return passes * model.seconds(len(self._runs))
+
+    def _falls(self, run: Progress, place: Place, score: float) -> bool:
+        """Judges a plain round that lowers the score. Returns whether the run took it."""
+        model, fixed = self._model, run.options.fix
+        if not (run.fall and math.isfinite(score)):
+            lower = Point(member(place.stack.params, place.at), score, None)
+            fall = judged(model, run.point, lower, fixed)
+            run.fall = fall and fall._replace(round=run.rounds + 1)
+        if run.blocked or not run.fall:
+            return False
+        self._method = Plain(model, fixed)  # a jump could hide where the steps lead
+        run.take(place, score, False, False)
+        return True
 
     def _gone_back(self, reached: Round, back: list[int]) -> Round:
         """With those runs at their best again."""

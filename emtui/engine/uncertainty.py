@@ -1,11 +1,13 @@
 """Standard errors from the observed information, for any smooth model.
 
 At a peak, information = C (I − J), where C is the curvature of Q and J the Jacobian of one EM
-round (Meng and Rubin, 1991). Both come from differences, and only J reads the data.
+round (Meng and Rubin, 1991). Both come from differences, and only J reads the data. Steps that
+are not trusted may lack Q or miss its peak, so there the curvature of log L itself is taken.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -81,9 +83,8 @@ def _fill_in(errors: dict[str, Floats], em_run: EMRun, watcher: Watcher) -> list
     owners = np.concatenate(
         [each.space.owners(parts[each.name]) for each in chart.blocks], axis=None
     )
-    curvature, steps = _curvature(
-        lambda x: model.q_function(statistics, chart.decode(x)), here, live, owners
-    )
+    height = partial(model.q_function, statistics) if model.trusted else model.log_likelihood
+    curvature, steps = _curvature(lambda x: height(chart.decode(x)) or 0.0, here, live, owners)
 
     free = np.flatnonzero(live & ~spare)
     drift, slopes = np.zeros((len(here), len(free))), []
@@ -93,19 +94,19 @@ def _fill_in(errors: dict[str, Floats], em_run: EMRun, watcher: Watcher) -> list
             return ["No standard errors: stopped on request."]
         step = steps[index] * (np.arange(len(here)) == index)
         sides = [chart.decode(here + step), chart.decode(here - step)]
-        ahead, behind = (
-            chart.encode(model.m_step(model.e_step(each)[1], each, fixed)) for each in sides
-        )
-        drift[:, place] = np.where(live, 2 * step - (ahead - behind), 0) / (2 * steps[index])
+        moved = 0 * step
+        for sign, each in zip((1, -1), sides, strict=True) if model.trusted else ():
+            moved += sign * chart.encode(model.m_step(model.e_step(each)[1], each, fixed))
+        drift[:, place] = np.where(live, 2 * step - moved, 0) / (2 * steps[index])
         above, below = (
             np.concatenate(list(shown(chart.blocks, each).values()), axis=None) for each in sides
         )
         slopes.append((above - below) / (2 * steps[index]))
     sizes = [errors[block.name].size for block in chart.blocks]
     gradient = np.array(slopes).reshape(len(free), sum(sizes)).T
-    flat, open_ended = _delta_method(
-        gradient, curvature[np.ix_(free, free)], curvature[free] @ drift
-    )
+    complete, information = curvature[np.ix_(free, free)], curvature[free] @ drift
+    complete = complete if model.trusted else np.diag(complete.diagonal())
+    flat, open_ended = _delta_method(gradient, complete, information)
 
     cuts = np.cumsum(sizes)[:-1]
     for block, found, lost in zip(

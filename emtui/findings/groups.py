@@ -29,6 +29,11 @@ def of_groups(problem: Problem, params: Params) -> dict[str, Any]:
     }
 
 
+def of_any_groups(problem: Problem, params: Params) -> dict[str, Any]:
+    """A user's model may not share the table's rows among groups."""
+    return of_groups(problem, params) if problem.model.has_density else {}
+
+
 def row_weights(problem: Problem) -> Floats:
     data = problem.data
     weights = np.broadcast_to(1.0, len(data)) if data.weights is None else data.weights

@@ -7,8 +7,8 @@ from typing import Any
 
 from emtui.catalog import imported
 from emtui.core.notes import Note
+from emtui.core.own_name import OwnName
 from emtui.core.text import number
-from emtui.core.views import letter
 from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
 from emtui.engine.model import Model
@@ -90,7 +90,8 @@ def conclude(
     em_run = found.best
     if arrange and not keeps_order(model, options):
         em_run = em_run.arranged()
-    notices = [*problem.notices, *diagnose.run_notices(em_run), *diagnose.search_notices(found)]
+    notices = [*problem.notices, *model.faults(options.seed), *diagnose.run_notices(em_run)]
+    notices += diagnose.search_notices(found)
     notes = list(problem.notes)
     if (lead := diagnose.highest_spike(found)[0]) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")
@@ -101,7 +102,7 @@ def conclude(
         notes.append("Starts were tried on a sample, and the best was finished on every row.")
     spread: dict[str, Any] = {}
     if options.errors:
-        short = ("max-iter", "stopped-early", "likelihood-fell")
+        short = ("max-iter", "stopped-early", "likelihood-fell", "model-fault")
         at_peak = not any(notice.kind in short for notice in notices)
         errors = uncertainty(em_run, watcher, at_peak)
         notes += [Note(reason, "standard-errors") for reason in errors.reasons]
@@ -109,7 +110,8 @@ def conclude(
         spread = {"standard_errors": published(model.blocks, errors.errors), "intervals": ends}
     params, names = em_run.point.params, problem.label_names
     series = series_ends(problem, params) if problem.spec.structure.chained else None
-    asked, origin, groups = source.options, source.origin, problem.spec.group_count(problem.k)
+    groups = model.group_names(names, problem.spec.group_count(problem.k))
+    options, asked, origin = _private(options), _private(source.options), source.origin
     densities = fitted_densities(problem, params)
     return Result(
         model=str(options.model),
@@ -125,7 +127,7 @@ def conclude(
         trace=[as_shown(problem, score) for score in em_run.trace],
         params=published(model.blocks, shown(model.blocks, params)),
         levels={name: list(levels) for name, levels in problem.levels.items()} or None,
-        groups=[*names, *map(letter, range(len(names), groups)), *model.further_groups],
+        groups=groups,
         sizes=model.sizes(em_run.point.statistics).tolist() if groups else [],
         **model.reported(params),
         **imported(problem.spec.structure.findings)(problem, params),
@@ -149,6 +151,12 @@ def conclude(
             densities=densities,
         ),
     )
+
+
+def _private(options: Options) -> Options:
+    """A model's file by its name alone, since a result may be shown to others."""
+    model = options.model
+    return replace(options, model=model.short) if isinstance(model, OwnName) else options
 
 
 def _starts(problem: Problem, found: Search) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from emtui.catalog import MODELS, ModelSpec
+from emtui.catalog import ModelSpec
 from emtui.core.errors import InputError
 from emtui.core.text import printable
 from emtui.engine.params import Block
@@ -105,13 +105,14 @@ class Result:
 
     @property
     def spec(self) -> ModelSpec:
-        return MODELS[self.model]
+        return self.provenance.options.spec
 
     def __repr__(self) -> str:
         name = next(name for name in SCORES if getattr(self, name) is not None)
         kinds = [warning["kind"] for warning in self.warnings]
         score = f"{name}={getattr(self, name):.6g}"
-        parts = [f"k={self.k} n={self.n} {score} bic={self.bic:.6g}"]
+        count = f"k={self.k} " * bool(self.spec.group_count(self.k))
+        parts = [f"{count}n={self.n} {score} bic={self.bic:.6g}"]
         if len(self.groups) > 1:
             pairs, total = zip(self.groups, self.sizes, strict=True), sum(self.sizes) or 1
             parts.append(f"groups=[{_few([f'{x} {size / total:.0%}' for x, size in pairs])}]")

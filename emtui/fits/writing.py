@@ -3,12 +3,12 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from emtui.core.errors import InputError
+from emtui.core.errors import InputError, until_pipe_closes
 from emtui.readers.sources import PIPED, Origin
 
 Place = str | os.PathLike[str]
@@ -80,7 +80,7 @@ def writing(path: Place, origin: Origin | None = None) -> Iterator[IO[Any]]:
     check_output(path, origin)
     with _explained(path):
         if is_standard_output(path):
-            with suppress(BrokenPipeError), _opened(os.dup(_STANDARD_OUTPUT), "w") as file:
+            with until_pipe_closes(), _opened(os.dup(_STANDARD_OUTPUT), "w") as file:
                 yield file
         elif _is_stream(path):
             with _opened(path, "w") as file:
@@ -112,4 +112,6 @@ def _explained(path: Place) -> Iterator[None]:
         yield
     except (OSError, RuntimeError) as error:  # RuntimeError: ~ of an unknown user
         reason = getattr(error, "strerror", None) or str(error)
+        if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113 (never raises)
+            reason += "; if another program has it open, close it there"
         raise InputError(f"cannot write {os.fspath(path)}: {reason.lower()}") from None

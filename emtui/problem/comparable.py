@@ -22,9 +22,9 @@ _CELLS_AT_ONCE = 500_000
 
 
 def lacking(problem: Problem) -> Flags | None:
-    """Columns x rows, of the cells that have a density. None if the table has no gaps."""
+    """Columns x rows, of the cells that have a density. None if there are no gaps to price."""
     data = cast(Data, problem.data)
-    if not data.has_missing:
+    if not (data.has_missing and problem.model.trusted):
         return None
 
     def found() -> Flags:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emtui.catalog import MODELS, ModelSpec, imported
+from emtui.catalog import ModelSpec, Structure, imported, spec_of
 from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
@@ -16,7 +16,7 @@ from emtui.engine.parallel import arithmetic
 from emtui.options import DEFAULT_K, Options
 from emtui.problem import checks
 from emtui.problem.answers import coding_notes
-from emtui.problem.guesses.settling import Settled, settle
+from emtui.problem.guesses.settling import Settled
 from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.roles import assign_roles
 from emtui.problem.select import Levels
@@ -41,7 +41,7 @@ class Problem:
 
     @property
     def spec(self) -> ModelSpec:
-        return MODELS[str(self.options.model)]
+        return self.options.spec
 
     @property
     def k(self) -> int:
@@ -96,9 +96,12 @@ def build_problem(
     """
     if not len(table):
         raise InputError(f"{table.name} has no rows; add some")
-    settled = settle(table, options) if known is None else Settled(options, preparation, (), {})
+    settled = Settled(options, preparation, (), {})
+    if known is None:
+        asked = spec_of(options.model)
+        settled = imported((asked.structure if asked else Structure).settle)(table, options)
     roles = assign_roles(table, settled.options, settled.preparation, known is not None)
-    spec = MODELS[str(roles.options.model)]
+    spec = roles.options.spec
     data = imported(spec.structure.data)(roles.table, spec, roles, known or {})
     k, named = spec.structure.only_k or options.k, len(data.label_names)
     if isinstance(k, range):
@@ -120,10 +123,12 @@ def assembled(table: Table, options: Options, data: Data | Documents, *about: An
 
 
 def _model(options: Options, data: Data | Documents) -> Model:
-    spec, k = MODELS[str(options.model)], options.k
+    spec, k = options.spec, options.k
     assert isinstance(k, int)
     checks.fits_in_memory(data, spec, k, options.covariance)
     with arithmetic():
+        if not spec.family:
+            return imported(spec.structure.builder)(data, k, options)
         family = imported(spec.family)(data, k, options)
         if options.event:
             family = imported("emtui.families.censored:Censored")(family, data)

@@ -35,7 +35,7 @@ class Roles:
 
 
 def assign_roles(table: Table, options: Options, preparation: Preparation, applying: bool) -> Roles:
-    check_options(MODELS[str(options.model)], options)
+    check_options(options.spec, options)
     table = prepared(table, preparation)
     options = as_spelled(table, options)
     check_used_once(options)
@@ -46,7 +46,7 @@ def assign_roles(table: Table, options: Options, preparation: Preparation, apply
         by_row = Spacing("number", 1.0) if preparation.blank_steps else None
         steps = line.steps(preparation.spacing if options.time else by_row)
         firsts = np.flatnonzero(line.previous < 0) if takes_changes(options) else firsts
-    if not applying:
+    if not applying and options.spec.family:
         table = with_changed(table, _tidied(table, options))
     playing = {role: find(table, [name], role)[0] for role, name in named_columns(options).items()}
     modelled = find(table, options.columns or (), "columns")

@@ -20,12 +20,14 @@ UNRATED = {"icl": None, "entropy": None}
 
 def _has_posterior(problem: Problem) -> bool:
     """Whether responsibilities are the probabilities of groups, as a test of k needs too."""
+    if not problem.model.trusted:
+        return problem.model.classes > 0
     return problem.options.e_step == "exact" and applies("test_k", problem.spec)
 
 
 def separation(problem: Problem, params: Params, bic: float) -> dict[str, Any]:
     """`icl` and `entropy` of a finished fit, from the pass that its findings share."""
-    if problem.options.subject or not _has_posterior(problem):
+    if problem.options.subject or not (problem.model.trusted and _has_posterior(problem)):
         return separation_by_member(problem, params, bic)
     rows, weights = by_row(problem, params), problem.data.weights
     terms = -np.log(rows.largest), rows.entropies

@@ -20,6 +20,7 @@ _SHARES = np.concatenate([[0], np.geomspace(1e-5, 0.02, 50), np.linspace(0.0225,
 _DECIMALS = 7  # so that equal rows tie, in whatever order their terms were added
 _LEAST_DRAWN, _MOST_DRAWN, _CELLS_AT_ONCE = 500, 3000, 300_000
 _TAIL = 0.02  # of the draws
+_NO_LIMIT = -1e300
 _FALSE_ALARMS = 0.01  # expected in a table that the model itself produced
 
 
@@ -42,7 +43,7 @@ class Densities:
 
 def fitted_densities(problem: Problem, params: Params) -> Densities | None:
     """None if the model has no density."""
-    if (logs := by_row(problem, params).log_density) is None:
+    if not problem.model.has_density or (logs := by_row(problem, params).log_density) is None:
         return None
     rows, weights = _sample(problem), problem.data.weights
     found = comparable(problem, params, logs[rows], rows).round(_DECIMALS)
@@ -53,13 +54,14 @@ def fitted_densities(problem: Problem, params: Params) -> Densities | None:
     up_to = masses.cumsum() / masses.cumsum()[-1]
     below = np.append(0, up_to[:-1])
     at = np.unique(up_to.searchsorted(_SHARES)) if len(values) > len(_SHARES) else slice(None)
-    limit = _unusual_below(cast(Grouped, problem.model), params)
+    drawn = problem.model.trusted  # a user's model cannot make up rows
+    limit = _unusual_below(cast(Grouped, problem.model), params) if drawn else _NO_LIMIT
     return Densities(values[at], (100 * below[at]).round(6), (100 * up_to[at]).round(6), limit)
 
 
 def unusual_keys(problem: Problem, params: Params, densities: Densities | None) -> dict[str, Any]:
     """`unusual_rows` and `n_unusual`, as a result has them."""
-    if densities is None:
+    if densities is None or not problem.model.trusted:
         return {}
     rows = _unusual_rows(problem, params, densities)
     numbers = [int(problem.table.row_number(row)) for row in rows[:_MOST_LISTED].tolist()]
@@ -110,7 +112,7 @@ def _unusual_below(model: Grouped, params: Params) -> float:
     logs = np.concatenate([_drawn_logs(model, params, size, rng) for size in sizes])
     tail = np.sort(logs[np.isfinite(logs)])[: 1 + int(_TAIL * count)]
     if not len(tail):
-        return -1e300
+        return _NO_LIMIT
     chance = _FALSE_ALARMS / max(model.weight, 100)
     return float(tail[-1] - max(1, tail[-1] - tail.mean()) * math.log(_TAIL / chance))
 

@@ -254,6 +254,10 @@ def _abreast(fit: Result, lines: Sequence[_Line]) -> Iterator[Grid]:
 
 def error_grids(fit: Result) -> list[Grid]:
     """None if no estimate has a standard error."""
+    return imported(fit.spec.structure.errors)(fit)
+
+
+def errors_by_group(fit: Result) -> list[Grid]:
     if fit.standard_errors is None or fit.intervals is None:
         return []
     published = fit.params, fit.intervals["low"], fit.intervals["high"], fit.standard_errors
@@ -272,7 +276,7 @@ def error_grids(fit: Result) -> list[Grid]:
             own = listed.reshape(len(listed), -1).any(1)
         for place, at in enumerate(np.flatnonzero(own[: len(names)]).tolist()):
             if np.isfinite(columns[:, at]).all():
-                estimate, low, high, its_error = _to_the_error(line, columns[:, at])
+                estimate, low, high, its_error = to_the_error(columns[:, at], line)
                 cells, known = [estimate, its_error, low, high], True
             else:
                 cells = [*line.texts(columns[:1, at]), "none", "", ""]
@@ -284,9 +288,9 @@ def error_grids(fit: Result) -> list[Grid]:
     return [Grid.of("Standard errors", headings, rows[:_MOST_ERRORS], notes)] if known else []
 
 
-def _to_the_error(line: _Line, values: Floats) -> list[str]:
+def to_the_error(values: Floats, line: _Line | None = None) -> list[str]:
     """An estimate, its interval and lastly its error, all to the error's third digit."""
     error = float(values[-1])
     if 1e-7 < error < 1e9:
         return _fixed(values, max(2 - math.floor(math.log10(error)), 0))
-    return [*line.texts(values[:-1], error), number(error, 3)]
+    return [*(line or _Line("")).texts(values[:-1], error), number(error, 3)]

@@ -28,7 +28,7 @@ _ALL_NINES = str.maketrans("012345678", "9" * 9)
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Dialect:
     sep: str
     decimal: str
 
@@ -70,7 +70,7 @@ def write_rows(fit: Result, path: Place, problem: Problem | None = None) -> None
 def write_table(table: Table, path: Place, origin: Origin, added: Sequence[Added] = ()) -> None:
     decimal = table.decimal if table.spelled else "."
     tabbed = os.fspath(path).lower().endswith((".tsv", ".tab"))
-    dialect = _Dialect("\t" if tabbed else ";" if decimal == "," else ",", decimal)
+    dialect = Dialect("\t" if tabbed else ";" if decimal == "," else ",", decimal)
     names = [column.heading or column.name for column in table.columns]
     names += [each.name for each in added]
     lines = _lines(table, added, dialect)
@@ -104,7 +104,7 @@ def _unencodable(error: UnicodeError) -> tuple[str | bytes, int]:
     return kept.decode() if kept.isascii() else kept, error.start + 1
 
 
-def _lines(table: Table, added: Sequence[Added], dialect: _Dialect) -> Iterator[list[str]]:
+def _lines(table: Table, added: Sequence[Added], dialect: Dialect) -> Iterator[list[str]]:
     spelled = table.spelled() if table.spelled else None
     if spelled is None:
         added = [*(Added(c.name, c.values, c.levels or "%r") for c in table.columns), *added]

@@ -9,6 +9,7 @@ from emtui.core.text import counted, listed, number
 from emtui.core.views import Cell, Grid, Heading, Row
 from emtui.findings.groups import SURE
 from emtui.fits.result import Result
+from emtui.pictures.words import score_text
 from emtui.problem.lookup import lookup
 from emtui.reports.estimates import effect_rows
 from emtui.reports.profile_rows import profile_rows
@@ -23,7 +24,7 @@ _WORTH_A_TABLE = 0.1
 
 def finding_grids(fit: Result, narrow: bool = False) -> list[Grid]:
     """The first says it all in short."""
-    first = _groups(fit, narrow) if fit.groups else _items(fit)
+    first = _groups(fit, narrow) if fit.groups else _items(fit) if fit.spec.family else _peak(fit)
     return [first, *_spells(fit), *_examples(fit), *_cross_tables(fit)]
 
 
@@ -50,8 +51,9 @@ def verdict(fit: Result) -> str:
     if not fit.groups:
         known = "" if fit.reliability is None else f", reliability {fit.reliability:.2f}"
         return counted(len(fit.columns), "item") + known
-    groups = counted(fit.k, fit.spec.structure.group_noun)
-    groups += "".join(f" and a {name} class" for name in fit.groups[fit.k :])
+    further = fit.groups[fit.k :] * fit.provenance.options.zero_inflated
+    groups = counted(len(fit.groups) - len(further), fit.spec.structure.group_noun)
+    groups += "".join(f" and a {name} class" for name in further)
     if fit.entropy is None:
         return groups
     return f"{groups}, {_graded(fit.entropy, _APART)} (entropy {fit.entropy:.2f})"
@@ -141,6 +143,16 @@ def _items(fit: Result) -> Grid:
         _, best = max(zip(fit.information["test"], fit.information["ability"], strict=False))
         notes.insert(0, f"The test measures best at an ability of {best:g}, where 0 is average.")
     return Grid.of(f"Findings: {verdict(fit)}", headings if rows else [], rows, notes)
+
+
+def _peak(fit: Result) -> Grid:
+    """Of a user's model with no groups, of which little is known but its numbers."""
+    ending = "a peak" if fit.converged and not is_faulty(fit) else "no sure peak"
+    return Grid.of(f"Findings: {ending} at log L {score_text(fit.log_likelihood or 0)}", [], [])
+
+
+def is_faulty(fit: Result) -> bool:
+    return any(each["kind"] == "model-fault" for each in fit.warnings)
 
 
 def _remark(slope: float) -> str:

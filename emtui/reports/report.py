@@ -12,7 +12,7 @@ from emtui.fits.writing import Place, writing
 from emtui.pictures.progress import trace_chart
 from emtui.pictures.sweeps import sweep_chart
 from emtui.render.svg import chart_svg, grid_html
-from emtui.reports.command import STAND_IN, repeat_command
+from emtui.reports.command import STAND_IN, repeat_commands
 from emtui.reports.estimates import parameter_grids
 from emtui.reports.findings import finding_grids
 from emtui.reports.summary import (
@@ -80,13 +80,16 @@ def report_html(fit: Result) -> str:
 
 
 def _repeat(fit: Result) -> str:
-    command, kind = repeat_command(fit), fit.provenance.origin.kind
+    commands = (
+        (_tag("p", f"In {shell}:") if shell else "") + _tag("pre", command)
+        for shell, command in repeat_commands(fit).items()
+    )
     advice = {
         "example": "The data comes with emtui.",
         "file": "Run it in the folder that holds the data.",
         "memory": f"The rows came from no file: put them in {STAND_IN}, or pipe them in for -.",
     }
-    return _tag("pre", command) + _tag("p", advice[kind])
+    return "".join(commands) + _tag("p", advice[fit.provenance.origin.kind])
 
 
 def _section(title: str, inner: str) -> str:

@@ -9,7 +9,7 @@ from emtui.engine.params import shown
 from emtui.pictures.parameters import Entries, blocks_in_order
 from emtui.problem.criteria import as_shown
 from emtui.problem.problem import Problem
-from emtui.reports.export import _Dialect
+from emtui.reports.export import Dialect
 
 
 def rounds_table(problem: Problem, history: History, upto_frame: int) -> str:
@@ -20,7 +20,7 @@ def rounds_table(problem: Problem, history: History, upto_frame: int) -> str:
     entries = [listed[at] for at in range(len(listed))]
     labels = [" ".join(entry.label.replace("→", " to ").split()) for entry in entries]
     decimal = problem.table.decimal
-    dialect = _Dialect(";" if decimal == "," else ",", decimal)
+    dialect = Dialect(";" if decimal == "," else ",", decimal)
     rows = [["round", problem.model.score_name, "gain", "bound after M", *labels]]
     for index in range(0, min(upto_frame + 1, len(history)), 2):
         frame = history[index]

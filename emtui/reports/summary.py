@@ -7,6 +7,7 @@ from typing import Any
 
 from emtui.catalog import SIDE_ROLES
 from emtui.core.notes import of_kind, unquoted
+from emtui.core.own_name import OwnName
 from emtui.core.text import counted, listed
 from emtui.core.views import Chart, Grid, View
 from emtui.fits.result import SCORES, Result
@@ -14,7 +15,7 @@ from emtui.pictures.words import score_text
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.reports.estimates import parameter_grids
-from emtui.reports.findings import finding_grids
+from emtui.reports.findings import finding_grids, is_faulty
 
 Facts = Sequence[tuple[str, str]]
 
@@ -32,7 +33,7 @@ def source_name(fit: Result) -> str:
 def headline(fit: Result) -> str:
     spec, options = fit.spec, fit.provenance.options
     parts = [spec.title]
-    if fit.groups:
+    if spec.group_count(fit.k):
         assumed = " (k assumed)" if of_kind(fit.notes, "k-assumed") else ""
         parts.append(counted(fit.k, spec.structure.group_noun) + assumed)
     return ", ".join(parts + spec.variant(len(fit.columns), options.covariance, options.e_step))
@@ -60,6 +61,8 @@ def facts(fit: Result, shared: bool = False) -> list[tuple[str, str]]:
         rows = f"{fit.n:,} of {counted(total, 'row')}"
     if options.row_weights:
         rows += f" with a total weight of {fit.total_weight:,.10g}"
+    elif isinstance(options.model, OwnName) and fit.total_weight != fit.n:
+        rows += f", taken as {counted(fit.total_weight, 'observation')}"
     named = {_ROLE_WORDS.get(role, role): getattr(options, role) for role in SIDE_ROLES}
     roles = [f"{word}: {name}" for word, name in named.items() if name]
     columns = "; ".join([listed(fit.columns, 8), *roles])
@@ -101,7 +104,10 @@ def summary_lines(
     """Without the warnings. With no `width`, nothing is wrapped or cut."""
     scores = [*score_facts(vars(fit)), ("Parameters", f"{fit.n_parameters:,} free")]
     on_k = notes_on_k(fit)
-    top = [line for text in (headline(fit), *on_k) for line in wrapped(text, width, style)]
+    alarm = ["Its steps are wrong, so do not trust these numbers; see the warnings."] * is_faulty(
+        fit
+    )
+    top = [line for text in (headline(fit), *alarm, *on_k) for line in wrapped(text, width, style)]
     found, numbers = finding_grids(fit), (*sweep_grids(fit), *parameter_grids(fit))
     notes = [line for note in fit.notes if note not in on_k for line in wrapped(note, width, style)]
     sections = [

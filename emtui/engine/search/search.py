@@ -105,7 +105,7 @@ def _finish_best(attempts: Sequence[Attempt], options: Options, watcher: Watcher
             margin = SAME_PEAK * found.model.unit(found.score)
             if going.run(halted=halted).score < found.score - margin:
                 going = EMRun(found.model, found.params, options)
-        elif found.options != options and not found.fall and not watcher.halted():
+        elif found.options != options and not found.blocked and not watcher.halted():
             found.resume(options)
         leader.start, leader.em_run = going.start, going.run(halted=halted)
     return leader

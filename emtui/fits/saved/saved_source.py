@@ -21,7 +21,7 @@ from emtui.options import Options
 from emtui.problem.lookup import find
 from emtui.problem.problem import Problem
 from emtui.readers.reading import Reading
-from emtui.readers.sources import Origin, example_table, file_table
+from emtui.readers.sources import Origin, example_table, file_table, is_unchanged
 
 MOST_CELLS = 1_000_000
 _LETTERS_A_CELL = 20
@@ -144,7 +144,7 @@ def reopened(
         how["early"] = blank.preparation.early
         with suppress(InputError):
             table = example_table(name) if is_example else file_table(name, asked, **how)
-            if table.digest == origin.digest:
+            if is_unchanged(table, origin):
                 return replace(origin, digest=""), bound(table), []
     kind, event = "source-changed", "has changed since this fit was saved"
     if _is_gone(first):

@@ -27,7 +27,7 @@ def settle_transforms(guesses: Guesses) -> None:
     levels = {x for x in explained if x.is_text or (takes_levels and x.holds_levels)}
     numbers = [x.name for x in explained if x not in levels or asked.get("") == ("none",)]
     others = guesses.named([*(options.covariates or ()), options.row_weights, options.labels])
-    settled = _by_column(asked, numbers, [each.name for each in (*explained, *others)])
+    settled = by_column(asked, numbers, [each.name for each in (*explained, *others)])
     guesses.set(transform=settled or None)
     steps = {name: [how for how in hows if how != "none"] for name, hows in settled.items()}
     if said := in_brackets({name: ", then ".join(own) for name, own in steps.items() if own}):
@@ -39,7 +39,7 @@ def settle_transforms(guesses: Guesses) -> None:
     guesses.modelled = guesses.named(each.name for each in guesses.modelled)
 
 
-def _by_column(asked: Transforms, numbers: Sequence[str], used: Sequence[str]) -> Transforms:
+def by_column(asked: Transforms, numbers: Sequence[str], used: Sequence[str]) -> Transforms:
     """A bare transform follows a column's own, unless that is `none`."""
     if stray := sorted({*asked} - {"", *used}):
         message = f"--transform names {listed(stray)}, which is not modelled; add it to --columns"

@@ -1,0 +1,46 @@
+"""Whether a user's variances have shrunk onto a spike, where log L has no limit."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from emtui.core.arrays import Floats
+from emtui.engine.params import Block
+from emtui.engine.spaces import Params
+from emtui.own.code import CodeError
+from emtui.own.spaces import Covariance, Positive
+
+# As parts of a block's size at the start.
+_SHRUNK, _WIDER, _NARROWER = 1e-13, 1e-10, 1e-12
+
+
+def shrunk_blocks(blocks: Sequence[Block], params: Params, usual: Params) -> dict[str, Floats]:
+    """For each block that has all but reached 0 somewhere, what would widen it there."""
+    found = {}
+    for block in (each for each in blocks if np.isfinite(params[each.name]).all()):
+        value, start = params[block.name], usual[block.name]
+        if isinstance(block.space, Positive):
+            found[block.name] = start.max() * (value < _SHRUNK * start.max())
+        elif isinstance(block.space, Covariance):
+            sds = np.sqrt(np.abs(start.diagonal(0, -2, -1)))[..., None] + 1e-150
+            least = np.linalg.eigvalsh(value / sds / sds.mT).min(-1)
+            found[block.name] = (least < _SHRUNK)[..., None, None] * np.eye(sds.shape[-2]) * sds**2
+    return {name: ridge for name, ridge in found.items() if ridge.any()}
+
+
+def unbounded(
+    log_likelihood: Callable[[Params], float],
+    blocks: Sequence[Block],
+    params: Params,
+    usual: Params,
+) -> list[str]:
+    """The shrunk blocks, if log L still climbs as they narrow. A rate may rest at 0 in peace."""
+    if ridges := shrunk_blocks(blocks, params, usual):
+        with suppress(CodeError):
+            wider, narrower = (
+                log_likelihood({**params, **{x: params[x] + part * ridges[x] for x in ridges}})
+                for part in (_WIDER, _NARROWER)
+            )
+            return [*ridges] if narrower - wider > 1 else []
+    return []
