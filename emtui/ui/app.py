@@ -113,9 +113,7 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self._rearrange()
 
     def _rearrange(self) -> None:
-        width, height = self.size
-        self.screen.set_class(height < 10, "-tiny")
-        self.screen.set_class(height >= 20 and width < 180, "-two-lines")
+        self.bars.fit(*self.size)
         self.panes.redraw()
         self.tutor.redraw()
         self.dialogs.redraw()

@@ -8,6 +8,8 @@ from textual import events
 from emtui.ui.launch import prepare
 from emtui.ui.state.explorer import Explorer
 
+_LAYOUTS, _TURNS = 5, 500  # at most, since a busy worker keeps sending more
+
 
 class Driver:
     def __init__(self, app, pilot, explorer):
@@ -34,9 +36,21 @@ class Driver:
         assert "Unexpected error" not in self.app.remark.text
 
     async def flush(self):
-        """Let the messages in flight arrive, without waiting for the worker."""
-        if self.app.is_running:
-            await self.pilot.pause(0)
+        """Let the messages in flight arrive and be drawn, without waiting for the worker.
+
+        The pilot's own pause sends a message to every widget, which costs more than most keys do.
+        """
+        ready = asyncio.get_running_loop()._ready
+        for _ in range(_LAYOUTS):
+            for _ in range(_TURNS):
+                await asyncio.sleep(0)
+                if not ready:
+                    break
+            if not self.app.is_running:
+                return
+            self.app.screen._on_timer_update()
+            if not ready:
+                return
 
     def send(self, *keys):
         """All at once, as a quick typist's keys arrive."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from emtui.core.errors import InputError, Notice
 from emtui.core.views import Chart, View
 from emtui.engine.diagnose import agreement
+from emtui.formulas.view import formula_view
 from emtui.lessons.lesson_input import LessonInput
 from emtui.lessons.study import Showing, showing
 from emtui.pictures.bound.views import bound_view, bound_view_count

@@ -8,7 +8,7 @@ from emtui.ui.state.explorer import Remark
 from emtui.ui.widgets.lines import Lines, Words
 
 _ROOM_FOR_ERRORS = 5  # rows of a pane
-_TWO_LINES = 18  # rows of the terminal, for the footer to have as many
+_ROWS_FOR_FOOTER, _ROWS_FOR_TWO_LINES = 10, 20  # of the terminal
 _FIELD_HINTS = (("enter", "keep"), ("esc", "close"), ("ctrl+u", "clear"))
 
 
@@ -19,11 +19,17 @@ class Bars:
         self.narration = Lines(id="narration")
         self.more = Lines(id="more")  # the footer's upper line, of panes and views
 
+    def fit(self, width: int, height: int) -> None:
+        """Not by classes on the screen, each of which would have every widget styled again."""
+        self.footer.display = height >= _ROWS_FOR_FOOTER
+        self.narration.styles.height = 2 if height >= _ROWS_FOR_TWO_LINES and width < 180 else 1
+
     def write(self) -> None:
         self.status.show(self._status)
         self.narration.display = self.ui.tutor.lesson is None or bool(self.ui.remark.text)
         self.narration.show(self._narration)
-        self.more.display = self.ui.tutor.lesson is None and self.more.app.size.height >= _TWO_LINES
+        tall = self.more.app.size.height >= _ROWS_FOR_TWO_LINES
+        self.more.display = tall and self.ui.tutor.lesson is None
         self.more.show(self._more)
         self.footer.show(self._footer)
 
