@@ -55,13 +55,12 @@ def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) ->
     place = tuple(map(int, at))
     axes = list(zip(block.axes, place, strict=True))[int(shared) :]
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
-    names = [
-        set_apart(axis[index]) if groups else axis[index]
-        for axis, index in axes
-        if axis and (len(axis) > 1 or block.keys)
-    ]
-    owner = " " * (len(groups) > 1) + "→".join(groups)
-    label = f"{block.symbol}{owner} {','.join(dict.fromkeys(names))}"
+    names = [axis[index] for axis, index in axes if axis and (len(axis) > 1 or block.keys)]
+    names = list(map(set_apart, names)) if GROUPS in block.axes else names
+    if block.role == "covariance":  # a variance lies where a column meets itself
+        names = list(dict.fromkeys(names))
+    spaced = len(groups) > 1 or (bool(groups) and block.symbol == block.name)  # a word, as means
+    label = f"{block.symbol}{' ' * spaced}{'→'.join(groups)} {','.join(names)}"
     return Entry(label.strip(), block.name, place)
 
 

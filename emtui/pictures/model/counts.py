@@ -6,28 +6,31 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.text import counted
-from emtui.core.views import Chart, Series, letter
+from emtui.core.views import Chart, Mark, Series, letter
 from emtui.pictures.data_summary import (
     Histogram,
     as_rates,
     axis_name,
     binned,
     data_of,
+    grouped,
     histogram,
     mass_of,
     plotted,
     row_trials,
     sampled_rows,
+    used_rows,
 )
 from emtui.pictures.memo import once
 from emtui.pictures.model.groups import Subject, densities, mean_marks, moments, portions
 from emtui.pictures.model.histograms import over_bars, rows_drawn
 from emtui.pictures.model.stacks import stacked
+from emtui.pictures.story import nouns_of
 from emtui.problem.problem import Problem
 
 _MOST_TRIALS, _MOST_COUNTS = 16, 400
 _SPREADS = np.linspace(-6, 6, 49)
-_FILLED = 0.85  # of a band's height, so that a gap parts it from the next
+_FILLED, _LIFT = 0.65, 0.15  # of a band's height: its bars, and the way up to the words over them
 
 
 @once
@@ -73,12 +76,13 @@ def expected_marks(bars: Histogram, expected: Floats) -> Series:
 def counts_chart(subject: Subject, column: int) -> Chart:
     problem, bars, shares = subject.problem, histogram(subject.problem, column), portions(subject)
     chances = shares @ _chances(subject, column, bars)
-    names = [*map(letter, range(problem.k)), *problem.model.further_groups]
+    names = [""] * problem.k + [f"{name} class" for name in problem.model.further_groups]
     if problem.model.further_groups:  # the zero class, on top of the groups' own zeros
         chances[np.abs(bars.middles) < bars.width / 2] += 1 - shares.sum()
     series = stacked(bars, subject.responsibilities, names)
     series.append(expected_marks(bars, chances * rows_drawn(subject, column)))
-    marks = mean_marks(subject, column, np.full(problem.k, bars.top))
+    letters = mean_marks(subject, column, np.full(problem.k, bars.top))
+    marks = [replace(mark, label=mark.label or "mean") for mark in letters]
     return over_bars(subject, column, series, marks)
 
 
@@ -98,31 +102,45 @@ def _set_bars(problem: Problem, column: int) -> Histogram:
     return binned(values, weights, (0, most), True, most)
 
 
+def _bias_marks(subject: Subject, column: int, heights: Floats) -> list[Mark]:
+    """A pointer over each group's mean, with its chance of a success in one trial."""
+    problem, block = subject.problem, grouped(subject.problem).family.blocks[0]
+    per = 1.0 if as_rates(problem) else _trials(problem)[0][0]
+
+    def worded(mark: Mark) -> Mark:
+        return replace(mark, text=f"▼ {block.symbol}{mark.text} {mark.x / per:.2f}")
+
+    return [worded(x) if x.handle else x for x in mean_marks(subject, column, heights)]
+
+
+def _row_marks(problem: Problem, bars: Histogram, heights: Floats) -> list[Mark]:
+    """Over a bar that is one row, its number in the table."""
+    rows = [row for row in used_rows(problem).tolist() if bars.bins[row] >= 0]
+    lone = [row for row in rows if bars.heights[bars.bins[row]] == 1]
+    numbered = ((bars.bins[row], str(problem.table.row_number(row))) for row in lone)
+    return [Mark(bars.middles[at], heights[at] + _LIFT, text, "faint") for at, text in numbered]
+
+
 def coins_chart(subject: Subject, column: int) -> Chart:
     """A band for each group's chances, over one for the few rows, each divided among the groups."""
     problem, bars, k = subject.problem, _set_bars(subject.problem, column), subject.problem.k
     chances, floors = _chances(subject, column, bars), np.arange(k, 0, -1.0)
-    heights = _FILLED * chances / chances.max()
-    series = [
-        Series(
-            "bars",
-            bars.middles,
-            floor + heights[group],
-            group,
-            base=np.full(len(bars.middles), floor),
-        )
-        for group, floor in enumerate(floors)
-    ]
-    short = replace(bars, heights=0.7 * bars.heights / bars.heights.max())
+    bases = floors[:, None] + 0 * chances
+    tops = bases + _FILLED * np.where(chances > 1e-3, chances / chances.max(), 0)
+    series = [Series("bars", bars.middles, tops[at], at, base=bases[at]) for at in range(k)]
+    short = replace(bars, heights=0.8 * _FILLED * bars.heights / (bars.heights.max() or 1))
     series += [replace(each, label="") for each in stacked(short, subject.responsibilities)]
-    marks = mean_marks(subject, column, floors + _FILLED / 4)
-    group_noun, row_noun = problem.spec.structure.group_noun, problem.spec.structure.row_noun
-    ticks = [(floor + 0.3, f"{group_noun} {letter(group)}") for group, floor in enumerate(floors)]
-    ticks.append((0.3, counted(round(bars.heights.sum()), row_noun)))
-    name = axis_name(problem, column)
-    title = f"Model: {name} that each {group_noun} tends to give"
-    label = name if as_rates(problem) else f"{name} in {_trials(problem)[0][0]:.0f}"
-    spans = bars.span, (0, k + 1)
-    return Chart(
-        title, tuple(series), tuple(marks), *spans, label, y_ticks=tuple(ticks), whole_x=bars.whole
+    marks = _bias_marks(subject, column, floors + _FILLED + _LIFT)
+    marks += _row_marks(problem, bars, short.heights)
+    nouns, name = nouns_of(problem), axis_name(problem, column)
+    ticks = [(floor + 0.25, f"{nouns.group} {letter(at)}") for at, floor in enumerate(floors)]
+    ticks.append((0.25, counted(round(bars.heights.sum()), nouns.row)))
+    chart = Chart(
+        f"Model: {name} by {nouns.group}",
+        tuple(series),
+        tuple(marks),
+        bars.span,
+        (0, k + 1),
+        name if as_rates(problem) else f"{name} in {_trials(problem)[0][0]:.0f}",
     )
+    return replace(chart, y_ticks=tuple(ticks), whole_x=bars.whole)

@@ -18,6 +18,8 @@ from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.scene import inferred, whole_inference
 from emtui.problem.problem import Problem
 
+MOST_TRAILED = 40
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -28,6 +30,7 @@ class Subject:
     q_params: Params | None  # these colour the rows, so E recolours and M moves the groups
     trail: Sequence[Params] = ()  # earlier parameters, from the start
     truth: Params | None = None  # of a sample, in the order of the fitted groups
+    moves: int = 0  # M steps so far, of which `trail` has a thinned selection
 
     def labels(self, rows: Ints) -> Ints:
         """Each row's likeliest group; -1 before the first E step."""

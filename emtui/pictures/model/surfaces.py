@@ -36,12 +36,13 @@ def surface(height: Height, across: Span, up: Span, cells: int) -> Surface:
     # With many rows the peak is narrower than a cell, so the shading has to reach further down.
     depth = max(_DEPTH, known.max() - np.quantile(known, 0.6))
     heat = np.fmax(heat, known.max() - depth)
-    marks = [
-        Mark(x, y, "▲" if peak else "×", "main", "peak" if peak else "saddle")
-        for point, peak in _stationary(in_square, _seeds(heat))
-        for x, y in [corner + sides * point]
-    ]
-    contours = tuple((known.max() - depth * _CONTOURS).tolist())
+    levels, marks = known.max() - depth * _CONTOURS, []
+    for point, peak in _stationary(in_square, _seeds(heat)):
+        x, y = corner + sides * point
+        marks.append(Mark(x, y, "▲" if peak else "×", "main", "peak" if peak else "saddle"))
+        if not peak and (pass_height := float(in_square(point))) > levels[0]:
+            levels[np.abs(levels - pass_height).argmin()] = pass_height  # it crosses itself there
+    contours = tuple(sorted(levels.tolist()))
     return Surface((across, up), heat, contours, tuple(marks))
 
 

@@ -6,7 +6,7 @@ from emtui.core.views import View
 from emtui.engine.spaces import Params
 from emtui.pictures.curves import thinned
 from emtui.pictures.memo import once
-from emtui.pictures.model.groups import Subject
+from emtui.pictures.model.groups import MOST_TRAILED, Subject
 from emtui.pictures.model.picture import Picture
 from emtui.pictures.scene import Scene
 from emtui.pictures.structures import depiction_of
@@ -23,12 +23,12 @@ def picture_at(problem: Problem, which: int) -> Picture:
 
 
 def model_view(scene: Scene, which: int = 0) -> View:
-    trail = [scene.history.params(round) for round in thinned(scene.moves, 40).tolist()]
+    trail = [scene.history.params(round) for round in thinned(scene.moves, MOST_TRAILED).tolist()]
     frame = scene.frame
     with np.errstate(all="ignore"):
         truth = matched_truth(scene)
         whole = truth and {**frame.params, **truth.params}
-        subject = Subject(scene.problem, frame.params, frame.q_params, trail, whole)
+        subject = Subject(scene.problem, frame.params, frame.q_params, trail, whole, scene.moves)
         return picture_at(scene.problem, which).draw(subject)
 
 

@@ -12,6 +12,7 @@ from emtui.pictures.data_summary import data_of, is_explained, row_trials, targe
 from emtui.pictures.parameters import set_apart
 from emtui.pictures.rows import fields
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
+from emtui.pictures.story import nouns_of
 from emtui.pictures.words import digits_to_show, figure
 from emtui.problem.names import unrounded
 from emtui.problem.problem import Problem
@@ -22,8 +23,11 @@ Sides = tuple[list[RowColumn], list[RowColumn]]  # left and right of what the E 
 
 
 def row_numbers(problem: Problem) -> RowColumn:
-    table = problem.table
-    heading = Heading("row", width=len(str(table.row_number(len(table) - 1))))
+    table, is_short = problem.table, len(nouns_of(problem).row) <= 4
+    heading = Heading(
+        nouns_of(problem).row if is_short else "row",
+        width=len(str(table.row_number(len(table) - 1))),
+    )
     return RowColumn(heading, lambda page: [str(table.row_number(row)) for row in page.rows], "sum")
 
 
@@ -49,7 +53,7 @@ def _speller(column: Column, some: list[float]) -> Callable[[float], str]:
     return spelt
 
 
-def _plain(column: Column, spare: int) -> RowColumn:
+def as_read(column: Column, spare: int) -> RowColumn:
     some = column.values[:: 1 + len(column.values) // 40].tolist()
     spelt = _speller(column, some)
     width = min(max(len(spelt(value)) for value in some), 24)
@@ -62,7 +66,7 @@ def _modelled(problem: Problem, column: int, spare: int) -> RowColumn:
     """As the model sees it, with its trials and a missing cell's filled-in value and spread."""
     data, trials = data_of(problem), row_trials(problem) if is_explained(problem, column) else None
     levels = data.levels.get(name := data.names[column])
-    plain = _plain(Column(name, data.values[column], levels), spare)
+    plain = as_read(Column(name, data.values[column], levels), spare)
 
     def filled_in(value: float, spread: float) -> Cell:
         if np.isnan(value):
@@ -92,13 +96,15 @@ def _by_name(problem: Problem) -> dict[str, Column]:
 def _others(problem: Problem, *shown: str | None) -> list[RowColumn]:
     taken = set(shown)
     others = [column for column in problem.table.columns if column.name not in taken]
-    return [_plain(each, fields.OTHER) for each in unrounded(problem.table, others[:_MOST_COLUMNS])]
+    return [
+        as_read(each, fields.OTHER) for each in unrounded(problem.table, others[:_MOST_COLUMNS])
+    ]
 
 
 def _with_weights(problem: Problem, modelled: list[RowColumn]) -> Sides:
     options, columns = problem.options, _by_name(problem)
     names = [name for name in (options.event, options.row_weights) if name in columns]
-    beside = [_plain(columns[str(name)], fields.STEP) for name in names]
+    beside = [as_read(columns[str(name)], fields.STEP) for name in names]
     return [*modelled, *beside], _others(problem, *names, *data_of(problem).names)
 
 
@@ -137,7 +143,7 @@ def of_documents(problem: Problem) -> Sides:
     """The text is wide, so it goes on the right."""
     options = problem.options
     text = _by_name(problem).get(options.text or "")
-    opening = _commonest_words(problem.data) if text is None else _plain(text, 0)
+    opening = _commonest_words(problem.data) if text is None else as_read(text, 0)
     return [], [opening, *_others(problem, options.text, *options.columns or ())]
 
 

@@ -70,6 +70,8 @@ def ability_fields(scene: Scene) -> list[RowColumn]:
 
 def group_fields(scene: Scene, likeliest: str = "") -> list[RowColumn]:
     """`likeliest` heads a column of each row's group, even where there are few groups."""
+    if scene.problem.model.classes == 1:
+        return []
     problem, many = scene.problem, scene.problem.k > MOST_SIDE_BY_SIDE
     named = likeliest or many or problem.model.labelled
     fields = [_likeliest(problem, likeliest or "group")] if named else []
@@ -80,12 +82,15 @@ def group_fields(scene: Scene, likeliest: str = "") -> list[RowColumn]:
 
 def centre_fields(scene: Scene) -> list[RowColumn]:
     """Responsibilities of 0 or 1 need no decimals and no bar."""
+    if scene.problem.k == 1:
+        return []
     likeliest, each = _likeliest(scene.problem, "group"), _responsibilities(scene, ".0f")
     return [likeliest, *each, *_change(scene), *_counts(scene)]
 
 
 def topic_fields(scene: Scene) -> list[RowColumn]:
-    problem = scene.problem
+    if (problem := scene.problem).k == 1:
+        return []
     largest = [_likeliest(problem, "topic"), _LARGEST] * (problem.k > MOST_SIDE_BY_SIDE)
     each = [
         _responsibility(problem, at, ".2f", FURTHER_GROUPS)

@@ -58,6 +58,8 @@ def _title(scene: Scene, by: RowOrder) -> str:
 def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
     problem, frame, length = scene.problem, scene.frame, len(scene.problem.table)
     depiction = depiction_of(problem)
+    if (other := depiction.other_table(scene)) is not None:
+        return other
     earlier = scene.history.params(frame.round - 2) if shows_change(scene) else None
     # Made now, so that scrolling never waits for a pass over the data.
     before = inference_by_rows(problem, earlier) if earlier else lambda rows: None
@@ -65,7 +67,7 @@ def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
     order = row_order(scene, by) if by else None
     with np.errstate(all="ignore"):
         left, right = remembered(problem, "fields", lambda: depiction.data_columns(problem))
-        inferred = depiction.inferred_columns(scene) if problem.model.classes > 1 else []
+        inferred = depiction.inferred_columns(scene)
         notes = [] if frame.step != "M" else [_JUMPED] if frame.jumped else depiction.worked(scene)
     densities = density_fields(scene) if by is RowOrder.MOST_UNUSUAL_FIRST else []
     shown = [row_numbers(problem), *densities, *left, *inferred, *right]
