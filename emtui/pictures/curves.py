@@ -1,6 +1,8 @@
 """Smooth curves from few points, each of which may cost a pass over the data."""
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +22,9 @@ def refined(
 ) -> Knots:
     """Measures at `first`, then halves the pieces that bend most above `floor`, up to `most`."""
     knots, waiting = dict(known), [at for at in first if at not in known]
+    if waiting and halted is bool:  # nothing can interrupt, so one call does for all
+        knots |= zip(waiting, measure(np.array(waiting)).tolist(), strict=True)
+        waiting = []
     while (waiting or len(knots) < most) and not halted():
         at = waiting.pop() if waiting else _worst_middle(knots, floor)
         if at in knots:
@@ -29,24 +34,31 @@ def refined(
 
 
 def _worst_middle(knots: Knots, floor: float) -> float:
-    x, y = np.array(sorted(knots.items())).T
-    widths = np.diff(x)
-    with np.errstate(all="ignore"):
-        turns = np.abs(np.diff(np.diff(np.fmax(y, floor)) / widths))
-        errors = np.nan_to_num((np.append(turns, 0) + np.append(0, turns)) * widths**2)
-    piece = int((errors if errors.any() else widths).argmax())
-    return float(x[piece] + widths[piece] / 2)
+    """In plain Python, which is quicker than NumPy for so few."""
+    x = sorted(knots)
+    y = [knots[at] if knots[at] > floor else floor for at in x]
+    pieces = range(len(x) - 1)
+    widths = [x[piece + 1] - x[piece] for piece in pieces]
+    slopes = [(y[piece + 1] - y[piece]) / widths[piece] for piece in pieces]
+    turns = [0.0, *(abs(after - before) for before, after in pairwise(slopes)), 0.0]
+    errors = [(turns[piece] + turns[piece + 1]) * widths[piece] ** 2 for piece in pieces]
+    piece = max(pieces, key=lambda each: (errors[each] if errors[each] > 0 else 0, widths[each]))
+    return x[piece] + widths[piece] / 2
 
 
 def through(knots: Knots, at: Floats) -> Floats:
     """Cubic pieces through the knots: exact for a parabola, and tame beside a cliff."""
-    usable = sorted(knot for knot in knots.items() if np.isfinite(knot[1]))
+    usable = sorted(knot for knot in knots.items() if math.isfinite(knot[1]))
     if len(usable) < 3:
         return np.full(len(at), np.nan)
     x, y = np.array(usable).T
     with np.errstate(all="ignore"):
-        widths, slopes = np.diff(x), np.gradient(y, x, edge_order=2)
-        chords = np.diff(y) / widths
+        widths = x[1:] - x[:-1]
+        chords = (y[1:] - y[:-1]) / widths
+        # The slope at each knot is that of the parabola through it and its neighbours.
+        bends = (chords[1:] - chords[:-1]) / (widths[1:] + widths[:-1])
+        first, last = chords[0] - bends[0] * widths[0], chords[-1] + bends[-1] * widths[-1]
+        slopes = np.concatenate([[first], chords[:-1] + bends * widths[:-1], [last]])
         gentler = np.minimum(np.abs(chords[:-1]), np.abs(chords[1:]))
         slopes[1:-1] = slopes[1:-1].clip(-3 * gentler, 3 * gentler)
         piece = (np.searchsorted(x, at, "right") - 1).clip(0, len(widths) - 1)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emtui.core.text import counted
 from emtui.core.views import Chart, Mark, Series, Tone
 from emtui.engine.search.attempts import Attempt, by_peak
 from emtui.pictures.bound.terms import of_score
@@ -61,8 +60,9 @@ def starts_chart(
         at = min(len(traces[current]) - 1, last // 2)
         marks.append(Mark(at, sign * traces[current][at], "●", "accent", "this start"))
     ends = sign * (low - margin), sign * (top + margin)
+    reached = f"{len(peaks[0]):,} of {len(attempts):,} reach the best peak" if peaks else ""
     return Chart(
-        counted(len(attempts), "start") + (f", best peak by {len(peaks[0])}" if peaks else ""),
+        f"All starts: {reached or f'{len(attempts):,} so far'}",
         tuple(series),
         tuple(marks),
         rounds_span(last),

@@ -9,7 +9,7 @@ from emtui.render.canvas import split_mark
 
 @dataclass(frozen=True)
 class LegendEntry:
-    kind: str  # a kind of series; a mark counts as "points"
+    kind: str  # a kind of series, or "heat"; a mark counts as "points"
     symbol: str
     tone: Tone
     label: str
@@ -21,7 +21,8 @@ def entries(chart: Chart, seen: Container[Series | Mark] | None = None) -> list[
     """Of all that has a label, or of what was `seen`. Series come first."""
     drawn: list[Series | Mark] = [*chart.series, *chart.marks]
     listed = (_entry(each) for each in drawn if each.label and (seen is None or each in seen))
-    return list(dict.fromkeys(listed))
+    heat = [] if chart.heat is None else [LegendEntry("heat", "", "main", "low to high", spare=2)]
+    return [*dict.fromkeys(listed), *heat]
 
 
 def _entry(drawn: Series | Mark) -> LegendEntry:

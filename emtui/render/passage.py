@@ -1,6 +1,5 @@
 """A passage as styled text."""
 
-
 from rich.segment import Segment
 
 from emtui.core.views import Passage

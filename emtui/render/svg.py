@@ -239,8 +239,7 @@ def _mark(mark: Mark, plot: _Plot) -> Iterator[str]:
 
 def _legend(chart: Chart, left: int, y: int) -> tuple[list[str], int]:
     """Its parts, and the height of the whole picture."""
-    heat = [] if chart.heat is None else [LegendEntry("heat", "", "main", "low to high")]
-    listed = entries(chart) + heat
+    listed = entries(chart)
     parts, x = [], left
     for entry in listed:
         label = cut(entry.label, 56)

@@ -5,7 +5,7 @@ its bars and shading.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import plotext
@@ -32,6 +32,7 @@ class _Resolution:
     across: int  # dots in a cell
     down: int
     dashes: dict[str, tuple[int, int]]  # dots drawn, out of every so many
+    drawn: dict[int, str] = field(default_factory=dict)  # the character for each pattern of dots
 
 
 _RESOLUTIONS = {
@@ -175,9 +176,9 @@ def _draw_series(
         else:
             inked |= dict.fromkeys(cells, (symbol, palette.ink(series.tone, series.dim)))
         seen += [series] * bool(cells)
-    glyphs = _glyphs(dotted, frame, cell) if cell.marker and dotted.any() else []
-    for (column, row), (symbol, paint) in inked.items():
-        plot.put(column, row, symbol or glyphs[row][column], paint)
+    glyphs = _glyphs(dotted, cell) if cell.marker else {}
+    for place, (symbol, paint) in inked.items():
+        plot.put(*place, symbol or glyphs[place], paint)
     return seen, inked
 
 
@@ -231,20 +232,32 @@ def _along(
     return np.array([shapes.bins(u, columns), shapes.bins(v, rows)])
 
 
-def _glyphs(dotted: Flags, frame: ChartFrame, cell: _Resolution) -> list[str]:
-    """Plotext sees only unjoined dots within its limits: anything else can abort the process."""
+def _glyphs(dotted: Flags, cell: _Resolution) -> dict[Place, str]:
+    """Plotext takes long over each dot, so it is asked only for cells that it has not yet drawn."""
+    cells = dotted.reshape(-1, cell.across, dotted.shape[1] // cell.down, cell.down).swapaxes(1, 2)
+    codes = np.packbits(cells.reshape(*cells.shape[:2], -1), axis=2)[:, ::-1, 0]
+    columns, rows = (each.tolist() for each in codes.nonzero())
+    places = dict(zip(zip(columns, rows, strict=True), codes[columns, rows].tolist(), strict=True))
+    new = {code: cells[x, -1 - y] for (x, y), code in places.items() if code not in cell.drawn}
+    if new:
+        cell.drawn.update(zip(new, _plotted(np.vstack([*new.values()]), cell), strict=False))
+    return {place: cell.drawn[code] for place, code in places.items()}
+
+
+def _plotted(dotted: Flags, cell: _Resolution) -> str:
+    """One row of cells. Plotext sees only unjoined dots within its limits: else it can abort."""
     plotext.terminal.limit(False, False)
     figure = plotext.figure
     figure.clear()
-    figure.plot_size(frame.width, frame.height)
+    figure.plot_size(len(dotted) // cell.across, 1)
     figure.axes(False)
-    for name, size in (("x", frame.width * cell.across), ("y", frame.height * cell.down)):
+    for name, size in zip("xy", dotted.shape, strict=True):
         ruler = figure.ruler(name)
         ruler.lim(0, size)
         ruler.alignment(lim="edge")
         ruler.ticks([])
     figure.draw(figure.signal(*(np.array(dotted.nonzero()) + 0.5).tolist(), marker=cell.marker))
-    return figure.build().string(True).split("\n")
+    return figure.build().string(True).split("\n")[0]
 
 
 def _draw_note(plot: Canvas, note: str, style: ChartStyle, palette: Palette) -> None:

@@ -25,26 +25,30 @@ def chart_legend(
     palette: Palette = DARK,
     colour: bool = True,
     seen: Container[Series | Mark] | None = None,
-    room: int | None = None,
 ) -> list[Line]:
-    """A short run of text for each entry. To fit `room`, keys shorten and then entries go."""
+    """A short run of styled text for each entry."""
+    return [_line(each, chart, style, palette, colour, False) for each in entries(chart, seen)]
+
+
+def legend_line(
+    chart: Chart,
+    room: int,
+    style: ChartStyle = "braille",
+    palette: Palette = DARK,
+    colour: bool = True,
+    seen: Container[Series | Mark] | None = None,
+) -> Line:
+    """To fit `room`, keys shorten, then gaps close, then the entries that can be spared go."""
     listed = entries(chart, seen)
-    if chart.heat is not None:
-        listed.append(LegendEntry("heat", "", "main", "high", spare=2))
-
-    def lines(short: bool) -> list[Line]:
-        return [_line(each, chart, style, palette, colour, short) for each in listed]
-
-    def fits(legend: list[Line]) -> bool:
-        return room is None or sum(Segment.get_line_length(line) + 2 for line in legend) <= room + 2
-
-    if fits(legend := lines(short=False)):
-        return legend
-    legend = lines(short=True)
-    while len(legend) > 1 and not fits(legend):
-        last = max(reversed(range(len(listed))), key=lambda index: listed[index].spare)
-        del listed[last], legend[last]
-    return legend
+    while True:
+        for short, gap in (False, "  "), (True, "  "), (True, " "):
+            runs = (_line(each, chart, style, palette, colour, short) for each in listed)
+            line = [part for run in runs for part in (Segment(gap, styled()), *run)][1:]
+            if Segment.get_line_length(line) <= room:
+                return line
+        if len(listed) <= 1:
+            return line
+        listed.remove(max(reversed(listed), key=lambda entry: entry.spare))
 
 
 def curve_key(entry: LegendEntry | Series, style: ChartStyle) -> str:
@@ -61,7 +65,7 @@ def _line(
     if entry.kind == "heat":
         levels = heat_key(chart, style, palette, colour)
         ramp = [Segment(glyph, styled(paint)) for glyph, paint in levels[:: len(levels) // 7 + 1]]
-        return [Segment("low ", words), *ramp, label]
+        return [Segment("low ", words), *ramp, Segment(" high", words)]
     if entry.kind in ("bars", "area"):
         key, paint = shade_key(entry.kind, entry.tone, entry.dim, style, palette, colour)
     else:

@@ -43,16 +43,16 @@ def test_the_bound_touches_lies_below_and_peaks_where_m_lands(model, extra):
     # The drawn curve is the true one, between the points that were paid for too.
     between = np.array([0.25, 0.75])
     path = line(engine, (), after_e.frame.params, after_m.frame.params)
-    true = curve_along(engine, path, between) - after_e.frame.log_likelihood
+    true = curve_along(engine, path, between)
     assert at(curve, between) == pytest.approx(true, abs=0.03 * np.ptp(chart.y_range))
     assert (true >= at(bound, between) - 0.01 * rise).all()
 
 
 def test_the_coins_show_the_known_gaps():
     *_, after_e, after_m = scenes("two-coins")
-    assert "KL 0.138→0" in words(bound_view(after_e))
+    assert "gap 0.138→0" in words(bound_view(after_e))
     assert labelled(bound_view(after_e), "old bound").y == pytest.approx(-0.138, abs=5e-4)
-    assert "KL 0.062" in words(bound_view(after_m))
+    assert "gap 0.062" in words(bound_view(after_m))
 
 
 def test_the_start_looks_ahead_without_growing_the_run():
@@ -60,7 +60,7 @@ def test_the_start_looks_ahead_without_growing_the_run():
     curve = labelled(bound_view(start), "log L")
     assert len(start.history) == 1
     start.history.grow()
-    assert at(curve, 1) == pytest.approx(start.history[2].gain)
+    assert at(curve, 1) == pytest.approx(start.history[2].score)
 
 
 def test_one_free_number_gets_its_whole_range_with_earlier_bounds():

@@ -11,6 +11,7 @@ from emtui.core.views import Chart, Mark, Series, Span
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params, Real
 from emtui.pictures.bound import terms
+from emtui.pictures.bound.layers import layers
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.memo import remembered
 from emtui.pictures.parameters import Entry, block_named, placed, stride_of, value_of
@@ -66,22 +67,25 @@ def slice_chart(scene: Scene, entry: Entry, coarse: bool, halted: Callable[[], b
         return through(remembered(history, "slice bounds", measured, round, keep=64), at)
 
     rounds = range(max(frame.round - 1 - _EARLIER, 0), frame.round)
-    bounds = [bound_made_at(round) for round in rounds]
-    curve = np.fmax.reduce([through(dict(known), at), *bounds])
-    series = [Series("dotted", at, bound, "faint") for bound in bounds[:-1]]
-    series.append(Series("line", at, curve, "main", terms.of_score(model).curve))
-    series += [Series("dashed", at, bound, "bound", "bound") for bound in bounds[-1:]]
+    *earlier, bound = [bound_made_at(each) for each in rounds if model.has_bound] or [at * np.nan]
+    curve, high = through(dict(known), at), max(top + 0.2 * depth, y)
+    curve = np.fmax.reduce([curve, *earlier]) if model.trusted else curve
+    span = min(top - depth, y - 0.1 * depth), high
+    drawn = layers(
+        model, at, curve, bound, span, lambda: (point_at(history, frame.round - 1), path)
+    )
+    gap = terms.kl_gap(frame)
+    series = [Series("dotted", at, each, "faint") for each in earlier]
+    series += drawn.series(*[terms.gap_bar(now, y - gap, y)] * bool(gap))
     passed = [round for round in rounds if round < scene.moves]
     marks = [Mark(at_round(each), terms.height(history[2 * each]), "○", "faint") for each in passed]
-    if gap := terms.kl_gap(frame):
-        series.append(terms.gap_bar(now, max(y - gap, top - depth), y))
-    if frame.step == "M" and not frame.jumped:
+    marks += drawn.marks()
+    if frame.step == "M" and model.has_bound and not frame.jumped:
         marks.append(Mark(now, y - gap, "▲", "bound", "its peak"))
-    high = max(top + 0.2 * depth, y)
     marks.append(Mark(now, y, "●", "accent", "now", "slice"))
     marks.append(Mark(left, high, terms.gap_words(scene), "accent"))
     title = f"Bound: {terms.of_score(model).curve} over all of {entry.label}"
-    spans = (min(left, now), max(right, now)), (top - depth, high)
+    spans = (min(left, now), max(right, now)), span
     return Chart(title, tuple(series), tuple(marks), *spans, entry.label)
 
 

@@ -21,8 +21,9 @@ def stairs_chart(scene: Scene) -> Chart:
     for round in (thinned(frame.round, _MOST_STAIRS) + 1).tolist():
         before, after = history[2 * round - 1], history[2 * round]
         top = after.score if after.jumped or after.elbo is None else after.elbo
-        bound = before.score + (top - before.score) * _U * (2 - _U)
-        gaps = terms.height(before) - before.score, terms.height(after) - top
+        foot = before.score if before.elbo is None else before.elbo
+        bound = foot + (top - foot) * _U * (2 - _U)
+        gaps = terms.height(before) - foot, terms.height(after) - top
         stair_x.append(round - 1 + _U)
         stair_y.append(bound * np.nan if after.jumped else bound)
         curve_x.append(round - 1 + _U)
@@ -32,6 +33,7 @@ def stairs_chart(scene: Scene) -> Chart:
     if frame.log_likelihood is not None:
         name = terms.of_score(history.model).curve
         series.append(Series("line", np.concatenate(curve_x), curve, "main", name))
+        series.append(Series("area", series[0].x, curve[1:], "accent", "gap", base=stairs))
     last, low = max(frame.round, 4), history[0].score
     marks = (
         Mark(scene.moves, terms.height(frame), "●", "accent", "now"),

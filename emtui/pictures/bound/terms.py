@@ -14,6 +14,7 @@ from emtui.engine.model import Model
 from emtui.pictures.scene import Scene
 from emtui.pictures.words import amount
 
+AXIS = "parameters θ"
 NOISE = 1e-12  # a gain under this part of the score is rounding
 
 _SECONDS = 0.003  # for one curve, in the terms of `Model.cost`
@@ -30,15 +31,13 @@ class ScoreTerms(NamedTuple):
     title: str
     sign: int = 1  # −1 if the number shown falls as the fit improves
     curve: str = "log L"
-    gap: str = "KL"
-    gain: str = "gain"
 
 
 # By `Model.score_name`.
 SCORE_TERMS = {
     "log L": ScoreTerms("Log-likelihood"),
     "bound": ScoreTerms("Bound"),
-    "inertia": ScoreTerms("Inertia", -1, "−inertia", "gap", "inertia saved"),
+    "inertia": ScoreTerms("Inertia", -1, "−inertia"),
 }
 
 
@@ -54,22 +53,27 @@ def height(frame: Frame) -> float:
 
 
 def kl_gap(frame: Frame) -> float:
-    """The KL gap, log L − ELBO, with rounding read as none."""
+    """log L − ELBO, with rounding read as none. Only a wrong step makes it negative."""
     gap = frame.kl or 0.0
-    return gap if gap > NOISE * abs(frame.score) / 100 else 0.0
+    return 0.0 if -1e3 * NOISE < gap / (abs(frame.score) or 1) < NOISE / 100 else gap
 
 
 def gap_words(scene: Scene) -> str:
-    frame = scene.frame
+    frame, model = scene.frame, scene.history.model
+    if not model.has_bound:
+        return "no bound: the file has no Q"
     if frame.step == "start":
         return "no bound until the E step"
     if frame.log_likelihood is None:
-        return "KL unknown: no exact log L"
-    name, now = of_score(scene.problem.model).gap, amount(kl_gap(frame))
+        return "gap unknown: no exact log L"
+    now = amount(kl_gap(frame))
+    if frame.step == "E" and model.exact and abs(kl_gap(frame)) > 1e-9 * abs(frame.score):
+        return f"bound misses log L by {now}"
     if frame.step == "E" and frame.round > 1:
-        return f"{name} {amount(kl_gap(scene.history[frame.index - 1]))}→{now}"
-    return f"{name} {now}"
+        return f"gap {amount(kl_gap(scene.history[frame.index - 1]))}→{now}"
+    return f"gap {now}"
 
 
 def gap_bar(x: float, low: float, high: float) -> Series:
-    return Series("points", np.full(60, x), np.linspace(low, high, 60), "accent", marker="┃")
+    """One dot wide, so that it ends on the curve and not at the top of the curve's cell."""
+    return Series("sticks", np.array([x]), np.array([high]), "accent", base=np.array([low]))

@@ -9,7 +9,7 @@ from textual.message import Message
 from emtui.core.views import Chart
 from emtui.render.lettering import Line
 from emtui.render.terminal_chart import Drawing, draw_chart
-from emtui.render.terminal_legend import chart_legend
+from emtui.render.terminal_legend import legend_line
 from emtui.ui.themes import palette_of
 from emtui.ui.widgets.lines import LineWidget
 
@@ -55,9 +55,8 @@ class ChartView(LineWidget):
         """What can be seen, as far as it fits. Ask again after a new chart, style or theme."""
         looks = self.chart_style, palette_of(self), not self.app.no_color
         seen = self.drawing.seen if self.size else None
-        entries = chart_legend(self.chart, *looks, seen, room if room > 0 else None)
-        texts = [Text.assemble(*((part.text, part.style or "") for part in e)) for e in entries]
-        return Text("  ").join(texts)
+        line = legend_line(self.chart, room, *looks, seen)
+        return Text.assemble(*((part.text, part.style or "") for part in line))
 
     def draw(self) -> list[Line]:
         return self.drawing.lines

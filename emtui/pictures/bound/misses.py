@@ -1,0 +1,51 @@
+"""The peak that a user's own step should have reached, found from the heights alone."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from emtui.engine.bound import elbo
+from emtui.engine.spaces import Params
+from emtui.own.numerical_step import Surface
+from emtui.pictures.memo import remembered
+from emtui.pictures.scene import Scene, point_at
+
+# In log L. A sound run stops a little short too, by its tolerance, but a sound M step does not.
+_LEAST = {"bound": 1e-5, "log L": 1e-3}
+_MOST_NUMBERS = 60  # a search over more would hold up the screen
+
+
+class Miss(NamedTuple):
+    of: Literal["bound", "log L"]
+    params: Params  # at the peak
+    height: float
+    shortfall: float
+
+
+def miss_of(scene: Scene) -> Miss | None:
+    """Of the M step just taken; failing that, of a run that has converged."""
+    model, frame = scene.history.model, scene.frame
+    if model.trusted or frame.step != "M":
+        return None
+    if sum(block.count for block in model.blocks) > _MOST_NUMBERS:
+        return None
+
+    def found() -> Miss | None:
+        missed = None
+        if model.has_bound and not frame.jumped:
+            missed = _miss(scene, "bound", elbo(model, point_at(scene.history, frame.round - 1)))
+        if missed is None and frame.stop == "converged":
+            missed = _miss(scene, "log L", lambda params: model.log_likelihood(params) or 0.0)
+        return missed
+
+    return remembered(scene.history, "misses", found, frame.round, keep=64)
+
+
+def _miss(
+    scene: Scene, of: Literal["bound", "log L"], height: Callable[[Params], float]
+) -> Miss | None:
+    history, params = scene.history, scene.frame.params
+    surface = Surface(height, history.model.blocks, params, history.em_run.options.fix)
+    peak = surface.peak(enough=_LEAST[of] / 1e3, most=30)
+    top = height(peak)
+    shortfall = top - height(params)
+    return Miss(of, peak, top, shortfall) if shortfall > _LEAST[of] + 1e-10 * abs(top) else None
