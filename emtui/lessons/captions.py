@@ -27,7 +27,9 @@ class Caption:
     borne_out: bool = False  # the student's run showed what the page claims
 
 
-def caption(page: Page, facts: Facts) -> Caption:
+def caption(page: Page, facts: Facts, asking: bool = False) -> Caption:
+    if asking:
+        return Caption(filled(page.say, facts), "", "")
     done = holds(page.done, facts)
     borne_out = done and holds(page.claim, facts)
     comment = page.then if borne_out else page.otherwise or _OTHERWISE if done else page.meanwhile
@@ -54,6 +56,11 @@ def _clause(words: list[str], facts: Facts) -> bool:
 
 
 def filled(text: str, facts: Facts) -> str:
+    """As one line of words."""
+    return with_numbers(" ".join(text.split()), facts)
+
+
+def with_numbers(text: str, facts: Facts) -> str:
     """`{name}`, `{name:.2f}`, or `{name:round}` for "1 round" and "2 rounds"."""
 
     def spelled(blank: re.Match[str]) -> str:
@@ -64,7 +71,11 @@ def filled(text: str, facts: Facts) -> str:
             return "?"
         if form:
             return counted(value, form) if form.isalpha() and len(form) > 1 else format(value, form)
-        digits = 2 if 0.1 <= abs(value) < 1 else 3
-        return f"{value:,}" if isinstance(value, int) else number(value, digits)
+        return plain(value)
 
-    return _BLANK.sub(spelled, " ".join(text.split()))
+    return _BLANK.sub(spelled, text)
+
+
+def plain(value: float) -> str:
+    digits = 2 if 0.1 <= abs(value) < 1 else 3
+    return f"{value:,}" if isinstance(value, int) else number(value, digits)

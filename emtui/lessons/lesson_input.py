@@ -1,6 +1,6 @@
 """What a lesson's computation is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ class LessonInput:
     run: Scene | None = None
     search: Search | None = None
     notices: Sequence[Notice] = ()
+    hidden: Collection[str] = ()  # facts that the student is being asked for
 
     @property
     def scene(self) -> Scene:

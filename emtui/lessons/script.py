@@ -1,4 +1,4 @@
-"""A lesson's file as values: its pages, and the knobs that the student turns."""
+"""A lesson's file as values: its pages and questions, and the knobs that the student turns."""
 
 import math
 from collections.abc import Mapping
@@ -71,14 +71,46 @@ class Knob:
         return value if isinstance(value, str) else spelled(float(f"{value:.6g}"))
 
 
+@dataclass(frozen=True)
+class Answer:
+    text: str  # a choice's words, or a sum over the facts
+    why: str = ""  # it is wrong; empty for the right one
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    choices: tuple[Answer, ...] = ()
+    numbers: tuple[Answer, ...] = ()  # the right one and the usual wrong ones
+    hint: str = ""  # for any other number
+    within: float = 0.02  # as a part of the number
+    holds: str = ""  # a condition under which the right answer is true
+    predicts: bool = False  # it is judged once the page's task is done
+    hides: tuple[str, ...] = ()  # facts that show as ? until it is settled
+    show: tuple[str, ...] = ()  # figures that stand in for the page's until then
+
+    @property
+    def right(self) -> Answer:
+        (answer,) = (each for each in (*self.choices, *self.numbers) if not each.why)
+        return answer
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    lines: str
+
+
 @dataclass(frozen=True, eq=False)
 class Page:
     say: str
-    ask: str
-    press: str  # the action that is asked for
-    done: str  # a condition
     then: str  # said once it is done, if the claim holds
     show: tuple[str, ...]
+    idea: str = ""  # its name in the contents
+    question: Question | None = None  # comes before the task
+    ask: str = ""
+    press: str = ""  # the action that is asked for
+    done: str = ""  # a condition
     past: str = ""  # a condition: the knob has gone too far, so the other key is asked for
     claim: str = ""
     otherwise: str = ""
@@ -106,6 +138,7 @@ class Lesson:
     part: str
     steps: bool  # it has an EM run to step through
     knobs: Mapping[str, Knob]
+    cards: Mapping[str, Card]
     pages: tuple[Page, ...]
 
     @property
@@ -135,9 +168,23 @@ def _lesson(name: str, number: int, entry: Mapping[str, Any]) -> Lesson:
         inherited |= {key: written[key] for key in _INHERITED if key in written}
         fields = _frozen({**written, **inherited})
         fields["knobs"] = tuple(knobs[key] for key in fields.get("knobs", ()))
+        if "question" in written:
+            fields["question"] = _question(written["question"])
         pages.append(Page(**fields, preset=preset))
     steps = entry.get("steps", True)
-    return Lesson(name, number, entry["title"], entry["part"], steps, knobs, tuple(pages))
+    cards = {key: Card(**each) for key, each in entry.get("card", {}).items()}
+    return Lesson(name, number, entry["title"], entry["part"], steps, knobs, cards, tuple(pages))
+
+
+def _question(entry: Mapping[str, Any]) -> Question:
+    """Each answer is written as its text = why it is wrong, or = true."""
+    fields = _frozen(entry)
+    for kind in ("choice", "number"):
+        answers = fields.pop(kind, {}).items()
+        fields[f"{kind}s"] = tuple(
+            Answer(text, "" if why is True else why) for text, why in answers
+        )
+    return Question(**fields)
 
 
 def _frozen(entry: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Where a student is in a lesson, and all that the lesson shows there."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 
 from emtui.core.views import Chart, View
 from emtui.lessons.captions import Caption, caption
+from emtui.lessons.cards import card_view
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.lessons.script import Knob, Lesson, Page, Value
 from emtui.lessons.subjects import run
@@ -30,6 +32,7 @@ class Study:
     values: Mapping[str, float]  # of the knobs that keep their own
     shape: object = None  # of the problem that the page was written for
     chosen: int = 0  # among the page's knobs
+    revealed: bool = False  # the page's question has been answered or skipped
 
     @property
     def page(self) -> Page:
@@ -90,9 +93,18 @@ def showing(study: Study, lesson_input: LessonInput) -> Showing:
         view = run.findings(lesson_input).figures["model"]() if scene else Chart("", note="No fit.")
         return Showing(study, _ASTRAY, (view,), (), {})
     knobs = {name: value_now(study, knob, scene) for name, knob in study.lesson.knobs.items()}
+    question = None if study.revealed else page.question
+    lesson_input = replace(lesson_input, hidden=question.hides if question else ())
     found = Findings(knobs, {})
     for subject in filter(None, (page.example and "run", page.subject)):
         found |= import_module(f"emtui.lessons.subjects.{subject}").findings(lesson_input)
     dials = tuple((knob, knob.spelled(found.facts[knob.name])) for knob in page.knobs)
-    views = tuple(found.figures[name]() for name in page.show)
-    return Showing(study, caption(page, found.facts), views, dials, found.facts)
+    seen, cards = (
+        {**found.facts, **dict.fromkeys(lesson_input.hidden, math.nan)},
+        study.lesson.cards,
+    )
+    views = tuple(
+        card_view(cards[name], seen) if name in cards else found.figures[name]()
+        for name in (question and question.show) or page.show
+    )
+    return Showing(study, caption(page, seen, bool(question)), views, dials, found.facts)

@@ -6,12 +6,14 @@ from emtui.render.lettering import ChartStyle
 from emtui.ui import wording
 from emtui.ui.contracts import Host
 from emtui.ui.state.display import Display
+from emtui.ui.widgets.lesson_question import SKIP_KEY, QuestionForm
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph
 
 # Like a dialog's keys, these are not in the table.
 PAGE_KEYS = {"enter": "next_page", "backspace": "previous_page"}
 
 _WIDEST = 100  # cells; longer lines are hard to read
+_FEW_ROWS = 14  # too few to part paragraphs with blank lines
 _ARROWS = {"left": "←", "right": "→"}
 _RUN_KEYS = {"step": 4, "round": 7, "back": 7, "finish": 8, "restart": 10, "draw": 12}
 
@@ -30,7 +32,8 @@ def status(study: Study, display: Display, width: int, style: ChartStyle) -> Wor
     return fitted(parts, width, style)
 
 
-def knobs(ui: Host, showing: Showing, width: int) -> Words:
+def knobs(ui: Host, showing: Showing, width: int, stacked: bool) -> list[Words]:
+    """On one line, or `stacked` on a line each."""
     parts = []
     for knob, value in showing.dials:
         chosen = knob is showing.study.knob
@@ -41,34 +44,55 @@ def knobs(ui: Host, showing: Showing, width: int) -> Words:
     def keys(label: str, *actions: str) -> Words:
         return wording.hint(" ".join(map(ui.keymap.first, actions)), label, actions[-1])
 
-    if showing.dials:
-        choose = [(2, keys("choose", "down", "up"))] if len(parts) > 1 else []
-        parts += [(1, keys("change", "left", "right")), *choose, (3, keys("type", "edit"))]
-    return fitted(parts, width, ui.chart_style)
+    if not parts:
+        return []
+    choose = [(2, keys("choose", "down", "up"))] if len(parts) > 1 else []
+    hints = [(1, keys("change", "left", "right")), *choose, (3, keys("type", "edit"))]
+    if stacked:
+        return [*(words for _, words in parts), fitted(hints, width, ui.chart_style)]
+    return [fitted(parts + hints, width, ui.chart_style)]
 
 
-def caption(ui: Host, showing: Showing, beside: bool, width: int, rows: int) -> list[Words]:
-    """What the page says, what it makes of the student's run, and always last, the next key.
+def caption(
+    ui: Host, showing: Showing, form: QuestionForm | None, beside: bool, width: int, rows: int
+) -> list[Words]:
+    """What the page says or asks, what it makes of the student's work, and last, the next key.
 
-    Without rows for all three, the first shows until the task is done, and then the second.
+    Without rows for them all, those that matter least at the moment are left out.
     """
-    words, keymap, style, width = showing.caption, ui.keymap, ui.chart_style, min(width, _WIDEST)
-    said = paragraph(words.say, width, style)
-    comment = paragraph(wording.reworded(words.comment), width, style, "bound")
-    if words.done:
-        key, action, purpose = "enter", "next_page", _onward(showing.study)
+    words, style, width = showing.caption, ui.chart_style, min(width, _WIDEST)
+    said, judged = paragraph(words.say, width, style), form.judged(width, style) if form else []
+    if form and form.quiz.is_open:
+        asked = form.asked(showing.facts, width, style)
+        blocks, spare = [said, asked, judged], [said]
+        text, action = form.prompt(), ""
     else:
-        action, purpose = words.press, f"to {words.ask}."
-        key = keymap.first(action) or f"{keymap.first('palette')} and choose {action}"
-        if action in _ARROWS and action in keymap.keys[action]:
-            key += f" or {_ARROWS[action]}"
-        if beside and action in _ARROWS:  # the pane would take that key
-            key, action = f"{keymap.first('stop')}, then {key},", "stop"
-    prompt = paragraph(f"▸ Press {key} {purpose}", width, style, "accent")
-    lines = said + comment
-    if len(lines) + len(prompt) > rows:
-        lines = comment if words.done else said
-    return lines + [[line[0]._replace(bold=True, action=action)] for line in prompt]
+        comment = paragraph(wording.reworded(words.comment), width, style, "bound")
+        blocks, spare = [said, judged, comment], [said, judged] if words.done else [comment, judged]
+        text, action = _next_key(ui, showing, beside)
+    prompt = paragraph(f"▸ {text}", width, style, "accent")
+    blocks.append([[line[0]._replace(bold=True, action=action)] for line in prompt])
+    for block in spare:
+        if sum(map(len, blocks)) > rows:
+            block.clear()
+    blocks = [block for block in blocks if block]
+    airy = rows > _FEW_ROWS and sum(map(len, blocks)) + len(blocks) <= rows + 1
+    return [line for block in blocks for line in [[]] * airy + block][airy:]
+
+
+def _next_key(ui: Host, showing: Showing, beside: bool) -> tuple[str, str]:
+    """The words that ask for it, and its action."""
+    keymap, action = ui.keymap, showing.caption.press
+    if showing.caption.done:
+        return f"Press enter {_onward(showing.study)}", "next_page"
+    if not action:  # the worker has yet to hear that the question is settled
+        return "", ""
+    key = keymap.first(action) or f"{keymap.first('palette')} and choose {action}"
+    if action in _ARROWS and action in keymap.keys[action]:
+        key += f" or {_ARROWS[action]}"
+    if beside and action in _ARROWS:  # the pane would take that key
+        key, action = f"{keymap.first('stop')}, then {key},", "stop"
+    return f"Press {key} to {showing.caption.ask}.", action
 
 
 def _onward(study: Study) -> str:
@@ -78,16 +102,28 @@ def _onward(study: Study) -> str:
     return f"for the next lesson: {following.title}." if following else "for the list of lessons."
 
 
-def footer(ui: Host, study: Study, beside: bool, cramped: bool, width: int) -> Words:
+def footer(
+    ui: Host,
+    study: Study,
+    beside: bool,
+    cramped: bool,
+    width: int,
+    form: QuestionForm | None = None,
+) -> Words:
     keymap, working = ui.keymap, ui.latest.busy or ui.latest.playing
+    if form and form.drafting:
+        keys = ("enter", "check"), ("esc", "clear"), (SKIP_KEY, "skip")
+        return wording.hints(keys, width, ui.chart_style)
     parts = [
         (0, wording.hint("enter", "next", "next_page")),
         (1, wording.hint("backspace", "previous", "previous_page")),
         (0, wording.offer(keymap, "stop", "stop" if working else "close" if beside else "leave")),
     ]
-    if study.lesson.steps:
+    if form and form.quiz.is_open:
+        parts.append((2, wording.hint(SKIP_KEY, "skip", f"answer {SKIP_KEY}")))
+    elif study.lesson.steps:
         parts += [(rank, wording.offer(keymap, name)) for name, rank in _RUN_KEYS.items()]
-    if study.page.example:
+    if study.page.example and not (form and form.quiz.is_open):
         parts.append((9, wording.offer(keymap, "pane_data")))
     ranks = {"zoom": 13, "style": 11, "lessons": 3, "help": 5, "quit": 8}
     if cramped:

@@ -1,6 +1,6 @@
 """A lesson on screen: which page is open, and what the keys mean while it is."""
 
-from emtui.core.views import Chart
+from emtui.lessons.bookmark import Bookmark
 from emtui.lessons.script import Lesson, Page, course
 from emtui.lessons.study import Showing
 from emtui.ui import lesson_wording
@@ -10,19 +10,22 @@ from emtui.ui.keymap import GROUPS
 from emtui.ui.panes.layout import PaneLayout
 from emtui.ui.state import studying
 from emtui.ui.state.display import PANES_IN_SIGHT
+from emtui.ui.state.rescue import rescue_folder
+from emtui.ui.widgets.lesson_contents import contents
 from emtui.ui.widgets.lesson_figures import LessonFigures
+from emtui.ui.widgets.lesson_question import QuestionForm
 from emtui.ui.widgets.lines import Lines, Words
 
 _CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
-_TWO_FIGURES = 70  # columns
-_TWO_CHARTS = 60  # columns; a chart narrows better than a table
+_WIDE = 110, 28  # columns and rows from which the words stand beside the figures
 _FIGURE_ROWS = 11  # with fewer, the caption gives up some of its words
 
-_ANYWHERE = {"lessons", *(key.action for key in GROUPS["Screen"])}
+_ANYWHERE = {"lessons", "save", "save_pane", *(key.action for key in GROUPS["Screen"])}
 _STEPPING = {key.action for key in GROUPS["Step"]} - {"stop"}
 _OPENING = {"open", "examples", "new"}
-_REFITTING = {"save", "compare", "intervals"}
+_REFITTING = {"compare", "intervals"}
 _NEEDING_A_PANE = {"add", "delete", "lock", "model", "new", "view", "sort", "unusual"}
+_NEEDING_A_PANE |= {"formula"}
 _DIRECTIONS = {"left": -1, "right": 1, "up": -1, "down": 1}
 
 
@@ -35,6 +38,8 @@ class Tutor:
         self.panel.display = False
         self.lesson: Lesson | None = None
         self.index = 0
+        self.form: QuestionForm | None = None
+        self.bookmark = Bookmark(lambda: rescue_folder().parent / "lessons.json")
         self._chosen = 0  # among the page's knobs
         self.beside = False  # one of the explorer's panes is open next to the first figure
         self._alone: int | None = None  # the figure that is shown alone
@@ -48,21 +53,27 @@ class Tutor:
         return self.ui.latest.lesson if self.lesson else None
 
     def visit(self, lesson: Lesson, index: int) -> None:
-        self.lesson, self.index, self._chosen = lesson, index, 0
+        self._open(lesson, index)
+        self.bookmark.mark(lesson, index)
         self.ui.work(studying.visit, lesson, index, manner="interrupts")
         self.arrange()
 
+    def _open(self, lesson: Lesson, index: int) -> None:
+        self.lesson, self.index, self._chosen = lesson, index, 0
+        question = lesson.pages[index].question
+        self.form = question and QuestionForm(question)
+
     def list_lessons(self) -> None:
-        choose_lesson(self.ui, self.lesson, self.visit)
+        choose_lesson(self.ui, self.lesson, self.bookmark, self.visit)
 
     def resume(self) -> None:
         """At the page that the explorer was opened on, if any."""
         if showing := self.ui.latest.lesson:
-            self.lesson, self.index = showing.study.lesson, showing.study.index
+            self._open(showing.study.lesson, showing.study.index)
             self.arrange()
 
     def leave(self) -> None:
-        self.lesson = None
+        self.lesson = self.form = None
         self.ui.work(studying.leave, manner="interrupts")
         self.arrange()
 
@@ -84,39 +95,95 @@ class Tutor:
 
     @property
     def cramped(self) -> bool:
-        """Whether the page has two figures, and room for only one."""
-        views = self.showing.views if self.showing else ()
-        needed = _TWO_CHARTS if all(isinstance(view, Chart) for view in views) else _TWO_FIGURES
-        return len(views) > 1 and (self.beside or self.panel.app.size.width < needed)
+        """Whether the page has a figure that is out of sight."""
+        return bool(self.showing and len(self.showing.views) > self.figures.count)
+
+    @property
+    def _side(self) -> int:
+        """The width of the words, if they stand beside the figures."""
+        width, height = self.panel.app.size
+        wide = width >= _WIDE[0] and height >= _WIDE[1] and not self.beside
+        return min(width * 9 // 25, 64) * wide
 
     def redraw(self) -> None:
+        (width, height), side = self.panel.app.size, self._side
+        self.panel.display = self.lesson is not None and not side
         if showing := self.showing:
-            alone = self._alone if self._alone is not None else 0 if self.cramped else None
-            views = showing.views if alone is None else showing.views[alone:][:1]
-            self.figures.show(views, self.panel.app.size.width // (1 + self.beside))
-        self.panel.show(self._caption)
+            self._keep_score(showing)
+            views = showing.views
+            views = views if self._alone is None else (views[self._alone % len(views)],)
+            room = width // (1 + self.beside), height - 2 - (0 if side else _CAPTION_LINES)
+            self.figures.show(views, *room, side)
+        self.figures.words.show(self._column) if side else self.panel.show(self._caption)
+
+    def _keep_score(self, showing: Showing) -> None:
+        """Judge an answer once its page's facts have come, and tick a lesson that is finished."""
+        study, form = showing.study, self.form
+        if study.page is not self.page:
+            return
+        if form and not showing.facts:  # the model is no longer the lesson's
+            self._skip()
+            self.form = None
+        elif form:
+            was_open = form.quiz.is_open
+            form.quiz.judge(showing.facts, showing.caption.done)
+            self._reveal(was_open)
+        if showing.caption.done and study.page is study.lesson.pages[-1]:
+            self.bookmark.mark(study.lesson, study.index, finished=True)
+
+    def _skip(self) -> None:
+        if self.form and self.form.quiz.is_open:
+            self.form.quiz.skip()
+            self._reveal(True)
+
+    def _reveal(self, was_open: bool) -> None:
+        if was_open and self.form and not self.form.quiz.is_open:
+            self.ui.work(studying.reveal)
+
+    def action_for(self, key: str) -> str:
+        """For a key that has a meaning of its own in a lesson."""
+        if self.form and self.form.wants(key):
+            return f"answer {key}"
+        return lesson_wording.PAGE_KEYS.get(key, "") if self.lesson else ""
 
     def takes(self, action: str) -> bool:
         """Do what an action means in a lesson. False leaves it to the explorer."""
         if self.lesson is None or (page := self.page) is None:
             return action in lesson_wording.PAGE_KEYS.values()
-        if action in ("next_page", "previous_page"):
-            self._turn_page(self.lesson, 1 if action == "next_page" else -1)
-        elif action == "quit":
-            self.leave()  # so that rows waiting behind the lesson are asked about
-            return False
-        elif action == "stop":
-            if self.ui.worker.slow or self.ui.latest.playing:
+        match action.split():
+            case ["answer", key]:
+                if self.form and self.form.wants(key):
+                    self.form.press(key)
+                    self._reveal(True)
+                    self.redraw()
+            case ["visit", name, index]:
+                self.visit(course()[name], int(index))
+            case ["next_page" | "previous_page"]:
+                self._turn_page(self.lesson, 1 if action == "next_page" else -1)
+            case ["quit"]:
+                self.leave()  # so that rows waiting behind the lesson are asked about
                 return False
-            self.arrange() if self.beside else self.leave()
-        elif action == "zoom":
-            turns = [None, *range(len(page.show))][self.cramped :]
-            now = turns.index(self._alone) if self._alone in turns else 0
-            self._alone = turns[(now + 1) % len(turns)]
-            self.redraw()
-        elif self.beside or not self._moves_knob_or_table(action, page):
-            return self._refuses(action, self.lesson, page)
+            case ["close"]:
+                self.arrange()
+            case ["stop"]:
+                if self.ui.worker.slow or self.ui.latest.playing:
+                    return False
+                self.arrange() if self.beside else self.leave()
+            case ["zoom"]:
+                self._next_figure()
+            case _ if self.beside or not self._moves_knob_or_table(action, page):
+                return self._refuses(action, self.lesson, page)
         return True
+
+    def _next_figure(self) -> None:
+        """Each alone, and then all that fit."""
+        if self._alone is None:
+            self._alone = int(self.figures.count == 1)
+        else:
+            self._alone += 1
+        if self._alone >= len(self.showing.views if self.showing else ()):
+            self._alone = None
+        self.redraw()
 
     def _turn_page(self, lesson: Lesson, direction: int) -> None:
         if 0 <= self.index + direction < len(lesson.pages):
@@ -129,6 +196,8 @@ class Tutor:
 
     def _moves_knob_or_table(self, action: str, page: Page) -> bool:
         """The keys that would go to a pane go to the knobs, or scroll a table."""
+        if action in ("left", "right", "edit") and page.knobs:
+            self._skip()
         if action in ("left", "right") and page.knobs:
             self.ui.work(studying.turn, _DIRECTIONS[action])
         elif action == "edit" and page.knobs:
@@ -155,18 +224,37 @@ class Tutor:
         if unused or (action in _REFITTING and page.restricts):
             self.ui.say("That key has no use in this lesson.")
             return True
+        self._skip()  # the run is about to give the answer away
         if not self.beside and (action in _NEEDING_A_PANE or "pane" in action):
             self.arrange(beside=True)
         return False
 
+    def _words(self, showing: Showing, width: int, rows: int) -> list[Words]:
+        form = self.form if showing.study.page is self.page else None
+        return lesson_wording.caption(self.ui, showing, form, self.beside, width, rows)
+
+    def _knobs(self, showing: Showing, width: int) -> list[Words]:
+        asking = showing.study.page.question and not showing.study.revealed
+        hidden = self.beside or asking
+        return [] if hidden else lesson_wording.knobs(self.ui, showing, width, bool(self._side))
+
     def _caption(self, width: int) -> list[Words]:
+        """Under the figures."""
         if (showing := self.showing) is None:
             return []
-        knobs = [] if self.beside else lesson_wording.knobs(self.ui, showing, width)
         height = self.panel.app.size.height
-        room = height - 2 - _FIGURE_ROWS
-        above = [knobs] if knobs or room >= _CAPTION_LINES else []
-        rows = room - len(above)
-        lines = [*above, *lesson_wording.caption(self.ui, showing, self.beside, width, rows)]
+        room, knobs = height - 2 - _FIGURE_ROWS, self._knobs(showing, width)
+        lines = knobs + self._words(showing, width, min(room, _CAPTION_LINES + 1) - len(knobs))
         lines += [[]] * (min(_CAPTION_LINES, room) - len(lines))
         return lines[-max(height - 2, 1) :]  # on the smallest screens, the next key matters most
+
+    def _column(self, width: int) -> list[Words]:
+        """Beside the figures, over the contents."""
+        if (showing := self.showing) is None:
+            return []
+        rows = self.panel.app.size.height - 4
+        knobs = [[], *knobs] if (knobs := self._knobs(showing, width)) else []
+        lines = [*self._words(showing, width, rows - len(knobs)), *knobs, []]
+        lines += [[]] * (rows // 2 - len(lines))
+        finished, style = self.bookmark.finished, self.ui.chart_style
+        return lines + contents(showing.study, finished, width, rows - len(lines), style)

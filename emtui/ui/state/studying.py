@@ -28,7 +28,7 @@ def visit(
     explorer.playing = False
     if usable and before is not None and index == before.index + 1:
         values = {**before.values, **page.values}
-        explorer.study = replace(before, index=index, values=values, chosen=0)
+        explorer.study = replace(before, index=index, values=values, chosen=0, revealed=False)
         if page.set:
             preset, setup = example_options(page.example, page.preset), explorer.setup
             options = replace(setup.options, **{name: getattr(preset, name) for name in page.set})
@@ -76,6 +76,10 @@ def leave(explorer: Explorer) -> None:
 
 def choose(explorer: Explorer, knob: int) -> None:
     explorer.study = replace(_study(explorer), chosen=knob)
+
+
+def reveal(explorer: Explorer) -> None:
+    explorer.study = explorer.study and replace(explorer.study, revealed=True)
 
 
 def turn(explorer: Explorer, direction: int) -> None:

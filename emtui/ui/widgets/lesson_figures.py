@@ -1,7 +1,9 @@
-"""A lesson's one or two figures, which take the place of the panes."""
+"""A lesson's figures, which take the place of the panes, and on a wide screen its words."""
+
+from collections.abc import Sequence
 
 from rich.text import Text
-from textual.containers import Horizontal
+from textual.containers import Container, Grid, Horizontal
 
 from emtui.core.views import Chart, View
 from emtui.pictures.model.handle_ids import unpacked
@@ -9,7 +11,8 @@ from emtui.ui.contracts import Host
 from emtui.ui.state import studying
 from emtui.ui.widgets.box import BORDER_ENDS, ViewBox
 from emtui.ui.widgets.chart import ChartView
-from emtui.ui.widgets.lines import Phrase
+from emtui.ui.widgets.lesson_layout import Arrangement, arranged
+from emtui.ui.widgets.lines import Lines, Phrase
 
 
 class Figure(ViewBox):
@@ -31,13 +34,43 @@ class Figure(ViewBox):
 
 
 class LessonFigures(Horizontal):
-    def __init__(self, ui: Host) -> None:
-        self.boxes = Figure(ui, "first"), Figure(ui, "second")
-        super().__init__(*self.boxes)
-        self.display = False
+    DEFAULT_CSS = """
+    LessonFigures > Container { border: round $accent; padding: 0 1; }
+    .-ascii LessonFigures > Container { border: ascii $accent; }
+    #lesson-words { height: 1fr; }
+    """
+    SCOPED_CSS = False
 
-    def show(self, views: tuple[View, ...], width: int) -> None:
+    def __init__(self, ui: Host) -> None:
+        self._ui, self.words = ui, Lines(id="lesson-words")
+        self.boxes = Figure(ui, "first"), Figure(ui, "second"), Figure(ui, "third")
+        self._side, self._cells = Container(self.words), Grid(*self.boxes)
+        super().__init__(self._side, self._cells)
+        self.display = self._side.display = False
+        self._arrangement = Arrangement((), ())
+
+    @property
+    def count(self) -> int:
+        """Of the figures in sight."""
+        return len(self._arrangement.widths)
+
+    def show(self, views: Sequence[View], width: int, height: int, side: int) -> None:
+        """`side` is the width of the words, or 0 if they are elsewhere."""
+        self._side.display, self._side.styles.width = side > 0, side
+        arrangement = arranged(views, width - side, height, self._ui.chart_style)
+        if arrangement != self._arrangement:
+            self._arrange(arrangement)
+        for figure, view, cells in zip(self.boxes, views, arrangement.widths, strict=False):
+            figure.show(view, cells)
+
+    def _arrange(self, arrangement: Arrangement) -> None:
+        self._arrangement, styles = arrangement, self._cells.styles
+        columns = max(arrangement.rows, key=len)
+        styles.grid_size_columns = len(columns)
+        styles.grid_columns = [f"{cells}fr" for cells in columns]
+        styles.grid_rows = [rows or "1fr" for rows in arrangement.heights]
+        spans = [len(columns) // len(row) for row in arrangement.rows for _ in row]
         for place, figure in enumerate(self.boxes):
-            figure.display = place < len(views)
-        for figure, view in zip(self.boxes, views, strict=False):
-            figure.show(view, width // len(views))
+            figure.display = place < len(spans)
+            figure.styles.column_span = spans[place] if figure.display else 1
+        self._cells.refresh(layout=True)
