@@ -37,10 +37,10 @@ class Menu(Dialog):
         self.cursor = next((at for at, item in enumerate(items) if item.name == current), 0)
 
     def intro(self) -> Sequence[Cell]:
-        return [Cell(self._question if self._matches() else "Nothing matches.")]
+        return [Cell(self._question if self.matches() else "Nothing matches.")]
 
     def grid(self, width: int) -> Grid:
-        items, rows = self._matches(), list[Row]()
+        items, rows = self.matches(), list[Row]()
         kept = [any(x.section for x in self._items), any(x.key for x in self._items), True, True]
         for at, item in enumerate(items):
             section = "" if at and item.section == items[at - 1].section else item.section
@@ -60,11 +60,11 @@ class Menu(Dialog):
         return chosen
 
     def choose(self, index: int) -> None:
-        if index < len(matches := self._matches()):
+        if index < len(found := self.matches()):
             self.ui.dialogs.close(self)
-            matches[index].take()
+            found[index].take()
 
-    def _matches(self) -> list[Item]:
+    def matches(self) -> list[Item]:
         """Those with every word typed; first the ones whose names start that way."""
         typed = self.field.text.casefold().strip() if self.field else ""
         texts = {

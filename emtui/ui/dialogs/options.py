@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from emtui.catalog import MODELS, applies
+from emtui.catalog import applies, spec_of
 from emtui.core.errors import InputError
+from emtui.core.own_name import OwnName
 from emtui.core.views import Cell, Row
 from emtui.options import OPTIONS, Options, choices, spelled
 from emtui.ui.contracts import Host
 from emtui.ui.dialogs.menu import Item, Menu
-from emtui.ui.dialogs.models import model_items
+from emtui.ui.dialogs.models import ModelMenu, model_items
 from emtui.ui.state.setup import Setup
 from emtui.ui.widgets.field import Field
 
@@ -19,7 +20,7 @@ _ELSEWHERE = ("start", "fix", "errors")  # these have panes or keys of their own
 
 
 def option_names(options: Options, fault: InputError | None) -> list[str]:
-    spec = MODELS.get(options.model or "")
+    spec = spec_of(options.model)
     return [
         name
         for name in dict.fromkeys([*_FIRST, *OPTIONS])
@@ -30,7 +31,8 @@ def option_names(options: Options, fault: InputError | None) -> list[str]:
 
 def option_row(name: str, asked: Options, settled: Options, fault: InputError | None) -> Row:
     unset = "none" if OPTIONS[name].hint.startswith(("COL", "TEXT")) else "auto"
-    value = spelled(getattr(settled, name)) or unset
+    given = getattr(settled, name)
+    value = spelled(given.short if isinstance(given, OwnName) else given) or unset
     if fault is not None and fault.option == name:
         return name, Cell(f"{value} (!)", "bound")
     return name, Cell(value, "main" if name in asked.given() else "faint")
@@ -50,10 +52,11 @@ def ask_option(ui: Host, name: str, options: Options, setup: Setup, apply: _Appl
         return Field(name, now, keep, "default", selected=True)
     items = [Item(value, "", partial(apply, {name: value})) for value in values]
     if name == "model":
-        items = model_items(setup.table, setup.options, lambda x: apply({name: x}))
+        items = model_items(setup.table, setup.options, keep)
     if getattr(Options, name) is None:
         unset = "none" if option.hint == "COL" else "auto"
         items.append(Item(unset, "", partial(apply, {name: None})))
-    menu = Menu(ui, name, items, question=f"{option.help}.", searched=len(items) > 6, current=now)
-    ui.dialogs.open(menu)
+    menu = partial(ModelMenu, keep) if name == "model" else Menu
+    question = f"{option.help}."
+    ui.dialogs.open(menu(ui, name, items, question=question, searched=len(items) > 6, current=now))
     return None

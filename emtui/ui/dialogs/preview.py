@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from emtui.catalog import MODELS, ROLES, applies
+from emtui.catalog import ROLES, applies, spec_of
 from emtui.core.notes import of_kind
 from emtui.core.table import Column
 from emtui.core.text import counted
@@ -91,7 +91,7 @@ class Preview(Dialog):
         ]
         if not draft.readable:
             return answers or [self._open_line()]
-        spec = MODELS.get(draft.options.model or "")
+        spec = spec_of(draft.options.model)
         names = [x for x in ("model", "k") if spec is None or applies(x, spec)]
         return [*answers, self._open_line(), *(self._option_line(draft, name) for name in names)]
 
@@ -110,7 +110,7 @@ class Preview(Dialog):
         return lambda: [label, value, "", about], ask
 
     def _ask_role(self, draft: Draft, column: str) -> None:
-        spec = MODELS.get(draft.setup.options.model or "")
+        spec = spec_of(draft.setup.options.model)
         about = {USED: "Part of what the model explains", UNUSED: "Not modelled"}
         about[EXCLUDED] = "Never used, not even to describe the groups"
         about |= {role: OPTIONS[role].help for role in ROLES if not spec or applies(role, spec)}

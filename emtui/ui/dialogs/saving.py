@@ -8,8 +8,8 @@ from typing import NamedTuple
 from emtui.core.shells import unquoted_path
 from emtui.core.views import Cell, Grid, Heading, View
 from emtui.ui.contracts import Dialog, Host
+from emtui.ui.dialogs.completion import completions
 from emtui.ui.dialogs.menu import Item, Menu
-from emtui.ui.dialogs.paths import completions
 from emtui.ui.state import files, saving
 from emtui.ui.state.files import EVERY, OUTPUTS
 from emtui.ui.widgets.field import Field

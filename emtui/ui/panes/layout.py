@@ -130,7 +130,8 @@ class PaneLayout(Container):
         ended, self._ended = latest.leads_with_findings > self._ended, latest.leads_with_findings
         if stepped:
             self._stepped, self._first_sight = True, False
-        if (ended or (stepped and room.wide)) and "bound" not in self._open:
+        arrives = stepped and room.wide and "formula" not in self._open
+        if (ended or arrives) and "bound" not in self._open:
             self._open.append("bound")
             self._unasked = True
         if ended:

@@ -9,7 +9,7 @@ from textual.geometry import Region
 type Plan = str | Beside | Stacked
 Need = Callable[[str, int], int | None]  # a pane's rows at a width; None for as many as it gets
 
-_FEWEST_ROWS = 7  # that a pane is left by one that is shown whole
+_FEWEST_ROWS = 9  # that a pane is left by one that is shown whole
 
 
 @dataclass(frozen=True)
