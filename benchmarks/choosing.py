@@ -32,7 +32,7 @@ def _beside_mclust(name, x, goal):
     repeats = 3 if len(x) < 1000 else 1
     with tempfile.TemporaryDirectory() as folder:
         script, path = Path(folder, "x.R"), made_up.write_csv(Path(folder, "x.csv"), x)
-        script.write_text(_MCLUST)
+        script.write_text(_MCLUST, "utf-8")
         command = ["Rscript", script, path, str(repeats)]
         said = subprocess.check_output(command, env=os.environ | ONE_THREAD)
         x = np.loadtxt(path, delimiter=",", skiprows=1)
@@ -45,7 +45,7 @@ def _beside_mclust(name, x, goal):
 
 def gaussian_sweeps():
     for name, d in [("faithful", 2), ("iris", 4)]:
-        with (files("emtui_data") / "examples" / f"{name}.csv").open() as file:
+        with (files("emtui_data") / "examples" / f"{name}.csv").open(encoding="utf-8") as file:
             x = np.loadtxt(file, delimiter=",", skiprows=1, usecols=range(d))
         yield _beside_mclust(f"`{name}`", x, 1)
     sizes = [(100, 3, 2), (200, 6, 3), (300, 2, 3), (300, 5, 4), (2000, 5, 4), (20_000, 4, 4)]

@@ -124,7 +124,7 @@ def table(model, rows):
 
 
 def write_csv(path, x):
-    with path.open("w") as file:
+    with path.open("w", encoding="utf-8") as file:
         file.write(",".join(f"column {j + 1}" for j in range(x.shape[1])) + "\n")
         line = ",".join(["%d" if x.dtype.kind == "i" else "%.4f"] * x.shape[1]) + "\n"
         for block in np.array_split(x, 1 + x.size // 500_000):

@@ -27,7 +27,7 @@ class Terminal:
 
     def cpu_ms(self):
         tasks = Path(f"/proc/{self._process.pid}/task").glob("*/schedstat")
-        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e6
+        return sum(int(task.read_text("utf-8").split()[0]) for task in tasks) / 1e6
 
     def _read(self, patience):
         ready = select.select([self._descriptor], [], [], patience)[0]

@@ -87,7 +87,9 @@ def python(*arguments: str, repeats: int = 1, one_thread: bool = True) -> Usage:
     for _ in range(repeats):
         command = [sys.executable, "-c", _LAUNCHER, *arguments]
         environment = os.environ | (ONE_THREAD if one_thread else {})
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command, env=environment, capture_output=True, text=True, check=True, encoding="utf-8"
+        )
         output, _, usage = done.stdout.rstrip().rpartition("\n")
         runs.append(Usage(*map(float, usage.split()), output))
     return min(runs, key=lambda usage: usage.cpu)

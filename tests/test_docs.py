@@ -1,12 +1,10 @@
 """The manual's commands and examples run, and its tables match the code."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from manual import blocks, run_commands, run_programs
 from samples import sample
 
 import emtui
@@ -18,10 +16,6 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
-
-
 def table_rows(name, heading):
     text = (ROOT / "docs" / name).read_text("utf-8")
     lines = text[text.index(f"| {heading} |") :].split("\n\n")[0].splitlines()[2:]
@@ -29,26 +23,22 @@ def table_rows(name, heading):
 
 
 def having(language):
-    pages = [page for page in PAGES if blocks(page, language) and page.name != "extending.md"]
+    pages = [page for page in PAGES if blocks(page.read_text("utf-8"), language)]
+    pages = [page for page in pages if page.name != "extending.md"]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-def run(command, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-
 @having("sh")
-def test_commands_run(page, tmp_path):
+def test_commands_run(page, tmp_path, monkeypatch):
     """`sh` blocks run as they stand. Commands that install or open the screen are `console`."""
-    run(["bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh"))], tmp_path)
+    monkeypatch.chdir(tmp_path)
+    run_commands(page.read_text("utf-8"))
 
 
 @having("python")
-def test_python_examples_run(page, tmp_path):
-    run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_programs(page.read_text("utf-8"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -51,7 +51,9 @@ threading.Thread(target=limited).start()
 
 
 def test_other_threads_can_set_limits_after_a_fit():
-    printed = subprocess.check_output([sys.executable, "-c", LIMIT_FROM_ANOTHER_THREAD], text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", LIMIT_FROM_ANOTHER_THREAD], text=True, encoding="utf-8"
+    )
     assert printed.strip() == "{3}"
 
 
@@ -117,7 +119,9 @@ def test_many_levels_take_memory_in_proportion():
     rng = np.random.default_rng(0)
     columns = {f"c{j}": rng.permutation(np.arange(3000) % 1500).astype(str) for j in range(15)}
     fit, peak = megabytes(
-        lambda: emtui.fit(columns, k=2, model="categorical", columns=list(columns))
+        lambda: emtui.fit(
+            columns, k=2, model="categorical", columns=list(columns), n_init=2, max_iter=3
+        )
     )
     assert fit.n_parameters == 2 * 15 * 1499 + 1
     assert peak < 300

@@ -109,7 +109,7 @@ def test_a_row_of_bare_separators_keeps_its_number():
 def test_prose_is_one_document_a_line(tmp_path):
     lines = (EXAMPLES / "austen.txt").read_text(encoding="utf-8").splitlines()
     assert_holds(read_table(EXAMPLES / "austen.txt"), ["text"], [[line] for line in lines])
-    (tmp_path / "short.txt").write_text("b, 1\n\na, 2\n")
+    (tmp_path / "short.txt").write_text("b, 1\n\na, 2\n", "utf-8")
     assert_holds(read_documents(tmp_path / "short.txt"), ["text"], [["b, 1"], [""], ["a, 2"]])
 
 
@@ -119,7 +119,9 @@ def test_a_bundled_example_needs_no_detection():
         "read_clean(b'a,b\\n1,2\\n3,4', 'x');"
         "print({'chardet', 'clevercsv', 'python_calamine', 'pandas', 'polars'} & set(sys.modules))"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, encoding="utf-8"
+    )
     assert done.stdout == "set()\n"
 
 

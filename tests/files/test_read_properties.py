@@ -147,7 +147,7 @@ def test_unreadable_sources(tmp_path):
 
 
 def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"x\n1\n2\n")))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"x\n1\n2\n"), encoding="utf-8"))
     table = read_table("-")
     assert (table.name, table.columns[0].values.tolist()) == ("standard input", [1, 2])
 

@@ -76,7 +76,9 @@ def test_an_edit_keeps_levels_in_their_own_order():
 
 
 def test_a_piped_table_keeps_its_spelling_in_a_saved_fit(tmp_path, monkeypatch, out):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(PEOPLE.encode())))
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO(PEOPLE.encode()), encoding="utf-8")
+    )
     emtui.fit("-", **QUICK).save(tmp_path / "fit.json")
     fit = emtui.load(tmp_path / "fit.json")
     assert fit.provenance.origin.name == PIPED

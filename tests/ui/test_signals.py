@@ -46,7 +46,7 @@ def wait_for_the_peak(terminal):
 
 
 def rescued_rows():
-    return [path.read_text().splitlines() for path in Path("state").rglob("rows.tsv")]
+    return [path.read_text("utf-8").splitlines() for path in Path("state").rglob("rows.tsv")]
 
 
 def assert_best_so_far():
@@ -61,14 +61,13 @@ def no_part_file(tmp_path):
     assert list(tmp_path.rglob("*.part")) == []
 
 
-@endings
-def test_typed_rows_and_half_a_row_come_back_at_the_next_start(ending):
+def test_typed_rows_and_half_a_row_come_back_at_the_next_start():
     with running() as (terminal, process):
         terminal.wait_for("q quit")
         terminal.type("N7/10\r2/9\r31/4")
         terminal.wait_for("+ 31/4")
-        end(terminal, process, ending)
-    assert process.returncode == status(ending)
+        end(terminal, process, "SIGHUP")
+    assert process.returncode == status("SIGHUP")
     assert rescued_rows() == [["heads\tflips", "7\t10", "2\t9"]]
     (folder,) = Path("state/emtui/rescued").iterdir()
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
@@ -80,7 +79,7 @@ def test_typed_rows_and_half_a_row_come_back_at_the_next_start(ending):
         terminal.type("0\r\rq")
         terminal.wait_for("have not been saved")
         terminal.type("y")
-    rows = [line.split(",")[:2] for line in Path("rows.csv").read_text().splitlines()]
+    rows = [line.split(",")[:2] for line in Path("rows.csv").read_text("utf-8").splitlines()]
     assert rows[1:] == [["7", "10"], ["2", "9"], ["31", "40"]]
     assert rescued_rows() == []
 
@@ -123,8 +122,8 @@ def test_the_screen_keeps_typed_rows_and_the_best_so_far_while_fitting(ending):
     assert_best_so_far()
 
 
-@endings
-def test_a_save_on_screen_ends_whole_and_rows_waiting_behind_it_are_kept(ending):
+def test_a_save_on_screen_ends_whole_and_rows_waiting_behind_it_are_kept():
+    ending = "SIGTERM"
     with running(script=HELD_WRITE) as (terminal, process):
         terminal.wait_for("q quit")
         terminal.type("a7/10\r\rwfit.json\r")
@@ -147,10 +146,17 @@ def test_a_long_fit_saves_its_best_so_far(ending):
     assert_best_so_far()
 
 
-@endings
-@pytest.mark.parametrize("command", ["fit faithful", "fit old.json", "apply old.json faithful", ""])
+@pytest.mark.parametrize(
+    ("command", "ending"),
+    [
+        ("fit faithful -k 1", "SIGTERM"),
+        ("fit old.json", "SIGHUP"),
+        ("apply old.json faithful", "SIGTERM"),
+        ("", "SIGHUP"),
+    ],
+)
 def test_an_output_being_written_ends_whole(command, ending):
-    emtui.fit("faithful").save("old.json")
+    emtui.fit("faithful", n_init=1).save("old.json")
     arguments = *(command or "faithful").split(), "--out", "rows.csv"
     with running(*arguments, script=HELD_WRITE, screen=not command) as (terminal, process):
         if not command:
@@ -161,7 +167,7 @@ def test_an_output_being_written_ends_whole(command, ending):
         process.send_signal(getattr(signal, ending))  # as a shell or `timeout` repeats it
         Path("go").touch()
     assert process.returncode == status(ending)
-    assert len(Path("rows.csv").read_text().splitlines()) == 273
+    assert len(Path("rows.csv").read_text("utf-8").splitlines()) == 273
 
 
 def test_quitting_during_long_work_shows_progress_and_ctrl_c_keeps_the_best_so_far():

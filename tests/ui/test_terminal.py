@@ -6,6 +6,7 @@ import struct
 import subprocess
 from pathlib import Path
 
+import pytest
 from pseudo_terminal import COMMAND, fcntl, running, termios
 
 import emtui
@@ -33,11 +34,27 @@ def test_piped_rows_leave_the_keys_to_the_terminal():
     assert process.returncode == 128 + signal.SIGTERM
 
 
-def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal():
+# Textual's driver for Windows draws on sys.__stdout__, where a redirection has the code page.
+AS_ON_WINDOWS = """
+import sys
+from textual.drivers.linux_driver import LinuxDriver
+from emtui.cli import main
+sys.stdout.reconfigure(encoding="cp1252")
+usual = LinuxDriver.__init__
+def drawing_on_standard_output(self, *arguments, **named):
+    usual(self, *arguments, **named)
+    self._file = sys.__stdout__
+LinuxDriver.__init__ = drawing_on_standard_output
+raise SystemExit(main())
+"""
+
+
+@pytest.mark.parametrize("script", [None, AS_ON_WINDOWS], ids=["here", "as on Windows"])
+def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal(script):
     arguments = "faithful", "--json", "--out", "rows.csv"
     with (
-        Path("result.json").open("w") as output,
-        running(*arguments, output=output) as (terminal, process),
+        Path("result.json").open("w", encoding="utf-8") as output,
+        running(*arguments, output=output, script=script) as (terminal, process),
     ):
         terminal.wait_for("q quit")
         fcntl.ioctl(terminal.slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 40, 0, 0))
@@ -46,13 +63,15 @@ def test_the_result_can_be_redirected_while_the_screen_fills_the_terminal():
             lambda: not any("Responsibilities" in line[:40] for line in terminal.screen.display)
         )
         terminal.type("q")
-    result = json.loads(Path("result.json").read_text())
+    result = json.loads(Path("result.json").read_text("utf-8"))
     assert (result["n"], result["converged"]) == (272, True)  # finished, though no step was taken
-    assert len(Path("rows.csv").read_text().splitlines()) == 273
+    assert len(Path("rows.csv").read_text("utf-8").splitlines()) == 273
 
 
 def test_without_a_terminal_the_command_points_to_fit():
-    done = subprocess.run([COMMAND], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    done = subprocess.run(
+        [COMMAND], capture_output=True, text=True, stdin=subprocess.DEVNULL, encoding="utf-8"
+    )
     assert done.returncode == 2 and "emtui fit" in done.stderr
 
 

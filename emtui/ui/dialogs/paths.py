@@ -1,7 +1,6 @@
-"""Opening and saving: a path to type, with completion."""
+"""Opening: a path to type, with completion."""
 
 import os
-from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,16 +12,12 @@ from emtui.ui.contracts import Dialog, Host
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.preview import Preview
 from emtui.ui.state import files
-from emtui.ui.state.files import EVERY, OUTPUTS
 from emtui.ui.widgets.field import Field
 
 _MOST_LISTED = 2000
 _SLASHES = ("/", os.sep)
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
-# Each suffix with the ending that is offered. All three come first, one key up from the usual.
-_SAVED = {EVERY: (EVERY, "All three of these")}
-_SAVED |= {suffix: (output.ending, output.what) for suffix, output in OUTPUTS.items()}
 
 
 def completions(typed: str) -> list[str]:
@@ -106,63 +101,3 @@ def choose_example(ui: Host) -> None:
     examples = catalog.examples().items()
     items = [Item(name, each.title, partial(open_named, ui, name)) for name, each in examples]
     ui.dialogs.open(Menu(ui, "Examples", items, searched=True))
-
-
-class Save(Dialog):
-    title = "Save"
-    hints = (("enter", "save"), ("↑↓", "what to save"), ("tab", "complete"), ("esc", "cancel"))
-    field: Field
-
-    def __init__(self, ui: Host, then: Callable[[], object] | None = None) -> None:
-        super().__init__(ui)
-        stem = ui.latest.setup.table.name.partition(".")[0].replace(" ", "-") or "fit"
-        self.field = Field("path", f"{stem}.json", selected=True)
-        self._then = then
-        self.typed()
-        if ui.latest.scene is None and len(ui.latest.setup.table):
-            self.cursor = list(_SAVED).index(".csv")  # rows can be kept without a fit
-            self.moved()
-
-    def grid(self, width: int) -> Grid:
-        rows = [(Cell(suffix, "accent"), what) for suffix, (_, what) in _SAVED.items()]
-        return Grid.of("", _COLUMNS, rows)
-
-    def moved(self) -> None:
-        stem, selected = unquoted_path(self.field.text), self.field.selected
-        for suffix, (ending, _) in _SAVED.items():
-            stem = stem.removesuffix(ending).removesuffix(suffix)
-        self.field.put(stem + list(_SAVED.values())[self.cursor][0])
-        self.field.selected = selected
-
-    def typed(self) -> None:
-        if (suffix := Path(unquoted_path(self.field.text)).suffix.lower()) in _SAVED:
-            self.cursor = list(_SAVED).index(suffix)
-
-    def press(self, key: str) -> bool:
-        if key == "tab":
-            self.field.complete(completions(unquoted_path(self.field.text)))
-        return key == "tab"
-
-    def choose(self, index: int) -> None:
-        if not (name := unquoted_path(self.field.text)):
-            return
-        self.ui.dialogs.close(self)
-        self._write(name if Path(name).suffix else name + list(_SAVED)[index], overwrite=False)
-
-    def _write(self, name: str, overwrite: bool) -> None:
-        def done(taken: list[Path]) -> None:
-            if taken:
-                them, exist = ("them", "exist") if len(taken) > 1 else ("it", "exists")
-                question = f"{', '.join(map(str, taken))} {exist}."
-                replace = Item(f"Replace {them}", "", partial(self._write, name, True), "y")
-                rename = Item("Choose another name", "", partial(self.ui.dialogs.open, self), "n")
-                menu = Menu(self.ui, "Replace?", [rename, replace], question=question)
-                self.ui.dialogs.open(menu)
-            elif self._then:
-                self._then()
-
-        def failed(error: str) -> None:
-            self.field.error, self.field.selected = error, False
-            self.ui.dialogs.open(self)
-
-        self.ui.work(files.write, name, overwrite, done=done, failed=failed, manner="protected")
