@@ -35,5 +35,6 @@ OWN = Depiction(
     other_table=own_rows.numbers_grid,
     row_certainty=own_rows.certainty,
     worked=own_rows.notes,
+    formulas="emtui.formulas.own:OWN",
     e_step=_e_step,
 )

@@ -19,7 +19,8 @@ from emtui.pictures.model.stacks import stacked
 from emtui.pictures.own_expected import (
     by_row,
     expected_at,
-    hidden_names,
+    given_names,
+    own_model,
     responsibilities_at,
     steps_of,
 )
@@ -35,18 +36,20 @@ def of_data(problem: Problem, params: Params) -> list[Picture]:
     numbers = {
         name: cells
         for name, cells in steps.data.items()
-        if name in steps.code.columns_read and cells.dtype.kind == "f" and np.isfinite(cells).any()
+        if name in (problem.options.columns or ())
+        and cells.dtype.kind == "f"
+        and np.isfinite(cells).any()
     }
     varied = [name for name, cells in numbers.items() if len(np.unique(cells)) > _FEW_VALUES]
     if not steps.has_joint:
         shown = [name for name, values in by_row(problem, parts).items() if values.shape[1] == 1]
         pairs = [(name, part) for name in varied[:1] for part in shown[:_MOST_COLUMNS]]
         return [Picture(partial(_expected_chart, name=name, part=part)) for name, part in pairs]
+    if not problem.model.has_density:
+        return []
     for name in list(numbers)[:_MOST_TRIED]:
         if _is_all_that_matters(problem, params, name):
-            return [_histogram(name, seen(numbers[name]), with_density=True)]
-    if not by_row(problem, parts):
-        return []
+            return [_histogram(name, numbers[name], with_density=True)]
     pictures = [_histogram(name, numbers[name]) for name in [*numbers][:_MOST_COLUMNS]]
     if len(varied) > 1:
         return [Picture(partial(_scatter_chart, across=varied[0], up=varied[1])), *pictures]
@@ -106,10 +109,9 @@ def _shares(subject: Subject, rows: Ints) -> Floats | None:
 
 def _histogram_chart(subject: Subject, name: str, bars: Histogram, with_density: bool) -> Chart:
     problem = subject.problem
-    count = responsibilities_at(problem, subject.q_params or subject.params).shape[1]
     density = joint_density(problem, subject.params, name, bars) if with_density else None
     curved = density is not None and not bars.whole
-    series = stacked(bars, partial(_shares, subject), hidden_names(problem, count), dim=curved)
+    series = stacked(bars, partial(_shares, subject), own_model(problem).hidden, dim=curved)
     if density is not None:
         at, joint = density
         inside, rows = (at >= bars.span[0]) & (at < bars.span[1]), bars.heights.sum()
@@ -133,8 +135,9 @@ def _scatter_chart(subject: Subject, across: str, up: str) -> Chart:
 
 def _expected_chart(subject: Subject, name: str, part: str) -> Chart:
     problem, cells = subject.problem, steps_of(subject.problem).data[name]
-    rows, label = thinned(len(cells), _MOST_POINTS), part or "what is expected"
-    title, span = f"Model: {label} of each row, by {name}", padded(extent_of(cells, cells))
+    rows = thinned(len(cells), _MOST_POINTS)
+    label = f"expected {part or ' '.join(given_names(problem, 1)) or 'value'}"
+    title, span = f"Model: {label} by {name}", padded(extent_of(cells, cells))
     values = by_row(problem, expected_at(problem, subject.q_params or subject.params))[part]
     if subject.q_params is None:
         seen_rows = Series("points", cells[rows], 0.0 * rows, "faint", "a row", "○")

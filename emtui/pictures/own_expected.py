@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import letter
 from emtui.engine.spaces import Params
+from emtui.own.model import OwnModel
 from emtui.own.steps import Steps
 from emtui.pictures.memo import remembered
+from emtui.pictures.scene import whole_inference
 from emtui.problem.problem import Problem
 
 _DEEPEST, _MOST_PARTS = 3, 40
@@ -23,12 +24,18 @@ class Part(NamedTuple):
     values: Floats | str  # text, if it is not made of numbers
 
 
+def own_model(problem: Problem) -> OwnModel:
+    return cast(OwnModel, problem.model)
+
+
 def steps_of(problem: Problem) -> Steps:
-    return cast(Any, problem.model).steps
+    return own_model(problem).steps
 
 
 def expected_at(problem: Problem, params: Params) -> list[Part]:
     def made() -> list[Part]:
+        if problem.model.has_density:  # then it has a row for each of the table's, blank or not
+            return [Part("", whole_inference(problem, params).responsibilities)]
         return list(_parts("", steps_of(problem).e_step(params), _DEEPEST))[:_MOST_PARTS]
 
     return remembered(problem, "expected", made, params, keep=3)
@@ -74,10 +81,6 @@ def given_names(problem: Problem, count: int) -> list[str]:
     names = steps_of(problem).code.get("HIDDEN")
     suits = isinstance(names, list | tuple) and len(names) == count
     return [str(name) for name in names] if suits else []
-
-
-def hidden_names(problem: Problem, count: int) -> list[str]:
-    return given_names(problem, count) or [letter(at) for at in range(count)]
 
 
 def described(problem: Problem) -> list[str]:

@@ -28,7 +28,8 @@ _MOST_ROWS = 20_000  # for a map, which takes hundreds of passes
 def free_entries(problem: Problem) -> list[Entry]:
     """If there are only one or two. The last share of a simplex follows from the others."""
     free = [each for each in problem.model.blocks if each.name not in problem.options.fix]
-    if sum(block.count for block in free) > 2:
+    names = {block.name for block in free}
+    if sum(form.block().count for form in steps_of(problem).forms if form.name in names) > 2:
         return []
     return [
         entry_at(block, at)

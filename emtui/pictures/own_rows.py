@@ -15,7 +15,7 @@ from emtui.pictures.own_expected import (
     described,
     expected_at,
     given_names,
-    hidden_names,
+    own_model,
     steps_of,
 )
 from emtui.pictures.rows import fields
@@ -34,7 +34,7 @@ def _parts(scene: Scene) -> list[Part]:
 
 
 def data_columns(problem: Problem) -> Sides:
-    read = steps_of(problem).code.columns_read
+    read = problem.options.columns or ()
     columns = sorted(problem.table.columns, key=lambda each: each.name not in read)[:_MOST_COLUMNS]
     first, *others = columns
     beside = [as_read(each, fields.MODELLED) for each in others if each.name in read]
@@ -61,10 +61,10 @@ def inferred_columns(scene: Scene) -> list[RowColumn]:
     for name, values in by_row(problem, _parts(scene)).items():
         count, spelt = values.shape[1], _spelling(values)
         if shared:
-            names = [f"r({each})" for each in hidden_names(problem, count)]
+            names = [f"r({each})" for each in own_model(problem).hidden]
         else:
             numbered = [f"{name or 'E'}[{at}]" for at in range(count)]
-            names = given_names(problem, count) or numbered if count > 1 else [name or "expected"]
+            names = given_names(problem, count) or (numbered if count > 1 else [name or "expected"])
         for at, own in enumerate(values.T[:_MOST_COLUMNS]):
             spare = fields.FURTHER_GROUPS * (len(columns) >= fields.MOST_SIDE_BY_SIDE)
             heading = Heading(names[at], tone=at if shared else "accent", spare=spare)
