@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from emtui.api import Fit, Step, fit, load, steps
+    from emtui.api import Fit, Step, check, fit, load, steps
     from emtui.core.errors import InputError
     from emtui.ui.launch import explore
 
-__all__ = ["Fit", "InputError", "Step", "explore", "fit", "load", "steps"]
+__all__ = ["Fit", "InputError", "Step", "check", "explore", "fit", "load", "steps"]
 
 _HOMES = {"InputError": "core.errors", "explore": "ui.launch"}
 

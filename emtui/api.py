@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from warnings import warn
 
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from emtui.engine.params import published, shown
 from emtui.engine.starting import first_start
 from emtui.fits.applying import NO_PERCENTILES, problem_on_new_rows, scored
 from emtui.fits.fitting import fit_source, posed
+from emtui.fits.own_model import with_model
 from emtui.fits.result import SCORES, Result
 from emtui.fits.saved import fit_file
 from emtui.fits.writing import Place, check_output
@@ -25,6 +26,9 @@ from emtui.problem.criteria import as_shown
 from emtui.problem.problem import Problem
 from emtui.readers.sources import open_source, origin_of
 from emtui.reports import export, frames
+
+if TYPE_CHECKING:
+    from emtui.own.verdict import Verdict
 
 
 def _tell(message: str) -> None:
@@ -50,6 +54,10 @@ class Fit(Result):
 
         return notebook_html(self)
 
+    def with_model(self, model: object) -> Fit:
+        """After loading or unpickling: the same fit, with leave to run your own model's code."""
+        return with_model(self, model)
+
     def problem(self, data: object = None, **reading: Any) -> Problem:
         if data is None:
             return super().problem()
@@ -65,13 +73,18 @@ class Fit(Result):
     def _unfilled(self, data: object, reading: Mapping[str, Any]) -> Inference:
         return self.problem(data, **reading).model.infer(self.provenance.state, filling=False)
 
+    def _grouped(self, data: object, reading: Mapping[str, Any]) -> Inference:
+        if not (inference := self._unfilled(data, reading)).responsibilities.shape[1]:
+            raise InputError(f"{self.model} has no log_joint over these rows, and so no groups")
+        return inference
+
     def responsibilities(self, data: object = None, **reading: Any) -> Floats:
         """Rows x groups: the probability of each group, given the row."""
-        return self._unfilled(data, reading).responsibilities
+        return self._grouped(data, reading).responsibilities
 
     def predict(self, data: object = None, **reading: Any) -> NDArray[Any]:
         """Each row's group from 0; the Viterbi path for an HMM, and ability for IRT."""
-        inference = self._unfilled(data, reading)
+        inference = self._grouped(data, reading)
         return inference.measures["ability"] if inference.labels is None else inference.labels
 
     def score(self, data: object = None, **reading: Any) -> float | None:
@@ -147,9 +160,10 @@ class Step:
     _frame: Frame
 
     def responsibilities(self) -> Floats | None:
-        """Rows x groups, from the latest E step; None at the start."""
-        made_by = self._frame.q_params
-        return None if made_by is None else self._problem.model.infer(made_by).responsibilities
+        """Rows x groups, from the latest E step; None at the start, or if there are no groups."""
+        if (made_by := self._frame.q_params) is None or not self._problem.model.classes:
+            return None
+        return self._problem.model.infer(made_by).responsibilities
 
 
 def steps(data: object, **options: Any) -> Iterator[Step]:
@@ -169,6 +183,13 @@ def _step(problem: Problem, frame: Frame) -> Step:
     return Step(frame.round, frame.step, params, *scores, problem, frame)
 
 
-def load(path: Place) -> Fit:
-    """A fit that `save` wrote."""
-    return Fit.of(fit_file.load(path))
+def load(path: Place, model: object = None) -> Fit:
+    """A fit that `save` wrote. A model of your own runs only if it is given again as `model`."""
+    return Fit.of(fit_file.load(path, model=model))
+
+
+def check(data: object, **options: Any) -> Verdict:
+    """Judge the steps of your own `model`: a .py file, a module or an object."""
+    from emtui.fits.checking import check_source, opened_for_check
+
+    return check_source(opened_for_check(data, options))

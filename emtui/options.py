@@ -14,6 +14,7 @@ from emtui.core.shapes import SHAPES, WORDS
 
 DEFAULT_TOL = 1e-6
 DEFAULT_K = 2
+CHECKING = ("model", "k", "columns", "exclude", "transform", "seed")  # and those of reading
 MOST_GROUPS = 1000
 TRANSFORMS = ("log", "diff", "returns", "standardise", "none")
 
@@ -43,11 +44,13 @@ def _column(help: str) -> Any:
 def _model(name: object) -> str:
     if isinstance(name, OwnName):
         return name
-    if not isinstance(name, str) or name.strip().lower().endswith(".py"):
-        if not isinstance(name, str | os.PathLike) and not hasattr(name, "start"):
-            raise ValueError(f"must be a name, a path, or an object with `start`, not {name!r:.60}")
-        return OwnName.given(name.strip() if isinstance(name, str) else name)
-    if (word := name.strip().lower()) not in (*MODELS, *CLASSICS):
+    if not isinstance(name, str | os.PathLike):
+        if not any(hasattr(name, each) for each in ("start", "log_joint", "m_step")):
+            raise ValueError(f"must be a name, a path or a model's functions, not {name!r:.60}")
+        return OwnName.given(name)
+    if (word := str(name).strip().lower()).endswith(".py"):
+        return OwnName.given(str(name).strip())
+    if word not in (*MODELS, *CLASSICS) or not isinstance(name, str):
         names = ", ".join([*MODELS, *CLASSICS])
         raise ValueError(f"must be one of {names} or a .py file, not '{name}'")
     return word if word in MODELS else OwnName.given(word)
@@ -180,7 +183,8 @@ def flag(name: str) -> str:
 
 
 def choices(name: str) -> tuple[str, ...]:
-    return {"model": (*MODELS, *CLASSICS), "covariance": (*SHAPES,)}.get(name) or OPTIONS[name].choices
+    open_ended = {"model": (*MODELS, *CLASSICS), "covariance": (*SHAPES,)}
+    return open_ended.get(name) or OPTIONS[name].choices
 
 
 def spelled(value: object) -> str:

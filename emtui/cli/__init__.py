@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from emtui.catalog import imported
 from emtui.cli.arguments import parse
+from emtui.cli.status import BAD_INPUT, DONE, INTERRUPTED, OWN_FAULT
 from emtui.core.errors import InputError
 from emtui.ui import console
-
-BAD_INPUT, OWN_FAULT, INTERRUPTED = 2, 1, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,10 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         request = parse(sys.argv[1:] if argv is None else argv)
         if isinstance(request, str):
             console.show(request)
-            return 0
-        module = "examples" if request.command == "examples" else "commands"
-        run = imported(f"emtui.cli.{module}:{request.command or 'explore'}")
-        return 0 if run(request) else BAD_INPUT
+            return DONE
+        return int(imported(f"emtui.cli.{request.module}:{request.command or 'explore'}")(request))
     except KeyboardInterrupt:
         return INTERRUPTED
     except InputError as error:

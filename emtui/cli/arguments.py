@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 
 from emtui.core import parsing
 from emtui.core.errors import InputError
-from emtui.options import OPTIONS, Options, choices, flag, spelled
+from emtui.core.own_name import CLASSICS
+from emtui.options import CHECKING, OPTIONS, Options, choices, flag, spelled
 
 _OVERVIEW = """\
 Watch the EM algorithm climb, or fit a model to your own data.
@@ -17,6 +18,10 @@ Watch the EM algorithm climb, or fit a model to your own data.
   emtui fit SOURCE              the same fit without the screen
   emtui apply FIT.json SOURCE   score and label new rows with a saved fit
   emtui describe SOURCE         how a table was read
+  emtui new mine.py             start a model of your own
+  emtui check SOURCE --model mine.py
+                                find which step of it is wrong
+  emtui worksheet               EM to work by hand, with its answers
   emtui examples                the bundled examples and lessons"""
 _TRY = """\
 try:
@@ -33,6 +38,16 @@ _OUTPUTS = {
 _LOOKS = {
     "style": (("braille", "blocks", "ascii"), "The characters that charts are drawn with"),
     "theme": (("dark", "light"), "The colours of the screen"),
+}
+_EXTRAS: dict[str, dict[str, Any]] = {
+    "from": {"metavar": "NAME", "help": f"Copy a bundled model: {', '.join(CLASSICS)}"},
+    "seed": {"metavar": "N", "help": "Another seed gives other numbers (default: 1)"},
+    "key": {"action": "store_true", "help": "Print the answers in place of the questions"},
+}
+# Where a command has fewer uses for an option than the others do.
+_NARROWER = {
+    "model": {"metavar": "FILE.py", "help": "The model's code, which runs only when it is named"},
+    "k": {"metavar": "K", "help": "The k that start gets (default: 2)"},
 }
 
 
@@ -61,16 +76,36 @@ class _Command:
     groups: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     looks: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # beside those of its groups
+    extras: tuple[str, ...] = ()
+    module: str = "commands"  # of this package, which runs it
 
 
 _COMMANDS = {
     "": _Command(_OVERVIEW, "[SOURCE]", (*_GROUPS,), (*_OUTPUTS,), (*_LOOKS,)),
     "fit": _Command("Fit a model and print it.", "SOURCE", (*_GROUPS,), (*_OUTPUTS,), ("style",)),
     "apply": _Command(
-        "Score and label new rows with a saved fit.", "FIT.json SOURCE", ("reading",), ("out",)
+        "Score and label new rows with a saved fit.",
+        "FIT.json SOURCE",
+        ("reading",),
+        ("out",),
+        options=("model",),
     ),
     "describe": _Command("Show how a table is read.", "SOURCE", ("reading",)),
-    "examples": _Command("List the bundled examples and lessons.", ""),
+    "check": _Command(
+        "Judge the steps of your own model. Exit status is 3 if one is wrong.",
+        "SOURCE",
+        ("reading",),
+        options=CHECKING,
+        module="checking",
+    ),
+    "new": _Command(
+        "Write a model file that runs.", "FILE.py", extras=("from",), module="starting"
+    ),
+    "worksheet": _Command(
+        "Print EM to work by hand.", "", extras=("seed", "key"), module="starting"
+    ),
+    "examples": _Command("List the bundled examples and lessons.", "", module="examples"),
 }
 
 
@@ -83,6 +118,8 @@ class Request:
     outputs: dict[str, str]
     looks: dict[str, str]
     json: bool
+    extras: dict[str, Any]
+    module: str
 
 
 class _Parser(argparse.ArgumentParser):
@@ -121,7 +158,8 @@ def parse(argv: Sequence[str]) -> Request | str:
         {key: given[key] for key in keys if key in given} for keys in (OPTIONS, _OUTPUTS, _LOOKS)
     )
     saved, source = ["", "", *operands][-2:]
-    return Request(name, source, saved, options, outputs, looks, found.json)
+    extras = {key: given[key] for key in command.extras if key in given}
+    return Request(name, source, saved, options, outputs, looks, found.json, extras, command.module)
 
 
 def _joined(words: Sequence[str], flags: dict[str, argparse.Action]) -> list[str]:
@@ -149,10 +187,14 @@ def _parser(name: str) -> _Parser:
         allow_abbrev=False,
     )
     general = parser.add_argument_group("general")
-    about = sources if command.operands else argparse.SUPPRESS
+    about = sources if "SOURCE" in command.operands else argparse.SUPPRESS
     general.add_argument("operands", nargs="*", metavar="SOURCE", help=about)
     general.add_argument("-h", "--help", action="store_true", help="Show this help")
     general.add_argument("--version", action="store_true", help="Show the version")
+    for key in command.options:
+        general.add_argument(flag(key), dest=key, **_NARROWER.get(key) or _settings(key))
+    for key in command.extras:
+        general.add_argument(flag(key), **_EXTRAS[key])
     for group in command.groups:
         section = parser.add_argument_group(_GROUPS[group])
         for key in (key for key, option in OPTIONS.items() if option.group == group):

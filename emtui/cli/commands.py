@@ -1,11 +1,14 @@
-"""What each command on a table or a fit does. Each returns whether all of it was done."""
+"""What each command on a table or a fit does. Each returns its exit status."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
-from typing import cast
+from contextlib import redirect_stdout
+from typing import TextIO, cast
 
 from emtui import catalog
 from emtui.cli.arguments import Request
+from emtui.cli.status import BAD_INPUT, DONE
 from emtui.core.errors import InputError
 from emtui.core.text import listed
 from emtui.fits import fitting
@@ -23,7 +26,7 @@ from emtui.ui import console
 from emtui.ui.signals import stopping
 
 
-def explore(request: Request) -> bool:
+def explore(request: Request) -> int:
     from emtui.ui.launch import explored
 
     if request.outputs:
@@ -37,45 +40,50 @@ def explore(request: Request) -> bool:
         if result is None:
             if wanted:
                 raise InputError("there was no fit on screen, so nothing was written")
-            return True
+            return DONE
         done = _write_outputs(result, request.outputs)
         if wanted:
             _print(result, request, summary=False)
         return done
 
 
-def fit(request: Request) -> bool:
+def fit(request: Request) -> int:
     opened: Result | Source
     if is_saved_fit(request.source):
-        if request.options:
+        if others := [name for name in request.options if name != "model"]:
             raise InputError(
-                f"{request.source} is a finished fit, so {listed(map(flag, request.options))} "
+                f"{request.source} is a finished fit, so {listed(map(flag, others))} "
                 "cannot change it; fit its table again instead"
             )
-        opened = load(request.source)
+        with _aside():
+            opened = load(request.source, model=request.options.get("model"))
         _check_outputs(request, opened.provenance.origin, saved=True)
     else:
         _check_outputs(request, origin_of(request.source))
         opened = open_source(request.source, request.options)
     with stopping() as stop:
-        with console.watching(stop) as watcher:
+        with console.watching(stop) as watcher, _aside():
             result = fitting.fit_source(opened, watcher) if isinstance(opened, Source) else opened
         try:
             _print(result, request, summary=True)
         finally:  # neither a failed file nor a failed print costs the other
-            done = _write_outputs(result, request.outputs)
+            with _aside():
+                done = _write_outputs(result, request.outputs)
     return done
 
 
-def apply(request: Request) -> bool:
-    result = load(request.saved, with_rows=False)
+def apply(request: Request) -> int:
+    reading = dict(request.options)
+    with _aside():
+        result = load(request.saved, with_rows=False, model=reading.pop("model", None))
     _check_outputs(request, origin_of(request.source))
     for path in request.outputs.values():
         check_output(path, result.provenance.origin, [request.saved])
-    problem = problem_on_new_rows(result, request.source, request.options)
-    if problem.model.has_density and not result.provenance.densities:  # an older saved fit
-        result = load(request.saved)
-    found = assessed(result, problem)
+    with _aside():
+        problem = problem_on_new_rows(result, request.source, reading)
+        if problem.model.has_density and not result.provenance.densities:  # an older saved fit
+            result = load(request.saved, model=request.options.get("model"))
+        found = assessed(result, problem)
     if request.json:
         console.show_json(plain(found))
     elif _prints_a_file(request):
@@ -84,19 +92,24 @@ def apply(request: Request) -> bool:
         lines = applied_lines(result, problem.table.name, found, console.width(), console.style())
         console.show("\n".join(lines))
     _warn(found["warnings"])
-    with stopping():
+    with stopping(), _aside():
         for path in request.outputs.values():
             write_rows(result, path, problem)
-    return True
+    return DONE
 
 
-def describe(request: Request) -> bool:
+def describe(request: Request) -> int:
     source = open_source(request.source, request.options)
     if request.json:
         console.show_json(table_summary.describe_source(source))
     else:
         console.show("\n".join(table_summary.table_lines(source, console.width(), console.style())))
-    return True
+    return DONE
+
+
+def _aside() -> redirect_stdout[TextIO]:
+    """Whatever a user's model writes is kept out of the results."""
+    return redirect_stdout(sys.stderr)
 
 
 def _print(result: Result, request: Request, summary: bool) -> None:
@@ -137,8 +150,8 @@ def _check_outputs(request: Request, origin: Origin | None, saved: bool = False)
         taken.append(path)
 
 
-def _write_outputs(result: Result, outputs: Mapping[str, str]) -> bool:
-    done = True
+def _write_outputs(result: Result, outputs: Mapping[str, str]) -> int:
+    done = DONE
     for name, path in outputs.items():
         try:
             if name == "save":
@@ -151,5 +164,5 @@ def _write_outputs(result: Result, outputs: Mapping[str, str]) -> bool:
                 write_report(result, path)
         except InputError as error:
             console.tell("error", str(error))
-            done = False
+            done = BAD_INPUT
     return done

@@ -3,7 +3,10 @@
 import os
 from importlib.resources import files
 from pathlib import Path, PureWindowsPath
+from types import ModuleType
 from typing import Any, Self
+
+from emtui.core.errors import InputError
 
 CLASSICS = ("blood-groups", "linkage", "censored", "zero-inflation", "factor", "raters")
 
@@ -24,19 +27,21 @@ class OwnName(str):
     only_k: int = 0  # that `start` gets, if it has no use for k
     has_groups: bool = True  # the hidden values are few, as log_joint has them
     passed: tuple[str, ...] = ()  # every column that the code gets; `columns` are those it needs
-    like: Any = None  # a fit's parameters, so that new rows need no start
+    fitted: Any = None  # a fit's forms of blocks and parameters, so that new rows need no start
 
     @classmethod
     def given(cls, value: object) -> Self:
         """A classic's name, a path, or any object with a model's functions, from the user."""
-        if not isinstance(value, str | os.PathLike):
-            name = cls(getattr(value, "__name__", type(value).__name__))
+        if not isinstance(value, str):
+            word = str(getattr(value, "__name__", type(value).__name__)).rpartition(".")[2]
+            # Never the name of a bundled model, for which a saved fit would be taken.
+            name = cls(f"{word}.py" if isinstance(value, ModuleType) else f"{word} object")
             name.source = value
         elif value in CLASSICS:
             name = cls(value)
             name.source = bundled_file(name)
         else:
-            name = cls(os.fspath(value))
+            name = cls(value)
             name.source = Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111
         return name
 
@@ -47,12 +52,18 @@ class OwnName(str):
 
     @property
     def is_classic(self) -> bool:
-        return self in CLASSICS and isinstance(self.source, Path)
+        return self in CLASSICS and self.source == bundled_file(self)
 
     @property
     def short(self) -> Self:
         """Without its folders, for whatever others may read."""
         return self.changed(PureWindowsPath(self).name)
+
+    def refusal(self) -> InputError:
+        """To run it without leave."""
+        remedy = f"add --model {self.short}, or in Python use fit.with_model(...)"
+        message = f"{self.short} is code, which runs only when you name it; {remedy}"
+        return InputError(message, option="model")
 
     def changed(self, text: str = "", **attributes: object) -> Self:
         """`changed(code=None)` loads the file afresh."""
@@ -61,7 +72,7 @@ class OwnName(str):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kept = {"only_k": self.only_k, "has_groups": self.has_groups}
+        kept = {key: value for key, value in vars(self).items() if key not in ("source", "code")}
         return OwnName.given if self.is_classic else OwnName, (str(self),), kept
 
     def __deepcopy__(self, _: object) -> Self:

@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from emtui.catalog import ROLES, SIDE_ROLES
 from emtui.core.errors import InputError
 from emtui.core.notes import of_kind
+from emtui.core.own_name import OwnName
 from emtui.core.table import Column, Table
 from emtui.core.text import counted, listed
 from emtui.engine.parallel import arithmetic
@@ -42,6 +43,9 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
         if name in OPTIONS and name not in ROLES and OPTIONS[name].group != "reading":
             raise InputError(f"{name} is settled by the fit; leave it out", option=name)
     options, preparation = fit.provenance.options, fit.provenance.preparation
+    if code := fit.provenance.code:
+        fitted = code.forms, fit.provenance.state
+        options = replace(options, model=cast(OwnName, options.model).changed(fitted=fitted))
     given = {"missing": options.missing, "header": options.header or None, **reading}
     given.setdefault("not_missing", options.not_missing)
     if options.text is not None and isinstance(data, str | os.PathLike):
@@ -72,6 +76,8 @@ def problem_on_new_rows(fit: Result, data: object, reading: Mapping[str, Any]) -
     preparation = preparation.keeping(source.options.not_missing)
     notes += _code_notes(table, preparation, needed(options))
     problem = _tolerantly(fit, table, options, preparation)
+    if code and problem.model.classes != len(fit.groups):
+        raise InputError(f"{fit.model} finds other hidden values in these rows than in its fit's")
     notices = [x for x in problem.notices if not (predicting and x.kind != "ignored-cells")]
     problem = replace(problem, notes=tuple(notes), notices=tuple(notices))
     if fit.k == 1 or not fit.spec.structure.chained or _are_the_fitted_rows(fit, problem):
@@ -135,10 +141,13 @@ def scored(fit: Result, problem: Problem) -> dict[str, Any]:
     if problem.rows_used:
         with arithmetic():
             point = evaluate(problem.model, fit.provenance.state)
+        if not (problem.model.trusted or math.isfinite(point.score)):
+            raise InputError(f"{fit.model} gives these rows no log L; look for blank or odd cells")
         found |= scores(problem, point)
         if fit.groups:
             found |= {"groups": fit.groups, "sizes": problem.model.sizes(point.statistics)}
-    warnings = [asdict(notice) for notice in problem.notices]
+    warnings = [each for each in fit.warnings if each["kind"] in ("model-changed", "model-fault")]
+    warnings += map(asdict, problem.notices)
     return {**found, "warnings": warnings, "notes": list(problem.notes)}
 
 

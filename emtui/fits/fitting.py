@@ -17,7 +17,7 @@ from emtui.engine.search.search import Search, search, single
 from emtui.engine.uncertainty import uncertainty
 from emtui.engine.watch import Watcher
 from emtui.fits.choice_notes import assumption_notes, choice_notes
-from emtui.fits.result import Provenance, Result
+from emtui.fits.result import CodeRecord, Provenance, Result
 from emtui.options import Options
 from emtui.problem.bootstrap import check_testable, tested
 from emtui.problem.candidates import Candidate, best
@@ -149,6 +149,7 @@ def conclude(
             series,
             problem.preparation,
             densities=densities,
+            code=_code_record(problem),
         ),
     )
 
@@ -157,6 +158,13 @@ def _private(options: Options) -> Options:
     """A model's file by its name alone, since a result may be shown to others."""
     model = options.model
     return replace(options, model=model.short) if isinstance(model, OwnName) else options
+
+
+def _code_record(problem: Problem) -> CodeRecord | None:
+    if not isinstance(name := problem.options.model, OwnName):
+        return None
+    model: Any = problem.model
+    return CodeRecord(model.steps.forms, model.steps.code.digest, str(name.path or ""))
 
 
 def _starts(problem: Problem, found: Search) -> dict[str, Any]:

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from emtui.catalog import ModelSpec
 from emtui.core.errors import InputError
+from emtui.core.own_name import OwnName
+from emtui.core.table import Table
 from emtui.core.text import printable
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
@@ -18,6 +20,9 @@ from emtui.problem.preparation import UNPREPARED, Preparation
 from emtui.problem.problem import Problem
 from emtui.problem.unusual import Densities
 from emtui.readers.sources import Origin
+
+if TYPE_CHECKING:
+    from emtui.own.blocks import BlockForm
 
 SCORES = {
     "log_likelihood": "log L",
@@ -31,6 +36,16 @@ _OPTIONAL += ("reliability", "information", "group_means", "odds_ratios")
 _OPTIONAL += ("unusual_rows", "n_unusual")
 _OPTIONAL += ("profile", "cross_tables", "typical_rows", "unsure_rows", "n_unsure", "example_rows")
 _OPTIONAL += ("long_run_shares", "usual_stays", "spells", "n_spells", "weakest_items")
+
+
+@dataclass(frozen=True, eq=False)
+class CodeRecord:
+    """What a fit knows of a user's model without running it."""
+
+    forms: tuple[BlockForm, ...]
+    digest: str
+    path: str  # empty for a classic or an object
+    table: Table | None = None  # the fitted rows, while there is no code to bind them to
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +63,21 @@ class Provenance:
     ends: SeriesEnds | None = None  # of a hidden Markov model's series
     preparation: Preparation = UNPREPARED
     densities: Densities | None = None  # None without a density, and in older saved fits
+    code: CodeRecord | None = None
+
+    @property
+    def table(self) -> Table | None:
+        """The fitted rows, if they are at hand."""
+        return self.problem.table if self.problem else self.code.table if self.code else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Unpickling builds the problem again, which must not run a user's file."""
+        if self.code is None or cast(OwnName, self.options.model).is_classic:
+            return vars(self)
+        return {**vars(self), "problem": None, "code": replace(self.code, table=self.table)}
+
+    def __deepcopy__(self, _: object) -> Provenance:
+        return self
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -128,6 +158,8 @@ class Result:
     def problem(self) -> Problem:
         """The fitted model bound to its own rows."""
         if self.provenance.problem is None:
+            if self.provenance.table is not None:
+                raise cast(OwnName, self.provenance.options.model).refusal()
             raise InputError(
                 "the fitted rows are no longer at hand; name the rows to use, as in "
                 "`emtui apply FIT.json ROWS.csv` or `fit.predict(rows)`"

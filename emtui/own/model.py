@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,12 @@ from emtui.engine.model import Expectation, Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params, log
+from emtui.own.check import check
 from emtui.own.code import CodeError
 from emtui.own.collapse import shrunk_blocks, unbounded
 from emtui.own.observations import observations
 from emtui.own.steps import Steps
+from emtui.own.verdict import Verdict
 
 _SECONDS_A_CALL, _SECONDS_A_NUMBER = 1e-4, 2e-8
 _CALLS_A_PARAMETER = 20  # of Q, in a numerical M step
@@ -34,12 +35,10 @@ class OwnModel(Model):
     rows_independent = False  # the user's code takes the whole table
     budget = 1.0
 
-    def __init__(
-        self, steps: Steps, used: Flags, like: Params | None = None, checked: bool = False
-    ) -> None:
+    def __init__(self, steps: Steps, used: Flags, usual: Params, checked: bool = False) -> None:
         """`used` marks the rows behind log_joint's, and none if it has other rows than the table.
 
-        `like` stands in for a start, on new rows. A `checked` file is known to be right.
+        `usual` is a start, or on new rows the fit. A `checked` file is known to be right.
         """
         self.steps, self.k, self.has_bound = steps, steps.k, steps.has_q
         self.used, self._checked, self.has_density = (
@@ -47,8 +46,8 @@ class OwnModel(Model):
             checked,
             steps.has_joint and bool(used.any()),
         )
+        self._usual = usual
         with arithmetic():
-            self._usual = usual = like or steps.start(np.random.default_rng(0))
             self.hidden = _hidden_names(steps, usual) if steps.has_joint else ()
             self.weight = observations(steps, usual)
         self.blocks = _counted(steps.blocks, steps.n_parameters(usual))
@@ -57,7 +56,7 @@ class OwnModel(Model):
         numbers = steps.rows * (len(steps.data) + count)
         self.cost = calls * (_SECONDS_A_CALL + _SECONDS_A_NUMBER * numbers)
         self.enough_rows = 2 * (count + 1) / len(self.hidden) if self.hidden else 0.0
-        self.faults = cache(self._faults)  # type: ignore[method-assign, assignment]
+        self._verdicts: dict[int, Verdict] = {}
 
     @property
     def classes(self) -> int:
@@ -154,8 +153,12 @@ class OwnModel(Model):
             return [Notice("empty-group", f"No row is in {listed(empty)}. Try another start.")]
         return []
 
-    def _faults(self, seed: int) -> list[Notice]:
-        return []
+    def faults(self, seed: int) -> list[Notice]:
+        if self._checked:
+            return []
+        if seed not in self._verdicts:
+            self._verdicts[seed] = check(self.steps.code, self.steps.data, self.k, seed)
+        return [Notice("model-fault", fault.message) for fault in self._verdicts[seed].faults]
 
     def _spikes(self, params: Params, statistics: Any) -> list[str]:
         """The last step onto a spike often leaves no log L, so this looks one step on."""

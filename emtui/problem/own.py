@@ -39,10 +39,7 @@ def code_of(model: str | None) -> ModelCode:
     """The one place where a user's file is run. A name keeps the code that it first loaded."""
     name = cast(OwnName, model)
     if name.source is None:
-        message = (
-            f"{name.short} is code, which runs only when you name it: add --model {name.short}"
-        )
-        raise InputError(message, option="model")
+        raise name.refusal()
     name.code = name.code or load_code(name.source)
     return name.code
 
@@ -65,7 +62,7 @@ def settle(table: Table, options: Options) -> Settled:
         asked is not None and only_k not in (0, asked)
     )
     name = cast(OwnName, options.model).changed(
-        only_k=only_k, has_groups=code.has("log_joint"), passed=tuple(data), like=None
+        only_k=only_k, has_groups=code.has("log_joint"), passed=tuple(data), fitted=None
     )
     numbers = [x.name for x in offered if x.name in needed and x.levels is None]
     transform = by_column(options.transform, numbers, needed) if options.transform else None
@@ -123,16 +120,14 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> OwnDat
     )
 
 
-def steps_of(data: OwnData, k: int, options: Options) -> Steps:
-    return Steps(code_of(options.model), data.arrays, k)
-
-
 def own_model(data: OwnData, k: int, options: Options) -> OwnModel:
-    name, steps = cast(OwnName, options.model), steps_of(data, k, options)
-    used = np.zeros(len(data), bool)
+    name, used = cast(OwnName, options.model), np.zeros(len(data), bool)
+    forms, state = name.fitted or ((), None)
+    steps = Steps(code_of(name), data.arrays, k, forms)
+    usual = state or steps.start(np.random.default_rng(0))
     if steps.has_joint:
-        rows = len(steps.log_joint(name.like or steps.start(np.random.default_rng(0))))
+        rows = len(steps.log_joint(usual))
         # Code that has fewer rows than the table has most often dropped those with a blank.
         ways = (~used, ~np.isnan(data.values).any(0))
         used = next((way for way in ways if way.sum() == rows), used)
-    return OwnModel(steps, used, name.like, name.is_classic)
+    return OwnModel(steps, used, usual, name.is_classic)

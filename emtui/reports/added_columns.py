@@ -10,12 +10,14 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats
 from emtui.core.data import Data
 from emtui.engine.model import Inference
+from emtui.engine.spaces import Params
 from emtui.fits.applying import densities_of
 from emtui.fits.result import Result
 from emtui.problem.comparable import comparable
 from emtui.problem.problem import Problem
 
 _ROUNDED, _EXACT = "%.9g", "%.15g"
+_MOST_EXPECTED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ def added_columns(fit: Result, problem: Problem) -> list[Added]:
             added.append(Added(name, responsibilities[np.arange(len(labels)), labels]))
         names = [f"{structure.responsibility_prefix}_{group}" for group in fit.groups]
         added += map(Added, names, responsibilities.T, strict=True)
+    if not added:
+        added = _expected(problem, fit.provenance.state)
     if not (usable := problem.data.usable).all():
         added = [replace(one, values=np.where(usable, one.values, np.nan)) for one in added]
     # A regression predicts its target for the very rows that it cannot score.
@@ -42,6 +46,21 @@ def added_columns(fit: Result, problem: Problem) -> list[Added]:
     added += [*_densities(fit, problem, inference.log_density), *_ignored(problem)]
     names = _unused([each.name for each in added], problem.table.names)
     return [replace(each, name=name) for each, name in zip(added, names, strict=True)]
+
+
+def _expected(problem: Problem, params: Params) -> list[Added]:
+    """With no groups, whatever a user's E step gives for each row."""
+    found, rows = problem.model.e_step(params).statistics, len(problem.table)
+    parts = found if isinstance(found, dict) else {"expected": found}
+    if isinstance(found, tuple):
+        parts = {f"expected_{at + 1}": part for at, part in enumerate(found)}
+    added = []
+    for name, part in parts.items():
+        if isinstance(part, np.ndarray) and part.shape[:1] == (rows,) and part.dtype.kind in "fib":
+            columns = part.reshape(rows, -1).T[:_MOST_EXPECTED]
+            endings = [f"_{at + 1}" * (part.ndim > 1) for at in range(len(columns))]
+            added += [Added(f"{name}{x}", y * 1.0) for x, y in zip(endings, columns, strict=True)]
+    return added
 
 
 def _filled(problem: Problem, inference: Inference, usable: Flags) -> Iterator[Added]:

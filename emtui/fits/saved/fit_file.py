@@ -4,15 +4,18 @@ import json
 import os
 import re
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from emtui.catalog import imported
 from emtui.core.errors import InputError, Notice
+from emtui.core.own_name import OwnName
+from emtui.fits.applying import problem_with_levels
+from emtui.fits.own_model import CHANGED, NOT_RUN, described_again, not_run, with_model
 from emtui.fits.result import Provenance, Result, plain
-from emtui.fits.saved import saved_findings, saved_source
+from emtui.fits.saved import saved_code, saved_findings, saved_source
 from emtui.fits.saved.formats import FORMAT, VERSION, upgraded
 from emtui.fits.saved.saved_result import (
     expect,
@@ -28,12 +31,14 @@ from emtui.options import OPTIONS, Options, spelled
 from emtui.readers.file_bytes import load as load_bytes
 from emtui.readers.file_bytes import name_of
 
+_OF_OPENING = (*saved_source.KINDS, NOT_RUN, CHANGED)  # warnings that are not about the fit itself
+
 
 def save(fit: Result, path: Place) -> list[Notice]:
     """Returns a notice if rows that have no file were too many to keep."""
     provenance, result = fit.provenance, saved_findings.of_fitted_columns(fit.to_dict())
     source, notices = saved_source.described(provenance, real(path).parent)
-    result["warnings"] = [each for each in fit.warnings if each["kind"] not in saved_source.KINDS]
+    result["warnings"] = [each for each in fit.warnings if each["kind"] not in _OF_OPENING]
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -47,6 +52,8 @@ def save(fit: Result, path: Place) -> list[Notice]:
         "source": source,
         **({"series": asdict(provenance.ends)} if provenance.ends else {}),
     }
+    if provenance.code:
+        document["code"] = saved_code.described(provenance, real(path).parent)
     if provenance.densities:
         document["densities"] = plain(asdict(provenance.densities))
     lines = [f'"{key}": {json.dumps(part, allow_nan=False)}' for key, part in document.items()]
@@ -74,8 +81,19 @@ def is_saved_fit(path: Place) -> bool:
     return meant and re.match(rb"(\xef\xbb\xbf)?\s*\{", head) is not None
 
 
-def load(path: Place, with_rows: bool = True) -> Result:
-    """Without its rows, a fit opens at once whatever the size of its source."""
+def load(path: Place, with_rows: bool = True, model: object = None) -> Result:
+    """Without its rows, a fit opens at once whatever the size of its source.
+
+    No code but emtui's own runs, unless it is given as `model`.
+    """
+    fit = _opened(path, with_rows)
+    name = fit.provenance.options.model
+    if model is None and isinstance(name, OwnName):
+        return with_model(fit, name) if name.is_classic else not_run(fit)
+    return fit if model is None else with_model(fit, model)
+
+
+def _opened(path: Place, with_rows: bool) -> Result:
     name, data = name_of(os.fspath(path)), load_bytes(os.fspath(path))
     try:
         document = json.loads(data)
@@ -101,25 +119,29 @@ def load(path: Place, with_rows: bool = True) -> Result:
 
 
 def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
-    options, asked = (Options().changed(**document[key]) for key in ("options", "asked"))
+    options, asked = (Options.stored(document[key]) for key in ("options", "asked"))
     labels, result = document["label_names"], document["result"]
     expect(isinstance(labels, list) and all(isinstance(x, str) for x in labels), "label_names")
     preparation = read_preparation(document["preparation"])
-    blank = stand_in(options, result, labels, preparation)
-    start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
-    if with_rows:
-        origin, problem, notices = saved_source.reopened(document["source"], folder, asked, blank)
+    if isinstance(options.model, OwnName):
+        code, blank = saved_code.read_code(document, folder, options, preparation)
     else:
-        origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
+        code, blank = None, stand_in(options, result, labels, preparation)
+    start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
+    origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
+    reopened = partial(saved_source.reopened, document["source"], folder, asked, preparation.early)
+    if with_rows and code:
+        origin, table, notices = reopened(lambda table: table)
+        code = replace(code, table=table)
+    elif with_rows:
+        known = blank.options, blank.levels, blank.label_names, blank.preparation
+        origin, problem, notices = reopened(lambda table: problem_with_levels(table, *known))
     ends = read_ends(document["series"], blank.k) if "series" in document else None
     blocks, names = blank.model.blocks, tuple(labels)
     provenance = Provenance(
-        options, asked, origin, start, state, blocks, names, problem, ends, preparation
+        blank.options, asked, origin, start, state, blocks, names, problem, ends, preparation
     )
-    if "densities" in document:
-        provenance = replace(provenance, densities=read_densities(document["densities"]))
-    fit = Result(**read_result(result, blank), provenance=provenance)
-    if problem and fit.profile is not None and problem.described:
-        found = imported(fit.spec.structure.findings)(problem, state)
-        fit = replace(fit, profile=found["profile"], cross_tables=found["cross_tables"])
+    densities = read_densities(document["densities"]) if "densities" in document else None
+    provenance = replace(provenance, densities=densities, code=code)
+    fit = described_again(Result(**read_result(result, blank), provenance=provenance))
     return replace(fit, warnings=[*map(asdict, notices), *fit.warnings])

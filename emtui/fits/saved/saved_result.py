@@ -102,6 +102,9 @@ def stand_in(
 def read_state(saved: Mapping[str, Any], blank: Problem, part: str) -> Params:
     model = blank.model
     state = {block.name: np.array(saved[block.name], float) for block in model.blocks}
+    if not model.trusted:  # a user's steps may have given any values
+        expect(all(state[x.name].shape == x.shape(model.k) for x in model.blocks), part)
+        return state
     usual, values = model.defaults(), shown(model.blocks, state)
     for block in model.blocks:
         value, (low, high) = values[block.name], block.space.limits
@@ -173,10 +176,8 @@ def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
     for row in result["sweep"] or ():
         expect(row.get("covariance") in (None, *SHAPES) and 0 < row["k"] < 1e6, "sweep")
         expect(all((row.get(key) is None) == (result[key] is None) for key in SCORES), "sweep")
-    options, groups = (
-        blank.options,
-        blank.spec.group_count(blank.k) + len(blank.model.further_groups),
-    )
+    options = blank.options
+    groups = len(blank.model.group_names((), blank.spec.group_count(blank.k)))
     expect((result["model"], result["k"]) == (options.model, options.k), "model")
     expect(result["columns"] == list(options.columns or [options.text]), "list of columns")
     expect(len(result["groups"]) == len(result["sizes"]) == groups, "list of groups")
@@ -206,9 +207,8 @@ def _blocks(saved: Mapping[str, Any], blank: Problem, part: str) -> dict[str, An
             expect(len(value) == len(like), part)
             return list(map(shaped, value, like, strict=True))
         array = np.array(value, float)
-        expect(
-            array.shape == np.shape(like) and (part != "params" or np.isfinite(array).all()), part
-        )
+        finite = part != "params" or not model.trusted or np.isfinite(array).all()
+        expect(array.shape == np.shape(like) and finite, part)
         return array if array.ndim else float(array)
 
     model = blank.model

@@ -1,7 +1,7 @@
 """How a saved fit finds its rows again: by their file or example, or from a copy of them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,12 +14,10 @@ import numpy as np
 from emtui import catalog
 from emtui.core.errors import InputError, Notice
 from emtui.core.table import Column, Table
-from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Provenance, plain
 from emtui.fits.saved.saved_result import conforms, expect
 from emtui.options import Options
 from emtui.problem.lookup import find
-from emtui.problem.problem import Problem
 from emtui.readers.reading import Reading
 from emtui.readers.sources import Origin, example_table, file_table, is_unchanged
 
@@ -36,7 +34,7 @@ _NOT_SAVED = Notice(
 
 def described(provenance: Provenance, folder: Path) -> tuple[dict[str, Any], list[Notice]]:
     """The `source` of a fit that is saved in `folder`."""
-    origin, table = provenance.origin, provenance.problem.table if provenance.problem else None
+    origin, table = provenance.origin, provenance.table
     if table is not None and origin.kind != "memory" and not table.digest:  # edited on screen
         origin = Origin("memory")
     source: dict[str, Any] = {"kind": origin.kind, "name": origin.name}
@@ -45,13 +43,13 @@ def described(provenance: Provenance, folder: Path) -> tuple[dict[str, Any], lis
         return {**source, "table": copy}, [] if copy else [_NOT_SAVED]
     if origin.kind == "file":
         path = Path(origin.name)
-        source |= {"name": path.name, "paths": _paths(path, folder)}
+        source |= {"name": path.name, "paths": paths_to(path, folder)}
         if sheet := origin.sheet if table is None else table.sheet:
             source["sheet"] = sheet
     return {**source, "sha256": origin.digest if table is None else table.digest}, []
 
 
-def _paths(path: Path, folder: Path) -> list[str]:
+def paths_to(path: Path, folder: Path) -> list[str]:
     """The way to `path` that names the fewest folders, unless it is in effect an absolute path."""
     home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (never raises)
     ways = []
@@ -123,16 +121,14 @@ def _is_gone(origin: Origin) -> bool:
     return not os.path.isfile(origin.name)  # noqa: PTH113 (never raises)
 
 
-def reopened(
-    source: Mapping[str, Any], folder: Path, asked: Options, blank: Problem
-) -> tuple[Origin, Problem | None, list[Notice]]:
-    """`blank` is the saved model on no real data."""
-
-    def bound(table: Table) -> Problem:
-        return problem_with_levels(
-            table, blank.options, blank.levels, blank.label_names, blank.preparation
-        )
-
+def reopened[Bound](
+    source: Mapping[str, Any],
+    folder: Path,
+    asked: Options,
+    early: bool,
+    bound: Callable[[Table], Bound],
+) -> tuple[Origin, Bound | None, list[Notice]]:
+    """With what `bound` makes of the rows, if they are as they were."""
     first, *others = origins(source, folder)
     if first.kind == "memory":
         if source["table"] is None:
@@ -141,7 +137,7 @@ def reopened(
     for origin in filterfalse(_is_gone, [first, *others]):
         name, is_example = origin.name, origin.kind == "example"
         how: dict[str, Any] = {"sheet": origin.sheet} if origin.sheet else {"early_workbook": True}
-        how["early"] = blank.preparation.early
+        how["early"] = early
         with suppress(InputError):
             table = example_table(name) if is_example else file_table(name, asked, **how)
             if is_unchanged(table, origin):
