@@ -60,7 +60,9 @@ def bells_round(points: Floats, means: Floats, variance: float, rounded: Roundin
         return weights * textbook.normal_densities(x, means[:, None], variances[:, None, None])
 
     def m_step(responsibilities: Floats) -> Values:
-        return tuple(map(np.ravel, textbook.gaussian_m_step(x, responsibilities)))
+        weights, means, _ = map(np.ravel, textbook.gaussian_m_step(x, responsibilities))
+        squares = (responsibilities * (x - rounded(means)) ** 2).sum(0)  # about the written means
+        return weights, means, rounded(squares) / responsibilities.sum(0)
 
     return _round(points, (np.full(2, 0.5), means, np.full(2, variance)), joint, m_step, rounded)
 
