@@ -4,12 +4,13 @@ Each row x has a hidden group z. For any distribution q over the groups,
 
     log-likelihood = ELBO + KL(q ‖ P(z | x)),   ELBO = Σ_z q(z) log [P(x, z) / q(z)].
 
-The E step sets q to P(z | x), the responsibilities, which lifts the ELBO to the log-likelihood.
+The E step sets q to P(z | x), the responsibilities r, which lifts the ELBO to the log-likelihood.
 The M step holds q still and moves the parameters to the top of the ELBO. So no round can lower
 the log-likelihood.
 
 Shapes: n rows (or steps), k groups (or states), d columns. Nothing here guards against underflow,
 missing cells or a collapsing group. The engine does, and is tested against this file.
+The screen shows the lines of these steps as they run, so keep them short.
 """
 
 from collections.abc import Callable, Iterator
@@ -39,12 +40,12 @@ def em(
         yield params
 
 
-def elbo(joint: Array, responsibilities: Array) -> float:
+def elbo(joint: Array, r: Array) -> float:
     """A mixture's lower bound, Σ_ij r_ij log (joint_ij / r_ij), where joint_ij = P(x_i, z_i = j).
 
     Both are (n, k), and above zero.
     """
-    return np.sum(responsibilities * np.log(joint / responsibilities))
+    return np.sum(r * np.log(joint / r))
 
 
 def coins_e_step(heads: Array, flips: Array, weights: Array, theta: Array) -> tuple[Array, float]:
@@ -54,18 +55,19 @@ def coins_e_step(heads: Array, flips: Array, weights: Array, theta: Array) -> tu
     heads and flips are (n, 1); weights and theta are (k,).
     """
     joint = weights * binom.pmf(heads, flips, theta)
-    likelihoods = joint.sum(axis=1, keepdims=True)
-    responsibilities = joint / likelihoods
-    return responsibilities, np.log(likelihoods).sum()
+    p_x = joint.sum(axis=1, keepdims=True)
+    log_l = np.log(p_x).sum()
+    r = joint / p_x
+    return r, log_l
 
 
-def coins_m_step(heads: Array, flips: Array, responsibilities: Array) -> tuple[Array, Array]:
+def coins_m_step(heads: Array, flips: Array, r: Array) -> tuple[Array, Array]:
     """The weights (k,) and each coin's probability of heads (k,).
 
     w_j = Σ_i r_ij / n, and θ_j = Σ_i r_ij heads_i / Σ_i r_ij flips_i.
     """
-    weights = responsibilities.mean(axis=0)
-    theta = (responsibilities * heads).sum(axis=0) / (responsibilities * flips).sum(axis=0)
+    weights = r.mean(axis=0)
+    theta = (r * heads).sum(0) / (r * flips).sum(0)
     return weights, theta
 
 
@@ -84,25 +86,28 @@ def gaussian_e_step(
     x is (n, d), weights (k,), means (k, d) and covariances (k, d, d).
     """
     joint = weights * normal_densities(x, means, covariances)
-    likelihoods = joint.sum(axis=1, keepdims=True)
-    responsibilities = joint / likelihoods
-    return responsibilities, np.log(likelihoods).sum()
+    p_x = joint.sum(axis=1, keepdims=True)
+    log_l = np.log(p_x).sum()
+    r = joint / p_x
+    return r, log_l
 
 
-def gaussian_m_step(x: Array, responsibilities: Array) -> tuple[Array, Array, Array]:
+def scatters(x: Array, r: Array, means: Array) -> Array:
+    """Σ_i r_ij (x_i − μ_j)(x_i − μ_j)ᵀ for each group j, (k, d, d)."""
+    return np.array([(r[:, j] * (x - mean).T) @ (x - mean) for j, mean in enumerate(means)])
+
+
+def gaussian_m_step(x: Array, r: Array) -> tuple[Array, Array, Array]:
     """The weights (k,), means (k, d) and covariances (k, d, d).
 
     With n_j = Σ_i r_ij: w_j = n_j / n, μ_j = Σ_i r_ij x_i / n_j,
     and Σ_j = Σ_i r_ij (x_i − μ_j)(x_i − μ_j)ᵀ / n_j.
     """
-    sizes = responsibilities.sum(axis=0)
+    sizes = r.sum(axis=0)
     weights = sizes / len(x)
-    means = responsibilities.T @ x / sizes[:, None]
-    covariances = []
-    for j in range(len(sizes)):
-        centred = x - means[j]
-        covariances.append((responsibilities[:, j] * centred.T) @ centred / sizes[j])
-    return weights, means, np.array(covariances)
+    means = r.T @ x / sizes[:, None]
+    covariances = scatters(x, r, means) / sizes[:, None, None]
+    return weights, means, covariances
 
 
 def forward(initial: Array, transitions: Array, densities: Array) -> tuple[Array, Array]:
@@ -140,21 +145,20 @@ def hmm_e_step(
     """
     densities = normal_densities(x, means, covariances)
     alpha, scales = forward(initial, transitions, densities)
+    log_l = np.log(scales).sum()
     beta = backward(transitions, densities, scales)
-    responsibilities = alpha * beta
+    r = alpha * beta
     ahead = densities * beta / scales[:, None]
     moves = transitions * (alpha[:-1].T @ ahead[1:])
-    return responsibilities, moves, np.log(scales).sum()
+    return r, moves, log_l
 
 
-def hmm_m_step(
-    x: Array, responsibilities: Array, moves: Array
-) -> tuple[Array, Array, Array, Array]:
+def hmm_m_step(x: Array, r: Array, moves: Array) -> tuple[Array, Array, Array, Array]:
     """The initial probabilities (k,), transitions (k, k), means (k, d) and covariances (k, d, d).
 
     π_j = r_1j and A_ij = moves_ij / Σ_j moves_ij. The rest is as for a Gaussian mixture.
     """
-    initial = responsibilities[0]
+    initial = r[0]
     transitions = moves / moves.sum(axis=1, keepdims=True)
-    _, means, covariances = gaussian_m_step(x, responsibilities)
+    _, means, covariances = gaussian_m_step(x, r)
     return initial, transitions, means, covariances

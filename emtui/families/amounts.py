@@ -7,6 +7,7 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term
 from emtui.engine.spaces import Params
 from emtui.families import scales
 from emtui.families.columnwise import Columnwise
@@ -40,6 +41,11 @@ class Amounts(Columnwise):
     def log_survival(self, x: Floats, /, *tables: Floats) -> Floats:
         """log P(amount > x), in the manner of `log_density`."""
         raise NotImplementedError
+
+    def survival_formula(self, x: Term, /, *parameters: Term) -> Expression:
+        """P(amount > x), as a bare number unless it has a formula."""
+        tables = (np.array(each.value) for each in parameters)
+        return Term("P(time > x)", float(np.exp(self.log_survival(np.array(x.value), *tables))))
 
     def variance_of_logs(self, *tables: Floats) -> Floats:
         """Roughly, and exactly `floor` for the narrowest group that the blocks allow."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, Update
+from emtui.core.views import letter
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
 from emtui.families.family import Linear, Totals
@@ -33,7 +35,7 @@ class Categorical(Linear):
 
     def __init__(self, data: Data, k: int, options: Options) -> None:
         lengths = [len(data.levels[column]) for column in data.columns]
-        self.k, self._levels = k, sum(lengths)
+        self.k, self._levels, self._data = k, sum(lengths), data
         one_table = self.name == "emissions" and len(lengths) == 1
         self._simplex = (Simplex if one_table else _ByColumn)(lengths)
         self.outcomes = math.prod(lengths[:60])
@@ -71,6 +73,20 @@ class Categorical(Linear):
         old = params[self.name]
         new = old if self.name in fixed else self._simplex.normalised(statistics.features, old)
         return {self.name: new}
+
+    def cell_formula(self, params: Params, group: int, cells: Floats, column: int) -> Expression:
+        level = int(cells[column])
+        name = self._data.levels[self._data.columns[column]][level]
+        chance = params[self.name][group, self._firsts[column] + level]
+        return Term(f"p{letter(group)}({name})", chance)
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        counts, levels = statistics.features[group], self._data.levels[self._data.columns[0]]
+        rows = Term("Σ r", counts[: len(levels)].sum())
+        return [
+            Update(self.name, (group, at), Term(f"Σ r where {level}", counts[at]) / rows)
+            for at, level in enumerate(levels[:2])
+        ]
 
     def neutral(self) -> Params:
         ones = np.ones((self.k, self._levels))

@@ -7,6 +7,7 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term
 from emtui.core.text import listed
 from emtui.core.views import letter
 from emtui.engine.spaces import Params
@@ -43,6 +44,10 @@ class Censored(ByValue):
 
     def constant(self, values: Floats) -> Floats | None:
         return self._times.constant(np.where(values[1] == 1, values[:1], np.nan))
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression | None:
+        formula = self._times.formula if cells[1] else self._times.survival_formula
+        return formula(Term("x", cells[0]), *self.parameters(params, group, 0))
 
     def draw(self, params: Params, groups: Ints, like: Floats, rng: np.random.Generator) -> Floats:
         """Censored where the row that it is like was."""

@@ -9,6 +9,8 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, Update
+from emtui.core.views import letter
 from emtui.engine.params import GROUPS, Block, Role
 from emtui.engine.spaces import Params, Space
 from emtui.families.family import Family, Linear, Totals, blend
@@ -55,6 +57,28 @@ class Columnwise(Family):
     def narrowness(self, *tables: Floats) -> Floats | float:
         """How little its free coordinates can move before the density changes much."""
         return 1.0
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression | None:
+        """The density of one cell."""
+        return None
+
+    def parameters(self, params: Params, group: int, column: int) -> list[Term]:
+        pairs = zip(self.blocks, self.tables(params), strict=True)
+        return [Term(x.symbol + letter(group), table[group, column]) for x, table in pairs]
+
+    def cell_formula(
+        self, params: Params, group: int, cells: Floats, column: int
+    ) -> Expression | None:
+        return self.formula(Term("x", cells[column]), *self.parameters(params, group, column))
+
+    def first(self, group: int) -> tuple[int, ...]:
+        """Where in a block a group's first column is."""
+        return (group,) if self._flat else (group, 0)
+
+    def mean_update(self, block: str, group: int, total: float, rows: float) -> Update:
+        """The responsibility-weighted mean of the first column."""
+        mean = Term(f"Σ r·{self._columns[0]}", total) / Term("Σ r", rows)
+        return Update(block, self.first(group), mean, column=0)
 
     def neutral(self) -> Params:
         return self.params([np.zeros((self.k, self.d)) + each for each in self.usual()])

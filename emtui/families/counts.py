@@ -7,6 +7,7 @@ import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, Update, applied, exp
 from emtui.engine.spaces import Params, Positive, Probability, log, ratio
 from emtui.families.columnwise import Columnwise
 from emtui.families.family import Linear, Totals, blend, standardised
@@ -60,6 +61,7 @@ class Binomial(CountFamily, Linear):
             f"is more than the row's trials ({data.roles['trials']}); fix it or check --trials",
         )
         self.outcomes = (float(np.fmax.reduce(trials)) + 1) ** min(self.d, 20)
+        self._names, self.textbook = data.names, "coins" * (self.d == 1)
         self.add_block("probabilities", "θ", Probability(), "probability")
 
     def _split(self, values: Floats) -> tuple[Floats, Floats]:
@@ -84,6 +86,18 @@ class Binomial(CountFamily, Linear):
         heads, tails = statistics.features[..., : self.d], statistics.features[..., self.d :]
         old = self.tables(params)[0]
         return self.params([old if "probabilities" in fixed else ratio(heads, heads + tails, old)])
+
+    def cell_formula(self, params: Params, group: int, cells: Floats, column: int) -> Expression:
+        x, n = Term("x", cells[column]), Term("n", cells[self._trials])
+        (theta,) = self.parameters(params, group, column)
+        return applied("C", n, x) * theta**x * (1 - theta) ** (n - x)
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        heads, tails = statistics.features[group, :: self.d]
+        name, trials = self._names[0], self._names[self._trials]
+        flips = Term(f"Σ r·{'n' if trials.isdecimal() else trials}", heads + tails)
+        share = Term(f"Σ r·{name}", heads) / flips
+        return [Update("probabilities", self.first(group), share, column=0)]
 
     def embed(self, values: Floats) -> Floats:
         heads, trials = self._split(values)
@@ -120,6 +134,12 @@ class Poisson(CountFamily, Linear):
         counts, rows = statistics.features[..., : self.d], statistics.features[..., self.d :]
         old = self.tables(params)[0]
         return self.params([old if "rates" in fixed else ratio(counts, rows, old)])
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        return parameters[0] ** x * exp(-parameters[0]) / applied("!", x)
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        return [self.mean_update("rates", group, *statistics.features[group, :: self.d])]
 
     def moments(self, *tables: Floats) -> tuple[Floats, Floats]:
         return tables[0], tables[0]

@@ -7,9 +7,11 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, Update, exp
 from emtui.engine.spaces import Log, Params
 from emtui.families.amounts import SMALLEST, Amounts
 from emtui.families.columnwise import Sufficient
+from emtui.families.family import Totals
 from emtui.options import Options
 
 
@@ -43,6 +45,17 @@ class Exponential(Amounts, Sufficient):
 
     def log_survival(self, x: Floats, /, *tables: Floats) -> Floats:
         return -tables[0] * x
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        return parameters[0] * self.survival_formula(x, *parameters)
+
+    def survival_formula(self, x: Term, /, *parameters: Term) -> Expression:
+        return exp(-(parameters[0] * x))
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        rows, time = statistics.features[group, :: self.d]
+        rate = Term("Σ r", rows) / Term(f"Σ r·{self._columns[0]}", time)
+        return [Update("rates", self.first(group), rate)]
 
     def narrowness(self, *tables: Floats) -> Floats:
         return np.ones(tables[0].shape)

@@ -14,6 +14,7 @@ import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Update
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.families.truncation import Normals
@@ -55,6 +56,7 @@ class Family(Protocol):
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
     method: str = ""  # its M step in a sentence, unless that is a ratio of the table's sums
+    textbook = ""  # begins the names of its steps in `textbook.py`, if they are there
     least_rows: float = 1.5  # a group with fewer has too little data
 
     def pack(self, values: Floats) -> Any:
@@ -132,6 +134,22 @@ class Family(Protocol):
 
     def notices(self, params: Params) -> list[Notice]:
         """What is amiss with the columns."""
+        return []
+
+    # For the screen's formulas. Without these, they give its density and the slopes of Q.
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression | None:
+        """p(row | group), unless it is a product over the columns."""
+        return None
+
+    def cell_formula(
+        self, params: Params, group: int, cells: Floats, column: int
+    ) -> Expression | None:
+        """One column's factor in p(row | group), for a cell that is not missing."""
+        return None
+
+    def updates(self, statistics: Any, params: Params, group: int) -> list[Update]:
+        """How the M step that led to `params` set a group's numbers, in its first column."""
         return []
 
 

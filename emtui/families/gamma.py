@@ -7,9 +7,11 @@ from scipy.special import digamma, gammaincc, gammaln, zeta
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, Update, applied, exp
 from emtui.engine.spaces import Log, Params, log
 from emtui.families.amounts import SMALLEST, Amounts
 from emtui.families.columnwise import Sufficient
+from emtui.families.family import Totals
 from emtui.options import Options
 
 _LEAST_SHAPE, _MOST_SHAPE = 1e-4, 1e8  # beyond this, rounding in log Γ swamps the density
@@ -59,6 +61,21 @@ class Gamma(Amounts, Sufficient):
             shapes = shapes * np.exp(-miss / (shapes * zeta(2, shapes) - free))
         shapes = old[1] if "shapes" in fixed else shapes.clip(_LEAST_SHAPE, 1 / self.floor)
         return means * self.middle / shapes, shapes
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        scale, shape = parameters
+        return (x / scale) ** shape * exp(-(x / scale)) / (x * applied("Γ", shape))
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        rows, total, logs = statistics.features[group, :: self.d]
+        (scale, shape), name = self.parameters(params, group, 0), self._columns[0]
+        size, at = Term("Σ r", rows), self.first(group)
+        mean_log = Term(f"Σ r·log({name})", logs + rows * np.log(self.middle[0])) / size
+        expected = applied("ψ", shape) + applied("log", scale)
+        return [
+            Update("scales", at, Term(f"Σ r·{name}", total * self.middle[0]) / (shape * size)),
+            Update("shapes", at, mean_log - expected, solved=True),
+        ]
 
     def rank(self, params: Params) -> Floats:
         return self.moments(*self.tables(params))[0][:, 0]

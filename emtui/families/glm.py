@@ -11,6 +11,7 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, Update, applied, exp
 from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params
@@ -144,6 +145,32 @@ class _Linked(Numerical):
         linked = self.link((counts + 0.5) / (trials + 1))
         return standardised(np.vstack([values[: self._lines.p], linked]))
 
+    def formula(self, y: Term, trials: Term, line: Expression) -> Expression:
+        raise NotImplementedError
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression:
+        y, trials = (each[0] for each in self._counts(cells[:, None]))
+        line = self._lines.formula(params, group, cells)
+        return self.formula(Term("y", y), Term("n", trials), line)
+
+    def updates(self, statistics: Kept, params: Params, group: int) -> list[Update]:
+        """At the peak, the fitted counts ŷ add up as the seen ones do."""
+        line = self._lines.of(params)[group]
+
+        def summed(rows: _Rows, r: Floats) -> tuple[Floats, ...]:
+            fitted = rows.m * self.moments(line @ rows.x)[0]
+            return rows.x @ (r[group] * rows.y), rows.x @ (r[group] * fitted)
+
+        seen, fitted = statistics.total(summed)
+        level = Term("Σ r·y", seen[0]) - Term("Σ r·ŷ", fitted[0])
+        tilts = [
+            Term("Σ r·x·y", x @ seen) - Term("Σ r·x·ŷ", x @ fitted) for x in self._lines.raw[:1]
+        ]
+        return [
+            Update("intercepts", (group,), level, solved=True),
+            *(Update("coefficients", (group, 0), tilt, solved=True) for tilt in tilts),
+        ]
+
     def predictions(self, params: Params, values: Floats) -> Floats:
         """Groups x rows: the mean of one trial."""
         return self.moments(self._lines.heights(params, values))[0]
@@ -185,6 +212,9 @@ class PoissonRegression(_Linked):
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)
 
+    def formula(self, y: Term, trials: Term, line: Expression) -> Expression:
+        return exp(y * line - exp(line)) / applied("!", y)
+
     def cumulant(self, eta: Floats) -> Floats:
         return np.exp(eta.clip(max=_HIGHEST))
 
@@ -223,6 +253,9 @@ class LogisticRegression(_Linked):
         if not self._worded:
             return filled, spread
         return filled.round(), np.maximum(filled, 1 - filled)
+
+    def formula(self, y: Term, trials: Term, line: Expression) -> Expression:
+        return applied("C", trials, y) * exp(y * line) / (1 + exp(line)) ** trials
 
     def cumulant(self, eta: Floats) -> Floats:
         return np.maximum(eta, 0) + np.log(1 + np.exp(-np.abs(eta)))  # quicker than log1p

@@ -10,6 +10,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, Update, exp
 from emtui.core.text import listed
 from emtui.engine.params import Block
 from emtui.engine.spaces import SHARED, Params, Space
@@ -85,6 +86,7 @@ class ItemFamily(Linear):
 
     common = False  # one discrimination for all items
     discrete = True
+    method = "Each item's curve is a logistic regression on ability, weighted by r."
     coarseness = 1.4  # spacing of the nodes x √items; finer where an item tells more
 
     def __init__(self, data: Data, places: Block) -> None:
@@ -110,6 +112,22 @@ class ItemFamily(Linear):
     def chances(self, params: Params, abilities: Floats) -> Floats:
         """P(answer = level): abilities x items x levels."""
         return -np.diff(self.above(params, abilities), prepend=1, append=0)
+
+    def cell_formula(self, params: Params, group: int, cells: Floats, column: int) -> Expression:
+        """The curve of answers above the level before, less that of answers above this one."""
+        name, level = self.blocks[0].name, int(cells[column])
+        listed = self.blocks[0].space.listed(params[name].shape)
+        places = params[name][column, ...][listed[column, ...]]
+        slope = Term("a", params["discriminations"][column])
+        ability = Term("ability", self.nodes[group])
+
+        def above(at: int) -> Expression:
+            place = Term(f"b{at + 1}" if len(places) > 1 else "b", places[at])
+            return 1 / (1 + exp(slope * (place - ability)))
+
+        if level == len(places):
+            return above(level - 1)
+        return (above(level - 1) if level else 1) - above(level)
 
     def information(self, params: Params, abilities: Floats) -> Floats:
         """Fisher's, Σ over levels of P x (d log P / d ability)²: abilities x items."""
@@ -192,6 +210,19 @@ class Items(ItemFamily):
             if np.abs(lengths * step).max() < 1e-3:  # the error is now about the square of this
                 break
         return {block.name: params[block.name] for block in self.blocks}
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        """At the peak, an item's curve expects as many right answers as were given."""
+        right, wrong = np.split(statistics.features, 2, 1)
+        expected = (right + wrong) * sigmoid(_logits(params, self.nodes))
+        level = Term("Σ r·right", right[:, group].sum())
+        tilt, fitted = (self._pooled(self.nodes @ each)[group] for each in (right, expected))
+        balances = {
+            "difficulties": level - Term("Σ r·P(right)", expected[:, group].sum()),
+            "discriminations": Term("Σ r·ability·right", tilt)
+            - Term("Σ r·ability·P(right)", fitted),
+        }
+        return [Update(name, (group,), each, solved=True) for name, each in balances.items()]
 
     def _pooled(self, by_item: Floats) -> Floats:
         return np.full(self.d, by_item.sum()) if self.common else by_item

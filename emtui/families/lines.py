@@ -12,7 +12,9 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, total
 from emtui.core.text import listed
+from emtui.core.views import letter
 from emtui.engine.spaces import Params, Real
 from emtui.families import scales
 
@@ -65,6 +67,18 @@ class LinearPredictor:
     def heights(self, params: Params, values: Floats) -> Floats:
         """Groups x rows."""
         return params[self._names[0]][:, None] + params[self._names[1]] @ values[: self.p]
+
+    @property
+    def raw(self) -> Floats:
+        """Row j takes a `design` back to the j-th column."""
+        return np.column_stack([self._middle, np.diag(self._scale)])
+
+    def formula(self, params: Params, group: int, cells: Floats) -> Expression:
+        """One row's height on a group's line."""
+        intercept, slopes = (params[name][group] for name in self._names)
+        products = [Term("b", b) * Term("x", x) for b, x in zip(slopes, cells, strict=False)]
+        name = letter(group)
+        return Term(f"a{name}", intercept) + total(f"b{name}·x", products)
 
     def ways(self, fixed: Collection[str]) -> Floats:
         """Column j is how a line moves with the j-th parameter that is free."""

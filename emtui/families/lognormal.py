@@ -6,9 +6,11 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
-from emtui.engine.spaces import Log, Real
+from emtui.core.expressions import PI, Expression, Term, Update, applied, exp, sqrt
+from emtui.engine.spaces import Log, Params, Real
 from emtui.families.amounts import Amounts
 from emtui.families.columnwise import Sufficient
+from emtui.families.family import Totals
 from emtui.options import Options
 
 
@@ -46,6 +48,23 @@ class Lognormal(Amounts, Sufficient):
         shifts = old[0] - self.logs.centre if "log_means" in fixed else first
         variances = second - shifts * (2 * first - shifts)
         return shifts + self.logs.centre, np.sqrt(np.maximum(variances, self.floor))
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        mean, sd = parameters
+        return exp(-((applied("log", x) - mean) ** 2 / (2 * sd**2))) / (x * sd * sqrt(2 * PI))
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        rows, first, second = statistics.features[group, :: self.d]
+        centre, mean = self.logs.centre[0], self.parameters(params, group, 0)[0]
+        shift, logs, size = mean.value - centre, f"log({self._columns[0]})", Term("Σ r", rows)
+        total = Term(f"Σ r·{logs}", first + rows * centre)
+        squares = Term(
+            f"Σ r·({logs} − {mean.symbol})²", second - shift * (2 * first - shift * rows)
+        )
+        return [
+            Update("log_means", self.first(group), total / size),
+            Update("log_sds", self.first(group), sqrt(squares / size)),
+        ]
 
     def log_survival(self, x: Floats, /, *tables: Floats) -> Floats:
         from scipy.special import log_ndtr  # whose import takes longer than a small fit

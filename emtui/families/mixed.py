@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from emtui.catalog import KINDS, Kind, imported
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Update
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.engine.stacks import member
@@ -173,6 +175,25 @@ class Mixed(Family):
             held = [block for block, name in part.names.items() if name in fixed]
             new |= part.named(part.family.m_step(own, part.own(params), held))
         return new
+
+    def cell_formula(
+        self, params: Params, group: int, cells: Floats, column: int
+    ) -> Expression | None:
+        """A column with a point mass has a factor in two parts."""
+        factors = []
+        for part in reversed(self._parts):
+            if column in part.columns:
+                own, at = part.cells(cells[:, None])[:, 0], part.columns.index(column)
+                if not np.isnan(own[at]):
+                    factors.append(part.family.cell_formula(part.own(params), group, own, at))
+        return reduce(mul, factors) if all(factors) else None
+
+    def updates(self, statistics: _Each, params: Params, group: int) -> list[Update]:
+        return [
+            replace(update, block=part.names[update.block], column=None)
+            for part, own in self._with(statistics)
+            for update in part.family.updates(own, part.own(params), group)
+        ]
 
     def neutral(self) -> Params:
         return {k: v for x in self._parts for k, v in x.named(x.family.neutral()).items()}

@@ -7,6 +7,7 @@ from scipy.special import digamma, gammaln
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, Update, applied
 from emtui.engine.spaces import Params, Positive, Tail, log, ratio
 from emtui.families.by_value import ByValue, summed
 from emtui.families.counts import CountFamily
@@ -70,6 +71,15 @@ class NegativeBinomial(ByValue, CountFamily):
 
         height, gradient, hessian = summed(statistics, terms, tables)
         return Derivatives(height, gradient[..., None], hessian[..., None, None])
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        mean, size = parameters
+        orders = applied("C", x + size - 1, x)
+        return orders * (mean / (mean + size)) ** x * (1 + mean / size) ** -size
+
+    def updates(self, statistics: Kept, params: Params, group: int) -> list[Update]:
+        total, rows = summed(statistics, lambda x: (x, np.ones_like(x)))
+        return [self.mean_update("means", group, total[group, 0], rows[group, 0])]
 
     def moments(self, *tables: Floats) -> tuple[Floats, Floats]:
         means, sizes = tables

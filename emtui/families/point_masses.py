@@ -9,8 +9,10 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
-from emtui.engine.spaces import Probability, log
+from emtui.core.expressions import Expression, Term, Update
+from emtui.engine.spaces import Params, Probability, log
 from emtui.families.columnwise import Sufficient
+from emtui.families.family import Totals
 
 
 class PointMasses(Sufficient):
@@ -38,6 +40,14 @@ class PointMasses(Sufficient):
         self, averages: Sequence[Floats], old: Sequence[Floats], fixed: Collection[str]
     ) -> Sequence[Floats]:
         return [averages[0].clip(0, 1)]
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        return parameters[0] if x.value else 1 - parameters[0]
+
+    def updates(self, statistics: Totals, params: Params, group: int) -> list[Update]:
+        rows, there = statistics.features[group, :: self.d]
+        share = Term(f"Σ r where {self._columns[0]}", there) / Term("Σ r", rows)
+        return [Update("point_masses", self.first(group), share)]
 
     def embed(self, values: Floats) -> Floats:
         return 2 * values

@@ -8,11 +8,14 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, Update
+from emtui.core.views import letter
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Variance, ratio
 from emtui.families import scales
 from emtui.families.family import CANCELLED, Family, Kernel, blend, product
 from emtui.families.lines import LinearPredictor
+from emtui.families.normal_formulas import bell, weighted_mean
 from emtui.families.truncation import Normals
 from emtui.options import Options
 
@@ -78,6 +81,33 @@ class Regression(Family):
             variances = ratio(self._squares(statistics, moves), statistics.sizes, old)
             variances = np.maximum(variances, self._floor)
         return {**self._lines.moved(params, moves, fixed), "variances": variances}
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression:
+        variance = Term(f"σ²{letter(group)}", params["variances"][group])
+        line = self._lines.formula(params, group, cells)
+        return bell(Term("y", cells[self._target]), line, variance)
+
+    def updates(self, statistics: ResidualMoments, params: Params, group: int) -> list[Update]:
+        """Each of 1, x, y and ŷ is a combination of the terms whose products were summed."""
+        one, y = np.eye(self._p + 2)[0], np.append(statistics.lines[group], 1)
+        x, fitted = np.append(self._lines.raw[:1], 0), np.append(self._lines.of(params)[group], 0)
+        sums, size = statistics.products[group], statistics.products[group, 0, 0]
+        rest = one @ sums @ (fitted - params["intercepts"][group] * one)
+        height = Term("Σ r·y", one @ sums @ y) - Term(f"Σ r·b{letter(group)}·x", rest)
+        variance = weighted_mean("(y − ŷ)²", (y - fitted) @ sums @ (y - fitted), size)
+        updates = [
+            Update("intercepts", (group,), height / Term("Σ r", size)),
+            Update("variances", (group,), variance),
+        ]
+        if self._p == 1:
+            dx, dy = (each - one * (one @ sums @ each) / size for each in (x, y))
+            across = Term("Σ r·(x − mean x)(y − mean y)", dx @ sums @ dy)
+            slope = across / Term("Σ r·(x − mean x)²", dx @ sums @ dx)
+            updates.append(Update("coefficients", (group, 0), slope))
+        elif self._p:
+            balance = Term("Σ r·x·y", x @ sums @ y) - Term("Σ r·x·ŷ", x @ sums @ fitted)
+            updates.append(Update("coefficients", (group, 0), balance, solved=True))
+        return updates
 
     def neutral(self) -> Params:
         return {

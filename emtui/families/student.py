@@ -13,9 +13,11 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import PI, Expression, Term, Update, applied, sqrt
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Common, Params, Tail
 from emtui.families.family import Kernel, blend
+from emtui.families.gaussian.formulas import distance_terms, moment_updates
 from emtui.families.gaussian.full import Gaussian
 from emtui.families.gaussian.whitening import Direct, Moments, Rows, Whitened
 from emtui.families.newton import Derivatives, maximise
@@ -105,6 +107,15 @@ class _Seen:
             *self.rows.total(lambda x, r: x.derivatives(np.exp(point)[..., None], r))
         )
 
+    def trusted(self, degrees: Floats) -> Moments:
+        """A normal's sums, with each row weighed by its trust."""
+
+        def summed(x: _Distances, responsibilities: Floats) -> tuple[Floats]:
+            z = x.whitened.z * np.sqrt(x.trust(degrees[..., :1, None]))[..., None, :]
+            return (self.normal.sums(Whitened(z, x.whitened.unknown), responsibilities),)
+
+        return self.normal.statistics(self.rows.total(summed)[0])
+
     def best_degrees(self, rough: bool) -> Floats:
         def derivatives(point: Floats) -> Derivatives:
             return self._here if point is self._start else self._derivatives(point)
@@ -139,6 +150,7 @@ class Student(Numerical):
         self.k, self.scales, self.least_rows, d = k, normal.scales, normal.least_rows, normal.d
         self.width, self.work, self.terms = d + 2, 3 * k * (d + 3), 3 * (d + 1) ** 2 + 600
         self.overhead, self.calls = 2 * normal.overhead, 3 * normal.calls + 4e-4
+        self._columns = data.columns
         means, spreads = normal.blocks
         degrees = Common(_DEGREES, k)
         self.blocks = (
@@ -186,18 +198,27 @@ class Student(Numerical):
         Dividing Σ by the total trust, not by the rows, has the same peak and reaches it sooner
         (Kent, Tyler and Vardi, 1994).
         """
-        normal, degrees = seen.normal, params["degrees_of_freedom"]
+        degrees = params["degrees_of_freedom"]
         if "degrees_of_freedom" not in fixed:
             degrees = seen.best_degrees(self.is_rough).repeat(self.k, -1)
-
-        def summed(x: _Distances, responsibilities: Floats) -> tuple[Floats]:
-            z = x.whitened.z * np.sqrt(x.trust(degrees[..., :1, None]))[..., None, :]
-            return (normal.sums(Whitened(z, x.whitened.unknown), responsibilities),)
-
-        moments: Moments = normal.statistics(seen.rows.total(summed)[0])
+        moments = seen.trusted(degrees)
         held = {*fixed, "covariances"} if "scales" in fixed else fixed
         means, factors = self._normal.m_step(moments, _as_normal(params), held).values()
         return {"means": means, "scales": factors, "degrees_of_freedom": degrees}
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression:
+        distance, determinant, d = distance_terms(_as_normal(params), group, cells)
+        nu = Term("ν", params["degrees_of_freedom"][0])
+        level = applied("Γ", nu / 2) * sqrt((nu * PI) ** d * determinant)
+        return applied("Γ", (nu + d) / 2) * (1 + distance / nu) ** -((nu + d) / 2) / level
+
+    def updates(self, statistics: Kept, params: Params, group: int) -> list[Update]:
+        """Where the cycles come to rest."""
+        seen = _Seen(self._direct(params), statistics, params)
+        moments = seen.trusted(params["degrees_of_freedom"])
+        about = params["means"], self.scales.centre, self._columns
+        mean, *spreads = moment_updates(moments, *about, group, weight="r·trust")
+        return [mean, *(replace(each, block="scales") for each in spreads)]
 
     def neutral(self) -> Params:
         means, factors = self._normal.neutral().values()

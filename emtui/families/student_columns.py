@@ -8,6 +8,7 @@ from scipy.special import betaln
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import PI, Expression, Term, applied, sqrt
 from emtui.engine.spaces import Log, Params, Real, Tail
 from emtui.families import scales
 from emtui.families.by_value import ByValue
@@ -38,6 +39,12 @@ class StudentColumns(ByValue):
         means, squares, degrees = tables
         level = np.log(degrees * squares) / 2 + betaln(degrees / 2, 0.5)
         return np.log1p((x - means) ** 2 / (degrees * squares)) * (-0.5 - degrees / 2) - level
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        mean, square, degrees = parameters
+        tail = (1 + (x - mean) ** 2 / (degrees * square)) ** -((degrees + 1) / 2)
+        level = applied("Γ", degrees / 2) * sqrt(degrees * PI * square)
+        return applied("Γ", (degrees + 1) / 2) * tail / level
 
     def narrowness(self, *tables: Floats) -> Floats:
         return np.sqrt(tables[1]) / self._whole.spread

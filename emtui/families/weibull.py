@@ -6,6 +6,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.data import Data
+from emtui.core.expressions import Expression, Term, exp
 from emtui.engine.spaces import Log
 from emtui.families.amounts import LARGEST, SMALLEST, Amounts
 from emtui.families.by_value import ByValue
@@ -42,6 +43,14 @@ class Weibull(ByValue, Amounts):
 
     def log_survival(self, x: Floats, /, *tables: Floats) -> Floats:
         return -np.exp(((np.log(x) - np.log(tables[0])) * tables[1]).clip(max=_MOST_POWER))
+
+    def formula(self, x: Term, /, *parameters: Term) -> Expression:
+        scale, shape = parameters
+        return shape * (x / scale) ** shape * self.survival_formula(x, *parameters) / x
+
+    def survival_formula(self, x: Term, /, *parameters: Term) -> Expression:
+        scale, shape = parameters
+        return exp(-((x / scale) ** shape))
 
     def variance_of_logs(self, *tables: Floats) -> Floats:
         return (_UNIT_SD / tables[1]) ** 2

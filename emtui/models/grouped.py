@@ -10,6 +10,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Update
 from emtui.engine.model import Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import reordered
@@ -202,6 +203,29 @@ class Grouped(Model):
         return sorted(
             {*self.family.collapsed(params, sizes), *(x for x in stopped if sizes[x] > 1e-3)}
         )
+
+    def updates(self, statistics: Any, params: Params, group: int) -> list[Update]:
+        """How the M step that led to `params` set some of a group's numbers."""
+        return self.family.updates(self._of_family(statistics), params, group)
+
+    @property
+    def method(self) -> str:
+        """Its M step in words."""
+        words = self.family.method or "Each row counts in a group by its responsibility r."
+        return words + " Missing cells are left out, or count as expected." * self.data.has_missing
+
+    @property
+    def textbook(self) -> str:
+        """What begins the names of its steps in `textbook.py`, if they are there."""
+        return ""
+
+    @property
+    def _is_plain(self) -> bool:
+        """As in the textbook: every row counts once, whole and unlabelled."""
+        data = self.data
+        extras = data.weights, data.labels, data.sequence, data.steps, data.covariates
+        plain = all(each is None for each in extras) and not data.zero_inflated
+        return plain and self.exact and not data.has_missing
 
     def _of_family(self, statistics: Any) -> Any:
         return statistics

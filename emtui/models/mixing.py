@@ -7,6 +7,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.errors import Notice
+from emtui.core.expressions import Term, Update
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Simplex, log
 from emtui.families.numerical import Kept
@@ -22,6 +23,10 @@ class Mixing(Protocol):
     def m_step(self, sizes: Floats, params: Params, fixed: Collection[str]) -> Params:
         """Its blocks at the peak of Σ size x log weight, where size = Σ responsibility."""
         return {}
+
+    def updates(self, sizes: Floats, group: int) -> list[Update]:
+        """How the M step sets a group's weight, if by a formula."""
+        return []
 
     # The rest is for weights that may differ from member to member. `members` holds each one's
     # `design` with its responsibilities.
@@ -59,6 +64,9 @@ class FreeWeights(Mixing):
         if "weights" in fixed:
             return {}
         return {"weights": sizes / np.add.reduce(sizes, -1, keepdims=True)}
+
+    def updates(self, sizes: Floats, group: int) -> list[Update]:
+        return [Update("weights", (group,), Term("Σ r", sizes[group]) / Term("n", sizes.sum()))]
 
 
 class KnownWeights(Mixing):

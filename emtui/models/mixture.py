@@ -10,6 +10,7 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Update
 from emtui.engine import parallel
 from emtui.engine.model import Expectation, Inference
 from emtui.engine.parallel import arithmetic
@@ -137,6 +138,18 @@ class Mixture(Grouped):
     def members(self, statistics: Any) -> Floats:
         """Σ responsibility over whatever has a group: rows, or subjects."""
         return self.sizes(statistics)
+
+    def updates(self, statistics: Any, params: Params, group: int) -> list[Update]:
+        weights = self.mixing.updates(self.members(statistics), group)
+        return [*super().updates(statistics, params, group), *weights]
+
+    @property
+    def method(self) -> str:
+        return f"{super().method} {self.mixing.method}".strip()
+
+    @property
+    def textbook(self) -> str:
+        return self.family.textbook * self._is_plain
 
     def reported(self, params: Params) -> dict[str, Any]:
         return {**super().reported(params), **self.mixing.reported(params)}

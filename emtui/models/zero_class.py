@@ -8,6 +8,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.errors import Notice
+from emtui.core.expressions import Term, Update
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Common, Params, Probability, Simplex, log
 from emtui.families.numerical import Kept
@@ -97,6 +98,10 @@ class ZeroClass(Mixing):
         )
         groups = self._groups.fit(others, self._among_groups(params), fixed, rough)
         return self._of_all(groups, params["zero_weight"] if "zero_weight" in fixed else share)
+
+    def updates(self, sizes: Floats, group: int) -> list[Update]:
+        share = Term("Σ r(zero)", sizes[-1]) / Term("n", sizes.sum())
+        return [*self._groups.updates(sizes, group), Update("zero_weight", (group,), share)]
 
     def reported(self, params: Params) -> dict[str, Any]:
         return self._groups.reported(params)

@@ -7,6 +7,7 @@ from functools import partial
 from emtui.catalog import imported
 from emtui.core.arrays import Floats, Ints
 from emtui.core.text import counted
+from emtui.core.views import Grid
 from emtui.engine.spaces import Params
 from emtui.pictures.bound.terms import kl_gap
 from emtui.pictures.data_summary import data_of
@@ -83,6 +84,9 @@ class Depiction:
     inferred_columns: Callable[[Scene], list[fields.RowColumn]] = fields.group_fields
     row_certainty: Callable[[Problem, Params, Ints], Floats] = certainty.largest_responsibility
     worked: Callable[[Scene], list[str]] = working.of_mixture  # the M step's sums, under the table
+    # In place of the rows, where the E step is not by row.
+    other_table: Callable[[Scene], Grid | None] = lambda scene: None
+    formulas: str = "emtui.formulas.mixture:MIXTURE"  # named, since they are drawn from pictures
     # What the E step will do to {rows} and what it did; then the rest of the latter line.
     e_step: Callable[[Problem], tuple[str, str]] = sharing_or_filling
     e_result: Callable[[Scene], str] = gap_closed
@@ -101,6 +105,7 @@ KMEANS = Depiction(
     inferred_columns=fields.centre_fields,
     row_certainty=certainty.margin,
     worked=working.of_groups,
+    formulas="emtui.formulas.centres:KMEANS",
     e_step=lambda _: ("find each row's nearest centre", "{rows} went to the nearest centre"),
     e_result=regrouped,
     m_result=recentred,
@@ -109,6 +114,7 @@ HMM = Depiction(
     pictures=selection.of_chain,
     inferred_columns=partial(fields.group_fields, likeliest="path"),
     worked=working.of_chain,
+    formulas="emtui.formulas.chain:HMM",
 )
 IRT = Depiction(
     pictures=items.of_items,
@@ -117,6 +123,7 @@ IRT = Depiction(
     inferred_columns=fields.ability_fields,
     row_certainty=certainty.of_ability,
     worked=items.worked,
+    formulas="emtui.formulas.mixture:IRT",
     e_step=lambda _: ("estimate each row's ability", "abilities of {rows} found"),
 )
 LDA = Depiction(
@@ -125,5 +132,6 @@ LDA = Depiction(
     data_columns=data_fields.of_documents,
     inferred_columns=fields.topic_fields,
     worked=lambda _: ["A topic's chance of a word is its expected count there, plus the prior."],
+    formulas="emtui.formulas.topics:LDA",
     e_step=sharing,
 )

@@ -9,7 +9,9 @@ import numpy as np
 from emtui.core.arrays import Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Expression, Term, Update
 from emtui.core.shapes import Shape, shape_named
+from emtui.core.views import letter
 from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params, Real, Variance, ratio
 from emtui.families import scales
@@ -24,6 +26,7 @@ from emtui.families.gaussian.distances import (
     feature_count,
 )
 from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_variances, misfit, onto_floor
+from emtui.families.normal_formulas import bell, weighted_mean
 from emtui.families.truncation import Normals
 from emtui.options import Options
 
@@ -74,6 +77,12 @@ class Centres(Family):
         old = params["means"]
         return {"means": old if "means" in fixed else statistics.means(old)}
 
+    def updates(self, statistics: ColumnMoments, params: Params, group: int) -> list[Update]:
+        at = group, 0
+        total = statistics.first[at] + statistics.anchor[at] * statistics.seen[at]
+        mean = weighted_mean(self._columns[0], total, statistics.seen[at])
+        return [Update("means", at, mean, column=0)]
+
     def neutral(self) -> Params:
         return {"means": np.tile(self.scales.centre, (self.k, 1))}
 
@@ -115,6 +124,7 @@ class Diagonal(Centres):
         whole = k * self.d**2 <= _MOST_SHOWN
         space = (Diagonals if whole else Variances)(self._floor, self._shape, k)
         axes, count = (GROUPS, *[data.columns] * (1 + whole)), self._shape.parameters(k, self.d)
+        self.textbook = "gaussian" * (self.d == 1 and "V" in self._shape)
         self.calls = 4e-5 * self._shape.coupled
         self.blocks = (
             *self.blocks,
@@ -135,6 +145,24 @@ class Diagonal(Centres):
             return {"means": means, self._name: old}
         seen = ratio(statistics.squares(means), statistics.seen, old)
         return {"means": means, self._name: self._fitted(seen, statistics.seen + 1e-200, old)}
+
+    def cell_formula(self, params: Params, group: int, cells: Floats, column: int) -> Expression:
+        mean = Term(f"μ{letter(group)}", params["means"][group, column])
+        variance = Term(f"σ²{letter(group)}", params[self._name][group, column])
+        return bell(Term("x", cells[column]), mean, variance)
+
+    def updates(self, statistics: ColumnMoments, params: Params, group: int) -> list[Update]:
+        """A variance that groups or columns share is their sums, pooled."""
+        means = super().updates(statistics, params, group)
+        if self._shape.coupled:
+            return means
+        own, pooled = "V" in self._shape, self._spherical and self.d > 1
+        at = group if own else slice(None), slice(None) if pooled else 0
+        squares = statistics.squares(params["means"])[at].sum()
+        what = f"({'cell' if pooled else self._columns[0]} − μ{letter(group) * own})²"
+        variance = weighted_mean(what, squares, statistics.seen[at].sum())
+        place = (group, *[0] * (len(self.blocks[1].axes) - 1))
+        return [*means, Update(self._name, place, variance)]
 
     def _fitted(self, seen: Floats, counts: Floats, old: Floats) -> Floats:
         shape, floor = self._shape, self._floor

@@ -9,6 +9,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import PI, Expression, Update, exp, sqrt
 from emtui.core.shapes import shape_named
 from emtui.core.text import listed
 from emtui.engine.params import GROUPS, Block
@@ -18,6 +19,7 @@ from emtui.families.family import CANCELLED, Family, Kernel, blend
 from emtui.families.gaussian.conditional import MOST_INFLATION, Conditional
 from emtui.families.gaussian.covariances import Factors
 from emtui.families.gaussian.diagonal import Diagonal
+from emtui.families.gaussian.formulas import distance_terms, moment_updates
 from emtui.families.gaussian.shaping import MOST_CYCLES, fitted_factors, onto_floor
 from emtui.families.gaussian.triangles import cholesky_of, inverse
 from emtui.families.gaussian.whitening import Direct, Expanded, Moments, Rows, Whitening
@@ -64,6 +66,7 @@ class Gaussian(Family):
             self.overhead *= 2.5
             self.calls += 1.2e-4 + 2.5e-5 * d * (shape[1:] == ("V", "E"))
         self.least_rows = 2 * d + 0.5 if shape.orientation == "V" else 1.5 + ("V" in shape)
+        self.textbook = "gaussian" * (shape == ("V", "V", "V"))
         means = Real(self.scales.centre, self.scales.spread)
         entries = shape.parameters(k, d)
         self.blocks = (
@@ -140,6 +143,15 @@ class Gaussian(Family):
         better = np.expand_dims(misfit(raised) <= misfit(old), (-3, -2, -1))
         raised = np.where(better, raised, old)
         return np.where(np.expand_dims(under.any(-1), (-3, -2, -1)), raised, new)
+
+    def row_formula(self, params: Params, group: int, cells: Floats) -> Expression:
+        distance, determinant, d = distance_terms(params, group, cells)
+        return exp(-(distance / 2)) / sqrt((2 * PI) ** d * determinant)
+
+    def updates(self, statistics: Moments, params: Params, group: int) -> list[Update]:
+        about = params["means"], self.scales.centre, self._data.columns
+        updates = moment_updates(statistics, *about, group, tied="V" not in self._shape)
+        return updates[:1] if self._shape.coupled else updates
 
     def roughened(self) -> Family:
         rough = copy(self)

@@ -10,6 +10,7 @@ import numpy as np
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.data import Data
 from emtui.core.errors import Notice
+from emtui.core.expressions import Term, Update
 from emtui.core.text import listed
 from emtui.core.views import letter
 from emtui.engine import parallel
@@ -226,6 +227,22 @@ class HiddenMarkov(Grouped):
         beginnings = statistics.beginnings @ log(params["initial"])
         moves = np.vdot(statistics.moves, log(params["transitions"]))
         return float(beginnings + moves) + self.family.q_function(statistics.emissions, params)
+
+    def updates(self, statistics: Counts, params: Params, group: int) -> list[Update]:
+        name, to, (firsts, moves, _) = letter(group), (group + 1) % self.k, statistics
+        moved = Term(f"moves {name}→{letter(to)}", moves[group, to])
+        begun = Term(f"r({name}) at first steps", firsts[group]) / Term("series", firsts.sum())
+        return [
+            *super().updates(statistics, params, group),
+            Update(
+                "transitions", (group, to), moved / Term(f"moves from {name}", moves[group].sum())
+            ),
+            Update("initial", (group,), begun),
+        ]
+
+    @property
+    def textbook(self) -> str:
+        return "hmm" * (self._is_plain and self.family.textbook == "gaussian")
 
     def _of_family(self, statistics: Counts) -> Any:
         return statistics.emissions

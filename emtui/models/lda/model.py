@@ -11,6 +11,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.errors import Notice
+from emtui.core.expressions import Term, Update
 from emtui.core.text import counted, listed
 from emtui.core.views import letter
 from emtui.engine import parallel
@@ -67,14 +68,14 @@ class Topics(Model):
     iterates_by_row = True
 
     def __init__(self, priors: Priors, corpus: Corpus, k: int, e_step: str = "") -> None:
-        self.corpus, self.k, self._alpha, self._eta = corpus, k, priors.alpha, priors.eta
+        self.corpus, self.k, self.alpha, self.eta = corpus, k, priors.alpha, priors.eta
         documents, self._vocabulary = corpus.counts.shape
         self._weights = np.ones(documents) if corpus.weights is None else corpus.weights
         self.lengths = corpus.counts.sum(1)
         self.weight = float(self._weights @ (self.lengths > 0))
         self.tokens = float(self._weights @ self.lengths)
         self._batches = in_batches(corpus.counts, self._weights, k)
-        space = _Topics(self._vocabulary, self.tokens / k + self._eta * self._vocabulary)
+        space = _Topics(self._vocabulary, self.tokens / k + self.eta * self._vocabulary)
         self.blocks = (
             Block(
                 "topics",
@@ -100,26 +101,34 @@ class Topics(Model):
 
         def summed(batch: DocumentBatch) -> tuple[float, Floats]:
             cells = beta.take(batch.words, 0)
-            gamma = settle(batch.counts, cells, self._alpha)
+            gamma = settle(batch.counts, cells, self.alpha)
             theta = np.exp(mean_log(gamma))
             probabilities, ratios = explain(batch.counts, cells, theta)
             words = (batch.counts * (np.log(probabilities) + log_scales[batch.words])).sum(1)
-            bound = (words + minus_divergence(gamma, self._alpha)) @ batch.weights
+            bound = (words + minus_divergence(gamma, self.alpha)) @ batch.weights
             return bound, batch.by_word(ratios, theta, self._vocabulary)
 
         bound, sums = parallel.total(summed, self._batches)
         return Expectation(
-            float(bound + minus_divergence(params["topics"], self._eta).sum()), (sums * beta).T
+            float(bound + minus_divergence(params["topics"], self.eta).sum()), (sums * beta).T
         )
 
     def m_step(self, statistics: Floats, params: Params, fixed: Collection[str]) -> Params:
         """λ = prior + expected count of the word in the topic."""
-        return params if "topics" in fixed else {"topics": self._eta + statistics}
+        return params if "topics" in fixed else {"topics": self.eta + statistics}
+
+    def updates(self, statistics: Floats, params: Params, group: int) -> list[Update]:
+        """For the topic's commonest word."""
+        counts, prior = statistics[group], Term("prior", self.eta)
+        word = int(counts.argmax())
+        own = prior + Term(f"Σ r where {self.corpus.words[word]}", counts[word])
+        whole = Term("words", self._vocabulary) * prior + Term("Σ r", counts.sum())
+        return [Update("topics", (group, word), own / whole)]
 
     def q_function(self, statistics: Floats, params: Params) -> float:
         topics = params["topics"]
         return float(
-            (statistics * mean_log(topics)).sum() + minus_divergence(topics, self._eta).sum()
+            (statistics * mean_log(topics)).sum() + minus_divergence(topics, self.eta).sum()
         )
 
     def log_likelihood(self, params: Params) -> None:
@@ -132,7 +141,7 @@ class Topics(Model):
         counts = self.corpus.counts if rows is None else self.corpus.counts[rows]
         beta, gamma = self._beta(params)[0], np.empty((counts.shape[0], self.k))
         for batch in in_batches(counts, np.ones(len(gamma)), self.k):
-            gamma[batch.rows] = settle(batch.counts, beta.take(batch.words, 0), self._alpha)
+            gamma[batch.rows] = settle(batch.counts, beta.take(batch.words, 0), self.alpha)
         return Inference(gamma / gamma.sum(1, keepdims=True), gamma.argmax(1))
 
     def defaults(self) -> Params:
@@ -160,10 +169,10 @@ class Topics(Model):
         return self._thinned(counts * rng.exponential(size=counts.shape))
 
     def _thinned(self, counts: Floats) -> Params:
-        return self._warmed(merged(warmed(self._batches, counts, self._alpha, 25), self.k), 20)
+        return self._warmed(merged(warmed(self._batches, counts, self.alpha, 25), self.k), 20)
 
     def _warmed(self, counts: Floats, rounds: int) -> Params:
-        return {"topics": self._eta + warmed(self._batches, counts, self._alpha, rounds).T}
+        return {"topics": self.eta + warmed(self._batches, counts, self.alpha, rounds).T}
 
     def arranged(self, params: Params, by: Params) -> Params:
         """Largest topic first."""

@@ -95,7 +95,7 @@ def _ratio(scene: Scene, group: int, top: float, bottom: float) -> str:
     step = np.ravel(block.space.scale)[0] / 20 if isinstance(block.space, Real) else 0.0
     result = figure(top / bottom, step)
     if block.name in problem.options.fix:
-        return f"{entry.label} is locked; these shares would give {result}"
+        return f"{entry.label} is held at its start; these shares would give {result}"
     is_ratio = np.isclose(value, top / bottom, 1e-7, 1e-6 * step)
     if not is_ratio and data.has_missing:
         return f"{entry.label} = {figure(value, step)} with ? cells, {result} without"
