@@ -28,6 +28,7 @@ _WITHOUT_A_RUN = {"add": 1, "model": 4, "undo": 3, "save": 5}
 _STOPS = {"converged": "converged", "max_iter": "out of rounds", "fell": "fell"}
 _HALVES = {"start": "a first guess", "E": "guessed what is hidden", "M": "refitted"}
 _SCORES = {"log L": "log-likelihood"}
+_ROOMY = 110  # columns, for the score's name in full beside any news
 
 
 def hint(keys: str, label: str, action: str = "") -> Words:
@@ -96,8 +97,9 @@ def narration(ui: Host, remark: Remark, width: int, height: int) -> list[Words]:
 def status(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> Words:
     name = cut(display.setup.table.name, 24, style) + "*" * display.unsaved
     parts = [(9, [Phrase("emtui", "accent", True)]), (4, [Phrase(name, bold=True)])]
+    on_k = _about_k(keymap, display, display.scene.problem) if display.scene else []
     if display.scene is not None:
-        parts += run_parts(display.scene, in_full=True)
+        parts += run_parts(display.scene, width >= _ROOMY or not (on_k or display.notices))
         which, count = display.starts
         parts += [(6, _pair("start", f"{which} of {count}"))] * (count > 1)
     if display.notices:
@@ -107,7 +109,7 @@ def status(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> W
         parts.append((0, [Phrase(f"{display.busy}…", "accent", True)]))
     elif display.scene is not None:
         parts.append(_state(display.scene, display.playing))
-        parts += _about_k(keymap, display, display.scene.problem)
+        parts += on_k
     return fitted(parts, width, style)
 
 

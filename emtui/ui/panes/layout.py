@@ -152,7 +152,11 @@ class PaneLayout(Container):
         latest, keys = self._ui.latest, self._open
         asked = len(keys) - self._unasked > len(ALWAYS)
         story = bool(latest.story) and (self._first_sight or not asked)
-        findings = latest.has_findings and "bound" in keys
+        findings = (
+            self.by_key["bound"].grid.columns_filled() + 3
+            if latest.has_findings and "bound" in keys
+            else 0
+        )
         plan = keys[0] if self.zoomed else plan_for(keys, room, need, story, findings)
         area = Region(0, 0, self.size.width or room.terminal.width, room.height)
         before, self._places = self._places, dict(tiles(plan, area, need))

@@ -26,6 +26,7 @@ class Pane(Tile):
     label: ClassVar[str]
     has_cursor: ClassVar[bool] = False
     offers: ClassVar[tuple[str, ...]] = ()  # actions to name in the border
+    offered_as: ClassVar[str] = ""  # in place of their usual label
 
     def __init__(self, ui: Host) -> None:
         super().__init__(ui, self.key, cursor=self.has_cursor)
@@ -66,7 +67,11 @@ class Pane(Tile):
             below = self.chart.legend_within(self.border_room)
             below.truncate(max(self.border_room, 0))
         else:
-            offers = [*enumerate(wording.offer(self.ui.keymap, each) for each in self.offers)]
+            offers = [
+                *enumerate(
+                    wording.offer(self.ui.keymap, each, self.offered_as) for each in self.offers
+                )
+            ]
             below = self.border_text(fitted(offers, self.border_room, self.ui.chart_style))
         self.write_borders(self.border_text(self._title), below)
 

@@ -18,11 +18,12 @@ _WORKED_ROWS = 5  # for the heading, the sums and the notes that the M step will
 class BoundPane(Pane):
     key, label = "bound", "Bound"
     offers = ("view",)  # under the findings
+    offered_as = "bound"
 
     def rows_needed(self, width: int) -> int | None:
         """The findings are the largest pane, however short."""
         rows = super().rows_needed(width)
-        return rows and max(rows, self.app.size.height // 3)
+        return rows and max(rows, self.app.size.height // 3 + 1)
 
     def while_dragged(self, held: Chart, latest: View) -> View:
         """Only the mark moves, since each new start would draw another curve under it."""

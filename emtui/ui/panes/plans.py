@@ -15,7 +15,8 @@ _WIDE, _NARROW = (110, 28), (70, 18)  # the least columns and rows of each layou
 _THREE_COLUMNS = 170
 _INPUT_COLUMNS = 32, 46  # the fewest and the most
 _STORY_ROWS = 14  # the least for the story to stand over a lone pane
-_UNDER_FINDINGS = 11  # the least rows that are worth giving to other panes
+_UNDER_FINDINGS = 9, 16  # the least rows worth giving to other panes, if narrow and if wide
+_FINDINGS_PART = 0.58  # of the width
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,14 @@ class Room:
         return self.terminal.width >= _NARROW[0] and self.terminal.height >= _NARROW[1]
 
 
-def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings: bool) -> Plan:
-    """`keys` are the open panes, the last used first. With `findings`, the bound's holds them."""
+def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings: int) -> Plan:
+    """`keys` are the open panes, the last used first.
+
+    `findings` is the width of their table, while the bound's pane holds them.
+    """
     width = room.terminal.width
-    if findings and room.several:
-        rest = room.height - (need("bound", width) or room.height)
-        if room.wide and rest >= _UNDER_FINDINGS:
-            others = _run([key for key in keys if key not in _CHARTS], width)
-            return _with_inputs(Stacked(("bound", others), whole="bound"), keys, width)
-        if keys[0] == "bound":
-            return "bound"
+    if findings and room.several and (led := _led_by_findings(keys, room, need, findings)):
+        return led
     if not room.several:
         plan: Plan = keys[0]
     elif not room.wide:
@@ -53,6 +52,20 @@ def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings:
     else:
         plan = _with_inputs(_run(keys, width), keys, width)
     return Stacked(("story", plan), whole="story") if story and room.height >= _STORY_ROWS else plan
+
+
+def _led_by_findings(keys: Sequence[str], room: Room, need: Need, columns: int) -> Plan | None:
+    """Over the other panes if they are short, beside them if narrow, and otherwise alone."""
+    width = room.terminal.width
+    rest = room.height - (need("bound", width) or room.height)
+    if keys[0] in ("bound", *ALWAYS) or (room.wide and keys[0] in INPUTS):
+        given = keys if room.wide else ()
+        if rest >= _UNDER_FINDINGS[room.wide]:
+            return _with_inputs(Stacked(("bound", _run(ALWAYS, width)), "bound"), given, width)
+        if room.wide and columns <= _FINDINGS_PART * width and keys[0] not in INPUTS:
+            parts = _FINDINGS_PART, 1 - _FINDINGS_PART
+            return Beside(("bound", Stacked(("rows", "model"))), parts)
+    return "bound" if keys[0] == "bound" else None
 
 
 def _run(keys: Sequence[str], width: int) -> Plan:

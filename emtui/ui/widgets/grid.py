@@ -20,6 +20,7 @@ from emtui.ui.widgets.lines import LineWidget
 
 MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FEWEST_ROWS = 5  # that notes may leave in sight
+_MEASURED_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,12 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         grid = self.grid
         notes = sum(len(wrapped(note, max(width - 1, 1), self.chart_style)) for note in grid.notes)
         return has_headings(grid) + grid.length + len(grid.totals) + notes + bool(notes)
+
+    def columns_filled(self) -> int:
+        """The width that would show its first rows whole."""
+        grid = self.grid
+        rows = heading_row(grid), *grid.rows(0, min(grid.length, _MEASURED_ROWS))
+        return sum(size + 1 for size in measure(grid, rows, self.chart_style))
 
     def on_resize(self) -> None:
         self._fit_scrolling()
