@@ -22,7 +22,7 @@ def number(text):
 
 
 def answer(page, name):
-    return number(re.search(rf"^(?:\(e\))? +{name} = (?:.* = )?(\S+)", page, re.M)[1])
+    return number(re.search(rf"^(?:\(e\))? +{name} = (?:.*\) = )?(\S+)", page, re.M)[1])
 
 
 def test_a_seed_repeats_and_seeds_differ():
