@@ -6,11 +6,13 @@ while it holds), and a line that opens with # is a remark.
 
 import re
 import textwrap
+from functools import partial
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
 from emtui.core.views import Cell, Line, Passage
+from emtui.formulas.layout import Room
 from emtui.lessons.captions import holds, with_numbers
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Card
@@ -23,7 +25,7 @@ _INDENT = "   "
 def card_view(card: Card, facts: Facts) -> Passage:
     written = with_numbers(card.lines, facts).strip("\n").splitlines()
 
-    def lines(width: int, height: int) -> list[Line]:
+    def lines(written: list[str], width: int, height: int) -> list[Line]:
         blocks = [(text, _laid_out(text, width, facts)) for text in written]
         for spare in (r"$", r"#"):  # when rows run short, blank lines go first, then remarks
             for block in reversed(blocks.copy()):
@@ -31,7 +33,10 @@ def card_view(card: Card, facts: Facts) -> Passage:
                     blocks = [each for each in blocks if each is not block]
         return [row for _, rows in blocks for row in rows]
 
-    return Passage(with_numbers(card.title, facts), lines)
+    def in_ascii(width: int, height: int) -> list[Line]:
+        return lines([*map(Room(width, "ascii").spelt, written)], width, height)
+
+    return Passage(with_numbers(card.title, facts), partial(lines, written), in_ascii)
 
 
 def _laid_out(text: str, width: int, facts: Facts) -> list[Line]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from emtui.core.errors import InputError
 from emtui.lessons.arithmetic import evaluated
-from emtui.lessons.captions import filled, holds, plain
+from emtui.lessons.captions import filled, holds
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Answer, Question
 
@@ -43,7 +43,7 @@ def solution(question: Question, facts: Facts) -> str:
     if question.choices:
         return f'"{filled(right.text, facts)}"'
     number = number_of(right, facts)
-    return "" if math.isnan(number) else plain(round(number) if number.is_integer() else number)
+    return "" if math.isnan(number) else f"{number:.{3 if abs(number) < 100 else 4}g}"
 
 
 @dataclass(eq=False)

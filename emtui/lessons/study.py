@@ -72,7 +72,8 @@ def shape_of(problem: Problem) -> object:
     options = problem.options
     roles = options.labels, options.row_weights, options.target, options.covariance
     columns = options.columns if options.target else len(options.columns or ())
-    return options.model, problem.k, columns, roles, len(problem.table) <= _MOST_ROWS
+    few = len(problem.table) <= _MOST_ROWS
+    return options.model, problem.k, bool(options.zero_inflated), columns, roles, few
 
 
 def value_now(study: Study, knob: Knob, scene: Scene | None) -> Value:

@@ -11,7 +11,8 @@ from emtui.core.views import Chart, Mark, Series
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params
 from emtui.families.family import Family
-from emtui.lessons.lesson_input import Findings, LessonInput
+from emtui.lessons.lesson_input import Findings, LessonInput, segment
+from emtui.lessons.subjects.proof import weighted_bell
 from emtui.models.mixture import Mixture
 from emtui.pictures.bound.terms import gap_bar, height, kl_gap
 from emtui.pictures.curves import through
@@ -54,11 +55,20 @@ def findings(lesson_input: LessonInput) -> Findings:
 
     curve = through(remembered(history, "whole curve", measured), at)
     now, y, top = mean_at(scene.moves), height(frame), float(np.nanmax(curve))
+    turns = np.diff(np.sign(np.diff(curve)))
+    valley = float(next(iter(at[1:-1][turns > 0]), np.nan))
+    low = min(float(np.nanmin(curve)), y)
+    ranges = (
+        (min(span[0], now), max(span[1], now)),
+        (low - 0.2 * (top - low), top + 0.05 * (top - low)),
+    )
     facts = {
+        **weighted_bell(scene),
+        "valley": valley,
         "best": float(at[np.nanargmax(curve)]),
         "top": top,
         "short": top - y,
-        "hills": int((np.diff(np.sign(np.diff(curve))) < 0).sum()),
+        "hills": int((turns < 0).sum()),
         "lift": (frame.elbo or 0.0) - history[max(frame.index - 1, 0)].score,
     }
 
@@ -67,7 +77,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         heights = bound_along(problem.model, point_at(history, round), path, places)
         y = np.polyval(np.polyfit(places, heights, 2), at)
         newest = round == frame.round - 1
-        return Series("dashed", at, y, "bound" if newest else "faint", "bound" * newest)
+        return Series("line", at, y, "bound", "bound" * newest, dim=not newest)
 
     def chart() -> Chart:
         rounds = range(max(frame.round - 1 - _EARLIER, 0), frame.round)
@@ -76,12 +86,26 @@ def findings(lesson_input: LessonInput) -> Findings:
         marks = [Mark(mean_at(each), height(history[2 * each]), "○", "faint") for each in rounds]
         marks = marks[: len(marks) - (frame.step == "E")]  # after E, ● stands on the last
         if frame.step == "M" and not frame.jumped:
-            series.append(gap_bar(now, y - kl_gap(frame), y))
+            series.insert(0, gap_bar(now, y - kl_gap(frame), y))
             marks.append(Mark(now, y - kl_gap(frame), "▲", "bound", "its peak"))
         marks.append(Mark(now, y, "●", "accent", "now", "slice"))
-        low = min(float(np.nanmin(curve)), y)
-        y_range = low - 0.2 * (top - low), top + 0.05 * (top - low)
-        x_range = min(span[0], now), max(span[1], now)
-        return Chart("log L as bell A slides", tuple(series), tuple(marks), x_range, y_range, "μ")
+        return Chart("log L as bell A slides", tuple(series), tuple(marks), *ranges, "μ")
 
-    return Findings(facts, {"hills": chart})
+    def crossing() -> Chart:
+        """The whole climb, on the hills in two colours."""
+        path = [(mean_at(each), height(history[2 * each])) for each in range(scene.moves + 1)]
+        floor, sides = ranges[1][0], (at <= valley, ~(at <= valley))
+        series = [
+            Series("area", at[side], curve[side], tone, base=np.full(side.sum(), floor))
+            for tone, side in enumerate(sides)
+        ]
+        series += [segment((valley, floor), (valley, top), "faint"), Series("line", at, curve)]
+        marks = [Mark(valley, top, "valley", "faint")] * bool(np.isfinite(valley))
+        marks += [Mark(*point, "○", "bound", "a round") for point in path[1:-1]]
+        marks += [
+            Mark(*path[-1], "▲", "bound", "end"),
+            Mark(*path[0], "●", "accent", "start", "slice"),
+        ]
+        return Chart("Each hill keeps its own starts", tuple(series), tuple(marks), *ranges, "μ")
+
+    return Findings(facts, {"hills": chart, "valley": crossing})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.text import number
+from emtui.core.text import counted, number
 from emtui.core.views import Chart, Mark, Series
 from emtui.lessons.lesson_input import Findings, LessonInput, segment
 from emtui.pictures.model.handle_ids import handle_id
@@ -57,6 +57,8 @@ def findings(lesson_input: LessonInput) -> Findings:
         "flips": count,
         "all_heads": seen.heads,
         "all_flips": seen.count,
+        "all_tails": seen.tails,
+        "against": round(1 - theta, 12),
         "share": seen.proportion,
         "off": abs(theta - seen.proportion),
         "likelihood": float(seen.likelihood(theta)),
@@ -76,6 +78,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         "probabilities": lambda: _probabilities_chart(probabilities, heads, theta),
         "likelihood": lambda: _curve(seen, theta, bool(knobs.get("logs"))),
         "log": lambda: _curve(seen, theta, True),
+        "tally": lambda: _tally(once),
         "both": lambda: _beside(once, seen),
     }
     return Findings(facts, figures)
@@ -100,6 +103,13 @@ def _probabilities_chart(probabilities: Floats, heads: int, theta: float) -> Cha
     return Chart(title, bars, marks, span, (0, top), "heads", x_ticks=ticks, whole_x=True)
 
 
+def _tally(seen: Flips) -> Chart:
+    x, counts = np.arange(2.0), np.array([seen.heads, seen.tails], float)
+    bars = tuple(Series("bars", x, counts * (x == side), side) for side in (0, 1))
+    ticks = (0.0, counted(seen.heads, "head")), (1.0, counted(seen.tails, "tail"))
+    return Chart("The flips", bars, (), (-1, 2), (0, seen.count), x_ticks=ticks)
+
+
 def _curve(seen: Flips, theta: float, logs: bool) -> Chart:
     measure, name = (seen.log_likelihood, "log L") if logs else (seen.likelihood, "L")
     top, now = float(measure(seen.proportion)), float(measure(theta))
@@ -114,7 +124,7 @@ def _curve(seen: Flips, theta: float, logs: bool) -> Chart:
 
 
 def _beside(once: Flips, seen: Flips) -> Chart:
-    series = [Series("dashed", _THETAS, once.relative(), 0, str(once))]
+    series = [Series("line", _THETAS, once.relative(), 0, str(once))]
     if seen != once:
         series.append(Series("line", _THETAS, seen.relative(), 1, str(seen)))
     peak = Mark(seen.proportion, 1, "▲", "accent", f"peak at {seen.proportion:.2f}")

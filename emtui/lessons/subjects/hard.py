@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from emtui.core.views import Chart, Series
 from emtui.engine.history import History
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.options import Options
+from emtui.pictures.data_summary import data_of
 from emtui.pictures.memo import remembered
 from emtui.pictures.model.views import model_view
 from emtui.pictures.scene import Scene
@@ -27,14 +29,22 @@ def findings(lesson_input: LessonInput) -> Findings:
     index = -1 if soft.frame.stop else min(soft.frame.index, len(history) - 1)
     hard = Scene(problem, history, history[index])
     by_soft, by_hard = soft.inference.responsibilities, hard.inference.responsibilities
-    facts = {
-        "sure": _SURE,
-        "split": int((by_soft.max(1) < _SURE).sum()),
-        "hard_split": int((by_hard.max(1) < _SURE).sum()),
-        "disputed": int((by_soft.argmax(1) != by_hard.argmax(1)).sum()),
-    }
+    unsure, disputed = by_soft.max(1) < _SURE, by_soft.argmax(1) != by_hard.argmax(1)
+    facts = {"sure": _SURE, "split": int(unsure.sum()), "disputed": int(disputed.sum())}
+    facts["hard_split"] = int((by_hard.max(1) < _SURE).sum())
+
+    def chart(scene: Scene, title: str) -> Chart:
+        view, (x, y) = model_view(scene), data_of(soft.problem).values
+        assert isinstance(view, Chart)
+        marked = []
+        if scene is soft and soft.frame.round:
+            marked.append(Series("points", x[unsure], y[unsure], "accent", "unsure", "○"))
+        if soft.frame.stop:
+            marked.append(Series("points", x[disputed], y[disputed], "bound", "they disagree", "×"))
+        return replace(view, title=title, series=(*view.series, *marked))
+
     figures = {
-        "soft": lambda: replace(model_view(soft), title="Soft: Gaussian mixture"),
-        "hard": lambda: replace(model_view(hard), title="Hard: k-means"),
+        "soft": lambda: chart(soft, "Soft: Gaussian mixture"),
+        "hard": lambda: chart(hard, "Hard: k-means"),
     }
     return Findings(facts, figures)

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from emtui.core.views import Cell, Chart, Grid, Heading, Mark, Row, letter
-from emtui.lessons.lesson_input import Findings, LessonInput
-from emtui.pictures.data_summary import data_of
+from emtui.core.arrays import Floats
+from emtui.core.views import Cell, Chart, Grid, Heading, Row, Series, letter
+from emtui.engine.spaces import log
+from emtui.lessons.lesson_input import Findings, LessonInput, segment
+from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.memo import remembered
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import landscape_chart
 from emtui.problem.problem import build_problem
+
+_MOST_TERMS = 6
 
 
 def findings(lesson_input: LessonInput) -> Findings:
@@ -22,45 +26,63 @@ def findings(lesson_input: LessonInput) -> Findings:
     taken = [(labels == coin) & (np.arange(len(data)) < counted) for coin in (0, 1)]
     tops, bottoms = ([int(counts[rows].sum()) for rows in taken] for counts in (heads, flips))
     biases = [top / bottom if bottom else np.nan for top, bottom in zip(tops, bottoms, strict=True)]
-    facts = {"counted": counted, "a": biases[0], "b": biases[1]}
+    facts: dict[str, float | str] = {"counted": counted, "a": biases[0], "b": biases[1]}
     facts |= {"a_heads": tops[0], "a_flips": bottoms[0], "b_heads": tops[1], "b_flips": bottoms[1]}
+    facts |= {"all_heads": int(heads.sum()), "all_a_heads": int(heads[labels == 0].sum())}
+    facts |= {"all_flips": int(flips.sum()), "all_a_flips": int(flips[labels == 0].sum())}
+    params = {"weights": np.full(2, 0.5), "probabilities": np.nan_to_num(biases, nan=0.5)}
+    model = grouped(problem)
+    logs = model.log_densities(params, data.values, np.log(params["weights"]))
+    joint = np.exp(logs + model.family.constant(data.values)).T
+    possible = hidden | (labels[:, None] != [1, 0])
+    facts |= {"inner": "Σz " * hidden, "terms": _terms(joint, possible)}
+    facts["total"] = float(log((joint * possible).sum(1)).sum())
 
     def coin(row: int) -> Cell:
         label = int(labels[row])
         return Cell("?", "accent") if hidden or label < 0 else Cell(letter(label), label)
 
-    def sets(title: str, last: str, cells: list[str], notes: list[str]) -> Grid:
-        rows: list[Row] = [
-            (str(row + 1), f"{heads[row]}/{flips[row]}", coin(row), cell)
-            for row, cell in enumerate(cells)
-        ]
-        headings = Heading("set"), Heading("heads"), Heading("coin"), Heading(last, "left")
-        return Grid.of(title, headings, rows, notes)
-
     def counting() -> Grid:
-        cells = [
-            f"{heads[row]} H, {flips[row] - heads[row]} T to {coin(row).text}" * (row < counted)
+        rows: list[Row] = [
+            (str(row + 1), f"{heads[row]}/{flips[row]}", coin(row), "✓" * (row < counted))
             for row in range(len(data))
         ]
         notes = [
-            f"θ{letter(each)} = {tops[each]} heads / {bottoms[each]} flips = {biases[each]:.2f}"
-            for each in (0, 1)
+            f"θ{letter(each)} = {tops[each]} / {bottoms[each]} = {biases[each]:.2f}"
             if bottoms[each]
+            else f"θ{letter(each)} = ?"
+            for each in (0, 1)
         ]
-        return sets("Counting", "counted", cells, notes)
+        return Grid.of(
+            "Counting", [*map(Heading, ("set", "heads", "coin", "counted"))], rows, notes
+        )
 
-    def terms() -> Grid:
-        names = (coin(row).text for row in range(len(data)))
-        cells = ["log(aA + aB)" if name == "?" else f"log(a{name})" for name in names]
-        notes = ["aA = P(coin A is picked and gives these flips); aB the same for B."]
-        return sets("log L, a term for each set", "its term", cells, notes)
+    def sets() -> Chart:
+        x, shares = np.arange(1.0, len(data) + 1), heads / flips.clip(1)
+        span, series = (0.4, len(data) + 0.6), []
+        for each in (0, 1):
+            series.append(
+                Series("bars", x, shares * (labels == each), each, f"coin {letter(each)}")
+            )
+        for each in (0, 1):
+            series.append(segment((span[0], biases[each]), (span[1], biases[each]), each))
+        return Chart("Share of heads", tuple(series), (), span, (0, 1), "set", whole_x=True)
 
     def heights() -> Chart:
         options = replace(problem.options, labels=None)
         blind = remembered(problem, "unlabelled", lambda: build_problem(problem.table, options))
-        params = {"weights": np.full(2, 0.5), "probabilities": np.array(biases)}
         chart = landscape_chart(Subject(blind if hidden else problem, params, params))
-        marks = () if hidden else (Mark(biases[0], biases[1], "●", "accent", "counted"),)
-        return replace(chart, title="log L over θA (across), θB (up)", series=(), marks=marks)
+        marks = tuple(mark for mark in chart.marks if not mark.handle)
+        return replace(chart, title="log L over θA and θB", marks=marks)
 
-    return Findings(facts, {"counting": counting, "terms": terms, "map": heights})
+    return Findings(facts, {"counting": counting, "sets": sets, "map": heights})
+
+
+def _terms(joint: Floats, possible: Floats) -> str:
+    """A card's line for each of the first sets."""
+    sums = [
+        " `+` ".join(f"{chance:.3f}" for chance in chances[allowed])
+        for chances, allowed in zip(joint[:_MOST_TERMS], possible, strict=False)
+    ]
+    lines = [f"{'+' if row else '='} log({each})" for row, each in enumerate(sums)]
+    return "\n".join(f"      {line}" for line in lines + ["+ …"] * (len(joint) > _MOST_TERMS))

@@ -25,6 +25,7 @@ def findings(lesson_input: LessonInput) -> Findings:
 def _one_error(lesson_input: LessonInput) -> Findings:
     error, sigma = lesson_input.knobs["error"], lesson_input.knobs["sigma"]
     logs, now = log_height(_ERRORS, 0, sigma), float(log_height(error, 0, sigma))
+    top = log_height(0, 0, sigma)
 
     def chart(title: str, curve: Floats, y: float, top: float) -> Chart:
         series = segment((error, 0), (error, y), "accent"), Series("line", _ERRORS, curve)
@@ -35,7 +36,8 @@ def _one_error(lesson_input: LessonInput) -> Findings:
         "height": float(np.exp(now)),
         "loss": -now,
         "squared": error**2 / (2 * sigma**2),
-        "constant": -float(log_height(0, 0, sigma)),
+        "constant": -float(top),
+        "tripled": float((top - log_height(3, 0, sigma)) / (top - log_height(1, 0, sigma))),
     }
     figures = {
         "bump": lambda: chart("The bell's height", np.exp(logs), np.exp(now), np.exp(logs.max())),
@@ -108,7 +110,7 @@ def _rivals(knob: str, now: float, at: Floats, logs: Floats, losses: Floats, los
     series = (
         segment((now, 0), (now, 1), "accent"),
         Series("line", at, hill, "main", "L"),
-        Series("dashed", at, valley, "bound", loss),
+        Series("line", at, valley, "bound", loss),
     )
     marks = tuple(
         Mark(now, float(np.interp(now, at, curve)), "●", "accent", handle=handle_id("knob", knob))

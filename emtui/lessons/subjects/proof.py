@@ -3,8 +3,10 @@
 import numpy as np
 
 from emtui.core.views import Cell, Grid, Heading, Row
-from emtui.lessons.lesson_input import Findings, LessonInput
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.pictures.bound.terms import height
+from emtui.pictures.data_summary import data_of
+from emtui.pictures.scene import Scene
 from emtui.pictures.words import amount
 
 
@@ -40,4 +42,19 @@ def findings(lesson_input: LessonInput) -> Findings:
         headings = Heading("", "left"), Heading("")
         return Grid.of(f"Round {round:,}, from the bottom up", headings, rows)
 
-    return Findings(facts, {"chain": chain})
+    return Findings({**facts, **weighted_bell(scene)}, {"chain": chain})
+
+
+def weighted_bell(scene: Scene) -> Facts:
+    """The sums of group A's M step, from the latest shares."""
+    x, shares = data_of(scene.problem).values[0], scene.inference.responsibilities[:, 0]
+    x, shares = x[~np.isnan(x)], shares[~np.isnan(x)]
+    size = shares.sum()
+    mean = shares @ x / size
+    squares = shares @ (x - mean) ** 2
+    facts = {"size": size, "weighted_sum": shares @ x, "weighted_squares": squares}
+    return facts | {
+        "next_mean": mean,
+        "next_variance": squares / size,
+        "next_weight": size / len(x),
+    }

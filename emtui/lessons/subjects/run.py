@@ -8,6 +8,7 @@ from emtui.core.errors import Notice
 from emtui.core.views import Chart, Grid, View
 from emtui.engine.search.search import Search
 from emtui.engine.spaces import Params
+from emtui.formulas.view import formula_view
 from emtui.lessons.lesson_input import Facts, Figures, Findings, LessonInput
 from emtui.options import spelled
 from emtui.pictures.bound.terms import kl_gap
@@ -58,7 +59,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         "score": lambda: score_view(scene),
         "gains": lambda: score_view(scene, 1),
         "rows": lambda: replace(responsibility_grid(scene), notes=()),
-        "sums": lambda: responsibility_grid(scene),
+        "formula": lambda: formula_view(scene, 0),
         "starts": starts,
     }
     facts = {**_progress(scene, lesson_input.notices), **_groups(scene), **_starts(scene, search)}

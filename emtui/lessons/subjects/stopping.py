@@ -8,6 +8,7 @@ from emtui.core.views import Chart, Mark, Series
 from emtui.engine.em_run import EMRun
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput, segment
 from emtui.pictures.curves import rounds_span, thinned
+from emtui.pictures.data_summary import padded
 from emtui.pictures.memo import remembered
 
 _MOST_ROUNDS = 300
@@ -25,6 +26,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         "weight": weight,
         "best_weight": best,
         "weight_off": abs(weight - best),
+        "steps_left": abs(weight - best) / (frame.change or np.nan),
         "passes": history.em_run.passes,
         "stop_on": options.stop_on,
         "accelerated": history.em_run.accelerated,
@@ -39,6 +41,7 @@ def findings(lesson_input: LessonInput) -> Findings:
             Series("line", rounds * 1.0, path),
         )
         mark = Mark(moves, weight, "●", "accent", "now")
-        return Chart("A's weight by round", series, (mark,), span, x_label="round", whole_x=True)
+        heights = padded((min(path.min(), best), max(path.max(), best)), 0.1)
+        return Chart("A's weight by round", series, (mark,), span, heights, "round", whole_x=True)
 
     return Findings(facts, {"weights": weights})

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
+from rich.segment import Segment
 
 from emtui.core.views import Grid, Passage, View
 from emtui.render.grid_text import has_headings, measure
 from emtui.render.lettering import ChartStyle, wrapped
+from emtui.render.passage import passage_lines
 
 _FRAME = 4, 2  # cells across and down that a border and its padding take
 _LEAST_WIDTH, _LEAST_HEIGHT = 30, 11  # of a chart or a long table
@@ -36,7 +38,7 @@ class Arrangement:
 
 def arranged(views: Sequence[View], width: int, height: int, style: ChartStyle) -> Arrangement:
     """As many of the first views as can be read, with the largest charts."""
-    sizes = [_size(view, width, height, style) for view in views]
+    sizes = [_size(view, width, style) for view in views]
     for plans in reversed(_PLANS[1 : len(views)]):
         tried = [
             _tried([[sizes[at] for at in row] for row in plan], width, height) for plan in plans
@@ -46,11 +48,11 @@ def arranged(views: Sequence[View], width: int, height: int, style: ChartStyle) 
     return Arrangement(((width,),), (0,))
 
 
-def _size(view: View, width: int, height: int, style: ChartStyle) -> _Size:
+def _size(view: View, width: int, style: ChartStyle) -> _Size:
     inner, title = width - _FRAME[0], cell_len(view.title) + 6
     if isinstance(view, Passage):
-        lines = view.lines(inner, height - _FRAME[1])
-        widest = max((sum(cell_len(cell.text) for cell in line) for line in lines), default=0)
+        lines = passage_lines(view, inner, _LONG + 2, style)
+        widest = max(map(Segment.get_line_length, lines), default=0)
         wanted = max(widest + _FRAME[0], title)
         return _Size(wanted, wanted, len(lines) + _FRAME[1])
     if isinstance(view, Grid):
