@@ -149,7 +149,8 @@ class _MStep:
             return Sentence(text, rank, "main")
         largest = float(np.fmax(np.fmax(abs(before), abs(after)), 1e-4))
         places = max(0, 2 - math.floor(math.log10(largest))) if largest < math.inf else 0
-        text = f"{entry.label} seeks ∂bound/∂{symbol} = 0. It is {after:z.{places}f} at {figure(new, step)}"
+        now = f"{after:z.{places}f} at {figure(new, step)}"
+        text = f"{entry.label} seeks ∂bound/∂{symbol} = 0. It is {now}"
         was = f", from {before:z.{places}f} at {figure(old, step)}" * math.isfinite(before)
         return Sentence(f"{text}{was}.".replace(" -", " −"), rank, "main")
 
