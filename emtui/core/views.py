@@ -66,6 +66,7 @@ class Chart:
     ribbon: Floats | None = None  # even steps over x_range x groups: probabilities, under the axes
     note: str = ""  # shown in the middle, as when there is nothing to draw
     contours: tuple[float, ...] = ()  # rising values of `heat`: a line at each, one shade between
+    level: float | None = None  # a height to set in the middle of a row, where symbols sit
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ def _bar_line(bar: Bar, width: int, palette: Palette, solid: bool) -> Line:
         return [
             Segment(part.text, styled(palette.colour(part.tone))) for part in bar_cells(bar, width)
         ]
-    paints = [*map(palette.colour, range(len(bar.parts))), palette.wash("faint")]
+    paints = [*map(palette.fill, range(len(bar.parts))), palette.wash("faint")]
     eighths = [part for part, size in enumerate(bar_sizes(bar, 8 * width)) for _ in range(size)]
     line = []
     for cell, run in groupby(batched(eighths, 8, strict=True)):

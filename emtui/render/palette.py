@@ -9,6 +9,16 @@ from emtui.core.arrays import Floats
 from emtui.core.views import Tone
 
 HEAT_LEVELS = 12
+_OKABE_ITO = (
+    "#e69f00",
+    "#56b4e9",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#f0e442",
+    "#0072b2",
+    "#bbbbbb",
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,7 @@ class Palette:
     accent: str
     hottest: str  # near enough to the background for any tone to be read over it
     groups: tuple[str, ...]
+    fills: tuple[str, ...]  # the same hues for bars, which need not be as dark as text
 
     def colour(self, tone: Tone) -> str:
         if isinstance(tone, str):
@@ -33,11 +44,12 @@ class Palette:
         """A fill that curves and text stay readable on."""
         if tone in ("main", "faint"):
             return _blend(self.background, self.faint, 0.3 if tone == "faint" or dim else 0.55)
-        return _blend(self.background, self.colour(tone), 0.35 if dim else 0.62)
+        hue = self.fills[tone % len(self.fills)] if isinstance(tone, int) else self.colour(tone)
+        return _blend(self.background, hue, 0.35 if dim else 0.8)
 
     def wash(self, tone: Tone, cover: float = 1.0) -> str:
         """A light tint behind curves, for a cell of which it covers so much."""
-        return _blend(self.background, self._solid(tone), 0.2 * cover)
+        return _blend(self.background, self._solid(tone), 0.17 * cover)
 
     def blends(self, responsibilities: Floats) -> list[str]:
         """A colour for each row of shares. They are rounded, as each new colour costs a style."""
@@ -66,17 +78,19 @@ DARK = Palette(
     bound="#f0e442",
     accent="#ff8fc7",
     hottest="#2a6f9e",
-    groups=("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#f0e442", "#0072b2", "#bbbbbb"),
+    groups=_OKABE_ITO,
+    fills=_OKABE_ITO,
 )
 # Okabe and Ito's orange, sky blue and yellow are too pale for text on white, so are darkened.
 LIGHT = Palette(
     background="#f4f4f4",
     main="#1c1c1c",
     faint="#666c75",
-    bound="#8a6d00",
+    bound="#a86400",
     accent="#b8216f",
     hottest="#74aed6",
     groups=("#b87400", "#0072b2", "#008561", "#b3568a", "#d55e00", "#857c00", "#2f93cf", "#555555"),
+    fills=("#e69f00", "#1f86c7", "#009e73", "#cc79a7", "#d55e00", "#cfc400", "#56b4e9", "#777777"),
 )
 # Printed output cannot know its background: the terminal's own text, and colours that suit either.
 PRINTED = replace(LIGHT, background="#585858", main="default", faint="#8a8a8a", accent="#d7579b")

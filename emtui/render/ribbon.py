@@ -36,12 +36,7 @@ def draw_ribbon(
     carried to the next, and over a stretch every group gets its true share.
     """
     groups, solid = shares.shape[1], is_solid(style, colour)
-    keys = [
-        ("█", palette.colour(group))
-        if solid
-        else shade_key("bars", group, False, style, palette, colour)
-        for group in range(groups)
-    ]
+    keys = [shade_key("bars", group, False, style, palette, colour) for group in range(groups)]
     keys.append((" ", palette.background))  # where there are no steps
     tops = np.pad(shares.cumsum(1), ((0, 0), (1, 1)), constant_values=((0, 0), (0, 1)))
     for level in range(canvas.height):

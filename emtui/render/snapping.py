@@ -22,10 +22,12 @@ def with_even_bars(axis: Axis, chart: Chart, columns: int) -> Axis:
 
 
 @lru_cache(maxsize=64)
-def with_even_ticks(axis: Axis, name: str | None, rows: int, may_widen: bool) -> Axis:
+def with_even_ticks(
+    axis: Axis, name: str | None, rows: int, may_widen: bool, level: float | None
+) -> Axis:
     """The ticks that cost the least room. `name` is the caption, unless the ticks were given."""
     choices = [axis] if name is None else [axis, *_choices(axis, name, min(max(rows // 2, 3), 8))]
-    fitted = [each for choice in choices if (each := _evened(choice, rows, may_widen))]
+    fitted = [each for choice in choices if (each := _evened(choice, rows, may_widen, level))]
 
     def cost(each: Axis) -> float:
         lost = 1 - (axis.high - axis.low) / (each.high - each.low)
@@ -45,8 +47,9 @@ def _choices(axis: Axis, name: str, most: int) -> Iterator[Axis]:
             yield ticked((axis.low, axis.high), [count * step for count in counts], name)
 
 
-def _evened(axis: Axis, rows: int, may_widen: bool) -> Axis | None:
+def _evened(axis: Axis, rows: int, may_widen: bool, level: float | None) -> Axis | None:
     """None if its ticks cannot be spread evenly."""
+    axis = _centred(axis, rows, level)
     places = sorted(at for at, _ in axis.ticks)
     gaps = set(np.diff([min(int(axis.pinned(at) * rows + SLACK), rows - 1) for at in places]))
     if len(gaps) <= 1 and 0 not in gaps:
@@ -57,7 +60,17 @@ def _evened(axis: Axis, rows: int, may_widen: bool) -> Axis | None:
         return None
     extra = max(step / apart * rows - size, 0)
     low = axis.low - extra / 2 * (axis.low != 0)
-    wider = replace(axis, low=low, high=low + size + extra)
+    wider = _centred(replace(axis, low=low, high=low + size + extra), rows, level)
     # A tick on the very top edge has no row of its own.
     inside = (tick for tick in axis.ticks if wider.pinned(tick[0]) * rows + SLACK < rows)
     return replace(wider, ticks=tuple(inside))
+
+
+def _centred(axis: Axis, rows: int, level: float | None) -> Axis:
+    """Moved by under half a row, so that `level` lies just above the middle of one."""
+    if level is None or not axis.low < level < axis.high:
+        return axis
+    shift = (axis.pinned(level) * rows % 1 - 0.55) * (axis.high - axis.low) / rows
+    low, high = axis.low + shift, axis.high + shift
+    inside = tuple(tick for tick in axis.ticks if low <= tick[0] <= high)
+    return replace(axis, low=low, high=high, ticks=inside)

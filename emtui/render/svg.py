@@ -150,9 +150,7 @@ def _ribbon(chart: Chart, plot: _Plot) -> Iterator[str]:
     for group in reversed(range(tops.shape[1])):
         runs = groupby((_BOTTOM - tops[:, group]).round(1).tolist())
         outline = "".join(f"V{y}h{len(list(run))}" for y, run in runs)
-        yield tag(
-            "path", d=f"M{plot.left} {_BOTTOM}{outline}V{_BOTTOM}Z", fill=PALETTE.colour(group)
-        )
+        yield tag("path", d=f"M{plot.left} {_BOTTOM}{outline}V{_BOTTOM}Z", fill=PALETTE.fill(group))
 
 
 def _area(series: Series, plot: _Plot) -> str:

@@ -57,7 +57,7 @@ def lay_out(chart: Chart, width: int, height: int, style: ChartStyle) -> ChartFr
     ribbon = 0 if chart.ribbon is None else min(1 + height // 10, 4)
     rows = height - 2 - top - ribbon
     name = chart.y_label if chart.y_ticks is None else None
-    y = with_even_ticks(y, name, rows, may_widen=chart.heat is None)
+    y = with_even_ticks(y, name, rows, chart.heat is None, chart.level)
     labels = max((cell_len(shown(label, style)) for _, label in y.ticks), default=0)
     if chart.y_ticks is None:
         labels = max(labels, _USUAL_LABEL if width >= 30 else 0)

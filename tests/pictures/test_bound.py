@@ -51,7 +51,8 @@ def test_the_bound_touches_lies_below_and_peaks_where_m_lands(model, extra):
 def test_the_coins_show_the_known_gaps():
     *_, after_e, after_m = scenes("two-coins")
     assert "gap 0.138→0" in words(bound_view(after_e))
-    assert labelled(bound_view(after_e), "old bound").y == pytest.approx(-0.138, abs=5e-4)
+    old = labelled(bound_view(after_e), "old bound")
+    assert after_e.frame.score - old.y == pytest.approx(0.138, abs=5e-4)
     assert "gap 0.062" in words(bound_view(after_m))
 
 

@@ -47,6 +47,17 @@ class Layers:
         return [Mark(x, y, "✗ bound above log L", "bound")]
 
 
+def one_hill(at: Floats, curve: Floats, bound: Floats, floor: float) -> tuple[Floats, Floats]:
+    """Past a probability of zero the line folds back, and a second hill in sight would mislead."""
+    peak = int(np.nan_to_num(bound[at <= 1], nan=-np.inf).argmax())
+    rises = peak + np.flatnonzero(np.diff(bound[peak:]) > 0)
+    folds = rises[(at[rises] > 1.1) & (bound[rises] < bound[peak])]
+    if not (bound[folds + 1] > floor).any():
+        return curve, bound
+    beyond = np.arange(len(at)) > folds[0]
+    return np.where(beyond, np.nan, curve), np.where(beyond, np.nan, bound)
+
+
 def layers(
     model: Model,
     at: Floats,

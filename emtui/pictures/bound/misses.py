@@ -5,12 +5,13 @@ from typing import Literal, NamedTuple
 
 from emtui.engine.bound import elbo
 from emtui.engine.spaces import Params
+from emtui.own.half_steps import SLIGHT
 from emtui.own.numerical_step import Surface
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
 
 # In log L. A sound run stops a little short too, by its tolerance, but a sound M step does not.
-_LEAST = {"bound": 1e-5, "log L": 1e-3}
+_LEAST = {"bound": SLIGHT, "log L": 1e-3}
 _MOST_NUMBERS = 60  # a search over more would hold up the screen
 
 
@@ -21,23 +22,21 @@ class Miss(NamedTuple):
     shortfall: float
 
 
-def miss_of(scene: Scene) -> Miss | None:
-    """Of the M step just taken; failing that, of a run that has converged."""
+def miss_of(scene: Scene, at_rest: bool) -> Miss | None:
+    """Of the M step just taken; failing that, of a run that has come to rest."""
     model, frame = scene.history.model, scene.frame
-    if model.trusted or frame.step != "M":
-        return None
     if sum(block.count for block in model.blocks) > _MOST_NUMBERS:
         return None
 
     def found() -> Miss | None:
         missed = None
-        if model.has_bound and not frame.jumped:
+        if frame.step == "M" and model.has_bound and not frame.jumped:
             missed = _miss(scene, "bound", elbo(model, point_at(scene.history, frame.round - 1)))
-        if missed is None and frame.stop == "converged":
+        if missed is None and at_rest:
             missed = _miss(scene, "log L", lambda params: model.log_likelihood(params) or 0.0)
         return missed
 
-    return remembered(scene.history, "misses", found, frame.round, keep=64)
+    return remembered(scene.history, "misses", found, frame.index, keep=64)
 
 
 def _miss(

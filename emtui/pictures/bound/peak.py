@@ -1,17 +1,19 @@
-"""Where a run stands against a peak: on it when converged, or short of it after a wrong step."""
+"""Where a run stands against a peak: on it when converged, or off it after a wrong step."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Chart, Mark, Series, Span
+from emtui.core.views import Chart, Mark, Span
 from emtui.engine.bound import Path, bound_along, curve_along, line
 from emtui.engine.spaces import Params
 from emtui.pictures.bound import terms
-from emtui.pictures.bound.layers import Layers, layers
+from emtui.pictures.bound.layers import Layers, layers, one_hill
 from emtui.pictures.bound.misses import Miss
+from emtui.pictures.bound.step import RoundLine
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.scene import Scene, point_at
 from emtui.pictures.words import amount
@@ -53,6 +55,7 @@ def converged_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> C
         span,
         terms.AXIS,
         x_ticks=((0.0, "start"), (1.0, "now"))[reach > 4 :],
+        level=top,
     )
 
 
@@ -72,19 +75,36 @@ def miss_chart(scene: Scene, miss: Miss, coarse: bool, halted: Callable[[], bool
     size = max(ends) - min(ends)
     span = min(ends) - 0.5 * size, max(ends) + 0.45 * size
     drawn = _layers(scene, path, reach, span, coarse, halted)
-    name, landing = ("the bound", "M lands") if of_bound else ("log L", "the run ends")
-    marks = [
+    landing = "M lands" if of_bound else "run ends"
+    marks = (
         *drawn.marks(),
-        Mark(1, top, "▲", "bound" if of_bound else "main", f"peak of {name}"),
+        Mark(1, top, "▲", "bound" if of_bound else "main", "peak"),
         Mark(0, landed, "●", "accent", landing),
         Mark(drawn.at[0], span[1], f"{amount(miss.shortfall)} short of the peak", "accent"),
-    ]
-    level = Series("dotted", np.array([0.0, 1.0]), np.full(2, top), "faint")
-    series = level, *drawn.series(terms.gap_bar(0, landed, top))
+    )
+    if of_bound and len(ends) == 2:
+        drawn = replace(drawn, curve=drawn.curve * np.nan)
     title = f"Bound: {'the M step misses its peak' if of_bound else 'the run ends off the peak'}"
-    ticks = (0.0, "θ new"), (1.0, "best θ")
+    x_range, ticks = (drawn.at[0], drawn.at[-1]), ((0.0, landing), (1.0, "peak"))
+    return Chart(title, drawn.series(), marks, x_range, span, terms.AXIS, x_ticks=ticks, level=top)
+
+
+def left_gap_chart(
+    scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[], bool]
+) -> Chart:
+    """Close up on a gap that a wrong E step has left, which the whole step would dwarf."""
+    top, gap = step.base, terms.kl_gap(scene.frame)
+    span = top - 3.5 * abs(gap), top + 2.5 * abs(gap)
+    drawn = _layers(scene, lambda at: step.path(at - 1), abs(gap / step.rise), span, coarse, halted)
+    words = Mark(drawn.at[0], span[1], terms.gap_words(scene), "accent")
     return Chart(
-        title, series, tuple(marks), (drawn.at[0], drawn.at[-1]), span, terms.AXIS, x_ticks=ticks
+        "Bound: the E step leaves a gap",
+        drawn.series(terms.gap_bar(1, top - gap, top)),
+        (*drawn.marks(), Mark(1, top, "●", "accent", "now"), words),
+        (drawn.at[0], drawn.at[-1]),
+        span,
+        f"{terms.AXIS}, close up",
+        x_ticks=((1.0, "θ old"),),
     )
 
 
@@ -95,7 +115,7 @@ def _line(scene: Scene, first: Params, second: Params) -> Path:
 def _layers(
     scene: Scene, path: Path, reach: float, span: Span, coarse: bool, halted: Callable[[], bool]
 ) -> Layers:
-    """Around a peak at 1 on the path, from `reach` before it."""
+    """Around 1 on the path, from `reach` before it."""
     model, point = scene.history.model, point_at(scene.history, scene.frame.round - 1)
     at, places = 1 + reach * _FROM_PEAK, (1 + reach * _KNOTS).tolist()
     floor = 2 * span[0] - span[1]
@@ -112,4 +132,6 @@ def _layers(
         most = 0 if coarse else terms.affordable(model, len(places), 16)
         wanted = [places[0], places[2], 1.0, places[-2]] if coarse else places
         curve = refined({}, partial(curve_along, model, path), wanted, most, halted, floor)
-    return layers(model, at, drawn(curve), drawn(bound), span, lambda: (point, path))
+    return layers(
+        model, at, *one_hill(at, drawn(curve), drawn(bound), span[0]), span, lambda: (point, path)
+    )

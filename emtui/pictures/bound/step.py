@@ -11,7 +11,7 @@ from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Series, Span
 from emtui.engine.bound import Path, bound_along, curve_along, line
 from emtui.pictures.bound import terms
-from emtui.pictures.bound.layers import layers
+from emtui.pictures.bound.layers import layers, one_hill
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
@@ -85,14 +85,6 @@ def _old_bound(scene: Scene, step: RoundLine) -> Floats:
     return remembered(scene.history, "old bounds", measured, step.round, keep=64)
 
 
-def _one_hill(bound: Floats) -> Floats:
-    """Past a probability of zero the line folds back, and its second hill would mislead."""
-    peak = int(np.nan_to_num(bound[_AT <= 1], nan=-np.inf).argmax())
-    rises = np.flatnonzero(np.diff(bound[peak:]) > 0)
-    folds = rises[_AT[peak + rises] > 1.1]
-    return np.where(np.arange(len(bound)) > peak + folds[0], np.nan, bound) if len(folds) else bound
-
-
 def _y_range(scene: Scene, step: RoundLine) -> Span:
     """Close around the step itself, since a bound soon falls by many times the gain."""
     # A jump can land far down the side of the bound.
@@ -111,9 +103,10 @@ def _y_range(scene: Scene, step: RoundLine) -> Span:
 
 def step_chart(scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[], bool]) -> Chart:
     frame, history, model = scene.frame, scene.history, scene.history.model
-    bound = _one_hill(through(step.bound, _AT))
+    bound = through(step.bound, _AT)
     curve = _true_curve(scene, step, coarse, halted)
     low, high = span = _y_range(scene, step)
+    curve, bound = one_hill(_AT, curve, bound, low)
     drawn = layers(
         model, _AT, curve, bound, span, lambda: (point_at(history, step.round - 1), step.path)
     )

@@ -58,6 +58,13 @@ def kl_gap(frame: Frame) -> float:
     return 0.0 if -1e3 * NOISE < gap / (abs(frame.score) or 1) < NOISE / 100 else gap
 
 
+def leaves_gap(scene: Scene) -> bool:
+    """Whether this is an E step that should have closed the gap, and has not."""
+    frame = scene.frame
+    is_left = abs(kl_gap(frame)) > 1e3 * NOISE * abs(frame.score)
+    return frame.step == "E" and scene.history.model.exact and is_left
+
+
 def gap_words(scene: Scene) -> str:
     frame, model = scene.frame, scene.history.model
     if not model.has_bound:
@@ -67,7 +74,7 @@ def gap_words(scene: Scene) -> str:
     if frame.log_likelihood is None:
         return "gap unknown: no exact log L"
     now = amount(kl_gap(frame))
-    if frame.step == "E" and model.exact and abs(kl_gap(frame)) > 1e-9 * abs(frame.score):
+    if leaves_gap(scene):
         return f"bound misses log L by {now}"
     if frame.step == "E" and frame.round > 1:
         return f"gap {amount(kl_gap(scene.history[frame.index - 1]))}→{now}"

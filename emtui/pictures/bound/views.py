@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from emtui.core.views import Chart
 from emtui.engine.parallel import arithmetic
-from emtui.pictures.bound.misses import miss_of
-from emtui.pictures.bound.peak import converged_chart, miss_chart
+from emtui.pictures.bound import terms
+from emtui.pictures.bound.misses import Miss, miss_of
+from emtui.pictures.bound.peak import converged_chart, left_gap_chart, miss_chart
 from emtui.pictures.bound.slice import slice_chart
 from emtui.pictures.bound.stairs import stairs_chart
 from emtui.pictures.bound.step import step_chart, step_of
@@ -26,7 +27,7 @@ def bound_view(
     with arithmetic():
         if page == "stairs":
             return stairs_chart(scene)
-        if page == pages[0] and not coarse and (miss := miss_of(scene)):
+        if page == pages[0] and not coarse and (miss := _miss(scene)):
             return miss_chart(scene, miss, coarse, halted)
         if entry and page == "slice":
             return slice_chart(scene, entry, coarse, halted)
@@ -39,14 +40,25 @@ def _pages(scene: Scene) -> list[str]:
     )
 
 
+def _miss(scene: Scene) -> Miss | None:
+    if scene.history.model.trusted:
+        return None
+    return miss_of(scene, scene.frame.stop in ("converged", "fell") or step_of(scene).is_noise)
+
+
 def _along_the_step(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
     """The last step of a converged run is too small to show, so the whole run takes its place."""
     history = scene.history
     if scene.frame.stop == "converged" and not history.em_run.fall:
         return converged_chart(scene, coarse, halted)
     step = step_of(scene)
-    if not step.is_noise:
+    if terms.leaves_gap(scene) and abs(terms.kl_gap(scene.frame)) < abs(step.rise) / 3:
+        return left_gap_chart(scene, step, coarse, halted)
+    if not step.is_noise or terms.leaves_gap(scene):
         return step_chart(scene, step, coarse, halted)
-    if history.em_run.fall and history.model.trusted:
-        return Chart("Bound: not climbed", note="The M step went downhill, so it was not taken.")
-    return converged_chart(scene, coarse, halted)
+    if not history.em_run.fall:
+        return converged_chart(scene, coarse, halted)
+    note = "The M step went downhill, so it was not taken."
+    if not history.model.trusted:
+        note = "log L fell on the way, and the run has stopped moving."
+    return Chart("Bound: not climbed", note=note)
