@@ -1,4 +1,4 @@
-"""Imports every module of an installed emtui, then runs a fit, the explorer and a lesson."""
+"""Imports every module of an installed emtui, then uses each part that needs its data."""
 
 import importlib
 import json
@@ -8,6 +8,7 @@ import select
 import subprocess
 import sys
 import time
+from importlib.resources import files
 from pathlib import Path
 
 import emtui
@@ -23,6 +24,14 @@ for path in {*checkout.glob("emtui/**/[!_]*.py")} - {needs_an_extra}:
 for example in ("two-coins", "austen"):
     printed = subprocess.check_output([command, "fit", example, "--json", "--report", "fit.html"])
     assert json.loads(printed)["converged"]
+
+models = {path.name for path in checkout.glob("data/models/*.py")}
+assert models == {each.name for each in files("emtui_data.models").iterdir() if each.is_file()}
+Path("mine.py").unlink(missing_ok=True)
+subprocess.run([command, "new", "mine.py"], check=True, stdout=subprocess.DEVNULL)
+for arguments in ["faithful", "--model", "mine.py"], ["blood-groups"]:
+    assert json.loads(subprocess.check_output([command, "check", *arguments, "--json"]))["ok"]
+assert subprocess.check_output([command, "worksheet"])
 
 
 def explore(arguments, awaited):
@@ -49,4 +58,4 @@ explore([], "-11.32")
 entries = json.loads(subprocess.check_output([command, "examples", "--json"]))
 lesson = next(entry for entry in entries if entry["kind"] == "lesson")
 explore([lesson["name"]], lesson["title"])
-print("The installed package runs a fit, the explorer and a lesson.")
+print("The installed package runs a fit, a new model's check, the explorer and a lesson.")

@@ -7,7 +7,8 @@ from importlib import import_module
 
 from benchmarks.timing import Row
 
-SECTIONS = ["choosing", "rounds", "fits", "families", "command", "screen", "peaks", "calibration"]
+SECTIONS = ["choosing", "rounds", "fits", "families", "command", "screen", "own"]
+SECTIONS += ["peaks", "calibration"]
 
 
 def _figure(value: float | None, unit: str = "") -> str:

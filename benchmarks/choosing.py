@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 from hmmlearn import hmm
-from stepmix import StepMix
 
 import emtui
 from benchmarks import made_up
+from benchmarks.stopped import StoppedMix, StoppedMonitor
 from benchmarks.timing import ONE_THREAD, Row, timed
 
 _MCLUST = """
@@ -25,7 +25,7 @@ times <- sapply(seq_len(as.integer(commandArgs(TRUE)[2])), function(seed) {
 })
 cat(1000 * min(times), -fit$bic)
 """
-_MOST_STARTS, _NEAR = 20, 0.5  # of a peer, for each k; and how far under emtui's log L will do
+_MOST_STARTS, _NEAR = 20, 0.5  # of a peer; and how far under emtui's log L will do
 
 
 def _beside_mclust(name, x, goal):
@@ -56,14 +56,18 @@ def gaussian_sweeps():
 
 
 def _beside_restarts(model, x, peer, fitted):
-    """The peer is charged, for each k, only until a start comes near emtui's row."""
+    """The peer stops in the round that comes near emtui's row.
+
+    It starts again only for the k that wins, since a poor peak at another changes no choice.
+    """
     time, fit = timed(partial(emtui.fit, x, model=model, k=range(1, 7)), 2)
     theirs = 0.0
     for row in fit.sweep:
-        for seed in range(_MOST_STARTS):
-            spent, score = timed(partial(fitted, row["k"], seed))
+        enough = row["log_likelihood"] - _NEAR
+        for seed in range(_MOST_STARTS if row["k"] == fit.k else 1):
+            spent, score = timed(partial(fitted, row["k"], seed, enough))
             theirs += spent
-            if score > row["log_likelihood"] - _NEAR:
+            if score > enough:
                 break
     return Row(f"{model}, k = 1 to 6, {len(x):,} x {x.shape[1]}", time, "ms", peer, theirs, 2)
 
@@ -72,9 +76,10 @@ def latent_class_sweeps():
     for rows in (300, 5000):
         x = made_up.classes(rows, 8, 3)
 
-        def fitted(k, seed, x=x):
+        def fitted(k, seed, enough, x=x):
             settings = {"abs_tol": 0.01 / len(x), "verbose": 0, "progress_bar": 0}
-            peer = StepMix(k, measurement="categorical", random_state=seed, **settings)
+            peer = StoppedMix(k, measurement="categorical", random_state=seed, **settings)
+            peer.enough = enough / len(x)
             return peer.fit(x).lower_bound_ * len(x)
 
         yield _beside_restarts("categorical", x, "StepMix", fitted)
@@ -86,9 +91,10 @@ def hmm_sweeps():
         for rows in (300, 5000):
             x = made_up.series(f"hmm-{family}", rows, 3)[0]
 
-            def fitted(k, seed, x=x, peer=peer):
-                settings = {"n_iter": 1000, "random_state": seed, "implementation": "scaling"}
-                return peer(k, **settings).fit(x).monitor_.history[-1]
+            def fitted(k, seed, enough, x=x, peer=peer):
+                chain = peer(k, n_iter=1000, random_state=seed, implementation="scaling")
+                chain.monitor_ = StoppedMonitor(chain, enough)
+                return chain.fit(x).monitor_.history[-1]
 
             yield _beside_restarts(f"hmm-{family}", x, "hmmlearn scaling", fitted)
 

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy.special import expit
-from stepmix import StepMix
 
 import emtui
 from benchmarks import made_up
 from benchmarks.reference import cases
+from benchmarks.stopped import StoppedMix
 from benchmarks.timing import Row, timed
 
 _CASES = cases("reference", "families.json")
@@ -87,16 +87,6 @@ def _restarted(started):
     return who, spent, least, seed + 1
 
 
-class _StoppedMix(StepMix):
-    """Stops in the round that reaches `enough`, a mean log L."""
-
-    def _e_step(self, *arguments, **named):
-        score, responsibilities = super()._e_step(*arguments, **named)
-        if score > self.enough:
-            self.abs_tol = np.inf
-        return score, responsibilities
-
-
 def _stepmix(columns, options, fit):
     kinds = options.get("kind") or dict.fromkeys(options["columns"], "categorical")
     parts, measurement = [], {}
@@ -112,7 +102,7 @@ def _stepmix(columns, options, fit):
         z, settings["structural"] = _matrix(columns, options["covariates"]), "covariate"
 
     def fitted(seed):
-        peer = _StoppedMix(fit.k, random_state=seed, **settings)
+        peer = StoppedMix(fit.k, random_state=seed, **settings)
         peer.enough = (fit.log_likelihood - _NEAR) / len(x)
         return peer.fit(x, z).lower_bound_ * len(x)
 

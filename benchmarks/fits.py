@@ -40,19 +40,22 @@ def irt():
 
 
 def lda():
+    """emtui pays for one whole start. The peer is stopped within 1% of the worse perplexity."""
     for documents, words, k, goal in [(200, 400, 4, None), (3000, 3000, 10, 3)]:
         counts = made_up.documents(documents, words, k)
         sparse = csr_array(counts)
-        peer, model = timed(partial(LatentDirichletAllocation(k, random_state=0).fit, sparse))
-        ours = partial(emtui.fit, counts, model="lda", k=k, n_init=1, tol=0)
-        agree(
-            ours(max_iter=0).perplexity, _perplexity_by_peer(model, ours(max_iter=0), sparse), 1e-3
-        )
-        bar = model.perplexity(sparse)
-        rounds = next(count for count in range(50) if ours(max_iter=count).perplexity <= bar)
-        work = partial(ours, max_iter=rounds)
-        name = f"LDA to the peer's perplexity, {documents:,} documents, k = {k}"
-        yield Row(name, cpu_ms(work), "ms", "scikit-learn", peer, goal, wall_ms(work))
+
+        def theirs(rounds, k=k, sparse=sparse):
+            return LatentDirichletAllocation(k, max_iter=rounds, random_state=0).fit(sparse)
+
+        ours = partial(emtui.fit, counts, model="lda", k=k, n_init=1)
+        (time, fit), model, start = timed(ours, 3), theirs(10), ours(max_iter=0, tol=0)
+        agree(start.perplexity, _perplexity_by_peer(model, start, sparse), 1e-3)
+        bar = 1.01 * max(fit.perplexity, model.bound_)
+        rounds = next(count for count in range(1, 11) if theirs(count).bound_ <= bar)
+        peer = cpu_ms(partial(theirs, rounds))
+        name = f"LDA, one start, {documents:,} documents, k = {k}"
+        yield Row(name, time, "ms", "scikit-learn", peer, goal, wall_ms(ours))
 
 
 def _perplexity_by_peer(model, fit, counts):
@@ -76,8 +79,8 @@ def time_to_the_peak():
     peer, model = timed(partial(GaussianMixture(3, **settings).fit, x))
     near = np.array(model.lower_bounds_) * len(x) > fit.log_likelihood - 0.01
     agree(fit.log_likelihood, model.score(x) * len(x))
-    # The peer is charged only for the rounds it took to get that near.
-    peer *= (near.argmax() + 1) / len(near)
+    # The peer is charged only for the rounds it took to get that near. Each bound lags one round.
+    peer *= near.argmax() / len(near)
     work = "To within 0.01 of the peak, overlapping groups, 100,000 x 2"
     yield Row(work + ", defaults", time, "ms", "scikit-learn", peer, 30, wall_ms(ours))
     yield Row(work + ", one start", cpu_ms(partial(ours, n_init=1)), "ms", "scikit-learn", peer, 30)

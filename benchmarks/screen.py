@@ -105,13 +105,16 @@ def exploring(*arguments):
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
     command = [sys.executable, "-m", "emtui", *arguments]
-    with subprocess.Popen(command, env=environment, **streams) as process:
+    state = tempfile.TemporaryDirectory()  # so that the user's place in the lessons is left alone
+    environment |= dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), state.name)
+    with state, subprocess.Popen(command, env=environment, **streams) as process:
         try:
             terminal = Terminal(process, ours)
             terminal.wait_for("space")
             yield terminal
         finally:
             process.kill()
+            process.wait()
             os.close(ours)
             os.close(theirs)
 
@@ -140,6 +143,26 @@ def keys_on_examples():
 
 def keys_in_lessons():
     yield from _slowest("Key to repaint, lessons", catalog.lessons(), " l l l")
+
+
+def opening_lessons():
+    times = {}
+    for name in catalog.lessons():
+        with exploring(name) as terminal:
+            times[name] = terminal.settle() / 1000
+    slowest = max(times, key=times.get)
+    yield Row(f"First screen of the slowest lesson (`{slowest}`)", times[slowest], "s")
+
+
+def formula_keys():
+    """Every other press shows it."""
+    for rows in (300, 10**6):
+        with tempfile.TemporaryDirectory() as folder:
+            path = made_up.write_csv(Path(folder, "x.csv"), made_up.blobs(rows, 2, 3)[0])
+            with exploring(path, "--model=gaussian", "-k", "3") as terminal:
+                terminal.send(" ")
+                costs = [terminal.key_cpu_ms(key) for key in "FFFFF"]
+        yield Row(f"Formula key, {rows:,} x 2", statistics.median(costs[::2]), goal=50)
 
 
 def keys_on_large_tables():
@@ -186,6 +209,8 @@ BENCHMARKS = [
     first_screen,
     keys_on_examples,
     keys_in_lessons,
+    opening_lessons,
+    formula_keys,
     keys_on_large_tables,
     keys_while_choosing_k,
     keys_while_k_is_compared_unasked,

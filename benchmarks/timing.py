@@ -85,11 +85,15 @@ def python(*arguments: str, repeats: int = 1, one_thread: bool = True) -> Usage:
     """The cheapest of some runs of a whole process."""
     runs = []
     for _ in range(repeats):
-        command = [sys.executable, "-c", _LAUNCHER, *arguments]
+        line = [sys.executable, "-c", _LAUNCHER, *arguments]
         environment = os.environ | (ONE_THREAD if one_thread else {})
         done = subprocess.run(
-            command, env=environment, capture_output=True, text=True, check=True, encoding="utf-8"
+            line, env=environment, capture_output=True, text=True, check=True, encoding="utf-8"
         )
         output, _, usage = done.stdout.rstrip().rpartition("\n")
         runs.append(Usage(*map(float, usage.split()), output))
     return min(runs, key=lambda usage: usage.cpu)
+
+
+def command(*arguments: str, **settings: Any) -> Usage:
+    return python("-m", "emtui", *arguments, **settings)

@@ -135,7 +135,7 @@ def _flat(value: object) -> list[object]:
 def blocks(value: object) -> dict[str, tuple[float, ...]] | None:
     """A mapping of nested numbers, or text such as `means=1,5 weights=0.3,0.7`."""
     if isinstance(value, str):
-        before, *pairs = re.split(r"([A-Za-z_]+)\s*=", value)
+        before, *pairs = re.split(r"([^\W\d]\w*)\s*=", value)
         if before.strip():
             raise ValueError(f"must look like probabilities=0.6,0.5, not '{value}'")
         value = dict(zip(pairs[::2], pairs[1::2], strict=True))

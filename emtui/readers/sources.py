@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from emtui import catalog
 from emtui.core.errors import InputError
+from emtui.core.own_name import OwnName
 from emtui.core.table import Table
 from emtui.options import OPTIONS, Options
 from emtui.readers import file_bytes
@@ -143,7 +144,9 @@ def example_options(name: str, given: Mapping[str, Any]) -> Options:
     differs = {key for key in given if getattr(asked, key) != getattr(own, key)}
     kept = dict(example.options)
     if "model" in differs:
-        kept = {key: kept[key] for key in ("columns", "row_weights", "k") if key in kept}
+        # A file of code picks its own columns, and may need any of them.
+        lasting = ("exclude",) if isinstance(asked.model, OwnName) else ("columns", "row_weights")
+        kept = {key: kept[key] for key in (*lasting, "k") if key in kept}
     elif differs & {"k", "columns", "covariance"}:
         kept.pop("start", None)
     elif asked.start and own.start:  # a given block replaces only its namesake

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from emtui.core.own_name import CLASSICS, OwnName
 from emtui.core.shells import SH, SHELLS, for_shell
 from emtui.fits.result import Result
 from emtui.options import OPTIONS, Options, flag, spelled
@@ -22,7 +23,7 @@ def repeat_commands(fit: Result) -> dict[str, str]:
 def repeat_command(fit: Result, shell: str = SH) -> str:
     """To be run in the folder of the data, so that it gives away no one's folders."""
     origin, asked = fit.provenance.origin, fit.provenance.asked
-    if asked.k is None and fit.groups and not fit.sweep:  # left out, it would now be chosen
+    if asked.k is None and fit.spec.group_count(fit.k) and not fit.sweep:  # else it is chosen
         asked = replace(asked, k=fit.k)
     given = asked.given()
     if origin.kind == "example":
@@ -32,6 +33,9 @@ def repeat_command(fit: Result, shell: str = SH) -> str:
         source = f"./{source}" if source.startswith(("-", "~")) else source
     else:
         source = "-" if origin.name == PIPED else STAND_IN
+    own = asked.model
+    if isinstance(own, OwnName) and own not in CLASSICS and not own.lower().endswith(".py"):
+        given["model"] = "MODEL.py"  # it was an object in Python
     # As they were settled, and a flag each where a comma could be part of a name.
     columns, problem = fit.provenance.options.columns or (), fit.provenance.problem
     if given.get("columns") and "," in "".join(problem.table.names if problem else columns):

@@ -13,7 +13,7 @@ import emtui
 from emtui.core import shells
 from emtui.core.shells import SH, SHELLS, for_shell, unquoted_path
 from emtui.reports.command import repeat_commands
-from emtui.ui.dialogs import paths
+from emtui.ui.dialogs import completion
 
 ALIKE = ["x.csv", "my data.csv", "0.30,0.90", "Größe (cm)", "it's", "a&b|c>d;e", "#N/A", "@a", "=a"]
 UNLIKE = ["cost $x", "%PATH%", "5%", 'say "a&b"', "a\\", 'a\\"b', "`x`", "no!", "“it’s” $1"]
@@ -91,8 +91,8 @@ def test_a_name_that_exists_is_taken_as_it_stands():
 def test_completion_follows_the_slash_that_was_typed(monkeypatch):
     Path("data/raw").mkdir(parents=True)
     Path("data/rows.csv").touch()
-    monkeypatch.setattr(paths, "_SLASHES", ("/", "\\"))
-    monkeypatch.setattr(paths, "Path", lambda text: Path(text.replace("\\", os.sep)))
-    assert paths.completions("da") == ["data\\"]
-    assert paths.completions("data\\r") == ["data\\rows.csv", "data\\raw\\"]
-    assert paths.completions("data/r") == ["data/rows.csv", "data/raw/"]
+    monkeypatch.setattr(completion, "SLASHES", ("/", "\\"))
+    monkeypatch.setattr(completion, "Path", lambda text: Path(text.replace("\\", os.sep)))
+    assert completion.completions("da") == ["data\\"]
+    assert completion.completions("data\\r") == ["data\\rows.csv", "data\\raw\\"]
+    assert completion.completions("data/r") == ["data/rows.csv", "data/raw/"]

@@ -4,6 +4,7 @@ import ast
 import re
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,13 @@ def test_every_file_can_be_checked_out_where_names_are_restricted():
     reserved = r'[<>:"|?*\\]|(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)'
     assert [name for name in names if re.search(reserved, name)] == []
     assert len({*names}) == len(names)
+
+
+def test_the_wheel_is_told_of_every_folder_and_kind_of_file():
+    told = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    for folder, package in ("emtui", "emtui"), ("data", "emtui_data"):
+        for path in (ROOT / folder).rglob("[!.]*.*"):
+            if path.suffix != ".pyc":
+                parts = path.parent.relative_to(ROOT / folder).parts
+                assert ".".join([package, *parts]) in told["packages"]
+                assert any(map(path.match, ["*.py", *told["package-data"]["*"]])), path

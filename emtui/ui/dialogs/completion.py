@@ -5,14 +5,14 @@ from itertools import islice
 from pathlib import Path
 
 _MOST_LISTED = 2000
-_SLASHES = ("/", os.sep)
+SLASHES = ("/", os.sep)
 _TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 
 
 def completions(typed: str) -> list[str]:
     """Paths that start as typed, folders with their slash. Hidden ones need their dot."""
-    folder = typed[: max(map(typed.rfind, _SLASHES)) + 1]
-    stem, slash = typed.removeprefix(folder), folder[-1:] or _SLASHES[-1]
+    folder = typed[: max(map(typed.rfind, SLASHES)) + 1]
+    stem, slash = typed.removeprefix(folder), folder[-1:] or SLASHES[-1]
     try:
         with os.scandir(Path(folder).expanduser()) as entries:
             fitting = (
@@ -26,4 +26,4 @@ def completions(typed: str) -> list[str]:
 
 
 def _likeliest_first(path: str) -> tuple[bool, bool, str]:
-    return not path.lower().endswith(_TABLES), not path.endswith(_SLASHES), path.lower()
+    return not path.lower().endswith(_TABLES), not path.endswith(SLASHES), path.lower()

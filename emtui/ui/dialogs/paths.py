@@ -1,43 +1,19 @@
 """Opening: a path to type, with completion."""
 
-import os
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from emtui import catalog
 from emtui.core.shells import unquoted_path
 from emtui.core.views import Cell, Grid, Heading
 from emtui.ui.contracts import Dialog, Host
+from emtui.ui.dialogs.completion import SLASHES, completions
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.preview import Preview
 from emtui.ui.state import files
 from emtui.ui.widgets.field import Field
 
-_MOST_LISTED = 2000
-_SLASHES = ("/", os.sep)
-_TABLES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".json")
 _COLUMNS = (Heading("", "left"), Heading("", "left", spare=1))
-
-
-def completions(typed: str) -> list[str]:
-    """Paths that start as typed, folders with their slash. Hidden ones need their dot."""
-    folder = typed[: max(map(typed.rfind, _SLASHES)) + 1]
-    stem, slash = typed.removeprefix(folder), folder[-1:] or _SLASHES[-1]
-    try:
-        with os.scandir(Path(folder).expanduser()) as entries:
-            fitting = (
-                folder + entry.name + slash * entry.is_dir()
-                for entry in entries
-                if entry.name.startswith(stem) and (stem or entry.name[0] != ".")
-            )
-            return sorted(islice(fitting, _MOST_LISTED), key=_likeliest_first)
-    except OSError, ValueError, RuntimeError:
-        return []
-
-
-def _likeliest_first(path: str) -> tuple[bool, bool, str]:
-    return not path.lower().endswith(_TABLES), not path.endswith(_SLASHES), path.lower()
 
 
 class Open(Dialog):
@@ -67,7 +43,7 @@ class Open(Dialog):
 
     def choose(self, index: int) -> None:
         path = self._paths[index] if index < len(self._paths) else unquoted_path(self.field.text)
-        if path.endswith(_SLASHES) and path in self._paths:
+        if path.endswith(SLASHES) and path in self._paths:
             self.field.put(path)
             self.typed()
         elif path:

@@ -104,7 +104,7 @@ def restore(explorer: Explorer, rescue: Rescue) -> None:
             table = saved_source.table_from_json(json.loads((rescue.folder / _TABLE).read_bytes()))
         except OSError, ValueError:
             raise InputError(f"That rescue is damaged; open {rescue.folder / _ROWS}.") from None
-        explorer.change(Setup(table, Options().changed(**rescue.options), typed=True))
+        explorer.change(Setup(table, Options.stored(rescue.options), typed=True))
     discard([rescue.folder])
 
 
