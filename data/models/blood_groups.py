@@ -10,6 +10,7 @@ import numpy as np
 
 SPACES = {"alleles": "simplex"}
 LABELS = {"alleles": ["A", "B", "O"]}
+HIDDEN = ["copies of A", "copies of B", "copies of O"]
 GROUPS = ["A", "B", "AB", "O"]
 
 

@@ -10,6 +10,7 @@ If there are just two columns, in that order, their names do not matter.
 import numpy as np
 
 SPACES = {"mean": "positive"}
+HIDDEN = ["whole life"]
 
 
 def seen(data):

@@ -40,12 +40,12 @@ def e_step(data, params):
     loadings = params["loadings"]
     scaled = loadings / params["noise_variances"][:, None]
     doubt = np.linalg.inv(np.eye(loadings.shape[1]) + loadings.T @ scaled)
-    return (seen(data) - params["means"]) @ scaled @ doubt, doubt
+    return {"z": (seen(data) - params["means"]) @ scaled @ doubt, "doubt": doubt}
 
 
 def squared_errors(x, expected, means, loadings):
     """Each column's mean of E[(x − means − loadings z)²]. Doubt about z adds to the miss."""
-    z, doubt = expected
+    z, doubt = expected["z"], expected["doubt"]
     misses = x - means - z @ loadings.T
     return (misses**2).mean(0) + np.diag(loadings @ doubt @ loadings.T)
 
@@ -57,7 +57,7 @@ def q_function(data, expected, params):
 
 
 def m_step(data, expected, params):
-    x, (z, doubt) = seen(data), expected
+    x, z, doubt = seen(data), expected["z"], expected["doubt"]
     centred = z - z.mean(0)
     squares = centred.T @ centred + len(x) * doubt  # E[z zᵀ] is more than E[z] E[z]ᵀ
     loadings = np.linalg.solve(squares, centred.T @ x).T

@@ -13,6 +13,7 @@ The table has a column `count` with four rows, in that order.
 import numpy as np
 
 SPACES = {"theta": "probability"}
+HIDDEN = ["first kind, in its θ/4 part"]
 
 
 def start(data, k, rng):
