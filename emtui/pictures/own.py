@@ -29,7 +29,6 @@ def _e_step(problem: Problem) -> tuple[str, str]:
 
 OWN = Depiction(
     pictures=_pictures,
-    title="What the E step expects",
     data_columns=own_rows.data_columns,
     inferred_columns=own_rows.inferred_columns,
     other_table=own_rows.numbers_grid,

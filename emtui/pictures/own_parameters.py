@@ -122,12 +122,17 @@ def _curve(subject: Subject) -> Chart:
     return Chart(f"Model: log L over {entry.label}", series, marks, span, heights, entry.label)
 
 
+def _within(entry: Entry) -> str:
+    """Its label without the block's name, which the title has."""
+    return entry.label.removeprefix(entry.block).strip()
+
+
 def _by_round(subject: Subject, block: Block) -> Chart:
     listed = Entries([block], subject.problem.k)
     shown = [listed[at] for at in range(min(len(listed), _MOST_LINES))]
     x = np.append(thinned(subject.moves, MOST_TRAILED), subject.moves) * 1.0
     paths = list(enumerate(zip(shown, _path(subject, shown).T, strict=True)))
-    series = tuple(Series("line", x, y, at, entry.label) for at, (entry, y) in paths)
+    series = tuple(Series("line", x, y, at, _within(entry)) for at, (entry, y) in paths)
     marks = tuple(Mark(x[-1], y[-1], "●", at) for at, (_, y) in paths)
     part = f", the first {len(shown)} of {len(listed):,}" * (len(listed) > len(shown))
     title, span = f"Model: {block.name} by round{part}", rounds_span(subject.moves)

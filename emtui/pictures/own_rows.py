@@ -22,7 +22,7 @@ from emtui.pictures.rows import fields
 from emtui.pictures.rows.data_fields import Sides, as_read
 from emtui.pictures.rows.fields import UNKNOWN, Cells, RowColumn, VisibleRows
 from emtui.pictures.scene import Scene
-from emtui.pictures.words import signed, tally
+from emtui.pictures.words import signed
 from emtui.problem.problem import Problem
 
 _MOST_COLUMNS, _MOST_NOTED = 12, 6
@@ -68,7 +68,7 @@ def inferred_columns(scene: Scene) -> list[RowColumn]:
         for at, own in enumerate(values.T[:_MOST_COLUMNS]):
             spare = fields.FURTHER_GROUPS * (len(columns) >= fields.MOST_SIDE_BY_SIDE)
             heading = Heading(names[at], tone=at if shared else "accent", spare=spare)
-            total = tally(float(own.sum())) * known
+            total = spelt(float(own.sum())) * known
             columns.append(RowColumn(heading, partial(cells, own, spelt), total))
         if shared:
             heading = Heading("share", "left", spare=fields.BARS)

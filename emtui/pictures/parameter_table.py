@@ -10,6 +10,9 @@ from emtui.pictures.scene import Scene
 from emtui.pictures.truth import Truth, matched_truth
 from emtui.pictures.words import scientific
 
+_PLAINER = {"P": "chance", "P(first)": "chance first", "P(next)": "chance next", "weight": "share"}
+_HELD = "Held values stay at their start."
+
 
 def _short(value: float) -> str:
     """About six characters, so that the labels keep their room."""
@@ -18,9 +21,11 @@ def _short(value: float) -> str:
     return number(value, 4 if 1 <= abs(value) < 1e9 else 3)
 
 
-def _meaning(block: Block) -> str:
-    words = block.label or block.name.replace("_", " ")
-    return "" if words == block.symbol.replace("_", " ") else words
+def _meaning(block: Block, entry: Entry) -> str:
+    if block.label == "covariance" and len({*entry.at[1:]}) == 1:
+        return "variance"
+    words = _PLAINER.get(block.label, block.label or block.name)
+    return "" if words == block.symbol else words.replace("_", " ")
 
 
 def _tone(block: Block, entry: Entry, k: int) -> Tone:
@@ -44,7 +49,7 @@ def parameters_grid(scene: Scene) -> Grid:
         first, now = (value_of(problem, params, entry) for params in (start, frame.params))
         cells: list[str | Cell] = [
             Cell(entry.label, _tone(block, entry, problem.k)),
-            Cell(_meaning(block), "faint"),
+            Cell(_meaning(block, entry), "faint"),
             Cell(_short(first), "faint"),
             Cell("held", "bound") if held else _short(now),
         ]
@@ -69,4 +74,5 @@ def parameters_grid(scene: Scene) -> Grid:
         *[Heading("true", tone="accent")] * bool(truth),
         Heading("move", spare=3, width=7),
     )
-    return Grid("Start and parameters", headings, len(listed), rows, notes=_matches(truth))
+    notes = *_matches(truth), *[_HELD] * bool(problem.options.fix)
+    return Grid("Start and parameters", headings, len(listed), rows, notes=notes)

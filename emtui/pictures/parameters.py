@@ -56,7 +56,7 @@ def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) ->
     axes = list(zip(block.axes, place, strict=True))[int(shared) :]
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
     names = [axis[index] for axis, index in axes if axis and (len(axis) > 1 or block.keys)]
-    names = list(map(set_apart, names)) if GROUPS in block.axes else names
+    names = list(map(set_apart, names)) if len(block.axes) > 1 else names
     if block.role == "covariance":  # a variance lies where a column meets itself
         names = list(dict.fromkeys(names))
     spaced = len(groups) > 1 or (bool(groups) and block.symbol == block.name)  # a word, as means

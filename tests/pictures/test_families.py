@@ -181,4 +181,6 @@ def test_membership_curves_are_the_softmax_at_the_usual_covariates():
 
 def test_the_zero_class_tops_up_the_bar_at_zero():
     chart = model_view(scenes("articles", rounds=300)[-1])
-    assert labelled(chart, "with zero class").y == pytest.approx(labelled(chart, "data").y[0], 0.01)
+    assert labelled(chart, "expected").y[0] == pytest.approx(
+        labelled(chart, "zero class").y[0], 0.01
+    )

@@ -115,8 +115,8 @@ def information_chart(subject: Subject) -> Chart:
     by_item = _model(subject).items.information(subject.params, _ABILITIES).T
     first = enumerate(by_item[:_ITEMS_A_PAGE])
     series, marks = zip(*(_tagged(subject, *each) for each in first), strict=True)
-    named = zip(series, data_of(subject.problem).columns, strict=False)
-    series = tuple(replace(curve, label=name) for curve, name in named)
+    named = zip(marks, data_of(subject.problem).columns, strict=False)
+    marks = tuple(replace(mark, text=f"● {name[:_LONGEST]}") for mark, name in named)
     test = Series("line", _ABILITIES, by_item.sum(0), "main", "all items")
     top = 1.15 * 2 ** (np.ceil(2 * np.log2(max(test.y.max(), 0.1))) / 2)  # steps hold the axis
     words = f"reliability {_model(subject).reliability(subject.params):.2f}"

@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Chart, Mark, Series, letter
+from emtui.core.views import Chart
 from emtui.pictures.data_summary import data_of, mass_of, most_telling, sampled_rows, seen
 from emtui.pictures.memo import once
+from emtui.pictures.model.dot_plots import LINES_A_PAGE, Dots, dot_plot
 from emtui.pictures.model.groups import Subject, densities, moments
-from emtui.pictures.parameters import set_apart
 from emtui.problem.names import TRUTHS
 from emtui.problem.problem import Problem
-
-LINES_A_PAGE = 7
 
 _MOST_LEVELS, _MOST_ROWS, _LONGEST = 3, 2000, 11
 
@@ -68,15 +66,5 @@ def _places(subject: Subject, line: Line) -> tuple[Floats, float]:
 
 def overview_chart(subject: Subject, page: int) -> Chart:
     shown = lines(subject.problem)[page * LINES_A_PAGE :][:LINES_A_PAGE]
-    series, marks, letters = [], [], []
-    for at, line in enumerate(shown):
-        places, overall = _places(subject, line)
-        series.append(
-            Series("line", np.array([places.min(), places.max()]), np.full(2, -at), "faint")
-        )
-        marks.append(Mark(overall, -at, "│", "faint", "all rows"))
-        letters += [Mark(x, -at, letter(group), group) for group, x in enumerate(places.tolist())]
-    ticks = tuple((float(-at), set_apart(line.name)) for at, line in enumerate(shown))
-    spans = (-0.02, 1.02), (min(1 - len(shown), -1), 0)
-    title, label = "Model: groups by column", "rank or chance"
-    return Chart(title, tuple(series), (*marks, *letters), *spans, label, y_ticks=ticks)
+    dots = [Dots(line.name, *_places(subject, line)) for line in shown]
+    return dot_plot("Model: groups by column", dots, "rank or chance")

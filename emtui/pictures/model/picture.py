@@ -9,7 +9,7 @@ from emtui.pictures.model.groups import Subject
 
 Draw = Callable[..., View]
 
-_MOST_PAGES = 8
+_MOST_PAGES = 16
 
 
 @dataclass(frozen=True)

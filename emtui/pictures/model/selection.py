@@ -14,6 +14,7 @@ from emtui.pictures.data_summary import (
 )
 from emtui.pictures.model import chains, counts, histograms, overview, profiles, scatter, topics
 from emtui.pictures.model.covariates import membership_chart
+from emtui.pictures.model.dot_plots import LINES_A_PAGE
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import has_landscape, landscape_chart
 from emtui.pictures.model.picture import Draw, Picture, pages
@@ -65,14 +66,14 @@ def _of_lines(problem: Problem) -> list[Picture]:
 
 
 def _of_kinds(problem: Problem) -> list[Picture]:
-    every = pages(overview.overview_chart, len(overview.lines(problem)), overview.LINES_A_PAGE)
+    every = pages(overview.overview_chart, len(overview.lines(problem)), LINES_A_PAGE)
     return [*every, *_of_numbers(problem)]
 
 
 def _of_levels(problem: Problem) -> list[Picture]:
     if len(data_of(problem).columns) == 1:
         return [Picture(profiles.level_bars_chart)]
-    return pages(profiles.profile_chart, len(profiles.levels(problem)), profiles.LEVELS_A_PAGE)
+    return pages(profiles.profile_chart, len(profiles.levels(problem)), LINES_A_PAGE)
 
 
 _BY_CODING = {

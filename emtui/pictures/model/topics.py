@@ -7,16 +7,17 @@ from emtui.core.views import Bar, Cell, Grid, Heading, Row, letter
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.parameters import shown_block
 
-_SIDE_BY_SIDE, _WORDS = 5, 12
+_SIDE_BY_SIDE, _WORDS = 5, 24
+_EXCLUSIVE = 4  # the power of that share
 
 
 def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Floats]:
-    """Words that are common in every topic say nothing, so choose by p log(p / mean p)."""
+    """A word common in every topic says nothing, so its chance is weighed by this topic's share."""
     topics = shown_block(subject.problem, subject.params, "topics")
     probabilities = topics[topic]
-    telling = probabilities * (np.log(probabilities / topics.mean(0)) if len(topics) > 1 else 1)
-    best = np.argpartition(-np.nan_to_num(telling), min(count, len(telling)) - 1)[:count]
-    best = best[np.argsort(-probabilities[best], kind="stable")]
+    telling = np.nan_to_num(probabilities * (probabilities / topics.sum(0)) ** _EXCLUSIVE)
+    best = np.argpartition(-telling, min(count, len(telling)) - 1)[:count]
+    best = best[np.argsort(-telling[best], kind="stable")]
     return [subject.problem.levels["words"][word] for word in best], probabilities[best]
 
 
@@ -34,7 +35,7 @@ def topics_grid(subject: Subject) -> Grid:
     bar = max(2, 10 // k)  # four topics must fit in a small pane
     columns = [
         [
-            Cell(_bar(probability / probabilities[0], bar) + word, topic)
+            Cell(_bar(probability / probabilities.max(), bar) + word, topic)
             for word, probability in zip(words, probabilities, strict=True)
         ]
         for topic, (words, probabilities) in enumerate(tops)
@@ -46,7 +47,7 @@ def topics_grid(subject: Subject) -> Grid:
 def topic_grid(subject: Subject, topic: int) -> Grid:
     words, probabilities = _top_words(subject, topic, 30)
     rows: list[Row] = [
-        [word, Bar((*[0.0] * topic, probability / probabilities[0])), f"{probability:.4f}"]
+        [word, Bar((*[0.0] * topic, probability / probabilities.max())), f"{probability:.4f}"]
         for word, probability in zip(words, probabilities, strict=True)
     ]
     headings = [Heading("word", "left", width=12), Heading("", "left"), Heading("chance")]
