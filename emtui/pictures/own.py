@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from emtui.own.code import CodeError
-from emtui.pictures import own_rows
+from emtui.pictures import own_rows, story
 from emtui.pictures.model.picture import Picture
 from emtui.pictures.own_data import of_data
 from emtui.pictures.own_expected import steps_of
@@ -35,5 +35,6 @@ OWN = Depiction(
     row_certainty=own_rows.certainty,
     worked=own_rows.notes,
     formulas="emtui.formulas.own:OWN",
+    plain_story=story.of_own,
     e_step=_e_step,
 )

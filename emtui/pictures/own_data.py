@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from emtui.core.arrays import Floats, Ints
-from emtui.core.views import Chart, Series
+from emtui.core.views import Chart, Series, View
 from emtui.engine.spaces import Params
 from emtui.own.code import CodeError
 from emtui.pictures.curves import thinned
@@ -133,14 +133,14 @@ def _scatter_chart(subject: Subject, across: str, up: str) -> Chart:
     return Chart(f"Model: {up} by {across}", (points,), x_label=across)
 
 
-def _expected_chart(subject: Subject, name: str, part: str) -> Chart:
+def _expected_chart(subject: Subject, name: str, part: str) -> View:
+    """Until there has been an E step, there are only the rows as they were seen."""
     problem, cells = subject.problem, steps_of(subject.problem).data[name]
-    rows = thinned(len(cells), _MOST_POINTS)
-    label = f"expected {part or ' '.join(given_names(problem, 1)) or 'value'}"
-    title, span = f"Model: {label} by {name}", padded(extent_of(cells, cells))
-    values = by_row(problem, expected_at(problem, subject.q_params or subject.params))[part]
     if subject.q_params is None:
-        seen_rows = Series("points", cells[rows], 0.0 * rows, "faint", "a row", "○")
-        return Chart(title, (seen_rows,), (), span, (0, 1), name, y_ticks=(), note="hidden until E")
-    points = Series("points", cells[rows], values[rows, 0], "accent", label)
-    return Chart(title, (points,), x_range=span, x_label=name)
+        return _histogram(name, cells).draw(subject)
+    rows = thinned(len(cells), _MOST_POINTS)
+    values = by_row(problem, expected_at(problem, subject.q_params))[part][rows, 0]
+    label = f"expected {part or ' '.join(given_names(problem, 1)) or 'value'}"
+    series = (Series("points", cells[rows], values, "accent", label, "•"),)
+    span = padded(extent_of(cells, cells))
+    return Chart(f"Model: {label} by {name}", series, x_range=span, x_label=name)

@@ -111,10 +111,10 @@ def _curve(subject: Subject) -> Chart:
     height = partial(_height, problem, subject.params)
     at, x = np.linspace(*span, _PLACES + 2)[1:-1], _path(subject, [entry])[:, 0]
     curve, y = remembered(problem, "curve", lambda: height(at), hash(span)), height(x)
-    known = np.append(curve, y[0])[np.isfinite(np.append(curve, y[0]))]
+    known = curve[np.isfinite(curve)]
     heights = None
     if len(known):  # log L plunges at the ends, which would flatten the rest
-        top, floor = known.max(), np.fmin(np.quantile(known, 0.2), y[0])
+        top, floor = known.max(), min(np.quantile(known, 0.2), *y[:1][np.isfinite(y[:1])], np.inf)
         heights = floor - 0.1 * (top - floor), top + 0.15 * (top - floor)
     earlier = Series("points", x[:-1], y[:-1], "accent", "earlier rounds" * (len(x) > 1), "○")
     series = Series("line", at, curve, "main", "log L"), earlier

@@ -64,7 +64,7 @@ def parameters_grid(scene: Scene) -> Grid:
         return cells
 
     def rows(first: int, stop: int) -> list[Row]:
-        return [row(listed[index]) for index in range(first, stop)]
+        return [row(listed[index]) for index in range(first, min(stop, len(listed)))]
 
     headings = (
         Heading("", "left"),

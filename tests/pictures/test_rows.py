@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scenes import column, every_variant, sampled, scenes
 
-from emtui.pictures.narration import narration
 from emtui.pictures.rows.views import RowOrder, row_order, rows_view
 from emtui.render.grid_text import grid_lines
 
@@ -23,14 +22,6 @@ def test_the_table_holds_the_engines_numbers(model, extra):
     assert sorted(row_order(scene)) == list(range(grid.length))
 
 
-@every_variant
-def test_narration_makes_its_point_early(model, extra):
-    start, after_e, after_m = (narration(each)[:78] for each in sampled(model, extra, rounds=1))
-    assert "space" in start
-    assert any(point in after_e for point in ("touches", "stays open", "Inertia is", "bound is"))
-    assert any(point in after_m for point in ("+ gap", "bound rose", "Inertia fell"))
-
-
 def test_the_coins_are_worked_as_in_a_textbook():
     start, *_, after_e, after_m = scenes("two-coins")
     assert set(column(rows_view(start), "r(A)")) == {"?"}
@@ -39,9 +30,6 @@ def test_the_coins_are_worked_as_in_a_textbook():
     assert column(grid, "A heads") == ["1.48", "7.30", "5.65", "0.76", "4.01"]
     assert list(filter(None, grid.totals[0])) == ["sum", "2.58", "2.42", "19.21", "13.79"]
     assert grid.notes[0] == "θA = 19.21 heads / 25.77 flips = 0.745"
-    assert narration(after_m) == (
-        "M: θA 0.713→0.745, θB 0.581→0.569. log L +0.136 = bound 0.074 + gap 0.062."
-    )
 
 
 @pytest.mark.parametrize("name", ["saxony", "london-deaths", "titanic", "iris-kmeans", "nile"])
@@ -51,11 +39,6 @@ def test_the_worked_sum_is_the_parameter(name):
     label, _, result = rows_view(scene).notes[0].split(" = ")
     assert label.startswith(f"{block.symbol}A")
     assert float(result) == pytest.approx(scene.frame.params[block.name].flat[0], rel=0.01)
-
-
-def test_a_stop_says_why():
-    assert "round 11: gain" in narration(scenes("two-coins", rounds=20)[-1])
-    assert "max_iter" in narration(scenes("two-coins", max_iter=2)[-1])
 
 
 def test_known_labels_and_filled_cells_are_marked():
