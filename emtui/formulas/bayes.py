@@ -71,7 +71,7 @@ def shares(joint: Joint, responsibilities: Floats) -> list[Item]:
         Equation(f"r({joint.name(z)})", joint.of(z) / whole, responsibilities[z], z, rank)
         for z, rank in zip(order, (0, 7, 8), strict=False)
     ]
-    return [*equations, *joint.scaling()]
+    return [equations[0], *(each for each in equations[1:] if each.holds), *joint.scaling()]
 
 
 def winner(joint: Joint, responsibilities: Floats, who: str) -> list[Item]:

@@ -117,13 +117,11 @@ def _between_neighbours(scene: Scene, row: int, everyone: Floats) -> list[Item]:
     stretch, found = _Stretch(scene, row, 1), everyone[row]
     before, after = stretch.pulls(everyone)
     joint = _joint(before, stretch, after)
-    if _gives(joint, found):
-        words = "past and future are the moves in and out, averaged in logs over the steps beside."
-        return [*bayes.shares(joint, found), Sentence(words, 1.2)]
-    if found[joint.best] == 1:
-        words = "past and future are the chances of the moves from and to the path's steps beside."
+    if found[joint.best] == 1 and np.count_nonzero(found) == 1:
+        words = "past and future are the chances of the moves from and to the steps beside."
         return [*bayes.winner(joint, found, row_name(scene.problem, row)), Sentence(words, 1.2)]
-    return []
+    words = "past and future are the moves in and out, averaged in logs over the steps beside."
+    return [*bayes.shares(joint, found), Sentence(words, 1.2)] if _gives(joint, found) else []
 
 
 def _e_step(scene: Scene, row: int) -> list[Paragraph]:

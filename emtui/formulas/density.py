@@ -12,6 +12,7 @@ from emtui.formulas.bayes import MOST_PARTS
 from emtui.formulas.layout import Equation, Item, Sentence
 from emtui.formulas.printing import spelled
 from emtui.pictures.data_summary import grouped
+from emtui.pictures.parameters import set_apart
 from emtui.pictures.scene import Scene
 from emtui.pictures.story import row_name
 
@@ -29,10 +30,9 @@ def cells_in_words(scene: Scene, row: int) -> Sentence:
 
     def cell(name: str, value: float) -> str:
         if math.isnan(value):
-            return f"no {name}"
-        return (
-            f"{name} {data.levels[name][int(value)] if name in data.levels else spelled(value, 6)}"
-        )
+            return f"no {set_apart(name)}"
+        text = data.levels[name][int(value)] if name in data.levels else spelled(value, 6)
+        return f"{set_apart(name)} {text}"
 
     pairs = zip(data.names, data.values[:, row].tolist(), strict=True)
     cells = listed([cell(name, value) for name, value in pairs if not name.isdecimal()], 5)
@@ -52,7 +52,9 @@ def density(scene: Scene, row: int, group: int, name: str) -> list[Item]:
         equations = [replace(whole, formula=formula)]
     else:
         factors = {
-            f"P({data.columns[at]}|{name})": model.family.cell_formula(params, group, cells, at)
+            f"P({set_apart(data.columns[at])}|{name})": model.family.cell_formula(
+                params, group, cells, at
+            )
             for at in seen[:MOST_PARTS]
         }
         equations = [

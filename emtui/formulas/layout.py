@@ -1,20 +1,19 @@
 """Equations, remarks and code, fitted to the room: the least needed go first."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 from rich.cells import cell_len
 
-from emtui.core.expressions import Expression, value_of
+from emtui.core.expressions import Expression, Repeated, value_of
 from emtui.core.text import number
 from emtui.core.views import Cell, Line, Passage, Tone
-from emtui.formulas.printing import Printer, digits_for, shortened
+from emtui.formulas.printing import Printer, digits_for, gives, shortened
 from emtui.render.lettering import ChartStyle, cut, shown, wrapped
 
-_MOST_PARTS = (8, 6, 5, 4, 3, 2, 1, 0)  # of a long sum, to try in turn
 _SPACED_FROM = 2.4  # the rank that gives way to blank lines between paragraphs
+_FLAT_FROM = 6  # and the rank of those that only repeat an earlier formula, so never spread
 _IN_ASCII = {"Σ ": "sum ", "Π ": "product ", "×": "*", "·": "*", "√": "sqrt", "∂": "d", "ᵀ": "'"}
 
 
@@ -47,21 +46,34 @@ class Equation:
 
     @property
     def holds(self) -> bool:
-        value = value_of(self.formula)
-        return math.isfinite(value) and self.write(value) == self.write(self.result)
+        return gives(value_of(self.formula), self.write(self.result), self.write)
+
+    def _in_numbers(self, room: Room, stacked: bool, width: int) -> _Side:
+        """With as many parts of a long sum as leave room for the result, or else fill the line."""
+        result = self.write(self.result)
+
+        @cache
+        def side(formula: Expression) -> _Side:
+            return _side(Printer(digits_for(formula, result, self.write)), formula, room, stacked)
+
+        fewest = 1 if isinstance(self.formula, Repeated) else 0
+        tries = [(most, width - len(result) - 3) for most in (8, 6, 5, 4, 3, 2)]
+        for most, cells in (*tries, (2, width), (1, width)):
+            if cell_len((found := side(shortened(self.formula, most)))[1]) <= cells:
+                return found
+        return side(shortened(self.formula, fewest))
 
     def lines(self, room: Room, roomy: bool = False) -> list[Line]:
-        """With `roomy`, fractions are stacked. Long sums are cut short to save a line."""
+        """With `roomy`, fractions are stacked."""
         result = self.write(self.result)
         name = room.spelt(self.name or Printer().line(self.formula))
         lines = Sentence(self.lead, tone=self.tone).lines(room)
         # A long name stands on a line of its own, so that the rest need not hang from it.
         indent = cell_len(name) if cell_len(name) < room.width // 4 else 1
-        for formula in dict.fromkeys(shortened(self.formula, most) for most in _MOST_PARTS):
-            printers = Printer(), Printer(digits_for(formula, result, self.write) or 17)
-            sides = [_side(printer, formula, room, roomy) for printer in printers]
-            if cell_len(sides[1][1]) + indent + len(result) + 6 <= room.width:
-                break
+        sides = [
+            _side(Printer(), self.formula, room, roomy),
+            self._in_numbers(room, roomy, room.width - indent - 3),
+        ]
         answer = ("", room.spelt(result.replace("-", "−")), "")
         if sides[0][1] == name:
             del sides[0]
@@ -82,7 +94,7 @@ type _Side = tuple[str, str, str]  # above the line, on it, and below it
 def _side(printer: Printer, formula: Expression, room: Room, stacked: bool) -> _Side:
     if stacked and (fraction := printer.fraction(formula)):
         top, bottom = map(room.spelt, fraction)
-        if (width := max(cell_len(top), cell_len(bottom))) <= room.width * 3 // 4:
+        if (width := max(cell_len(top), cell_len(bottom), 3)) <= room.width * 3 // 4:
             return top, room.spelt("─") * width, bottom
     return "", room.spelt(printer.line(formula)), ""
 
@@ -141,7 +153,7 @@ def fitted(paragraphs: Sequence[Paragraph], room: Room, height: int) -> list[Lin
     wishes = sorted(
         (item.rank + roomy * (0.5 if item.rank < 1 else 2.5), place, roomy)
         for place, (_, item) in enumerate(items)
-        for roomy in (False, True)
+        for roomy in (False, True)[: 1 + (item.rank < _FLAT_FROM)]
     )
     chosen: dict[int, list[Line]] = {}
 

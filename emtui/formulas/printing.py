@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from emtui.core.expressions import Applied, Expression, Repeated, Term, value_of
 from emtui.core.text import number
 
-MOST_DIGITS = 15
+_MOST_DIGITS = 15
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # how tightly a piece of text holds together
 
 
@@ -15,23 +16,25 @@ def spelled(value: float, digits: int) -> str:
     """Whole numbers keep every digit, since they are counts."""
     if float(value).is_integer() and abs(value) < 1e15:
         return f"{value + 0.0:.0f}".replace("-", "−")
-    text = number(value, digits)
-    return (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text).replace(
-        "-", "−"
-    )
+    text = number(value, digits).replace("-", "−")
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
-def read(text: str) -> float:
-    return float(text.replace("−", "-"))
+def _rounded(digits: int, value: float) -> float:
+    return float(spelled(value, digits).replace("−", "-"))
 
 
-def digits_for(expression: Expression, result: str, write: Callable[[float], str]) -> int | None:
+def gives(value: float, result: str, write: Callable[[float], str]) -> bool:
+    """A value that lies just between two printed ones may round to either."""
+    return math.isfinite(value) and result in (write(value * (1 + by)) for by in (1e-12, -1e-12))
+
+
+def digits_for(expression: Expression, result: str, write: Callable[[float], str]) -> int:
     """The fewest at which the printed numbers give the printed result."""
-    for digits in range(3, MOST_DIGITS + 1):
-        value = value_of(expression, lambda x, digits=digits: read(spelled(x, digits)))  # type: ignore[misc]
-        if math.isfinite(value) and write(value) == result:
+    for digits in range(3, _MOST_DIGITS):
+        if gives(value_of(expression, partial(_rounded, digits)), result, write):
             return digits
-    return None
+    return _MOST_DIGITS
 
 
 def shortened(expression: Expression, most: int) -> Expression:

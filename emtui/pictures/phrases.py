@@ -69,7 +69,7 @@ def looks_like(scene: Scene, row: int) -> str:
         return _placed(scene, row, who, _verb(problem, row, "looks like"))
     filled = _of_row(scene, row).filled
     if filled is None or np.isnan(filled).all():
-        return f"There is only one {nouns_of(problem).group}, so it gets all of {row_name(problem, row)}."
+        return f"The only {nouns_of(problem).group} gets all of {row_name(problem, row)}."
     names = np.array(data_of(problem).names)[~np.isnan(filled[:, 0])]
     return f"{who} lacks {listed(names, 2)}, so the fit so far stands in for that."
 
