@@ -83,3 +83,11 @@ def by_round(trace: Sequence[float] | Floats) -> tuple[Floats, Floats]:
 def rounds_span(last: int) -> Span:
     last = max(last, 4)
     return -0.03 * last, 1.03 * last
+
+
+def around_scores(scores: Floats) -> tuple[Span | None, float | None]:
+    """A range with room to spare, and the last score, on which the run's mark will rest."""
+    known = scores[np.isfinite(scores)]
+    if not len(known) or not (margin := 0.1 * float(np.ptp(known))):
+        return None, None
+    return (float(known.min()) - margin, float(known.max()) + margin), float(known[-1])

@@ -14,7 +14,7 @@ from emtui.engine.search.attempts import Attempt
 from emtui.engine.search.search import Search
 from emtui.options import spelled
 from emtui.pictures.bound.terms import SCORE_TERMS, ScoreTerms, of_score
-from emtui.pictures.curves import by_round, rounds_span
+from emtui.pictures.curves import around_scores, by_round, rounds_span
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
@@ -59,7 +59,8 @@ def _trace(terms: ScoreTerms, scores: Floats, now: int) -> Chart:
     ahead = Series("dotted", x[now:], y[now:], "faint")
     series = ahead, Series("line", x[: now + 1], y[: now + 1])
     marks, span = tuple(Mark(now, at, "●", "accent") for at in y[now:][:1]), rounds_span(len(x) - 1)
-    return Chart(f"{terms.title} by round", series, marks, span, x_label="round", whole_x=True)
+    title, (y_range, level) = f"{terms.title} by round", around_scores(y)
+    return Chart(title, series, marks, span, y_range, "round", whole_x=True, level=level)
 
 
 def trace_chart(trace: Sequence[float] | Floats, score_name: str) -> Chart:

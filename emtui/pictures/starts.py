@@ -60,9 +60,10 @@ def starts_chart(
         at = min(len(traces[current]) - 1, last // 2)
         marks.append(Mark(at, sign * traces[current][at], "●", "accent", "this start"))
     ends = sign * (low - margin), sign * (top + margin)
-    reached = f"{len(peaks[0]):,} of {len(attempts):,} reach the best peak" if peaks else ""
+    finished = sum(map(len, peaks))
+    tally = f"{len(peaks[0]):,} of {finished:,} found the best peak" if peaks else "none has ended"
     return Chart(
-        f"All starts: {reached or f'{len(attempts):,} so far'}",
+        f"All starts: {tally if len(attempts) > 1 else 'just one'}",
         tuple(series),
         tuple(marks),
         rounds_span(last),

@@ -63,6 +63,11 @@ def chart_axes(chart: Chart, most_x: int, most_y: int) -> tuple[Axis, Axis]:
     return x_axis, _axis(y_span, chart.y_ticks, chart.y_label, most_y, whole=False)
 
 
+def are_names(ticks: Ticks) -> bool:
+    """Names may be abbreviated, and numbers thinned out."""
+    return any(letter.isalpha() for _, label in ticks for letter in label.replace("e", ""))
+
+
 def coordinates(series: Series) -> tuple[Floats, Floats]:
     count = min(len(series.x), len(series.y))
     return np.asarray(series.x[:count], dtype=float), np.asarray(series.y[:count], dtype=float)

@@ -106,7 +106,8 @@ def draw_marks(
         def harm(spot: list[Place]) -> int:
             if is_symbol:  # it keeps its point, unless it would hide something that can be dragged
                 return any(cell in taken and taken[cell].handle for cell in spot)
-            return sum(99 * (cell in taken) + (cell in inked) for cell in spot)
+            astray = (0, 1, size + 1)[abs(spot[0][1] - at[1])]  # rows from what the words name
+            return astray + sum(999 * (cell in taken) + (cell in inked) for cell in spot)
 
         starts = _near(at, size, gap, canvas)
         cells = min(([(x + step, y) for step in range(size)] for x, y in starts), key=harm)

@@ -41,17 +41,17 @@ def _spread(values: Floats, fractions: Floats) -> Floats:
 
 def contour_lines(heat: Floats, heights: tuple[float, ...]) -> tuple[Floats, Floats]:
     """Marching squares: starts and ends, each (2, n), in the unit square."""
-    corners = np.array([heat[:-1, :-1], heat[:-1, 1:], heat[1:, 1:], heat[1:, :-1]])
+    corners = np.array([heat[:-1, :-1], heat[:-1, 1:], heat[1:, 1:], heat[1:, :-1]]) / 4
     offsets = np.array([[0, 1, 1, 0], [0, 0, 1, 1]])
     found = [np.zeros((2, 0))]
-    for height in heights:
+    for height in np.divide(heights, 4):  # so that differences cannot overflow
         above = corners > height
         crossed = (above != np.roll(above, -1, axis=0)) & np.isfinite(corners).all(axis=0)
         # Square by square, so that crossings come in pairs.
         row, column, side = np.moveaxis(crossed, 0, -1).nonzero()
         after = (side + 1) % 4
-        here, there = corners[side, row, column] / 4, corners[after, row, column] / 4
-        part = (height / 4 - here) / (there - here)
+        here, there = corners[side, row, column], corners[after, row, column]
+        part = (height - here) / (there - here)
         found.append([column, row] + offsets[:, side] * (1 - part) + offsets[:, after] * part)
     points = (np.hstack(found) + 0.5) / np.array(heat.shape)[::-1, None]
     return points[:, ::2], points[:, 1::2]

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from emtui.core.views import Chart
-from emtui.render.axes import SLACK, Axis, bar_pitch, ticked
+from emtui.render.axes import SLACK, Axis, are_names, bar_pitch, ticked
 
 
 def with_even_bars(axis: Axis, chart: Chart, columns: int) -> Axis:
@@ -26,7 +26,11 @@ def with_even_ticks(
     axis: Axis, name: str | None, rows: int, may_widen: bool, level: float | None
 ) -> Axis:
     """The ticks that cost the least room. `name` is the caption, unless the ticks were given."""
-    choices = [axis] if name is None else [axis, *_choices(axis, name, min(max(rows // 2, 3), 8))]
+    choices = [axis]
+    if name is not None:
+        choices += _choices(axis, name, min(max(rows // 2, 3), 8))
+    elif len(axis.ticks) > 2 and not are_names(axis.ticks):
+        choices += [replace(axis, ticks=axis.ticks[first::2]) for first in (0, 1)]
     fitted = [each for choice in choices if (each := _evened(choice, rows, may_widen, level))]
 
     def cost(each: Axis) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 
 from emtui.core.views import Chart
-from emtui.render.axes import SLACK, Axis, chart_axes
+from emtui.render.axes import SLACK, Axis, are_names, chart_axes
 from emtui.render.canvas import Canvas, Place
 from emtui.render.lettering import ChartStyle, abbreviated, cut, shown
 from emtui.render.palette import Palette
@@ -119,7 +119,7 @@ def _x_labels(frame: ChartFrame, width: int, style: ChartStyle) -> list[tuple[in
         return None if alike else labels
 
     longest = min(max((cell_len(text) for _, text in ticks), default=0), width)
-    are_names = any(character.isalpha() for _, text in ticks for character in text.replace("e", ""))
-    widths = range(longest, min(longest, _SHORTEST_NAME if are_names else width) - 1, -1)
+    least = min(longest, _SHORTEST_NAME) if are_names(frame.x.ticks) else longest
+    widths = range(longest, least - 1, -1)
     tried = (placed(ticks[::every], most) for every in range(1, len(ticks) + 1) for most in widths)
     return next(filter(None, tried), [])

@@ -70,6 +70,7 @@ def _line(
         key, paint = shade_key(entry.kind, entry.tone, entry.dim, style, palette, colour)
     else:
         key = shown(entry.symbol, style) or curve_key(entry, style)
-        key = key[0] if short and entry.kind == "line" else key
+        if short and not entry.symbol:
+            key = shown("╌", style) if entry.kind == "dashed" else key[0]
         paint = palette.ink(entry.tone, entry.dim)
     return [Segment(key, styled(paint)), label]

@@ -11,7 +11,7 @@ from emtui.render.svg import chart_svg
 from emtui.render.terminal_chart import chart_lines, draw_chart
 
 STYLES = ("braille", "blocks", "ascii")
-KINDS = ("line", "dashed", "dotted", "points", "bars", "sticks")
+KINDS = ("line", "dashed", "dotted", "points", "bars", "sticks", "area")
 WORDS = (
     "",
     "a[/b]",
@@ -141,7 +141,9 @@ def hostile_chart(random):
     def some_series():
         count = pick([0, 1, 2, 30, 500])
         tone = pick([0, 11, "main", "faint"])
-        return Series(pick(KINDS), values(count), values(count), tone, pick(WORDS), pick(WORDS))
+        extras = pick([None, values(count)]), pick([None, values(count, 3)]), pick([True, False])
+        x, y = values(count), values(count)
+        return Series(pick(KINDS), x, y, tone, pick(WORDS), pick(WORDS), *extras)
 
     def span():
         return pick([None, tuple(values(2).tolist())])
@@ -155,7 +157,10 @@ def hostile_chart(random):
         tuple(Mark(*values(2), pick(WORDS), 0, pick(WORDS), pick(WORDS)) for _ in range(3)),
         *(span(), span(), pick(WORDS), pick(WORDS), ticks(), ticks(), pick([True, False])),
         heat=pick([None, None, values(pick([0, 1, 5]), 4)]),
+        ribbon=pick([None, None, values(pick([0, 1, 90]), 3)]),
         note=pick(WORDS),
+        contours=pick([(), (-1.0, 0.0, 0.5)]),
+        level=pick([None, 0.0]),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from emtui.core.arrays import Floats
 from emtui.core.views import Chart, Mark, Span
 from emtui.engine.bound import Path, bound_along, curve_along, line
+from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
 from emtui.pictures.bound import terms
 from emtui.pictures.bound.layers import Layers, layers, one_hill
@@ -21,7 +22,6 @@ from emtui.pictures.words import amount
 _NEAR, _FAR = -1.0, 0.75  # from a peak, in units of the distance that is shown before it
 _FROM_PEAK = np.arange(_NEAR * 64, _FAR * 64 + 1) / 64
 _KNOTS = np.array([_NEAR, -0.5, -0.25, -0.125, 0, 0.125, 0.25, _FAR])
-_UNSEEN = 5e-4  # in log L: a gap that three decimals show as none
 
 
 def converged_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> Chart:
@@ -31,7 +31,12 @@ def converged_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> C
     """
     history, frame, model = scene.history, scene.frame, scene.history.model
     top, gap = terms.height(frame), terms.kl_gap(frame)
-    climbed, unit = abs(top - terms.height(history[0])), model.unit(top)
+    origin, first, unit = history.params(0), terms.height(history[0]), model.unit(top)
+    from_start = not model.one_peak or abs(top - first) > terms.NOISE * abs(top)
+    if not from_start:
+        origin = _nearby(scene)
+        first = float(curve_along(model, lambda _: origin, np.zeros(1))[0])
+    climbed = abs(top - first)
     if frame.step == "start" or not climbed > terms.NOISE * abs(top):
         said = "" if frame.step == "start" else f" ({terms.gap_words(scene)})"
         note = f"Already converged{said}: a round gains nothing from this start."
@@ -40,23 +45,35 @@ def converged_chart(scene: Scene, coarse: bool, halted: Callable[[], bool]) -> C
     reach = float(np.clip(np.sqrt(unit / climbed), 1, 1e4))
     depth = max(climbed * reach**2, 2 * gap)
     span = top - 1.05 * depth, top + 0.3 * depth
-    drawn = _layers(
-        scene, _line(scene, history.params(0), frame.params), reach, span, coarse, halted
-    )
-    is_closed = frame.kl is not None and abs(frame.kl) < _UNSEEN * unit
-    words = "gap 0, and no way up" if is_closed else terms.gap_words(scene)
+    drawn = _layers(scene, _line(scene, origin, frame.params), reach, span, coarse, halted)
+    is_closed, words = terms.has_settled(scene), terms.gap_words(scene)
     marks = Mark(1, top, "●", "accent", "now"), Mark(drawn.at[0], span[1], words, "accent")
     sticks = [] if is_closed or not gap else [terms.gap_bar(1, top - gap, top)]
     return Chart(
-        "Bound: converged, at its peak",
+        f"Bound: {_standing(scene, drawn.curve, top + depth / 50)}",
         drawn.series(*sticks),
         (*drawn.marks(), *marks),
         (drawn.at[0] - 0.02 * reach, drawn.at[-1]),
         span,
         terms.AXIS,
-        x_ticks=((0.0, "start"), (1.0, "now"))[reach > 4 :],
+        x_ticks=((0.0, "start"), (1.0, "now"))[reach > 4 or not from_start :],
         level=top,
     )
+
+
+def _nearby(scene: Scene) -> Params:
+    """For a run that began on its only peak, and so has no line of its own."""
+    history, params = scene.history, scene.frame.params
+    coordinates = Coordinates(history.model.blocks, history.em_run.options.fix, params)
+    return coordinates.decode(0.999 * coordinates.encode(params) - 1e-9)
+
+
+def _standing(scene: Scene, curve: Floats, ceiling: float) -> str:
+    if (curve > ceiling).any() and scene.history.model.exact:
+        return "stopped, short of the peak"
+    if scene.history.model.collapsed(scene.frame.params, scene.statistics):
+        return "collapsed, on a spike"
+    return "converged, at its peak"
 
 
 def miss_chart(scene: Scene, miss: Miss, coarse: bool, halted: Callable[[], bool]) -> Chart:

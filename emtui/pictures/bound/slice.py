@@ -86,7 +86,7 @@ def slice_chart(scene: Scene, entry: Entry, coarse: bool, halted: Callable[[], b
     marks.append(Mark(left, high, terms.gap_words(scene), "accent"))
     title = f"Bound: {terms.of_score(model).curve} over all of {entry.label}"
     spans = (min(left, now), max(right, now)), span
-    return Chart(title, tuple(series), tuple(marks), *spans, entry.label)
+    return Chart(title, tuple(series), tuple(marks), *spans, entry.label, level=top)
 
 
 def _apart(places: list[float], width: float) -> list[float]:

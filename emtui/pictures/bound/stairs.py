@@ -4,7 +4,7 @@ import numpy as np
 
 from emtui.core.views import Chart, Mark, Series
 from emtui.pictures.bound import terms
-from emtui.pictures.curves import rounds_span, thinned
+from emtui.pictures.curves import around_scores, rounds_span, thinned
 from emtui.pictures.scene import Scene
 
 _MOST_STAIRS = 60
@@ -40,4 +40,6 @@ def stairs_chart(scene: Scene) -> Chart:
         Mark(last, low, terms.gap_words(scene), "accent"),
     )
     title = "Bound: the climb through all rounds"
-    return Chart(title, tuple(series), marks, rounds_span(last), x_label="round", whole_x=True)
+    span, level = around_scores(np.append(stairs, curve))
+    x_range = rounds_span(last)
+    return Chart(title, tuple(series), marks, x_range, span, "round", whole_x=True, level=level)

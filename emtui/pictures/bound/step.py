@@ -132,6 +132,6 @@ def step_chart(scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[],
     marks.append(Mark(*words_at, terms.gap_words(scene), "accent"))
     series = *under, *drawn.series(*[terms.gap_bar(x, y - gap, y)] * bool(gap))
     along = f"along this {'jump' if step.jumped else 'step'}"
-    title = f"Bound: {terms.of_score(model).curve if step.curve else 'alone,'} {along}"
+    title = f"Bound: {terms.of_score(model).curve if step.curve else 'its rise'} {along}"
     ticks = ((0.0, "start"), (1.0, "first step")) if frame.step == "start" else _TICKS
     return Chart(title, series, tuple(marks), (_FIRST, _LAST), span, terms.AXIS, x_ticks=ticks)

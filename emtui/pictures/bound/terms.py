@@ -65,6 +65,15 @@ def leaves_gap(scene: Scene) -> bool:
     return frame.step == "E" and scene.history.model.exact and is_left
 
 
+def has_settled(scene: Scene) -> bool:
+    """Whether the run has converged, with a gap that three decimals would show as none."""
+    frame = scene.frame
+    is_closed = frame.kl is not None and abs(frame.kl) < 5e-4 * scene.history.model.unit(
+        frame.score
+    )
+    return is_closed and frame.stop == "converged"
+
+
 def gap_words(scene: Scene) -> str:
     frame, model = scene.frame, scene.history.model
     if not model.has_bound:
@@ -73,11 +82,13 @@ def gap_words(scene: Scene) -> str:
         return "no bound until the E step"
     if frame.log_likelihood is None:
         return "gap unknown: no exact log L"
+    if has_settled(scene):
+        return "gap closed"
     now = amount(kl_gap(frame))
     if leaves_gap(scene):
         return f"bound misses log L by {now}"
-    if frame.step == "E" and frame.round > 1:
-        return f"gap {amount(kl_gap(scene.history[frame.index - 1]))}→{now}"
+    if frame.step == "E" and (before := kl_gap(scene.history[frame.index - 1])):
+        return f"gap {amount(before)}→{now}"
     return f"gap {now}"
 
 
