@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from emtui.core.notes import of_kind
+from emtui.core.own_name import OwnName
 from emtui.core.views import Cell, Grid, Heading, Row
+from emtui.options import Options
 from emtui.render.grid_text import grid_lines
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.ui.contracts import Dialog, Host
@@ -73,7 +75,15 @@ def show_warnings(ui: Host) -> None:
     said = [Cell(reworded(ui.remark.text))] if ui.remark.text not in "".join(warnings) else []
     parts = [Cell(reworded(text), "bound") for text in warnings] or [Cell("No warnings.")]
     parts += [*said, *[Cell(reworded(" ".join(notes)), "faint")][not notes :]]
-    ui.dialogs.open(TextDialog(ui, "Warnings and notes", parts))
+    ui.dialogs.open(TextDialog(ui, "Warnings and notes", [*parts, *_printed(latest.setup.options)]))
+
+
+def _printed(options: Options) -> list[Part]:
+    """By the user's own model, even one that went on to fail."""
+    code = options.model.code if isinstance(options.model, OwnName) else None
+    if code is None or not (lines := [[line] for line in code.printed.copy()]):
+        return []
+    return [Grid.of("", [Heading(f"What {code.name} printed", "left")], lines)]
 
 
 class _Awaited(TextDialog):

@@ -126,11 +126,12 @@ class PaneLayout(Container):
         latest = self._ui.latest
         if latest.lesson or latest is not self._ui.worker.newest:
             return
-        stepped = not self._stepped and latest.scene is not None and latest.scene.moves > 0
+        steps = latest.scene.frame.index if latest.scene else 0
+        stepped = not self._stepped and steps >= (1 if latest.debugging else 2)
         ended, self._ended = latest.leads_with_findings > self._ended, latest.leads_with_findings
         if stepped:
             self._stepped, self._first_sight = True, False
-        arrives = stepped and room.wide and "formula" not in self._open
+        arrives = stepped and (room.wide or latest.debugging) and "formula" not in self._open
         if (ended or arrives) and "bound" not in self._open:
             self._open.append("bound")
             self._unasked = True
@@ -151,7 +152,7 @@ class PaneLayout(Container):
 
         latest, keys = self._ui.latest, self._open
         asked = len(keys) - self._unasked > len(ALWAYS)
-        story = bool(latest.story) and (self._first_sight or not asked)
+        story = latest.scene is not None and (self._first_sight or not asked)
         findings = (
             self.by_key["bound"].grid.columns_filled() + 3
             if latest.has_findings and "bound" in keys

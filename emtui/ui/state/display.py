@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from emtui.core.errors import InputError, Notice
+from emtui.core.own_name import OwnName
 from emtui.core.views import Chart, View
 from emtui.engine.diagnose import agreement
 from emtui.formulas.view import formula_view
 from emtui.lessons.lesson_input import LessonInput
 from emtui.lessons.study import Showing, showing
+from emtui.own.code import CodeError
 from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.views import model_view, model_view_count
 from emtui.pictures.narration import narration
@@ -60,7 +62,7 @@ class Display:
     lesson: Showing | None = None
     has_findings: bool = False  # in the bound's pane
     leads_with_findings: bool = False  # the run has ended, on someone's own rows
-    story: tuple[str, ...] = ()  # a title, and what is seen, hidden and asked
+    debugging: bool = False  # the model is the user's own code, whose mistakes the bound shows
 
 
 class DisplayMaker:
@@ -89,9 +91,9 @@ class DisplayMaker:
             return replace(display, scene=explorer.scene)
         if (run := explorer.run) is None:
             self._made.clear()
-            why = f"Nothing to fit yet: {explorer.fault}."
-            views = {pane: Chart(title, note=why) for pane, title in _TITLES.items()}
-            remark = explorer.remark if explorer.remark.text else Remark(why, ("add", "open"))
+            why = _why_no_run(explorer.fault)
+            views = {pane: Chart(title, note=why.text) for pane, title in _TITLES.items()}
+            remark = explorer.remark if explorer.remark.text else why
             return replace(display, views=views, remark=remark)
         pages = _bound_pages(explorer, run)
         counts = {
@@ -107,6 +109,7 @@ class DisplayMaker:
         drawn = self._views(explorer, run, wanted)
         if busy and len(explorer.watcher.attempts) > 1 and not explorer.watcher.stage:
             drawn["score"] = starts_chart(run.problem, list(explorer.watcher.attempts), 0)
+        model = run.problem.options.model
         speaks = explorer.remark.text or explorer.study
         return replace(
             display,
@@ -118,7 +121,7 @@ class DisplayMaker:
             notices=run.notices,
             has_findings=which["bound"] == _FINDINGS,
             leads_with_findings=pages[0] == _FINDINGS,
-            story=_story(explorer, run),
+            debugging=isinstance(model, OwnName) and not model.is_classic,
         )
 
     def refine(self, explorer: Explorer, picks: Picks, halted: Callable[[], bool]) -> bool:
@@ -174,21 +177,26 @@ class DisplayMaker:
         return views
 
 
+def _why_no_run(fault: InputError | None) -> Remark:
+    if isinstance(fault, CodeError):
+        return Remark(f"{str(fault).rstrip('.')}. Save the file to try again.", warns=True)
+    return Remark(f"Nothing to fit yet: {fault}.", ("add", "open"))
+
+
 def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
-    """An ended run has findings. They come first for someone's own rows, and not in a lesson."""
+    """An ended run has findings. They come first for someone's own rows, if the model is sound."""
     bounds = [*range(max(bound_view_count(run.scene), 1))]
     if not run.stopped or explorer.study:
         return bounds
-    return [*bounds, _FINDINGS] if explorer.setup.origin.kind == "example" else [_FINDINGS, *bounds]
+    faulty = run.history.em_run.fall or any(each.kind == "model-fault" for each in run.notices)
+    if faulty or explorer.setup.origin.kind == "example":
+        return [*bounds, _FINDINGS]
+    return [_FINDINGS, *bounds]
 
 
 def _findings(explorer: Explorer) -> View | None:
     fit = current_fit(explorer)
     return None if fit is None else pane_grid(fit)
-
-
-def _story(explorer: Explorer, run: Run) -> tuple[str, ...]:
-    return ()
 
 
 def _row_at(scene: Scene, by: RowOrder, place: int) -> int:
@@ -213,13 +221,15 @@ def _drawn(pane: str, make: Callable[[], View | None]) -> View | None:
 
 
 def unexpected(error: Exception) -> str:
+    if isinstance(error, InputError):  # as from the user's own code, with its file and line
+        return str(error)
     return f"Unexpected error ({type(error).__name__}: {error}). Your data is unchanged."
 
 
 def _narrated(run: Run, step_key: str, row: int) -> Remark:
     if run.stopped and run.notices:
         return Remark(run.notices[0].message, ("warnings",), warns=True)
-    text = narration(run.scene, step_key)
+    text = narration(run.scene, step_key, row)
     if run.stopped and run.search and len(run.search.attempts) > 1 and run.attempt == run.winner:
         found = agreement(run.search).partition(";")[0]
         return Remark(f"{text} {found.capitalize()}.", ("next_start",))

@@ -10,6 +10,7 @@ from emtui.core.errors import InputError, Notice
 from emtui.engine.em_run import EMRun
 from emtui.engine.search.search import single
 from emtui.fits.fitting import conclude
+from emtui.fits.own_model import with_model
 from emtui.fits.result import Result
 from emtui.fits.writing import check_output
 from emtui.reports.export import write_table
@@ -61,9 +62,14 @@ def load(explorer: Explorer, data: object, given: Mapping[str, object]) -> None:
 
 
 def open_fit(explorer: Explorer, fit: Result, given: Mapping[str, object] | None = None) -> None:
+    given = dict(given or {})
+    if fit.provenance.code and "model" in given:
+        fit = with_model(fit, given.pop("model"))
     draft = draft_fit(fit)
     explorer.change(draft.with_options(given) if given and draft.problem else draft)
     explorer.rowless_fit = None if draft.problem else fit
+    if changed := [each["message"] for each in fit.warnings if each["kind"] == "model-changed"]:
+        explorer.say(changed[0], warns=True)
 
 
 def replay(explorer: Explorer, fit: Result) -> None:

@@ -104,6 +104,8 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
 
     def on_resize(self) -> None:
         self._fit_scrolling()
+        if self.cursor is not None:
+            self.go_to(self.cursor)
 
     def on_click(self, event: events.Click) -> None:
         offset, parts = event.get_content_offset(self), self._parts()
