@@ -24,36 +24,33 @@ def seen(data):
     raise ValueError("the table has no numeric column")
 
 
+# 1. Name your parameters, with a first guess. Use rng, so that starts differ.
 def start(data, k, rng):
-    """1. Name your parameters, with a first guess. Use `rng`, so that starts differ."""
     x = seen(data)
     means = np.quantile(x, (np.arange(k) + rng.uniform(0.2, 0.8, k)) / k)
     return {"weights": np.full(k, 1 / k), "means": means, "variances": np.full(k, x.var())}
 
 
+# 2. Say how the data arise. This is the whole model: emtui can derive the rest from it.
 def log_joint(data, params):
-    """2. Say how the data arise: log p(row, hidden value), as rows x hidden values.
-
-    This is the whole model. emtui can derive log L and both steps from it.
-    """
+    """log p(row, hidden value), as rows x hidden values."""
     x, means, variances = seen(data), params["means"], params["variances"]
     log_bells = -0.5 * np.log(2 * np.pi * variances) - 0.5 * (x - means) ** 2 / variances
     return np.log(params["weights"]) + log_bells
 
 
+# 3. Optional. Without it, emtui applies Bayes' rule to log_joint.
 def e_step(data, params):
-    """3. Optional. Bayes' rule: each row's responsibilities, which add up to 1."""
+    """Each row's responsibilities, which add up to 1."""
     logs = log_joint(data, params)
     joint = np.exp(logs - logs.max(axis=1, keepdims=True))  # shifted, so it cannot underflow
     return joint / joint.sum(axis=1, keepdims=True)
 
 
+# 4. Optional. After changing the model, delete this and emtui finds Q's peak numerically.
+# Then derive your own formulas, write them here, and let `emtui check` judge them.
 def m_step(data, expected, params):
-    """4. Optional. The parameters that maximise Q = Σ expected × log_joint.
-
-    After changing the model, delete this and emtui finds the peak numerically. Then derive your
-    own formulas, write them here, and let `emtui check` judge them.
-    """
+    """The parameters that maximise Q = Σ expected × log_joint."""
     x, sizes = seen(data), expected.sum(axis=0)
     means = (expected * x).sum(axis=0) / sizes
     variances = (expected * (x - means) ** 2).sum(axis=0) / sizes
