@@ -113,6 +113,8 @@ def _fill_in(errors: dict[str, Floats], em_run: EMRun, watcher: Watcher) -> list
         chart.blocks, np.split(flat, cuts), np.split(open_ended, cuts), strict=True
     ):
         error, edge = errors[block.name], edges[block.name]
+        if not model.trusted:  # a flat direction may curve, as a rotation does, and so reach all
+            lost[:] = lost.any()
         error.flat[:] = np.where((found > 0) & ~lost, found, np.nan)
         if edge.shape == error.shape:
             error[edge] = np.nan

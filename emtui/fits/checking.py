@@ -6,7 +6,7 @@ from typing import Any
 from emtui.core.errors import InputError
 from emtui.core.own_name import OwnName
 from emtui.core.text import listed
-from emtui.options import CHECKING, DEFAULT_K, OPTIONS, flag
+from emtui.options import CHECKING, OPTIONS, flag
 from emtui.own.check import check
 from emtui.own.verdict import Verdict
 from emtui.problem import own
@@ -36,6 +36,5 @@ def check_source(source: Source) -> Verdict:
     options = settled.options
     roles = assign_roles(source.table, options, settled.preparation, applying=False)
     data = own.select(roles.table, options.spec, roles, {})
-    k = options.spec.structure.only_k or options.k or DEFAULT_K
-    assert isinstance(k, int)
+    k = options.spec.structure.only_k or own.one_k(options)
     return check(own.code_of(options.model), data.arrays, k, options.seed)

@@ -12,7 +12,8 @@ from emtui.core.errors import InputError
 from emtui.core.own_name import OwnName
 from emtui.core.table import Table
 from emtui.core.text import printable
-from emtui.engine.params import Block
+from emtui.core.views import letter
+from emtui.engine.params import GROUPS, Block
 from emtui.engine.spaces import Params
 from emtui.options import Options
 from emtui.problem.continuing import SeriesEnds
@@ -149,6 +150,11 @@ class Result:
         parts.append(f"columns=[{_few(self.columns)}]")
         parts += [f"n_unusual={self.n_unusual}"] * bool(self.n_unusual)
         return printable(f"<Fit {self.model} {' '.join(parts)} warnings={kinds}>")
+
+    def axes(self, block: Block) -> list[list[str]]:
+        """The names along each of a block's. A user's k may count what are not groups."""
+        groups = [*self.groups, *map(letter, range(len(self.groups), self.k))][: self.k]
+        return [groups if axis is GROUPS else [*axis] for axis in block.axes]
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON's values: lists for arrays, and None for NaN."""

@@ -15,17 +15,19 @@ from emtui.own.spaces import Covariance, Positive
 _SHRUNK, _WIDER, _NARROWER = 1e-13, 1e-10, 1e-12
 
 
-def shrunk_blocks(blocks: Sequence[Block], params: Params, usual: Params) -> dict[str, Floats]:
+def shrunk_blocks(
+    blocks: Sequence[Block], params: Params, usual: Params, part: float = _SHRUNK
+) -> dict[str, Floats]:
     """For each block that has all but reached 0 somewhere, what would widen it there."""
     found = {}
     for block in (each for each in blocks if np.isfinite(params[each.name]).all()):
         value, start = params[block.name], usual[block.name]
         if isinstance(block.space, Positive):
-            found[block.name] = start.max() * (value < _SHRUNK * start.max())
+            found[block.name] = start.max() * (value < part * start.max())
         elif isinstance(block.space, Covariance):
             sds = np.sqrt(np.abs(start.diagonal(0, -2, -1)))[..., None] + 1e-150
             least = np.linalg.eigvalsh(value / sds / sds.mT).min(-1)
-            found[block.name] = (least < _SHRUNK)[..., None, None] * np.eye(sds.shape[-2]) * sds**2
+            found[block.name] = (least < part)[..., None, None] * np.eye(sds.shape[-2]) * sds**2
     return {name: ridge for name, ridge in found.items() if ridge.any()}
 
 

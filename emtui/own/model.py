@@ -22,8 +22,8 @@ from emtui.own.observations import observations
 from emtui.own.steps import Steps
 from emtui.own.verdict import Verdict
 
-_SECONDS_A_CALL, _SECONDS_A_NUMBER = 1e-4, 2e-8
-_CALLS_A_PARAMETER = 20  # of Q, in a numerical M step
+_SECONDS_A_CALL, _SECONDS_A_NUMBER = 1.5e-4, 2e-8
+_CALLS_A_PARAMETER = 30  # of Q, in a numerical M step
 _ROUNDING = 1e-10
 _EMPTY = 0.1  # rows' worth of responsibility
 
@@ -35,21 +35,18 @@ class OwnModel(Model):
     rows_independent = False  # the user's code takes the whole table
     budget = 1.0
 
-    def __init__(self, steps: Steps, used: Flags, usual: Params, checked: bool = False) -> None:
-        """`used` marks the rows behind log_joint's, and none if it has other rows than the table.
+    def __init__(self, steps: Steps, usual: Params, used: Flags, checked: bool = False) -> None:
+        """`usual` is a start or a fit, and `used` the table's rows that the code keeps.
 
-        `usual` is a start, or on new rows the fit. A `checked` file is known to be right.
+        A `checked` file is known to be right.
         """
         self.steps, self.k, self.has_bound = steps, steps.k, steps.has_q
-        self.used, self._checked, self.has_density = (
-            used,
-            checked,
-            steps.has_joint and bool(used.any()),
-        )
-        self._usual = usual
+        self._usual, self._used, self._checked = usual, used, checked
         with arithmetic():
             self.hidden = _hidden_names(steps, usual) if steps.has_joint else ()
             self.weight = observations(steps, usual)
+        # log_joint may have other rows than the table, such as one for each subject.
+        self.has_density = steps.has_joint and self.weight == int(used.sum())
         self.blocks = _counted(steps.blocks, steps.n_parameters(usual))
         count = sum(block.count for block in self.blocks)
         calls = 3 + (not steps.code.has("m_step")) * _CALLS_A_PARAMETER * count
@@ -121,7 +118,7 @@ class OwnModel(Model):
         densities, shares = steps.posterior(params)
         shares = steps.e_step(params) if steps.code.has("e_step") else shares
         if len(shares) != steps.rows:
-            densities, shares = (_on_rows(each, self.used) for each in (densities, shares))
+            densities, shares = (_on_rows(each, self._used) for each in (densities, shares))
         return Inference(shares[at], shares[at].argmax(1), log_density=densities[at])
 
     def sizes(self, statistics: Any) -> Floats:

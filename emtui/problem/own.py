@@ -13,6 +13,7 @@ from emtui.core.data import Data
 from emtui.core.errors import InputError
 from emtui.core.own_name import OwnName
 from emtui.core.table import Column, Table
+from emtui.engine.spaces import Params
 from emtui.options import DEFAULT_K, Options
 from emtui.own.code import CodeError, ModelCode, load_code
 from emtui.own.columns import needed_columns, outcome, same
@@ -48,8 +49,7 @@ def settle(table: Table, options: Options) -> Settled:
     check_options(options.spec, options)
     options, code = as_spelled(table, options), code_of(options.model)
     offered, notes = _offered(table, options)
-    data, asked = _arrays(offered), options.k
-    k = asked[0] if isinstance(asked, range) else asked or DEFAULT_K
+    data, asked, k = _arrays(offered), options.k, one_k(options)
     some = {name: cells[:_ROWS_TRIED] for name, cells in data.items()}
     needed = options.columns or tuple(needed_columns(code, some, k))
     only_k = _only_k(code, some, k)
@@ -58,7 +58,7 @@ def settle(table: Table, options: Options) -> Settled:
             f"start in {code.name} makes no use of k, so there is none to choose; leave out -k"
         )
         raise InputError(message, option="k")
-    notes += [f"Left out -k, of which start in {code.name} makes no use."] * (
+    notes += [f"There is no k, since start in {code.name} makes no use of it."] * (
         asked is not None and only_k not in (0, asked)
     )
     name = cast(OwnName, options.model).changed(
@@ -109,25 +109,35 @@ def _cells(column: Column) -> np.ndarray[Any, Any]:
 
 def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> OwnData:
     """New rows give the code only the columns that it needs, in the fitted order."""
-    needed = roles.modelled
-    names = () if roles.applying else cast(OwnName, roles.options.model).passed
-    return OwnData(
+    needed, options = roles.modelled, roles.options
+    names = () if roles.applying else cast(OwnName, options.model).passed
+    data = OwnData(
         tuple(column.name for column in needed),
         np.array([column.values for column in needed], float),
         levels={column.name: column.levels for column in needed if column.levels},
         row_number=table.row_number,
         arrays=_arrays(find(table, names, "columns") or needed),
     )
+    whole = ~np.isnan(data.values).any(0)
+    with suppress(CodeError):
+        if not whole.all():  # the code may pass over the rows that have a blank
+            steps, usual = _bound(data, spec.structure.only_k or one_k(options), options)
+            if steps.has_joint and len(steps.log_joint(usual)) == whole.sum():
+                return replace(data, weights=whole * 1.0, left_out=np.flatnonzero(~whole))
+    return data
+
+
+def one_k(options: Options) -> int:
+    return options.k[0] if isinstance(options.k, range) else options.k or DEFAULT_K
+
+
+def _bound(data: OwnData, k: int, options: Options) -> tuple[Steps, Params]:
+    """With a start, or on new rows the fit."""
+    name = cast(OwnName, options.model)
+    forms, state = name.fitted or ((), None)
+    steps = Steps(code_of(name), data.arrays, k, forms)
+    return steps, state or steps.start(np.random.default_rng(0))
 
 
 def own_model(data: OwnData, k: int, options: Options) -> OwnModel:
-    name, used = cast(OwnName, options.model), np.zeros(len(data), bool)
-    forms, state = name.fitted or ((), None)
-    steps = Steps(code_of(name), data.arrays, k, forms)
-    usual = state or steps.start(np.random.default_rng(0))
-    if steps.has_joint:
-        rows = len(steps.log_joint(usual))
-        # Code that has fewer rows than the table has most often dropped those with a blank.
-        ways = (~used, ~np.isnan(data.values).any(0))
-        used = next((way for way in ways if way.sum() == rows), used)
-    return OwnModel(steps, used, usual, name.is_classic)
+    return OwnModel(*_bound(data, k, options), data.usable, cast(OwnName, options.model).is_classic)

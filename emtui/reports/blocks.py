@@ -6,17 +6,12 @@ from itertools import islice
 import numpy as np
 
 from emtui.core.text import number
-from emtui.core.views import Grid, Heading, Row, letter
-from emtui.engine.params import GROUPS, Block
+from emtui.core.views import Grid, Heading, Row
+from emtui.engine.params import Block
 from emtui.fits.result import Result
 from emtui.reports.estimates import MOST_LINES, cut, to_the_error
 
 _MOST_ACROSS, _MOST_ERRORS = 9, 80
-
-
-def _axes(fit: Result, block: Block) -> list[list[str]]:
-    groups = fit.groups if len(fit.groups) == fit.k else [*map(letter, range(fit.k))]
-    return [groups if axis is GROUPS else [*axis] for axis in block.axes]
 
 
 def _name(fit: Result, block: Block) -> str:
@@ -32,7 +27,7 @@ def by_block(fit: Result) -> Iterator[Grid]:
     """Blocks whose last axis is the same share a table, with that axis across."""
     tables: dict[tuple[str, ...], list[Row]] = {}
     for block in fit.provenance.blocks:
-        axes, values = _axes(fit, block), block.unpublished(fit.params[block.name], fit.k)
+        axes, values = fit.axes(block), block.unpublished(fit.params[block.name], fit.k)
         wide = axes[-1] != [block.name] and len(axes[-1]) <= _MOST_ACROSS
         rows = tables.setdefault((*axes[-1],) if wide else ("estimate",), [])
         values = values if wide else values[..., None]
@@ -53,7 +48,7 @@ def errors_by_block(fit: Result) -> list[Grid]:
     known, count = False, 0
     for block in fit.provenance.blocks:
         values = np.stack([block.unpublished(each[block.name], fit.k) for each in sources], -1)
-        places, axes = np.argwhere(block.space.listed(block.shape(fit.k))), _axes(fit, block)
+        places, axes = np.argwhere(block.space.listed(block.shape(fit.k))), fit.axes(block)
         count += len(places)
         for index, at in enumerate(islice(map(tuple, places), _MOST_ERRORS - len(rows))):
             cells = [number(values[at][0]), "none", "", ""]

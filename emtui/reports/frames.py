@@ -107,7 +107,7 @@ def parameter_frames(fit: Result, published: Mapping[str, Any], source: Any) -> 
 
 def _named(fit: Result, block: Block, published: Any, library: str) -> Any:
     """The last axis runs across, unless it is the only one."""
-    axes = [fit.groups[: fit.k] if axis is GROUPS else [*axis] for axis in block.axes]
+    axes = fit.axes(block)
     values = np.array(block.unpublished(published, fit.k), float)
     if isinstance(published, list):  # ragged, as the thresholds of items with unlike scales are
         values[~block.space.listed(values.shape)] = np.nan
