@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from driving import exploring
 
@@ -13,7 +15,7 @@ async def test_rows_are_added_edited_deleted_and_brought_back():
         assert "1 6 10 2 8 10" in screen.within("data")
         await screen.press(*"uuuu")
         assert "5 rows" in screen.within("data") and "two-coins " in screen.status
-        assert "log L -11.321" in screen.status
+        assert "log-likelihood -11.321" in screen.status
         await screen.press("ctrl+r", "U")
         assert "7 rows" in screen.within("data")
 
@@ -42,7 +44,7 @@ async def test_a_bad_value_stays_in_its_field_beside_its_error(keys, pane, typed
 async def test_typing_waits_in_its_field_while_another_pane_is_used():
     async with exploring() as screen:
         await screen.press(*"aHTT")
-        await screen.click("4 Bound")
+        await screen.click("7 Model")
         await screen.press("n", "a", "H", "enter")
         assert "6 2 4" in screen.within("data")
 
@@ -50,11 +52,11 @@ async def test_typing_waits_in_its_field_while_another_pane_is_used():
 async def test_a_start_is_typed_nudged_and_locked():
     async with exploring() as screen:
         await screen.press("2", "enter", *"0.7", "enter", "j", "l", "l", "h")
-        assert "θA 0.700 0.700 θB 0.510 0.510" in screen.within("start")
+        assert re.search("θA .*0.700 0.700 θB .*0.510 0.510", screen.within("start"))
         await screen.press("j", "x", "f")
-        assert "locked" not in screen.within("start") and "wA 0.500 0.523" in screen.within("start")
+        assert "held" not in screen.within("start") and "0.500 0.523" in screen.within("start")
         await screen.press("k", "x", "f")
-        assert "θB 0.510 locked" in screen.within("start")
+        assert "0.510 held" in screen.within("start")
         assert screen.app.latest.scene.frame.params["probabilities"].ravel() == pytest.approx(
             [0.7, 0.51]
         )
@@ -106,18 +108,18 @@ async def test_typed_rows_get_a_suitable_model(rows, model):
 
 async def test_data_that_cannot_be_fitted_is_kept_with_no_chart_left_over():
     async with exploring() as screen:
-        await screen.press("f", "N")
+        await screen.press("f", "5", "N")
         await screen.enter("2.5")
         for pane in ("bound", "score", "model", "rows"):
             assert "1 distinct row" in screen.within(pane)
-        assert "1 2.5" in screen.within("data") and "log L" not in screen.text
+        assert "1 2.5" in screen.within("data") and "log-likelihood" not in screen.text
         await screen.enter("4")
-        assert "log L" in screen.status
+        assert "log-likelihood" in screen.status
 
 
 async def test_a_sample_comes_from_the_parameters_on_show():
     async with exploring(start="probabilities=0.9,0.2") as screen:
-        await screen.press("D", "f")
+        await screen.press("D", "f", "1")
         assert "200 rows" in screen.within("data")
         found = screen.app.latest.scene.frame.params["probabilities"].ravel()
         assert sorted(found) == pytest.approx([0.2, 0.9], abs=0.05)

@@ -15,7 +15,7 @@ TABLE = "id,height,mass\n" + "".join(
 
 @pytest.fixture
 def people():
-    Path("people.csv").write_text(TABLE)
+    Path("people.csv").write_text(TABLE, "utf-8")
     return "people.csv"
 
 
@@ -60,7 +60,7 @@ async def test_an_example_opens_from_the_list():
 
 
 async def test_an_ambiguous_file_gets_its_question():
-    Path("visits.csv").write_text("shop;visits\nA;1.200\nB;2.400\nC;3.100\n")
+    Path("visits.csv").write_text("shop;visits\nA;1.200\nB;2.400\nC;3.100\n", "utf-8")
     async with exploring("visits.csv") as screen:
         await screen.click("1.200 is 1200")
         await screen.press("g", "enter")
@@ -83,27 +83,27 @@ async def test_saving_finishes_the_run_asks_before_replacing_and_spares_the_sour
         saved = emtui.load("people.json")
         assert saved.converged and f"{saved.log_likelihood:.3f}" in screen.status
         await screen.press("w", "down", "enter", "w", "down", "down", "enter")
-        assert len(Path("people-labelled.csv").read_text().splitlines()) == 31
-        assert "<svg" in Path("people.html").read_text()
-        Path("people.json").write_text("mine")
+        assert len(Path("people-labelled.csv").read_text("utf-8").splitlines()) == 31
+        assert "<svg" in Path("people.html").read_text("utf-8")
+        Path("people.json").write_text("mine", "utf-8")
         await screen.press("w", "enter")
         await screen.press("n")
-        assert Path("people.json").read_text() == "mine"
+        assert Path("people.json").read_text("utf-8") == "mine"
         await screen.press("enter")
         await screen.press("y")
         assert emtui.load("people.json").k == 2
         await screen.press(*"wpeople.csv", "enter")
         assert "source of the data" in screen.within("dialog")
-        assert Path(people).read_text() == TABLE
+        assert Path(people).read_text("utf-8") == TABLE
 
 
 async def test_a_saved_fit_reopens_and_steps_again_or_shows_without_its_source(people):
     fit = emtui.fit(people, k=2)
     fit.save("fit.json")
     async with exploring("fit.json") as screen:
-        assert f"log L {fit.log_likelihood:.3f}" in screen.status
+        assert f"log-likelihood {fit.log_likelihood:.3f}" in screen.status
         await screen.press("0")
-        assert f"log L {fit.trace[0]:.3f}" in screen.status
+        assert f"log-likelihood {fit.trace[0]:.3f}" in screen.status
     Path(people).unlink()
     async with exploring("fit.json") as screen:
         assert "people.csv" in screen.within("dialog") and "mean height" in screen.within("dialog")
@@ -127,7 +127,7 @@ async def test_rows_that_cannot_be_fitted_yet_can_still_be_saved():
     async with exploring() as screen:
         await screen.press(*"N2.5", "enter", "escape")
         await screen.press("w", "enter")
-        assert [path.read_text().split() for path in Path().glob("*.csv")] == [["x", "2.5"]]
+        assert [path.read_text("utf-8").split() for path in Path().glob("*.csv")] == [["x", "2.5"]]
 
 
 @pytest.mark.parametrize(
@@ -170,12 +170,12 @@ async def test_rows_can_be_saved_on_the_way_to_other_data_but_not_by_a_report():
 
 
 async def test_all_three_outputs_are_saved_at_once_or_none_is(people):
-    Path("people.html").write_text("mine")
+    Path("people.html").write_text("mine", "utf-8")
     async with exploring(people) as screen:
         await screen.press("w", "up", "enter")
         assert "people.html exists" in screen.within("dialog")
         assert not Path("people.json").exists()
         await screen.press("y")
         assert "people.json, people-labelled.csv, people.html" in screen.within("narration")
-    assert emtui.load("people.json").converged and "<svg" in Path("people.html").read_text()
-    assert len(Path("people-labelled.csv").read_text().splitlines()) == 31
+    assert emtui.load("people.json").converged and "<svg" in Path("people.html").read_text("utf-8")
+    assert len(Path("people-labelled.csv").read_text("utf-8").splitlines()) == 31

@@ -1,5 +1,11 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
+import pytest
 from driving import exploring
+
+from emtui.core.own_name import CLASSICS
 
 ROWS = {
     "height": np.random.default_rng(0).normal(np.repeat([160, 190], 40), 3),
@@ -7,23 +13,39 @@ ROWS = {
 }
 
 
-async def test_an_ended_run_on_ones_own_rows_shows_findings_with_the_bound_a_key_away():
-    async with exploring(ROWS, k=2) as screen:
+def largest(screen):
+    return max(screen.panes, key=lambda key: screen.app.query_one(f"#{key}").region.area)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+async def test_findings_on_ones_own_rows_take_the_largest_pane_with_the_bound_a_key_away(size):
+    async with exploring(ROWS, size, k=2) as screen:
         assert "Findings" not in screen.text
         await screen.press("f")
-        assert "Findings: 2 groups, well apart" in screen.text
-        assert "team = red *" in screen.text
+        assert largest(screen) == "bound" and "v bound" in screen.within("bound")
+        assert "Findings: 2 groups, well apart" in screen.text and "team = red *" in screen.text
         await screen.press("v")
         assert "Bound" in screen.text and "Findings" not in screen.text
-        await screen.press("v", "v", "b")
+        await screen.press("b")
+        await screen.press("f")
+        assert "Findings" in screen.text
+        await screen.press("b")
         assert "Bound" in screen.text and "Findings" not in screen.text
+
+
+async def test_long_findings_stand_beside_the_other_panes():
+    columns = {f"x{at}": np.random.default_rng(at).normal(ROWS["height"]) for at in range(8)}
+    async with exploring(ROWS | columns, (120, 30), k=2, covariance="diag", n_init=1) as screen:
+        await screen.press("f")
+        assert screen.panes == ["bound", "rows", "model"] and largest(screen) == "bound"
+        assert "Typical rows" in screen.within("bound")
 
 
 async def test_an_example_keeps_its_bound_and_has_findings_last():
-    async with exploring("faithful") as screen:
+    async with exploring() as screen:
         await screen.press("f")
-        assert "Findings" not in screen.text
-        await screen.press("v", "v")
+        assert "Bound" in screen.text and "Findings" not in screen.text
+        await screen.press("4", *"v" * (screen.app.latest.counts["bound"] - 1))
         assert "Findings" in screen.text
 
 
@@ -37,3 +59,18 @@ async def test_the_menu_of_models_begins_with_those_that_suit_the_table():
         assert "measurements" in lines[first + 2]
         await screen.press("down", "enter")
         assert screen.explorer.run.problem.options.model == "negative-binomial"
+
+
+async def test_the_menu_of_models_lists_the_classics_and_takes_a_path():
+    own = Path(__file__).parents[1] / "own"
+    shutil.copy(own / "bells.py", "my bells.py")
+    async with exploring(own / "bells.csv", k=2) as screen:
+        await screen.press(*"mclassics")
+        assert all(name in screen.within("dialog") for name in CLASSICS)
+        await screen.press("ctrl+u", *"my", "tab")
+        assert "your own my bells.py" in screen.within("dialog")
+        await screen.press("enter", "3")
+        assert screen.explorer.run.problem.options.model.path.samefile("my bells.py")
+        assert "model my bells.py" in screen.within("settings")
+        await screen.press(*"mnowhere.py", "enter")
+        assert "nowhere.py" in screen.within("narration")

@@ -53,7 +53,7 @@ async def test_the_offer_changes_nothing_until_its_key(size):
         kept = files.current_fit(screen.explorer)
         assert (kept.k, kept.sweep) == (2, None) and "Assumed k = 2; -k sets it." in kept.notes
         await screen.press("B")
-        assert f"log L {emtui.fit(clumps(3)).log_likelihood:.3f}" in screen.status
+        assert f"log-likelihood {emtui.fit(clumps(3)).log_likelihood:.3f}" in screen.status
         assert "BIC" not in screen.status and files.current_fit(screen.explorer).sweep
         await screen.press("u")
         assert screen.explorer.scene.problem.k == 2 and "BIC prefers 3" in screen.status

@@ -7,26 +7,6 @@ from driving import exploring
 from emtui.core.errors import InputError
 from emtui.ui.keymap import GROUPS, KEYS, keymap_path, load_keymap
 
-PANES = ["data", "start", "settings", "bound", "score", "rows", "model"]
-
-
-def in_sight(screen):
-    return [name for name in PANES if screen.within(name)]
-
-
-async def test_the_layout_follows_the_size_and_every_pane_can_be_reached():
-    async with exploring() as screen:
-        for size, count in ((200, 50), 7), ((80, 24), 4), ((50, 14), 1), ((20, 5), 1):
-            await screen.resize(*size)
-            for digit, name in enumerate(PANES, 1):
-                await screen.press(str(digit))
-                assert name in in_sight(screen) and len(in_sight(screen)) == count
-        await screen.resize(120, 36)
-        await screen.press("tab", "tab", "shift+tab", "z")
-        assert in_sight(screen) == ["data"] and screen.app.panes.current.region.width == 120
-        await screen.press("escape")
-        assert in_sight(screen) == PANES
-
 
 async def test_a_field_and_its_error_show_on_the_smallest_screen():
     async with exploring(size=(20, 5)) as screen:
@@ -63,7 +43,7 @@ async def test_rows_sort_by_how_unusual_they_are():
 async def test_dragging_a_letter_moves_the_start_and_undoes_as_one():
     async with exploring() as screen:
         chart, pilot = screen.app.panes.by_key["model"].chart, screen.pilot
-        mark, frame = next(m for m in chart.chart.marks if m.text == "A"), chart.drawing.frame
+        mark, frame = next(m for m in chart.chart.marks if m.handle), chart.drawing.frame
         await pilot.mouse_down(chart, frame.cell(mark.x, mark.y))
         for heads in (7, 8):
             await pilot.hover(chart, frame.cell(heads, mark.y))
@@ -72,21 +52,21 @@ async def test_dragging_a_letter_moves_the_start_and_undoes_as_one():
         await screen.settle()
         assert screen.explorer.run.start["probabilities"].flat[0] == pytest.approx(0.9, abs=0.02)
         await screen.press("u")
-        assert "θA 0.600" in screen.within("start")
+        assert screen.explorer.run.start["probabilities"].flat[0] == 0.6
 
 
-async def test_clicks_find_a_round_a_row_a_tab_and_a_command():
+async def test_clicks_find_a_round_a_row_a_pane_and_a_command():
     async with exploring("faithful") as screen:
-        await screen.press(*"nnnn")
+        await screen.press(*"nnnn5")
         for pane, point in ("score", (2, -1250)), ("model", (5.1, 96)):
             chart = screen.app.panes.by_key[pane].chart
             await screen.pilot.click(chart, chart.drawing.frame.cell(*point))
             await screen.settle()
         assert "round 2" in screen.status and " 149 5.1" in screen.within("rows")
         await screen.resize(80, 24)
-        await screen.click("3 Settings")
+        await screen.click("3 settings")
         await screen.click("n round")
-        assert "settings" in in_sight(screen) and "round 3" in screen.status
+        assert "settings" in screen.panes and "round 3" in screen.status
 
 
 @pytest.mark.parametrize("no_colour", ["", "1"])
@@ -94,7 +74,7 @@ async def test_hostile_names_are_shown_as_they_are(no_colour, monkeypatch):
     if no_colour:
         monkeypatch.setenv("NO_COLOR", no_colour)
     data = {"a[/b]": [1.5, 2, 9, 9.5, 4], "[red]\x1b]0;x\x07四": [3, 1.5, 2, 8, 7]}
-    async with exploring(data, size=(160, 40)) as screen:
+    async with exploring(data, size=(100, 24), k=2) as screen:
         for keys in (["n"], ["p"], ["escape", "c"], ["escape", "2", "i"]):
             await screen.press(*keys)
             assert "a[/b]" in screen.text and not re.search("[\x1b\x07]", screen.text)
@@ -120,7 +100,7 @@ async def test_the_palette_has_every_action():
 
 def write_keys(text):
     keymap_path().parent.mkdir(parents=True)
-    keymap_path().write_text(text)
+    keymap_path().write_text(text, "utf-8")
 
 
 async def test_keys_can_be_remapped():

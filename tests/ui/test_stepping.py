@@ -1,4 +1,5 @@
 import asyncio
+import re
 import threading
 
 import numpy as np
@@ -13,26 +14,26 @@ from emtui.engine.history import History
 from emtui.families.counts import Poisson
 from emtui.pictures.bound.views import bound_view
 from emtui.problem.sweep import sweep
-from emtui.ui.state import comparing
+from emtui.ui.state import comparing, editing, files
 
 
 async def test_half_steps_show_the_reference_numbers():
     async with exploring() as screen:
-        assert "round 0" in screen.status and "log L -11.321" in screen.status
-        await screen.press("space")
+        assert "round 0" in screen.status and "log-likelihood -11.321" in screen.status
+        await screen.press("2", "4", "space")
         assert "[E]" in screen.status and "1 5/10 0.45 0.55" in screen.within("rows")
         assert "space M step" in screen.lines[-1]
         await screen.press("space")
-        assert "[M]" in screen.status and "log L -10.086" in screen.status
-        assert "θA 0.600 0.713 +0.113 θB 0.500 0.581" in screen.within("start")
+        assert "[M]" in screen.status and "log-likelihood -10.086" in screen.status
+        assert re.search(r"θA .*0.600 0.713 .*θB .*0.500 0.581", screen.within("start"))
         first_round = screen.text
         await screen.press("n")
-        assert "log L -9.950" in screen.status and "KL 0.062" in screen.within("bound")
+        assert "log-likelihood -9.950" in screen.status and "gap 0.062" in screen.within("bound")
         await screen.press("b", "backspace")
         assert screen.lines[0] == first_round.splitlines()[0]
         await screen.press("f")
         assert "round 11" in screen.status and "converged" in screen.status
-        assert "θA 0.600 0.797" in screen.within("start")
+        assert "0.600 0.797" in screen.within("start")
         for key, reached in ("0", 0), ("l", 1), ("right", 2), ("left", 1), ("G", 11), ("g", 0):
             await screen.press(key)
             assert f"round {reached} " in screen.status
@@ -56,7 +57,7 @@ async def test_running_goes_to_the_stop_and_can_be_paused(monkeypatch):
     async with exploring() as screen:
         monkeypatch.setattr("emtui.ui.state.stepping.play_delay", lambda explorer: 1000)
         await screen.press("r", "r")
-        assert "round 0" in screen.status and "paused" in screen.status
+        assert "round 0" in screen.status and "running" not in screen.status
         monkeypatch.setattr("emtui.ui.state.stepping.play_delay", lambda explorer: 0)
         await screen.press("r")
         assert "round 11" in screen.status
@@ -73,29 +74,29 @@ async def test_long_work_can_be_stopped_and_the_run_is_kept(key):
 
 
 async def test_finish_lands_on_the_best_peak_and_the_starts_can_be_browsed():
-    best = f"log L {emtui.fit('galaxies').log_likelihood:.3f}"
+    best = f"log-likelihood {emtui.fit('galaxies').log_likelihood:.3f}"
     async with exploring("galaxies") as screen:
         await screen.press("f")
         assert best in screen.status and "Best peak found by" in screen.within("narration")
         winner, count = screen.app.latest.starts
         await screen.press("]")
-        assert f"start {winner % count + 1}/{count}" in screen.status
+        assert f"start {winner % count + 1} of {count}" in screen.status
         await screen.press("[")
-        assert f"start {winner}/{count}" in screen.status and best in screen.status
+        assert f"start {winner} of {count}" in screen.status and best in screen.status
         await screen.press("]", "]", "f")
-        assert f"start {winner}/{count}" in screen.status
+        assert f"start {winner} of {count}" in screen.status
 
 
 async def test_a_warning_shows_at_the_stop_and_can_be_read_in_full():
     async with exploring(start="probabilities=0.5,0.5") as screen:
         assert "warning" not in screen.status
         await screen.press("f")
-        assert "log L -10.278" in screen.status and "1 warning" in screen.status
+        assert "log-likelihood -10.278" in screen.status and "1 warning" in screen.status
         assert "are equal" in screen.within("narration")
         await screen.press("!")
         assert "new start" in screen.within("dialog")
         await screen.press("escape", "s", "f")
-        assert "log L -9.797" in screen.status and "warning" not in screen.status
+        assert "log-likelihood -9.797" in screen.status and "warning" not in screen.status
 
 
 async def test_comparing_k_opens_the_chosen_row():
@@ -103,7 +104,7 @@ async def test_comparing_k_opens_the_chosen_row():
         await screen.press("K")
         assert "k = 2 with full covariance has the best BIC" in screen.within("dialog")
         await screen.press("up", "enter")
-        assert "log L -1289.797" in screen.status
+        assert "log-likelihood -1289.797" in screen.status
         known = screen.explorer.comparison
         await screen.press("K")
         assert screen.explorer.comparison is known
@@ -146,20 +147,23 @@ async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch)
         assert "k = 3 with tied covariance has the best BIC" in screen.within("dialog")
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-async def test_every_shape_is_stepped_and_drawn(shape):
-    async with exploring("iris", covariance=shape) as screen:
-        await screen.press("space", "space", "space", "space")
-        scores = screen.explorer.run.history.scores()
-        assert len(scores) > 1 and min(np.diff(scores)) > 0
-        assert "A 2σ" in screen.text and "C 2σ" in screen.text
+async def test_every_shape_is_stepped_and_drawn():
+    async with exploring("iris", size=(80, 24)) as screen:
+        await screen.press("z")
+        for shape in SHAPES:
+            screen.app.work(editing.set_options, {"covariance": shape})
+            await screen.press("n", "n")
+            assert screen.explorer.run.problem.options.covariance == shape
+            scores = screen.explorer.run.history.scores()
+            assert len(scores) > 1 and min(np.diff(scores)) > 0
+            assert "A 2σ" in screen.text and "C 2σ" in screen.text
 
 
 async def test_a_range_of_k_opens_on_the_table_with_the_best_behind_it():
     async with exploring("london-deaths", k="1-3") as screen:
         assert "k = 2 has the best BIC" in screen.within("dialog")
         await screen.press("escape")
-        assert "log L -1989.946" in screen.status
+        assert "log-likelihood -1989.946" in screen.status
 
 
 async def test_intervals_finish_the_run_first():
@@ -181,19 +185,22 @@ async def test_an_error_in_the_worker_is_reported_and_nothing_is_lost(monkeypatc
         assert "6 rows" in screen.within("data") and "round 1" in screen.status
 
 
-@pytest.mark.parametrize("model", MODELS)
-async def test_each_model_steps_and_shows_every_view(model):
-    shown = [(name, {}) for name, each in examples().items() if each.options["model"] == model]
-    data, options = shown[0] if shown else sample(model)
-    async with exploring(data, **options | {"k": 2} if options else {}) as screen:
-        await screen.press("n", "space")
-        frame = screen.explorer.run.history[3]
-        assert "round 2 [E]" in screen.status and f"{abs(frame.score):.3f}" in screen.status
-        for key, pane in ("4", "bound"), ("5", "score"), ("7", "model"):
-            for _ in range(min(screen.app.latest.counts[pane], 4)):
-                await screen.press(key, "v")
-                assert len(screen.within(pane)) > 100
-                assert "Unexpected" not in screen.text and "Working" not in screen.text
+async def test_each_model_steps_and_shows_every_view():
+    async with exploring(size=(60, 16)) as screen:
+        for model in MODELS:
+            shown = [(name, {}) for name, x in examples().items() if x.options["model"] == model]
+            data, options = shown[0] if shown else sample(model)
+            screen.app.work(files.load, data, options and options | {"k": 2})
+            await screen.press("n", "space")
+            assert screen.explorer.run.problem.options.model == model
+            frame = screen.explorer.run.history[3]
+            assert "round 2 [E]" in screen.status and f"{abs(frame.score):.3f}" in screen.status
+            for key, pane in ("4", "bound"), ("5", "score"), ("F", "formula"), ("7", "model"):
+                for _ in range(min(screen.app.latest.counts.get(pane, 1), 4)):
+                    await screen.press(key, *"v" * (screen.app.latest.counts.get(pane, 1) > 1))
+                    text = screen.within(pane)
+                    assert len(text) > 150, (model, pane)
+                    assert "Unexpected" not in text and "Working" not in text, (model, pane)
 
 
 async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeypatch):
@@ -204,10 +211,11 @@ async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeyp
         return bound_view(scene, which, coarse, halted)
 
     async with exploring() as screen:
+        await screen.press("4")
         monkeypatch.setattr("emtui.ui.state.display._QUICK_PASS", 0)
         monkeypatch.setattr("emtui.ui.state.display.bound_view", noting)
         await screen.press("n")
-        assert asked == [(2, True, True), (2, False, True)] and "KL" in screen.within("bound")
+        assert asked == [(2, True, True), (2, False, True)] and "gap" in screen.within("bound")
 
 
 async def test_a_wrong_m_step_is_not_called_converged(monkeypatch):

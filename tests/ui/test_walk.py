@@ -9,7 +9,8 @@ from textual import events
 
 from emtui.catalog import examples
 from emtui.lessons.script import course
-from emtui.ui.dialogs.paths import Open, Save, open_named
+from emtui.ui.dialogs.paths import Open, open_named
+from emtui.ui.dialogs.saving import Save
 from emtui.ui.keymap import KEYS
 
 MOVES = int(os.environ.get("EMTUI_WALK", "150"))

@@ -92,6 +92,7 @@ async def test_tiny_sizes_without_colour(make, sign, monkeypatch):
         for size in (3, 3), (4, 9), (20, 4), (30, 9):
             await pilot.resize_terminal(*size)
             app.export_screenshot()
+        await pilot.pause()
         assert sign in "".join(app.rows())
 
 

@@ -3,6 +3,7 @@
 from textual.containers import Container
 from textual.geometry import Region
 
+from emtui.core.views import Grid
 from emtui.ui.contracts import Host
 from emtui.ui.panes.data import DataPane
 from emtui.ui.panes.pane import Pane
@@ -110,7 +111,7 @@ class PaneLayout(Container):
         self._show_views()
         self._place(room)
         current = self.current
-        self.rows.grid.has_keys = current is self.rows or "formula" in self._places
+        self.rows.grid.has_keys = current is self.rows or not isinstance(current.view, Grid)
         for key, pane in self.by_key.items():
             if pane is not self.rows:
                 pane.grid.has_keys = pane is current

@@ -49,6 +49,8 @@ def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings:
         plan = _narrow(keys)
     elif len(keys) == len(ALWAYS) and 2 * (need("rows", width // 2) or 0) < room.height:
         return Stacked((Beside(("story", "rows")) if story else "rows", "model"))
+    elif story and {*keys} == {"bound", *ALWAYS}:
+        return Beside((Stacked(("bound", "rows")), Stacked(("story", "model"), whole="story")))
     else:
         plan = _with_inputs(_run(keys, width), keys, width)
     return Stacked(("story", plan), whole="story") if story and room.height >= _STORY_ROWS else plan

@@ -13,7 +13,7 @@ from emtui.lessons.study import Showing, showing
 from emtui.own.code import CodeError
 from emtui.pictures.bound.views import bound_view, bound_view_count
 from emtui.pictures.model.views import model_view, model_view_count
-from emtui.pictures.narration import narration
+from emtui.pictures.narration import lower_peak, narration
 from emtui.pictures.progress import score_view, score_view_count
 from emtui.pictures.rows.views import RowOrder, row_order, row_order_count, rows_view
 from emtui.pictures.scene import Scene
@@ -229,6 +229,8 @@ def unexpected(error: Exception) -> str:
 def _narrated(run: Run, step_key: str, row: int) -> Remark:
     if run.stopped and run.notices:
         return Remark(run.notices[0].message, ("warnings",), warns=True)
+    if lower := lower_peak(run.scene, run.search):
+        return Remark(lower, ("finish",))
     text = narration(run.scene, step_key, row)
     if run.stopped and run.search and len(run.search.attempts) > 1 and run.attempt == run.winner:
         found = agreement(run.search).partition(";")[0]
