@@ -33,7 +33,7 @@ class BlockForm(NamedTuple):
         return Block(self.name, self.name, space, self.axes, space.count(self.shape))
 
 
-def real_numbers(code: ModelCode, function: str, value: object, *block: str) -> Floats:
+def real_numbers(code: ModelCode, function: str, value: Any, *block: str) -> Floats:
     with suppress(TypeError, ValueError, OverflowError):
         if value is not None and not np.iscomplexobj(value):
             return np.asarray(value, float)

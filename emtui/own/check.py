@@ -1,8 +1,9 @@
 """Judges a user's EM as a whole: is each step right, and does the run end at a true peak?"""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,9 +11,12 @@ from emtui.core.text import counted, number
 from emtui.engine.parallel import arithmetic
 from emtui.own.blocks import Columns
 from emtui.own.code import CodeError, ModelCode
+from emtui.own.collapse import shrunk_blocks
 from emtui.own.half_steps import (
+    SLIGHT,
     Miss,
     apart,
+    blocks_off_peak,
     e_step_fault,
     m_step_fault,
     m_step_misses,
@@ -21,12 +25,13 @@ from emtui.own.half_steps import (
 )
 from emtui.own.premises import likelihood_fault, start_fault, unused_fault
 from emtui.own.steps import Steps
-from emtui.own.trial_run import MOST_ROUNDS, TrialRun
+from emtui.own.trial_run import TrialRun
 from emtui.own.verdict import Fault, Verdict
 
 STARTS = 3
 _EARLY = 3  # rounds judged from the first start; from the others, the first alone
 _MOST_ROWS = 2000
+_NEAR_FLOOR = 1e-4  # of a spread at the start
 
 
 def check(code: ModelCode, data: Columns, k: int, seed: int = 0) -> Verdict:
@@ -48,15 +53,16 @@ def check(code: ModelCode, data: Columns, k: int, seed: int = 0) -> Verdict:
 class _Check:
     def __init__(self, steps: Steps, rng: np.random.Generator) -> None:
         self.steps, self.rng, self.notes = steps, rng, list[str]()
-        # A numerical M step is slow and right, so a few rounds show all that there is to see.
-        most = MOST_ROUNDS if steps.code.has("m_step") else 2
         begun = [TrialRun(steps).begin(partial(steps.start, rng)) for _ in range(STARTS)]
-        self.runs = [run.go_on(most) for run in begun]
+        self.runs = [run.go_on() for run in begun]
         whole = [run for run in self.runs if not (run.broken or run.collapsed)]
         self.best = max(whole, key=lambda run: run.scores[-1], default=None)
-        self.end = self.best if self.best is None or self.best.settled else self.best.from_peak()
-        if self.end is not None and (self.end.collapsed or not self.end.rounds):
-            self.end = None
+
+    @cached_property
+    def end(self) -> TrialRun | None:
+        """A run that has reached its end: the best, or else one from the peak that it climbs."""
+        end = self.best if self.best is None or self.best.settled else self.best.from_peak()
+        return end if end and end.rounds > 0 and not end.collapsed else None
 
     def verdict(self) -> Verdict:
         if faults := self._faults():
@@ -77,16 +83,18 @@ class _Check:
             return [fault]
         if self.runs[0].rounds and (fault := unused_fault(self.runs[0])):
             return [fault]
-        e_steps = (e_step_fault(steps, run.params[r - 1], r) for run, r in self._judged(1))
+        rounds = self._judged(1) if steps.has_q and steps.code.has("e_step") else ()
+        e_steps = (e_step_fault(steps, run.params[round - 1], round) for run, round in rounds)
         if (e_fault := next(filter(None, e_steps), None)) and not steps.has_joint:
             return [self._e_or_q(e_fault)]
         later = self._m_fault() if steps.has_q else self._round_fault()
         if broken and (later is None or broken[0].round <= later.round):
             later = _laid_on_round(broken[0]) if not steps.has_q else broken[0]
         if e_fault and later:
-            self.notes.append("Both steps disagree with log_joint, so check that first.")
-        faults = [fault for fault in (e_fault, later) if fault]
-        return faults or [*filter(None, [self.end and start_fault(self.runs, self.end, self.rng)])]
+            self.notes = ["Both steps disagree with log_joint, so check that first."]
+        if not (e_fault or later) and self.end:
+            later = start_fault(self.runs, self.end, self.rng)
+        return [fault for fault in (e_fault, later) if fault]
 
     def _judged(self, beyond: int = 0) -> Iterator[tuple[TrialRun, int]]:
         """The first rounds, the first fall of each run, and the last round of all."""
@@ -104,34 +112,47 @@ class _Check:
         off = end and misses(self.steps, self.steps.log_likelihood, end, self.runs[0].params[0])
         if end and not off:
             words = (
-                f"q_function and log_likelihood differ in slope along {names(fault.blocks)}, though "
-                "the run ends where log L is level. The steps look right, so check those two."
+                f"q_function and log_likelihood differ in slope along {names(fault.blocks)}, "
+                "though the run ends where log L is level. Check those two, then e_step."
             )
             return replace(fault, step="log_likelihood", message=words)
         return _endless("log L", off or [], fault.round) or fault
 
     def _m_fault(self) -> Fault | None:
-        steps, found = self.steps, []
-        for run, round in self._judged():
-            expected, (old, new) = run.expected(round), run.params[round - 1 : round + 1]
-            if off := m_step_misses(steps, expected, old, new):
-                fell = steps.q_function(expected, new) < steps.q_function(expected, old) - 1e-5
-                last = run is self.end and round == run.rounds
-                found.append((round, off, fell or last or round == run.first_fall))
-        if found and (fault := _endless("Q", found[0][1], 1)) and found[0][0] == 1:
-            return fault
-        # Later, a peak at zero spread is a collapse, from which a floor rightly holds back.
-        found = [each for each in found if not any(miss.endless for miss in each[1])]
-        if wrong := {miss.block for _, off, harms in found if harms for miss in off}:
-            round, off = next((r, off) for r, off, _ in found if wrong & {m.block for m in off})
-            return m_step_fault([miss for miss in off if miss.block in wrong], round)
-        if found:
-            blocks = tuple(dict.fromkeys(miss.block for _, off, _ in found for miss in off))
+        """Stopping short of Q's peak is a fault if Q falls, or if the run ends that way."""
+        steps, short = self.steps, dict[str, tuple[TrialRun, int]]()
+        for run, round in self._judged() if steps.code.has("m_step") else ():
+            old, new = run.params[round - 1 : round + 1]
+            q_function = partial(steps.q_function, run.expected(round))
+            fell = round == run.first_fall or not q_function(new) > q_function(old) - SLIGHT
+            if not (fell or (round == run.rounds and run is self.end)):
+                short = (
+                    dict.fromkeys(blocks_off_peak(steps, q_function, new, old), (run, round))
+                    | short
+                )
+                continue
+            # A floor or a ridge that showed in no earlier round is rightly holding off a collapse.
+            floored = shrunk_blocks(steps.blocks, new, self.runs[0].params[0], _NEAR_FLOOR)
+            if round > 1 and floored.keys() - short.keys():
+                continue
+            off = misses(steps, q_function, new, old)
+            if off := [miss for miss in off if not (miss.block in floored and _is_ridge(miss))]:
+                return self._when_first_seen(off, *short.get(off[0].block, (run, round)))
+        if short:
             self.notes.append(
-                f"The M step raises Q but stops short of its peak in {names(blocks)}. That is "
+                f"The M step raises Q but stops short of its peak in {names((*short,))}. That is "
                 "generalised EM: it is valid, and may take more rounds."
             )
         return None
+
+    def _when_first_seen(self, off: list[Miss], run: TrialRun, round: int) -> Fault:
+        if self.steps.has_joint:
+            self.notes.append("Q is made from log_joint, so if the formula is right, check that.")
+        early = m_step_misses(self.steps, run.expected(round), *run.params[round - 1 : round + 1])
+        if round == 1 and (fault := _endless("Q", early, round)):
+            return fault
+        wrong = {miss.block for miss in off}
+        return m_step_fault([miss for miss in early if miss.block in wrong] or off, round)
 
     def _round_fault(self) -> Fault | None:
         """With no Q, all that can be seen is log L."""
@@ -168,6 +189,10 @@ class _Check:
         if self.end is not None:
             how = "ends at" if self.end is self.best else "climbs towards, and stays on,"
             yield f"Run: it {how} a peak of log L, {number(self.end.scores[-1], 7)}."
+
+
+def _is_ridge(miss: Miss) -> bool:
+    return math.isclose(float(miss.value), float(miss.peak), rel_tol=_NEAR_FLOOR)
 
 
 def _laid_on_round(fault: Fault) -> Fault:

@@ -47,7 +47,7 @@ class CodeError(InputError):
 class ModelCode:
     def __init__(self, holder: object, name: str, path: Path | None, source: bytes) -> None:
         self.name, self.path, self._holder, self._source = name, path, holder, source
-        self.digest = hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
+        self.digest = digest_of(source)
         self.printed: deque[str] = deque(maxlen=20)  # the latest lines
         self.prints = 0
         self.columns_read: set[str] = set()  # by any call so far
@@ -115,7 +115,7 @@ class ModelCode:
     def _line(self, name: str, raised: BaseException) -> int:
         """The last line of the user's own that was running."""
         code = getattr(self.get(name), "__code__", None)
-        file = str(self.path or getattr(code, "co_filename", ""))
+        file = str(self.path) if self.path else getattr(code, "co_filename", "")
         if isinstance(raised, SyntaxError) and raised.filename == file:
             return raised.lineno or 0
         frames = traceback.walk_tb(raised.__traceback__)
@@ -170,6 +170,11 @@ def _copied(value: Any) -> Any:
     if type(value) is dict:
         return {key: _copied(each) for key, each in value.items()}
     return value if isinstance(value, float | int | np.random.Generator) else deepcopy(value)
+
+
+def digest_of(source: bytes) -> str:
+    """The same whichever line ends a checkout gives it."""
+    return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _no_input(*_: object) -> NoReturn:

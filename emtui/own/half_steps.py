@@ -1,6 +1,7 @@
 """Judges one half-step of a user's model against the model's own log L and Q."""
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from emtui.core.text import listed, number, printable
 from emtui.core.views import letter
 from emtui.engine.params import GROUPS
 from emtui.engine.spaces import Params
+from emtui.own.code import CodeError
 from emtui.own.numerical_step import Height, Surface
 from emtui.own.steps import Steps
 from emtui.own.verdict import Fault, Step
@@ -38,7 +40,8 @@ def invalid_values(steps: Steps, params: Params, step: Step, round: int) -> Faul
     if not (blocks := tuple(filter(flaws.get, flaws))):
         return None
     flaw, heading = flaws[blocks[0]], "Start" if step == "start" else "M step"
-    hint = "look for 0 / 0, or a log or root below zero" if "NaN" in flaw else "check its formula"
+    where = "start" if step == "start" else "its formula"
+    hint = "look for 0 / 0, or a log or root below zero" if "NaN" in flaw else f"check {where}"
     return Fault(step, blocks, round, f"{heading}: `{blocks[0]}` {flaw}; {hint}.")
 
 
@@ -95,39 +98,51 @@ def slopes_differ(steps: Steps, params: Params, one: Height, other: Height) -> t
     return tuple(name for name, each in surface.by_block(parting**2 / 2).items() if each > SLIGHT)
 
 
+def blocks_off_peak(steps: Steps, height: Height, params: Params, old: Params) -> list[str]:
+    """By their slopes, which is far quicker than a climb."""
+    if not math.isfinite(height(params)):  # so it has ruled out something that happened
+        return [name for name in params if not math.isfinite(height({**old, name: params[name]}))]
+    surface = Surface(height, steps.blocks, params)
+    gains = surface.by_block(surface.slopes().gradient ** 2 / 2)
+    least = max(SLIGHT, 1e-3 * max(gains.values())) / 2
+    return [name for name, gain in gains.items() if gain > least]
+
+
 def misses(steps: Steps, height: Height, params: Params, old: Params) -> list[Miss]:
     """The blocks that are off the peak of `height`, furthest first."""
-    every, found = {*params}, []
-    if math.isfinite(reached := height(params)):
-        surface = Surface(height, steps.blocks, params)
-        gains = surface.by_block(surface.slopes().gradient ** 2 / 2)
-        least = max(SLIGHT, 1e-3 * max(gains.values())) / 2
-        begins = {name: params for name, gain in gains.items() if gain > least}
-    else:  # so it has ruled out something that happened, and a climb must begin elsewhere
-        begins = {
-            name: old for name in params if not math.isfinite(height({**old, name: params[name]}))
-        }
-    for name, begin in begins.items():
-        peak = Surface(height, steps.blocks, begin, every - {name}).peak(most=60)
+    reached, found = height(params), []
+    for block in blocks_off_peak(steps, height, params, old):
+        begin = {**params, block: old[block]}
+        if not height(begin) > reached:
+            begin = params if math.isfinite(reached) else old
+        peak = Surface(height, steps.blocks, begin, {*params} - {block}).peak(1e-8, most=20)
         if not (gain := height(peak) - reached) <= SLIGHT:
-            found.append(_miss(steps, name, gain, params[name], peak[name], old[name]))
+            endless = _rises_on(height, peak, block, np.abs([params[block], old[block]]))
+            entry = _furthest(steps, block, params[block], peak[block])
+            found.append(Miss(block, gain, *entry, endless))
     return sorted(found, key=lambda miss: -miss.gain)
 
 
-def _miss(steps: Steps, name: str, gain: float, value: Floats, peak: Floats, old: Floats) -> Miss:
+def _rises_on(height: Height, peak: Params, block: str, usual: Floats) -> bool:
+    """Whether a climb that ran off towards zero or infinity would gain by going on."""
+    value = peak[block]
+    tiny, huge = np.abs(value) < usual.min(0) / _RUNAWAY, np.abs(value) > _RUNAWAY * usual.max()
+    if not tiny.any():
+        return bool(huge.any())
+    with suppress(CodeError):
+        return height({**peak, block: np.where(tiny, value / 1e3, value)}) > height(peak) + 1
+    return False
+
+
+def _furthest(steps: Steps, name: str, value: Floats, peak: Floats) -> tuple[str, str, str]:
+    """An entry's name, its value and its peak."""
     block = next(each for each in steps.blocks if each.name == name)
     sizes = np.abs(value) + np.abs(peak)
     at = np.unravel_index((np.abs(value - peak) / (sizes + sizes.mean())).argmax(), value.shape)
-    places = [
-        letter(int(i)) if axis is GROUPS else axis[i]
-        for axis, i in zip(block.axes, at, strict=True)
-    ]
-    entry = f"`{name}`" + f"[{', '.join(places)}]" * (value.size > 1)
-    usual = np.abs([value, old])
-    endless = np.abs(peak).max() > _RUNAWAY * usual.max()
-    if block.space.limits == (0, np.inf):
-        endless |= gain > 1 and (peak < usual.min(0) / _RUNAWAY).any()
-    return Miss(name, gain, entry, *apart(value[at], peak[at]), bool(endless))
+    places = zip(block.axes, map(int, at), strict=True)
+    place = ", ".join(letter(index) if axis is GROUPS else axis[index] for axis, index in places)
+    top = float(peak[at]) * (abs(peak[at]) > 1e-6 * sizes[at])
+    return f"`{name}`" + f"[{place}]" * (value.size > 1), *apart(float(value[at]), top)
 
 
 def m_step_misses(steps: Steps, expected: Any, old: Params, new: Params) -> list[Miss]:

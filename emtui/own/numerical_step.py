@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,11 +107,12 @@ class Surface:
         from scipy.optimize import minimize
 
         top = self.at(point)
+        limits: Any = {"gtol": math.sqrt(enough), "ftol": 1e-15 * abs(top), "maxiter": most}
         found = minimize(
             lambda moved: top - self.at(point + moved * widths),
             np.zeros(len(point)),
             jac=lambda moved: -self.gradient(widths, point + moved * widths),
             method="L-BFGS-B",
-            options={"gtol": math.sqrt(enough), "ftol": 1e-15 * abs(top), "maxiter": most},
+            options=limits,
         )
         return (point + found.x * widths, -found.fun) if found.fun < 0 else (point, 0.0)

@@ -9,7 +9,7 @@ from emtui.engine.params import GROUPS, Coordinates
 from emtui.engine.spaces import Params
 from emtui.own.half_steps import names, slopes_differ
 from emtui.own.steps import Steps
-from emtui.own.trial_run import MOST_ROUNDS, TrialRun
+from emtui.own.trial_run import TrialRun
 from emtui.own.verdict import Fault
 
 _HIGHER = 0.05  # in log L
@@ -57,17 +57,18 @@ def start_fault(runs: Sequence[TrialRun], end: TrialRun, rng: np.random.Generato
     ):
         found = [trapped(steps, run.params[0], run.params[-1]) for run in runs]
         if all(found):
-            nudged = TrialRun(steps).begin(lambda: _nudged(steps, runs[0].params[0], rng))
-            if nudged.go_on(MOST_ROUNDS if steps.code.has("m_step") else 5).rounds > 0:
-                higher = (
-                    nudged.scores[-1]
-                    if nudged.settled
-                    else max(nudged.from_peak().scores, default=-np.inf)
-                )
-                if (rise := higher - end.scores[-1]) > _HIGHER:
-                    words = f"Start: it {cause.format(names(found[0]))}. Nudged, log L ends {rise:.2f} higher."
-                    return Fault("start", found[0], 0, words)
+            nudged = TrialRun(steps).begin(partial(_nudged, steps, runs[0].params[0], rng))
+            if (rise := _top(nudged) - end.scores[-1]) > _HIGHER:
+                words = f"Start: it {cause.format(names(found[0]))}."
+                return Fault("start", found[0], 0, f"{words} Nudged, log L ends {rise:.2f} higher.")
     return None
+
+
+def _top(run: TrialRun) -> float:
+    if run.go_on().broken or run.collapsed:
+        return -np.inf
+    end = run if run.settled else run.from_peak()
+    return -np.inf if end.collapsed else max(end.scores, default=-np.inf)
 
 
 def _equal_blocks(steps: Steps, first: Params, last: Params) -> tuple[str, ...]:

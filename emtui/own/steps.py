@@ -47,7 +47,7 @@ class Steps:
         """From log_joint: each row's log density, and its responsibilities by Bayes' rule."""
         joint = self.log_joint(params)
         with np.errstate(all="ignore"):
-            densities = np.logaddexp.reduce(joint, 1)
+            densities = np.asarray(np.logaddexp.reduce(joint, 1))
             return densities, np.exp(joint - densities[:, None])
 
     def log_likelihood(self, params: Params) -> float:

@@ -9,20 +9,21 @@ import numpy as np
 
 from emtui.engine.spaces import Params
 from emtui.own.code import CodeError
+from emtui.own.collapse import shrunk_blocks
 from emtui.own.half_steps import SLIGHT, invalid_values
 from emtui.own.numerical_step import Surface
 from emtui.own.steps import Steps
 from emtui.own.verdict import Fault
 
-MOST_ROUNDS = 150
+_MOST_ROUNDS = 150
 _ROUNDS_AT_PEAK = 10
 _SETTLED = 1e-10  # a change in log L
-_COLLAPSED = 1e-9  # of a spread at the start, or of a row
+_EMPTY = 1e-9  # of a row
 
 
 @dataclass
 class TrialRun:
-    """With log_joint it takes the true posterior, so that a wrong E step cannot make M look wrong."""
+    """With log_joint it takes the true posterior, so a wrong E step cannot make M look wrong."""
 
     steps: Steps
     params: list[Params] = field(default_factory=list)  # at the start and after each round
@@ -55,18 +56,24 @@ class TrialRun:
         self._add(start, 0)
         return self
 
-    def go_on(self, most: int) -> TrialRun:
+    def go_on(self, most: int = _MOST_ROUNDS) -> TrialRun:
+        if not self.steps.code.has("m_step"):  # a numerical one is slow, and right
+            most = 2
         while self.rounds < most and not (self.broken or self.collapsed or self.settled):
-            round = self.rounds + 1
-            self._add(lambda r=round: self.steps.m_step(self.expected(r), self.params[-1]), round)
+            self._add(self._next, self.rounds + 1)
         return self
 
     def from_peak(self) -> TrialRun:
         """Some rounds from the top of the hill that it is on. Right steps stay there."""
-        peak = Surface(self.steps.log_likelihood, self.steps.blocks, self.params[-1]).peak(1e-10)
+        peak = Surface(self.steps.log_likelihood, self.steps.blocks, self.params[-1]).peak(
+            1e-10, most=60
+        )
         run = TrialRun(self.steps).begin(lambda: peak)
         run.collapsed = self._shrunk(peak)
         return run.go_on(_ROUNDS_AT_PEAK)
+
+    def _next(self) -> Params:
+        return self.steps.m_step(self.expected(self.rounds + 1), self.params[-1])
 
     def _add(self, step: Callable[[], Params], round: int) -> None:
         try:
@@ -90,9 +97,9 @@ class TrialRun:
         spaces, said = self.steps.spaces, f"log L is {score}".replace("nan", "NaN")
         edges = tuple(name for name in params if np.isin(params[name], spaces[name].limits).any())
         if edges:
-            step, heading = ("m_step", "M step") if round else ("start", "Start")
+            heading = "M step" if round else "Start"
             words = f"{heading}: `{edges[0]}` is on the edge of its range, where {said}."
-            self.broken = Fault(step, edges, round, words)
+            self.broken = Fault("m_step" if round else "start", edges, round, words)
         elif round:
             words = f"Round {round}: {said} at the values that it gives; look at how far they move."
             self.broken = Fault("round", (), round, words)
@@ -101,16 +108,9 @@ class TrialRun:
             self.broken = Fault("log_likelihood", (), round, words)
 
     def _shrunk(self, params: Params) -> bool:
-        """Whether a spread has all but vanished."""
-        for form in self.steps.forms:
-            pair = np.array([params[form.name], self.params[0][form.name]])
-            if form.kind in ("positive", "covariance") and np.isfinite(pair).all():
-                now, first = np.linalg.eigvalsh(pair) if form.kind == "covariance" else pair
-                if (np.abs(now) < _COLLAPSED * first).any():
-                    return True
-        return False
+        return bool(shrunk_blocks(self.steps.blocks, params, self.params[0]))
 
     def _has_empty_group(self) -> bool:
         if not self.steps.has_joint:
             return False
-        return bool(self.steps.posterior(self.params[-1])[1].sum(0).min() < _COLLAPSED)
+        return bool(self.steps.posterior(self.params[-1])[1].sum(0).min() < _EMPTY)

@@ -96,6 +96,8 @@ def _wanted(explorer: Explorer) -> Comparison | None:
     setup, run = explorer.setup, explorer.run
     if run is None or setup.options.k or setup.origin.kind == "example" or explorer.study:
         return None
+    if not run.problem.model.trusted:  # a user's code cannot be paused, or shared between threads
+        return None
     if (counts := counts_to_compare(run.problem)) is None:
         return None
     key = replace(freed(run.problem).options, seed=0)  # a new start is no new question

@@ -49,6 +49,14 @@ class BeforeLesson:
     unsaved: bool
 
 
+@dataclass(frozen=True)
+class Unloaded:
+    """A version of the user's model file that would not run."""
+
+    digest: str
+    message: str
+
+
 class Explorer:
     def __init__(self) -> None:
         self.setup = Setup.empty()
@@ -61,6 +69,8 @@ class Explorer:
         self.saved_table: Table | None = None
         self.study: Study | None = None
         self.before_lesson: BeforeLesson | None = None
+        self.unloaded: Unloaded | None = None
+        self.reloaded: Scene | None = None  # where the last reload landed
         self.playing = False
         self.remark = Remark()
         self.watcher = Watcher()  # of the job in hand
@@ -128,7 +138,7 @@ class Explorer:
         if fault is not None and field and fault.option == field:
             raise fault
         self.setup, self.run, self.fault = draft.setup, run, fault
-        self.playing, self.rowless_fit = False, None
+        self.playing, self.rowless_fit, self.unloaded = False, None, None
 
     def _forget_oldest(self) -> None:
         del self._undo[:-_UNDO_STEPS]

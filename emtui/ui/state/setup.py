@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
-from emtui.catalog import MODELS, ROLES, ModelSpec, applies
+from emtui.catalog import ROLES, ModelSpec, applies, spec_of
 from emtui.core.table import Table
 from emtui.engine.params import shown
 from emtui.engine.spaces import Params
@@ -61,11 +61,9 @@ class Setup:
         options = self.options.changed(**given)
         changed = {name for name in given if getattr(options, name) != getattr(self.options, name)}
         if "model" in changed:
-            spec = MODELS.get(options.model or "")
+            spec = spec_of(options.model)
             stale = [name for name in options.given() if spec and not applies(name, spec)]
-            stale += ["columns"] * (
-                not _take_same_columns(MODELS.get(self.options.model or ""), spec)
-            )
+            stale += ["columns"] * (not _take_same_columns(spec_of(self.options.model), spec))
             options = options.changed(**dict.fromkeys([*stale, "fix", "e_step"]))
         if options.columns and (taken := {getattr(options, role) for role in changed & {*ROLES}}):
             rest = tuple(name for name in options.columns if name not in taken)

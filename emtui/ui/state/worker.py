@@ -11,12 +11,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from emtui.core.errors import InputError
 from emtui.engine.watch import Watcher
-from emtui.ui.state import stepping
+from emtui.own.time_limit import stop_when
+from emtui.ui.state import reloading, stepping
 from emtui.ui.state.background import Background
 from emtui.ui.state.display import Display, DisplayMaker, Picks, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
+from emtui.ui.state.judging import Judge
 
 Manner = Literal["waits", "interrupts", "protected"]
 Call = Callable[[], object]
@@ -47,7 +48,7 @@ class Worker:
     ) -> None:
         """`deliver` is called from the worker's thread, and must only hand a call over."""
         self._explorer, self._deliver, self._redraw = explorer, deliver, redraw
-        self._maker = DisplayMaker(step_key)
+        self._maker, self._judge = DisplayMaker(step_key), Judge()
         self.picks: Picks = {}
         with np.errstate(all="ignore"):  # at once, so that the screen is never drawn empty
             self.newest = self._maker.display(explorer, self.picks)
@@ -126,13 +127,9 @@ class Worker:
     def _serve(self) -> None:
         np.seterr(all="ignore")  # a warning would be printed over the screen
         explorer = self._explorer
+        stop_when(lambda: self._closed or bool(self._jobs and self._jobs[0].stop.is_set()))
         while True:
-            with self._changed:
-                self._resting = True
-                delay = stepping.play_delay(explorer) if explorer.playing else None
-                if not self._changed.wait_for(self._wanted, delay):
-                    self._jobs.append(Job(stepping.play_on))
-                self._resting = False
+            self._rest()
             while self._jobs:
                 self._began_at = time.monotonic()
                 self._do(self._jobs[0])
@@ -145,8 +142,23 @@ class Worker:
                 self.background.cancel(_CANCEL_SECONDS)
                 return
             while self._publish() and not self._wanted():
-                if not self._maker.refine(explorer, self.picks, self._wanted):
+                refined = self._maker.refine(explorer, self.picks, self._wanted)
+                if not (refined or self._judge.catch_up(explorer)):
                     break
+
+    def _rest(self) -> None:
+        """Until there is work: a job, the next step of a run, or a model file saved anew."""
+        explorer = self._explorer
+        with self._changed:
+            self._resting = True
+            delay = reloading.POLL_SECONDS if reloading.watched_file(explorer) else None
+            delay = stepping.play_delay(explorer) if explorer.playing else delay
+            while not self._changed.wait_for(self._wanted, delay):
+                if reloading.is_due(explorer):
+                    self._jobs.append(Job(reloading.reload))
+                elif explorer.playing:
+                    self._jobs.append(Job(stepping.play_on))
+            self._resting = False
 
     def _do(self, job: Job) -> None:
         explorer = self._explorer
@@ -156,7 +168,7 @@ class Worker:
             result = job.work(explorer, *job.arguments)
         except Exception as error:
             explorer.playing = False
-            words = str(error) if isinstance(error, InputError) else unexpected(error)
+            words = unexpected(error)
             if job.failed:
                 self._deliver(partial(job.failed, words))
             else:
@@ -175,6 +187,7 @@ class Worker:
         try:
             self.background.follow(explorer)
             display = self._maker.display(explorer, self.picks, busy)
+            display = self._judge.added_to(display, explorer)
         except Exception as error:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
