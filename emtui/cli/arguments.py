@@ -158,6 +158,8 @@ def parse(argv: Sequence[str]) -> Request | str:
         {key: given[key] for key in keys if key in given} for keys in (OPTIONS, _OUTPUTS, _LOOKS)
     )
     saved, source = ["", "", *operands][-2:]
+    if source.lower().endswith(".py") and "SOURCE" in command.operands and name != "describe":
+        parser.error(f"{source} is code, so name the table first: TABLE --model {source}")
     extras = {key: given[key] for key in command.extras if key in given}
     return Request(name, source, saved, options, outputs, looks, found.json, extras, command.module)
 

@@ -6,7 +6,6 @@ from contextlib import redirect_stdout
 
 from emtui.cli.arguments import Request
 from emtui.cli.status import DONE, MODEL_FAULT
-from emtui.core.errors import InputError
 from emtui.core.text import counted
 from emtui.fits.checking import check_source, opened_for_check
 from emtui.own.verdict import Verdict
@@ -15,8 +14,6 @@ from emtui.ui import console
 
 
 def check(request: Request) -> int:
-    if request.source.lower().endswith(".py"):
-        raise InputError(f"name the table first: emtui check TABLE --model {request.source}")
     with redirect_stdout(sys.stderr):  # whatever the user's code writes
         verdict = check_source(source := opened_for_check(request.source, request.options))
     if request.json:

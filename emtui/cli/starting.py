@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from emtui.catalog import examples
 from emtui.cli.arguments import Request
 from emtui.cli.status import DONE
 from emtui.core.errors import InputError
@@ -35,6 +36,8 @@ def new(request: Request) -> int:
     except OSError as error:
         raise InputError(f"cannot write {name}: {(error.strerror or '').lower()}") from None
     model = f"{table} --model {for_shell(str(path))}"
+    if columns := examples()[table].options.get("columns") if table == kind else None:
+        model += f" --columns {for_shell(','.join(columns))}"
     commands = f"emtui check {model}", f"emtui {model}"
     if request.json:
         console.show_json({"path": str(path), "next": commands})

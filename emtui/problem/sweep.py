@@ -34,7 +34,7 @@ _WAVES_BUDGET = 0.25  # of a search's, for the waves after the first look
 _MOST_BUDGETS = 10  # of those, for as long as the waves go on finding better fits
 _FEW = 20  # candidates: so few share a whole search's budget, and all end at their peaks
 _MOST_SETTLING = 150, 2.0  # passes over all the rows after a sample, and their seconds
-_DEAR_PASS = 0.01  # seconds, in the terms of `Model.cost`
+_DEAR_PASS = 0.005  # seconds, in the terms of `Model.cost`
 _PATIENT_STRETCHES = 25
 _WIDE, _TOO_WIDE_TO_TURN = 30, 100  # columns
 
@@ -103,9 +103,10 @@ class _Sweep:
             yield from self._first_look(k)
             if self._is_past_the_best(k):
                 break
-        yield from self._more_starts()
-        yield from self._second_look()
-        yield from self._settle()
+        if not self._is_dear:
+            yield from self._more_starts()
+            yield from self._second_look()
+            yield from self._settle()
         yield from self._finish_favourite()
         while self.fitted and (winner := _ranked(self.fitted)[0]).candidate.search is None:
             self._visit(winner).search_in_full()
@@ -118,12 +119,15 @@ class _Sweep:
         if contender.lead and contender.lead.regular:
             self._bar = min(self._bar, contender.lead.bic)
 
+    @property
+    def _is_dear(self) -> bool:
+        """A user's steps can be neither stacked nor sampled, and their M step may be numerical."""
+        return not self._sample.trusted and self._sample.cost > _DEAR_PASS
+
     def _is_past_the_best(self, k: int) -> bool:
-        """A user's steps can be very slow, so once they have cost much, two worse ks will do."""
-        if self._sample.trusted or self._counts != USUAL_COUNTS or not self.fitted:
-            return False
-        spent = sum(each.starts.spent for each in self.fitted)
-        return spent > 2 * self._sample.budget and _ranked(self.fitted)[0].k <= k - 2
+        """By two groups, which is far enough if steps are dear and no range was asked for."""
+        may_stop = self._is_dear and self._counts == USUAL_COUNTS and self.fitted
+        return bool(may_stop) and _ranked(self.fitted)[0].k <= k - 2
 
     def _draw_sample(self) -> None:
         """One for all, so that fits can start from one another. A middling k says what is rare."""
@@ -183,10 +187,9 @@ class _Sweep:
             if contender.trial.one_peak:
                 changed = contender.glance((), np.inf)
             elif not at or contender.covariance in scouts:
-                dear = not contender.trial.trusted and contender.trial.cost > _DEAR_PASS
-                size = _WAVE if hopeful and not dear else _SMALL_WAVE
-                neighbours = self._neighbours(contender, 1)
-                changed = contender.wave(neighbours, size, self._bar + _HOPEFUL)
+                size, neighbours = _WAVE if hopeful else _SMALL_WAVE, self._neighbours(contender, 1)
+                size, reach = (_SMALL_WAVE, 0.0) if self._is_dear else (size, _HOPEFUL)
+                changed = contender.wave(neighbours, size, self._bar + reach)
             elif contender.covariance not in ranked[:1] and contender.bic_at(ceiling) > bar + CLOSE:
                 changed = contender.borrow(self._at(k)[:1])
             else:
