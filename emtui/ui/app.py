@@ -121,15 +121,15 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def _receive(self, call: Callable[[], object]) -> None:
         if self.is_running and self.panes.is_attached:
-            self._safely(call)
-            self._safely(self.dialogs.redraw)
+            self._safely(call, self.dialogs.redraw)
 
-    def _safely(self, call: Callable[[], object]) -> None:
+    def _safely(self, *calls: Callable[[], object]) -> None:
         """An error here would close the screen, and take any typed rows with it."""
-        try:
-            call()
-        except Exception as error:
-            self._own_remark = Remark(unexpected(error), warns=True)
+        for call in calls:
+            try:
+                call()
+            except Exception as error:
+                self._own_remark = Remark(unexpected(error), warns=True)
         self.bars.write()
 
     def _show_newest(self) -> None:

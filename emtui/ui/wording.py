@@ -117,8 +117,10 @@ def _state(scene: Scene, playing: bool) -> tuple[int, Words]:
     frame = scene.frame
     if playing or frame.stop:
         return 4, [Phrase(_STOPS.get(frame.stop or "", "running"), "accent")]
-    gain = f": better by {number(frame.gain, 3)}" if frame.step == "M" and frame.gain > 0 else ""
-    return 7, [Phrase(_HALVES[frame.step] + gain, "faint")]
+    words = _HALVES[frame.step]
+    if frame.step == "M" and frame.gain:
+        words += f": {'better' if frame.gain > 0 else 'worse'} by {number(abs(frame.gain), 3)}"
+    return 7, [Phrase(words, "faint")]
 
 
 def _about_k(keymap: Keymap, display: Display, problem: Problem) -> list[tuple[int, Words]]:

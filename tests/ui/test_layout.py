@@ -1,6 +1,7 @@
 """What a newcomer sees first, and how the other panes come and go."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from driving import exploring
@@ -79,7 +80,7 @@ def test_any_open_panes_tile_the_screen_in_the_order_of_their_digits(size):
             assert sum(place.area for place in places.values()) == area.area
             assert all(area.contains_region(place) and place.area for place in places.values())
             digits = [key for key in PANES if key in places]
-            for first, second in zip(digits, digits[1:], strict=False):
+            for first, second in pairwise(digits):
                 assert places[first].right <= places[second].x or places[first].y < places[second].y
 
 

@@ -29,7 +29,7 @@ from emtui.ui.state.setup import Setup
 _TITLES = {"bound": "Bound", "score": "Score", "rows": "Responsibilities", "model": "Model"}
 _TITLES |= {"formula": "Formula"}
 # In the seconds of `Model.cost`: under this, a bound is drawn before anything is shown.
-_QUICK_PASS = 0.0005
+_QUICK_PASS = 0.004
 _FINDINGS = -1  # as a view of the bound's pane
 
 Picks = Mapping[str, int]  # which view each pane shows; for the rows, a RowOrder

@@ -50,14 +50,15 @@ def paragraph(text: str, width: int, style: ChartStyle, tone: Tone = "main") -> 
 
 def fitted(parts: Sequence[tuple[int, Words]], width: int, style: ChartStyle) -> Words:
     """One line of (rank, words), in order. The highest ranks go first when width runs short."""
-    kept = list(parts)
+    kept = [(rank, words, width_of(words, style)) for rank, words in parts]
 
-    def joined(gap: int) -> Words:
-        return [phrase for _, words in kept for phrase in (Phrase(" " * gap), *words)][1:]
+    def fits(gap: int) -> bool:
+        return sum(size + gap for *_, size in kept) - gap <= width
 
-    while len(kept) > 1 and width_of(joined(2), style) > width:
+    while len(kept) > 1 and not fits(2):
         kept.remove(max(reversed(kept), key=lambda part: part[0]))
-    return joined(3 if width_of(joined(3), style) <= width else 2)
+    space = Phrase("   " if fits(3) else "  ")
+    return [phrase for _, words, _ in kept for phrase in (space, *words)][1:]
 
 
 def action_at(words: Sequence[Phrase], column: int, style: ChartStyle) -> str:
