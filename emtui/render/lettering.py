@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -28,6 +28,7 @@ _ASCII = {
 _JOINERS = dict.fromkeys([0x200D, 0xFE0F])
 
 
+@lru_cache(maxsize=4096)
 def shown(text: str, style: ChartStyle = "braille") -> str:
     """Anyone's text, made safe and limited to the characters of a style."""
     text = printable(text)

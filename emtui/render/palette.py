@@ -1,4 +1,7 @@
-"""Colours for tones on a dark or a light background. Groups take Okabe and Ito's colours."""
+"""Colours for tones on a dark or a light background. Groups take Okabe and Ito's colours.
+
+Tints are chosen to keep their hue and order when a terminal rounds them to 256 colours.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -28,7 +31,8 @@ class Palette:
     faint: str
     bound: str
     accent: str
-    hottest: str  # near enough to the background for any tone to be read over it
+    # From cold to hot, all near enough to the background for any tone to be read over them.
+    ramp: tuple[str, ...]
     groups: tuple[str, ...]
     fills: tuple[str, ...]  # the same hues for bars, which need not be as dark as text
 
@@ -47,9 +51,9 @@ class Palette:
         hue = self.fills[tone % len(self.fills)] if isinstance(tone, int) else self.colour(tone)
         return _blend(self.background, hue, 0.35 if dim else 0.8)
 
-    def wash(self, tone: Tone, cover: float = 1.0) -> str:
-        """A light tint behind curves, for a cell of which it covers so much."""
-        return _blend(self.background, self._solid(tone), 0.17 * cover)
+    def wash(self, tone: Tone) -> str:
+        """A tint behind curves, so dull that 256 colours round it to a grey and not a glare."""
+        return _blend(self.background, _blend(self._solid(tone), self.faint, 0.5), 0.25)
 
     def blends(self, responsibilities: Floats) -> list[str]:
         """A colour for each row of shares. They are rounded, as each new colour costs a style."""
@@ -64,11 +68,13 @@ class Palette:
 
     @property
     def contour(self) -> str:
-        return _blend(self.hottest, self._solid("main"), 0.25)
+        return _blend(self.ramp[-1], self._solid("main"), 0.25)
 
     def heat(self, level: int) -> str:
         """Steps steadily away from the background in lightness, so that it also reads in grey."""
-        return _blend(self.background, self.hottest, (level + 1) / HEAT_LEVELS)
+        place = level / (HEAT_LEVELS - 1) * (len(self.ramp) - 1)
+        step = min(int(place), len(self.ramp) - 2)
+        return _blend(self.ramp[step], self.ramp[step + 1], place - step)
 
 
 DARK = Palette(
@@ -77,7 +83,7 @@ DARK = Palette(
     faint="#949aa3",
     bound="#f0e442",
     accent="#ff8fc7",
-    hottest="#2a6f9e",
+    ramp=("#202024", "#141e50", "#0a2a80", "#054c8c", "#0064a8", "#007cb0"),
     groups=_OKABE_ITO,
     fills=_OKABE_ITO,
 )
@@ -88,7 +94,7 @@ LIGHT = Palette(
     faint="#666c75",
     bound="#a86400",
     accent="#b8216f",
-    hottest="#74aed6",
+    ramp=("#ececee", "#d7e0fa", "#bcd4fa", "#9cc0f6", "#84b0ec", "#64a0d7"),
     groups=("#b87400", "#0072b2", "#008561", "#b3568a", "#d55e00", "#857c00", "#2f93cf", "#555555"),
     fills=("#e69f00", "#1f86c7", "#009e73", "#cc79a7", "#d55e00", "#cfc400", "#56b4e9", "#777777"),
 )

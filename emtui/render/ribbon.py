@@ -14,7 +14,7 @@ _TRACE = 0.02  # a share under this is never drawn
 
 
 def ribbon_shares(chart: Chart, x: Axis, columns: int) -> Floats:
-    """Columns x groups: the mean over the steps in each, by how much of it they cover."""
+    """Columns x groups: the mean of the steps in each, or its middle step if steps are wider."""
     if chart.ribbon is None or not chart.ribbon.size:
         return np.zeros((columns, 0))
     steps = np.nan_to_num(chart.ribbon).clip(0, 1)
@@ -22,6 +22,10 @@ def ribbon_shares(chart: Chart, x: Axis, columns: int) -> Floats:
     ends = x.fractions(np.array(chart.x_range or (x.low, x.high)))
     first, last = ends if ends[0] < ends[1] else (0, 1)
     edges = (np.linspace(0, 1, columns + 1) - first) / (last - first) * len(steps)
+    if edges[1] - edges[0] <= 1:
+        middles = (edges[1:] + edges[:-1]) / 2
+        within = (middles >= 0) & (middles < len(steps))
+        return steps[middles.clip(0, len(steps) - 1).astype(int)] * within[:, None]
     totals = np.vstack([np.zeros(steps.shape[1]), steps.cumsum(0)])
     inside = edges.clip(0, len(steps))
     step = np.minimum(inside.astype(int), len(steps) - 1)

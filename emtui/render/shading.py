@@ -67,21 +67,16 @@ def draw_heat(
 def draw_area(
     canvas: Canvas, edges: Floats, series: Series, style: ChartStyle, palette: Palette, colour: bool
 ) -> bool:
-    """Between a bottom and a top for each column, paler in a cell that it only partly covers."""
+    """Between a bottom and a top for each column. Returns whether any of it can be seen."""
     bottom, top = np.nan_to_num(edges) * canvas.height
-    levels = np.arange(canvas.height)[::-1, None]
-    quarters = (4 * (np.minimum(top, levels + 1) - np.maximum(bottom, levels))).round().astype(int)
-    solid, key = (
-        is_solid(style, colour),
-        shade_key("area", series.tone, True, style, palette, colour),
-    )
-    washes = [palette.wash(series.tone, quarter / 4) for quarter in range(5)]
-    rows, columns = (quarters >= (1 if solid else 3)).nonzero()
+    middles = np.arange(canvas.height)[::-1, None] + 0.5
+    rows, columns = ((bottom < middles) & (middles < top)).nonzero()
+    glyph, paint = shade_key("area", series.tone, True, style, palette, colour)
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        if solid:
-            canvas.fill(column, row, " ", palette.main, washes[quarters[row, column]])
+        if is_solid(style, colour):
+            canvas.fill(column, row, " ", palette.main, paint)
         else:
-            canvas.put(column, row, *key)
+            canvas.put(column, row, glyph, paint)
     return len(rows) > 0
 
 

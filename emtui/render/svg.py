@@ -175,7 +175,7 @@ def _points(series: Series, plot: _Plot) -> str:
         paints = PALETTE.blends(shapes.mean_responsibilities(series, plot.x, plot.y, *size))
     parts = []
     for paint, run in groupby(sorted(zip(paints, places, strict=True)), key=lambda pair: pair[0]):
-        if series.marker:
+        if series.marker not in ("", "•"):
             parts += [_symbol(*plot.at(*at), series.marker[0], paint) for _, at in run]
         else:
             parts.append(_path("".join(f"M{plot.pair(*at)}h0" for _, at in run), series, paint))

@@ -1,11 +1,12 @@
 """A chart as rows of styled text. Plotext has one figure, so draw from one thread only.
 
-Plotext only turns dots into characters. Its own lines have no dashes, and a curve leaves holes in
-its bars and shading.
+Plotext only turns dots into characters. Its own lines have no dashes and abort the process on NaN,
+and a curve leaves holes in its bars and shading.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import plotext
@@ -23,7 +24,7 @@ from emtui.render.palette import DARK, PRINTED, Palette
 from emtui.render.ribbon import draw_ribbon, ribbon_shares
 from emtui.render.shading import bar_owners, draw_area, draw_bars, draw_heat, is_solid, shade_key
 from emtui.render.terminal_frame import ChartFrame, draw_axes, lay_out
-from emtui.render.terminal_legend import chart_legend, curve_key
+from emtui.render.terminal_legend import chart_legend, curve_key, stroke
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,6 @@ class _Resolution:
     across: int  # dots in a cell
     down: int
     dashes: dict[str, tuple[int, int]]  # dots drawn, out of every so many
-    drawn: dict[int, str] = field(default_factory=dict)  # the character for each pattern of dots
 
 
 _RESOLUTIONS = {
@@ -120,6 +120,8 @@ def _draw_shading(
     seen, looks = [], (style, palette, colour)
     if chart.heat is not None:
         draw_heat(plot, chart, *looks)
+        if colour and style == "braille":  # coarser lines would hide the bands
+            _draw_contours(plot, chart.heat, chart.contours, palette)
     for series in chart.series:
         if series.kind == "area":
             edges = shapes.area(series, frame.x, frame.y, frame.width)
@@ -134,6 +136,16 @@ def _draw_shading(
         )
         seen += [bars[index - 1] for index in np.unique(owners).tolist() if index]
     return seen
+
+
+def _draw_contours(
+    plot: Canvas, heat: Floats, heights: tuple[float, ...], palette: Palette
+) -> None:
+    cell, paint = _RESOLUTIONS["braille"], palette.contour
+    dotted = np.zeros((plot.width * cell.across, plot.height * cell.down), dtype=bool)
+    dotted[*_along(*contour_lines(heat, heights), len(dotted), dotted.shape[1], None)] = True
+    for place, glyph in _glyphs(dotted, cell).items():
+        plot.put(*place, glyph, paint)
 
 
 def _draw_series(
@@ -153,10 +165,6 @@ def _draw_series(
         places = np.unique(dots[0] // cell.across * frame.height + dots[1] // cell.down)
         return _from_the_top(np.divmod(places, frame.height), frame)
 
-    # Without colour, textures already show the bands, and lines would hide them.
-    if chart.heat is not None and chart.contours and is_solid(style, colour):
-        lines = _along(*contour_lines(chart.heat, chart.contours), *dotted.shape, None)
-        inked |= dict.fromkeys(cells_of(lines), ("", palette.contour))
     for series in chart.series:
         if series.kind in ("bars", "area"):
             continue
@@ -166,7 +174,7 @@ def _draw_series(
                 shapes.points(series, frame.x, frame.y, frame.width, frame.height), frame
             )
         else:
-            cells = cells_of(_dots(series, frame, cell))
+            cells = cells_of(_dots(series, frame, cell, stroke(series, colour)))
         if cells and series.kind == "points" and series.responsibilities is not None:
             shares = shapes.mean_responsibilities(
                 series, frame.x, frame.y, frame.width, frame.height
@@ -197,10 +205,10 @@ def _symbol(series: Series, style: ChartStyle) -> str:
     if series.kind == "points" and series.marker:
         marker = shown(series.marker, style)[:1]
         return marker if cell_len(marker) == 1 else "?"
-    return curve_key(series, style)[0] if style == "ascii" else ""
+    return curve_key(series, style, True)[0] if style == "ascii" else ""
 
 
-def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
+def _dots(series: Series, frame: ChartFrame, cell: _Resolution, kind: str) -> Ints:
     """The (column, row) of each dot of a series, rows counted upwards. Shape (2, n)."""
     columns, rows = frame.width * cell.across, frame.height * cell.down
     if series.kind == "points":
@@ -210,7 +218,7 @@ def _dots(series: Series, frame: ChartFrame, cell: _Resolution) -> Ints:
         start, end = np.array([middle, bottom]), np.array([middle, top])
     else:
         start, end = shapes.segments(series, frame.x, frame.y, columns)
-    return _along(start, end, columns, rows, cell.dashes.get(series.kind))
+    return _along(start, end, columns, rows, cell.dashes.get(kind))
 
 
 def _along(
@@ -233,30 +241,33 @@ def _along(
 
 
 def _glyphs(dotted: Flags, cell: _Resolution) -> dict[Place, str]:
-    """Plotext takes long over each dot, so it is asked only for cells that it has not yet drawn."""
+    """The character of each cell that has dots."""
     cells = dotted.reshape(-1, cell.across, dotted.shape[1] // cell.down, cell.down).swapaxes(1, 2)
-    codes = np.packbits(cells.reshape(*cells.shape[:2], -1), axis=2)[:, ::-1, 0]
-    columns, rows = (each.tolist() for each in codes.nonzero())
-    places = dict(zip(zip(columns, rows, strict=True), codes[columns, rows].tolist(), strict=True))
-    new = {code: cells[x, -1 - y] for (x, y), code in places.items() if code not in cell.drawn}
-    if new:
-        cell.drawn.update(zip(new, _plotted(np.vstack([*new.values()]), cell), strict=False))
-    return {place: cell.drawn[code] for place, code in places.items()}
+    codes = np.packbits(cells.reshape(*cells.shape[:2], -1), 2, bitorder="little")[:, ::-1, 0]
+    columns, rows = codes.nonzero()
+    characters = _plotted(cell.marker, cell.across, cell.down)
+    places = zip(columns.tolist(), rows.tolist(), strict=True)
+    return dict(
+        zip(places, (characters[code] for code in codes[columns, rows].tolist()), strict=True)
+    )
 
 
-def _plotted(dotted: Flags, cell: _Resolution) -> str:
-    """One row of cells. Plotext sees only unjoined dots within its limits: else it can abort."""
+@cache
+def _plotted(marker: str, across: int, down: int) -> str:
+    """Every pattern of dots, drawn once in a row of cells, since plotext is slow over each dot."""
+    dots = across * down
+    dotted = (np.arange(2**dots)[:, None] >> np.arange(dots) & 1).reshape(-1, down)
     plotext.terminal.limit(False, False)
     figure = plotext.figure
     figure.clear()
-    figure.plot_size(len(dotted) // cell.across, 1)
+    figure.plot_size(2**dots, 1)
     figure.axes(False)
     for name, size in zip("xy", dotted.shape, strict=True):
         ruler = figure.ruler(name)
         ruler.lim(0, size)
         ruler.alignment(lim="edge")
         ruler.ticks([])
-    figure.draw(figure.signal(*(np.array(dotted.nonzero()) + 0.5).tolist(), marker=cell.marker))
+    figure.draw(figure.signal(*(np.array(dotted.nonzero()) + 0.5).tolist(), marker=marker))
     return figure.build().string(True).split("\n")[0]
 
 

@@ -10,13 +10,11 @@ from emtui.render.lettering import ChartStyle, Line, shown, styled
 from emtui.render.palette import DARK, Palette
 from emtui.render.shading import heat_key, shade_key
 
-KEYS = {
+_KEYS = {
     "braille": {"line": "⠒⠒⠒", "dashed": "⠒ ⠒", "dotted": "⠂⠂⠂", "points": "⠢⠂", "sticks": "⡇"},
     "blocks": {"line": "▄▄▄", "dashed": "▄ ▄", "dotted": "▖▖▖", "points": "▚", "sticks": "▌"},
     "ascii": {"line": "***", "dashed": "---", "dotted": "...", "points": "o", "sticks": "|"},
 }
-# Where a character is all that tells the bound from log L.
-ASCII_BOUND = "="
 
 
 def chart_legend(
@@ -51,10 +49,13 @@ def legend_line(
         listed.remove(max(reversed(listed), key=lambda entry: entry.spare))
 
 
-def curve_key(entry: LegendEntry | Series, style: ChartStyle) -> str:
-    if style == "ascii" and (entry.kind, entry.tone) == ("line", "bound"):
-        return ASCII_BOUND * 3
-    return KEYS[style].get(entry.kind, " ")
+def stroke(drawn: LegendEntry | Series, colour: bool) -> str:
+    """Without colour, only dashes can tell the bound from log L."""
+    return "dashed" if (drawn.kind, drawn.tone, colour) == ("line", "bound", False) else drawn.kind
+
+
+def curve_key(drawn: LegendEntry | Series, style: ChartStyle, colour: bool) -> str:
+    return _KEYS[style][stroke(drawn, colour and style != "ascii")]
 
 
 def _line(
@@ -69,8 +70,8 @@ def _line(
     if entry.kind in ("bars", "area"):
         key, paint = shade_key(entry.kind, entry.tone, entry.dim, style, palette, colour)
     else:
-        key = shown(entry.symbol, style) or curve_key(entry, style)
+        key = shown(entry.symbol, style) or curve_key(entry, style, colour)
         if short and not entry.symbol:
-            key = shown("╌", style) if entry.kind == "dashed" else key[0]
+            key = shown("╌", style) if stroke(entry, colour) == "dashed" else key[0]
         paint = palette.ink(entry.tone, entry.dim)
     return [Segment(key, styled(paint)), label]

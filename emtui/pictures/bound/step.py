@@ -125,7 +125,9 @@ def step_chart(scene: Scene, step: RoundLine, coarse: bool, halted: Callable[[],
     if frame.step == "M":
         marks.append(Mark(0, step.base, "○", "faint"))
     if frame.step == "M" and step.bound:
-        peak = (np.nan_to_num(bound, nan=-np.inf) if step.jumped else _AT == 1).argmax()
+        peak, landed = np.nan_to_num(bound, nan=-np.inf).argmax(), (_AT == 1).argmax()
+        aimed = model.trusted or bound[peak] - bound[landed] < (high - low) / 100
+        peak = landed if aimed and not step.jumped else peak
         marks.append(Mark(_AT[peak], bound[peak], "▲", "bound", "its peak"))
     marks.append(Mark(x, y, "●", "accent", "now", "step"))
     words_at = (x + 0.12, y - gap / 2) if 0.3 < gap / (high - low) < 1 else (_FIRST, high)
