@@ -52,6 +52,8 @@ def _press(ui: AppParts, key: str) -> None:
 
 
 def _paste(ui: AppParts, text: str) -> None:
+    if not ui.dialogs.top and ui.tutor.takes_paste(text):
+        return
     box, pane, lines = ui.dialogs, ui.panes.current, text.strip().splitlines()
     field = box.field if box.top else pane.field
     if len(lines) == 1 and field and box.top:

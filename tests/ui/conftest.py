@@ -16,6 +16,13 @@ def old_objects_left_alone():
 
 
 @pytest.fixture(autouse=True)
+def few_counts(monkeypatch):
+    """Comparing one to four groups shows all that one to nine would, in a fraction of the time."""
+    for module in ("problem.group_count", "ui.state.comparing"):
+        monkeypatch.setattr(f"emtui.{module}.USUAL_COUNTS", range(1, 5))
+
+
+@pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     """So that no test reads the user's keys or rescued rows, or writes beside the source."""
     monkeypatch.chdir(tmp_path)

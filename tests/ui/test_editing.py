@@ -108,7 +108,7 @@ async def test_typed_rows_get_a_suitable_model(rows, model):
 
 async def test_data_that_cannot_be_fitted_is_kept_with_no_chart_left_over():
     async with exploring() as screen:
-        await screen.press("f", "5", "N")
+        await screen.press("f", "4", "5", "N")
         await screen.enter("2.5")
         for pane in ("bound", "score", "model", "rows"):
             assert "1 distinct row" in screen.within(pane)

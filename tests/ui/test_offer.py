@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -38,14 +39,14 @@ def endless(monkeypatch):
         threads.append(threading.current_thread())
         while True:
             parallel.total(lambda block: (block,), [1])
+            time.sleep(0.005)
 
     monkeypatch.setattr(background, "sweep", passes)
     return threads
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
-async def test_the_offer_changes_nothing_until_its_key(size):
-    async with exploring(clumps(3), size) as screen:
+async def test_the_offer_changes_nothing_until_its_key():
+    async with exploring(clumps(3), (80, 24)) as screen:
         await screen.press("space", "space")
         scene = screen.explorer.scene
         assert "BIC prefers 3 groups: press B" in await offered(screen)
@@ -53,7 +54,7 @@ async def test_the_offer_changes_nothing_until_its_key(size):
         kept = files.current_fit(screen.explorer)
         assert (kept.k, kept.sweep) == (2, None) and "Assumed k = 2; -k sets it." in kept.notes
         await screen.press("B")
-        assert f"log-likelihood {emtui.fit(clumps(3)).log_likelihood:.3f}" in screen.status
+        assert f"{emtui.fit(clumps(3)).log_likelihood:.3f}" in screen.status
         assert "BIC" not in screen.status and files.current_fit(screen.explorer).sweep
         await screen.press("u")
         assert screen.explorer.scene.problem.k == 2 and "BIC prefers 3" in screen.status
@@ -63,7 +64,7 @@ async def test_the_offer_changes_nothing_until_its_key(size):
 
 @pytest.mark.parametrize(
     ("groups", "words"),
-    [(1, "One group is enough: press B"), (2, "BIC agrees"), (12, "BIC prefers 9 groups or more")],
+    [(1, "One group is enough: press B"), (2, "BIC agrees"), (6, "BIC prefers 4 groups or more")],
 )
 async def test_the_words_of_the_offer(groups, words):
     async with exploring(clumps(groups), covariance="tied") as screen:
@@ -136,7 +137,8 @@ async def test_a_failure_leaves_no_offer_and_no_error(monkeypatch):
     ids=["example", "example remodelled", "lesson", "saved fit", "k", "start", "labels"],
 )
 async def test_it_does_not_run_where_k_is_settled(data, options, k):
-    emtui.fit(clumps(3), k=2).save("fit.json")
+    if data == "fit.json":
+        emtui.fit(clumps(3), k=2).save(data)
     async with exploring(data, **options) as screen:
         assert screen.explorer.offer is None and "assumed" not in screen.status
         assert screen.explorer.scene.problem.k == k

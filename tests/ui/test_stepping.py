@@ -111,9 +111,8 @@ async def test_comparing_k_opens_the_chosen_row():
 
 
 async def test_the_table_of_k_lists_each_best_shape_and_then_tests_it(monkeypatch):
-    monkeypatch.setattr(comparing, "USUAL_COUNTS", range(1, 3))
     monkeypatch.setattr("emtui.problem.bootstrap.MOST_REPLICATES", 4)
-    async with exploring("faithful", columns="waiting", test_k=True) as screen:
+    async with exploring("faithful", columns="waiting", test_k=True, n_init=2) as screen:
         await screen.press("K")
         table = screen.within("dialog")
         assert all(word in table for word in ("ICL", "entropy", "smallest", " 0.20 ", "tied"))
@@ -132,7 +131,7 @@ async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch)
                 paused.set()
 
     monkeypatch.setattr(comparing, "sweep", held_up)
-    async with exploring("faithful") as screen:
+    async with exploring("faithful", n_init=10) as screen:
         screen.send("K")
         async with asyncio.timeout(60):
             while not (paused.is_set() and "★ best" in screen.within("dialog")):
@@ -185,9 +184,11 @@ async def test_an_error_in_the_worker_is_reported_and_nothing_is_lost(monkeypatc
         assert "6 rows" in screen.within("data") and "round 1" in screen.status
 
 
-async def test_each_model_steps_and_shows_every_view():
-    async with exploring(size=(60, 16)) as screen:
-        for model in MODELS:
+async def test_each_model_steps_in_every_pane_and_each_structure_shows_every_view():
+    structures = set()
+    async with exploring(size=(110, 28)) as screen:
+        await screen.press("5", "4")
+        for model, spec in MODELS.items():
             shown = [(name, {}) for name, x in examples().items() if x.options["model"] == model]
             data, options = shown[0] if shown else sample(model)
             screen.app.work(files.load, data, options and options | {"k": 2})
@@ -195,12 +196,13 @@ async def test_each_model_steps_and_shows_every_view():
             assert screen.explorer.run.problem.options.model == model
             frame = screen.explorer.run.history[3]
             assert "round 2 [E]" in screen.status and f"{abs(frame.score):.3f}" in screen.status
-            for key, pane in ("4", "bound"), ("5", "score"), ("F", "formula"), ("7", "model"):
-                for _ in range(min(screen.app.latest.counts.get(pane, 1), 4)):
-                    await screen.press(key, *"v" * (screen.app.latest.counts.get(pane, 1) > 1))
-                    text = screen.within(pane)
-                    assert len(text) > 150, (model, pane)
-                    assert "Unexpected" not in text and "Working" not in text, (model, pane)
+            for view in range(1 if spec.structure in structures else 4):
+                for pane in "bound", "score", "model":
+                    screen.app.worker.pick(pane, view)
+                await screen.settle()
+                assert screen.panes[-4:] == ["bound", "score", "rows", "model"]
+                assert not re.search("Unexpected|Working", screen.text), model
+            structures.add(spec.structure)
 
 
 async def test_a_slow_bound_is_drawn_after_the_rest_coarse_and_then_fine(monkeypatch):

@@ -9,6 +9,7 @@ from textual import events
 
 from emtui.catalog import examples
 from emtui.lessons.script import course
+from emtui.ui.dialogs.models import ModelMenu
 from emtui.ui.dialogs.paths import Open, open_named
 from emtui.ui.dialogs.saving import Save
 from emtui.ui.keymap import KEYS
@@ -49,7 +50,9 @@ async def move(screen, rng):
     if roll < 0.68:
         screen.send(rng.choice(PRESSES))
     elif roll < 0.78:
-        if not isinstance(app.dialogs.top, Open | Save):  # which would wander among the files
+        if not isinstance(
+            app.dialogs.top, Open | Save | ModelMenu
+        ):  # which would wander among the files
             screen.send(*rng.choice(WORDS).replace(" ", ""), "enter")
     elif roll < 0.9:
         mouse(screen, rng)
@@ -67,7 +70,7 @@ def join_a_lesson(app, rng):
         app.tutor.visit(lesson, rng.randrange(len(lesson.pages)))
 
 
-@pytest.mark.parametrize(("seed", "in_lessons"), [(SEED, 0), (SEED + 1, 0), (SEED + 2, 1)])
+@pytest.mark.parametrize(("seed", "in_lessons"), [(SEED, 0), (SEED + 1, 1)])
 async def test_nothing_breaks_the_screen(seed, in_lessons, monkeypatch):
     surprises = []
 

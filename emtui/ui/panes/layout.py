@@ -111,7 +111,9 @@ class PaneLayout(Container):
         self._show_views()
         self._place(room)
         current = self.current
-        self.rows.grid.has_keys = current is self.rows or not isinstance(current.view, Grid)
+        self.rows.grid.has_keys = (
+            current is self.rows or "formula" in self._places or not isinstance(current.view, Grid)
+        )
         for key, pane in self.by_key.items():
             if pane is not self.rows:
                 pane.grid.has_keys = pane is current

@@ -171,7 +171,7 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
     def _marked(self, line: Line, width: int) -> Line:
         if not self.has_keys:
             return line
-        mark = styled(background=palette_of(self).heat(5), bold=True)
+        mark = styled(background=palette_of(self).fill("faint"), bold=True)
         if self.app.no_color:
             line, mark = [Segment(part.text, styled()) for part in line], Style(reverse=True)
         return list(Strip(line).apply_style(mark).adjust_cell_length(width, mark))
