@@ -113,7 +113,6 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self._rearrange()
 
     def _rearrange(self) -> None:
-        self.bars.fit(*self.size)
         self.panes.redraw()
         self.tutor.redraw()
         self.dialogs.redraw()

@@ -153,14 +153,10 @@ class PaneLayout(Container):
         def need(key: str, width: int) -> int | None:
             return self._boxes[key].rows_needed(width)
 
-        latest, keys = self._ui.latest, self._open
-        asked = len(keys) - self._unasked > len(ALWAYS)
-        story = latest.scene is not None and (self._first_sight or not asked)
-        findings = (
-            self.by_key["bound"].grid.columns_filled() + 3
-            if latest.has_findings and "bound" in keys
-            else 0
-        )
+        latest, keys, bound = self._ui.latest, self._open, self.by_key["bound"]
+        crowded = len(keys) - (self._unasked and room.wide) > len(ALWAYS)
+        story = latest.scene is not None and (self._first_sight or not crowded)
+        findings = bound.grid.columns_filled() if latest.has_findings and "bound" in keys else 0
         plan = keys[0] if self.zoomed else plan_for(keys, room, need, story, findings)
         area = Region(0, 0, self.size.width or room.terminal.width, room.height)
         before, self._places = self._places, dict(tiles(plan, area, need))

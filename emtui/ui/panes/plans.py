@@ -16,6 +16,7 @@ _THREE_COLUMNS = 170
 _INPUT_COLUMNS = 32, 46  # the fewest and the most
 _STORY_ROWS = 14  # the least for the story to stand over a lone pane
 _UNDER_FINDINGS = 9, 16  # the least rows worth giving to other panes, if narrow and if wide
+_FRAME = 3  # columns of border and padding around a table
 _FINDINGS_PART = 0.58  # of the width
 
 
@@ -64,7 +65,7 @@ def _led_by_findings(keys: Sequence[str], room: Room, need: Need, columns: int) 
         given = keys if room.wide else ()
         if rest >= _UNDER_FINDINGS[room.wide]:
             return _with_inputs(Stacked(("bound", _run(ALWAYS, width)), "bound"), given, width)
-        if room.wide and columns <= _FINDINGS_PART * width and keys[0] not in INPUTS:
+        if room.wide and columns + _FRAME <= _FINDINGS_PART * width and keys[0] not in INPUTS:
             parts = _FINDINGS_PART, 1 - _FINDINGS_PART
             return Beside(("bound", Stacked(("rows", "model"))), parts)
     return "bound" if keys[0] == "bound" else None

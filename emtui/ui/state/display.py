@@ -188,8 +188,8 @@ def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
     bounds = [*range(max(bound_view_count(run.scene), 1))]
     if not run.stopped or explorer.study:
         return bounds
-    faulty = run.history.em_run.fall or any(each.kind == "model-fault" for each in run.notices)
-    if faulty or explorer.setup.origin.kind == "example":
+    problem, own = run.problem, explorer.setup.origin.kind != "example"
+    if not own or run.history.em_run.fall or problem.model.faults(problem.options.seed):
         return [*bounds, _FINDINGS]
     return [_FINDINGS, *bounds]
 

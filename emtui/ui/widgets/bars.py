@@ -9,6 +9,7 @@ from emtui.ui.widgets.lines import Lines, Words
 
 _ROOM_FOR_ERRORS = 5  # rows of a pane
 _ROWS_FOR_FOOTER, _ROWS_FOR_TWO_LINES = 10, 20  # of the terminal
+_MOST_ROWS = 4  # of a warning; `!` has the rest
 _FIELD_HINTS = (("enter", "keep"), ("esc", "close"), ("ctrl+u", "clear"))
 
 
@@ -17,21 +18,30 @@ class Bars:
         self.ui = ui
         self.status, self.footer = Lines(id="status"), Lines(id="footer")
         self.narration = Lines(id="narration")
+        self._narration_rows = 1
         self.more = Lines(id="more")  # the footer's upper line, of panes and views
 
-    def fit(self, width: int, height: int) -> None:
-        """Not by classes on the screen, each of which would have every widget styled again."""
-        self.footer.display = height >= _ROWS_FOR_FOOTER
-        self.narration.styles.height = 2 if height >= _ROWS_FOR_TWO_LINES and width < 180 else 1
-
     def write(self) -> None:
+        ui, (width, height) = self.ui, self.status.app.size
+        self.narration.display = ui.tutor.lesson is None or bool(ui.remark.text)
+        self.more.display = ui.tutor.lesson is None and height >= _ROWS_FOR_TWO_LINES
+        self.footer.display = height >= _ROWS_FOR_FOOTER
+        if (rows := self._rows_of_narration(width, height)) != self._narration_rows:
+            self.narration.styles.height = self._narration_rows = rows
         self.status.show(self._status)
-        self.narration.display = self.ui.tutor.lesson is None or bool(self.ui.remark.text)
         self.narration.show(self._narration)
-        tall = self.more.app.size.height >= _ROWS_FOR_TWO_LINES
-        self.more.display = tall and self.ui.tutor.lesson is None
         self.more.show(self._more)
         self.footer.show(self._footer)
+
+    def _rows_of_narration(self, width: int, height: int) -> int:
+        """Steady from step to step, so that the panes hold still. A warning may need more."""
+        ui = self.ui
+        if height < _ROWS_FOR_TWO_LINES:
+            return 1
+        rows = 1 + (width < 180) + (ui.latest.debugging and width < 110)
+        if not ui.remark.warns:
+            return rows
+        return max(rows, len(wording.narration(ui, ui.remark, width - 2, _MOST_ROWS)))
 
     def _status(self, width: int) -> list[Words]:
         latest = self.ui.latest
@@ -48,7 +58,7 @@ class Bars:
             return []
         if pane.field and pane.field.error and pane.size.height < _ROOM_FOR_ERRORS:
             remark = Remark(pane.field.error, warns=True)
-        return wording.narration(ui, remark, width, self.narration.size.height)
+        return wording.narration(ui, remark, width, self._narration_rows)
 
     def _more(self, width: int) -> list[Words]:
         ui, panes = self.ui, self.ui.panes
