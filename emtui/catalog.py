@@ -23,7 +23,7 @@ ROLES = (*SIDE_ROLES, "text")
 class Structure:
     """How the groups are hidden. Code is named as "module:name", so that none is imported yet."""
 
-    builder: str  # the Model, which takes (family, data, k, e_step), or (data, k, options) alone
+    builder: str  # the Model, which takes (family, data, k, e_step)
     pictures: str  # how it is drawn and narrated
     group_noun: str = "group"
     row_noun: str = "row"
@@ -36,10 +36,13 @@ class Structure:
     k_assumed: str = ""  # why BIC cannot choose k, where it cannot
     settle: str = "emtui.problem.guesses.settling:settle"  # takes (table, options)
     data: str = "emtui.problem.select:select"  # takes (table, spec, roles, known levels)
+    model: str = "emtui.problem.problem:of_family"  # takes (data, k, options)
     draw: str = "emtui.problem.simulate:draw_groups"  # empty if it cannot make up rows
     estimates: str = "emtui.reports.estimates:by_group"
     errors: str = "emtui.reports.estimates:errors_by_group"
     findings: str = "emtui.findings.groups:of_groups"  # takes (problem, params)
+    ungrouped: str = "emtui.reports.findings:items_grid"  # those findings, if there are no groups
+    lacked: str = "every value"  # by a row that is left out
     # Columns that --out adds. Responsibilities are named by the prefix and the group.
     label_column: str = "label"
     confidence_column: str = "confidence"
@@ -100,16 +103,19 @@ LDA = Structure(
     responsibility_prefix="share",
 )
 OWN = Structure(
-    "emtui.problem.own:own_model",
+    "",
     "emtui.pictures.own:OWN",
     options=("k",),
     variances=False,
     settle="emtui.problem.own:settle",
     data="emtui.problem.own:select",
+    model="emtui.problem.own:own_model",
     draw="",
     estimates="emtui.reports.blocks:by_block",
     errors="emtui.reports.blocks:errors_by_block",
     findings="emtui.findings.groups:of_any_groups",
+    ungrouped="emtui.reports.findings:peak_grid",
+    lacked="a value",
 )
 
 

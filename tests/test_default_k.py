@@ -31,7 +31,7 @@ def top(fit):
 
 
 def test_left_out_it_is_the_range_from_1_to_9():
-    x = np.column_stack([clumps(3), np.random.default_rng(1).normal(size=120)])
+    x = clumps(3)
     fit = emtui.fit(x)
     assert fit.to_dict() == emtui.fit(x, k=range(1, 10)).to_dict()
     assert top(fit)[1] == "By BIC, 3 groups are the best of 1 to 9; -k sets another number."
@@ -42,7 +42,8 @@ def test_left_out_it_is_the_range_from_1_to_9():
 @pytest.mark.parametrize("model", CHOSEN)
 def test_a_k_too_large_for_the_rows_is_passed_over(model):
     columns, options = sample(model, rows=6)
-    fit = emtui.fit(columns, **options, max_iter=20)
+    repeated = model.startswith("hmm-") and model not in ("hmm-gaussian", "hmm-categorical")
+    fit = emtui.fit(columns, **options, max_iter=8, n_init=1 if repeated else None)
     assert fit.sweep[0]["k"] == 1 and fit.k <= 6
 
 

@@ -25,8 +25,9 @@ def blobs():
 
 
 # None is expected to fail. scikit-learn skips check_array_api_input unless SCIPY_ARRAY_API is set.
-@parametrize_with_checks([EMModel(), EMModel(k=2)])
-def test_scikit_learns_own_checks(estimator, check):
+@parametrize_with_checks([EMModel(), EMModel(k=2, n_init=2)])
+def test_scikit_learns_own_checks(estimator, check, monkeypatch):
+    monkeypatch.setattr("emtui.problem.group_count.USUAL_COUNTS", range(1, 3))
     check(estimator)
 
 

@@ -36,5 +36,4 @@ def check_source(source: Source) -> Verdict:
     options = settled.options
     roles = assign_roles(source.table, options, settled.preparation, applying=False)
     data = own.select(roles.table, options.spec, roles, {})
-    k = options.spec.structure.only_k or own.one_k(options)
-    return check(own.code_of(options.model), data.arrays, k, options.seed)
+    return check(own.code_of(options.model), data.arrays, own.one_k(options), options.seed)

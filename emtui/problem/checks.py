@@ -103,7 +103,7 @@ def unused_rows(roles: Roles, data: Data | Documents, spec: ModelSpec) -> list[N
     if count > 6:
         which = f"{count:,} rows (first {listed(sorted(rows)[:5])}): each"
     lacked = [text for option, text in _LACKED.items() if getattr(options, option)]
-    lacked = ["every value" if spec.family else "a value"] * (not spec.roles) + lacked
+    lacked = [spec.structure.lacked] * (not spec.roles) + lacked
     return [
         Notice("empty-rows", f"Left out {which} lacks {' or '.join(lacked)}. Fill it in to use it.")
     ]

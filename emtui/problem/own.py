@@ -68,7 +68,7 @@ def settle(table: Table, options: Options) -> Settled:
     transform = by_column(options.transform, numbers, needed) if options.transform else None
     beside = (JudgedColumn(x, None, table) for x in offered if x.name not in needed)
     preparation = Preparation(described=tuple(x.name for x in beside if not x.unusable))
-    options = replace(options, model=name, columns=needed, transform=transform)
+    options = replace(options, model=name, k=only_k or asked, columns=needed, transform=transform)
     return Settled(options, preparation, tuple(notes), {})
 
 
@@ -109,7 +109,8 @@ def _cells(column: Column) -> np.ndarray[Any, Any]:
 
 def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> OwnData:
     """New rows give the code only the columns that it needs, in the fitted order."""
-    needed, options = roles.modelled, roles.options
+    options, table = roles.options, roles.untidied
+    needed = find(table, options.columns or (), "columns")
     names = () if roles.applying else cast(OwnName, options.model).passed
     data = OwnData(
         tuple(column.name for column in needed),
@@ -121,7 +122,7 @@ def select(table: Table, spec: ModelSpec, roles: Roles, known: Levels) -> OwnDat
     whole = ~np.isnan(data.values).any(0)
     with suppress(CodeError):
         if not whole.all():  # the code may pass over the rows that have a blank
-            steps, usual = _bound(data, spec.structure.only_k or one_k(options), options)
+            steps, usual = _bound(data, one_k(options), options)
             if steps.has_joint and len(steps.log_joint(usual)) == whole.sum():
                 return replace(data, weights=whole * 1.0, left_out=np.flatnonzero(~whole))
     return data

@@ -127,9 +127,11 @@ def _model(options: Options, data: Data | Documents) -> Model:
     assert isinstance(k, int)
     checks.fits_in_memory(data, spec, k, options.covariance)
     with arithmetic():
-        if not spec.family:
-            return imported(spec.structure.builder)(data, k, options)
-        family = imported(spec.family)(data, k, options)
-        if options.event:
-            family = imported("emtui.families.censored:Censored")(family, data)
-        return imported(spec.structure.builder)(family, data, k, options.e_step)
+        return imported(spec.structure.model)(data, k, options)
+
+
+def of_family(data: Data | Documents, k: int, options: Options) -> Model:
+    family = imported(options.spec.family)(data, k, options)
+    if options.event:
+        family = imported("emtui.families.censored:Censored")(family, data)
+    return imported(options.spec.structure.builder)(family, data, k, options.e_step)

@@ -32,6 +32,7 @@ class Roles:
     steps: Ints | None  # in time, unless the rows follow one another as they stand
     firsts: Ints  # rows that begin a series, where a transform leaves those without a value
     applying: bool  # a fit is, and so has settled how each column is coded
+    untidied: Table  # with its levels as they were spelled
 
 
 def assign_roles(table: Table, options: Options, preparation: Preparation, applying: bool) -> Roles:
@@ -46,7 +47,8 @@ def assign_roles(table: Table, options: Options, preparation: Preparation, apply
         by_row = Spacing("number", 1.0) if preparation.blank_steps else None
         steps = line.steps(preparation.spacing if options.time else by_row)
         firsts = np.flatnonzero(line.previous < 0) if takes_changes(options) else firsts
-    if not applying and options.spec.family:
+    untidied = table
+    if not applying:
         table = with_changed(table, _tidied(table, options))
     playing = {role: find(table, [name], role)[0] for role, name in named_columns(options).items()}
     modelled = find(table, options.columns or (), "columns")
@@ -58,7 +60,16 @@ def assign_roles(table: Table, options: Options, preparation: Preparation, apply
         )
     covariates = find(table, options.covariates or (), "covariates")
     return Roles(
-        table, options, preparation, modelled, playing, covariates, steps, firsts, applying
+        table,
+        options,
+        preparation,
+        modelled,
+        playing,
+        covariates,
+        steps,
+        firsts,
+        applying,
+        untidied,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from emtui.catalog import imported
 from emtui.columns.transforms import IN_TIME
 from emtui.core.notes import of_kind
 from emtui.core.text import counted, listed, number
@@ -24,7 +25,7 @@ _WORTH_A_TABLE = 0.1
 
 def finding_grids(fit: Result, narrow: bool = False) -> list[Grid]:
     """The first says it all in short."""
-    first = _groups(fit, narrow) if fit.groups else _items(fit) if fit.spec.family else _peak(fit)
+    first = _groups(fit, narrow) if fit.groups else imported(fit.spec.structure.ungrouped)(fit)
     return [first, *_spells(fit), *_examples(fit), *_cross_tables(fit)]
 
 
@@ -134,7 +135,7 @@ def _unusual(fit: Result) -> Iterator[str]:
         yield f"{counted(count, 'row')} {verb} unusual for this fit{rows}."
 
 
-def _items(fit: Result) -> Grid:
+def items_grid(fit: Result) -> Grid:
     weakest = fit.weakest_items or {}
     rows = [[name, f"{slope:.2f}", _remark(slope)] for name, slope in weakest.items()]
     headings = [Heading("weakest items", "left"), Heading("discrimination"), Heading("", "left")]
@@ -145,7 +146,7 @@ def _items(fit: Result) -> Grid:
     return Grid.of(f"Findings: {verdict(fit)}", headings if rows else [], rows, notes)
 
 
-def _peak(fit: Result) -> Grid:
+def peak_grid(fit: Result) -> Grid:
     """Of a user's model with no groups, of which little is known but its numbers."""
     ending = "a peak" if fit.converged and not is_faulty(fit) else "no sure peak"
     return Grid.of(f"Findings: {ending} at log L {score_text(fit.log_likelihood or 0)}", [], [])

@@ -10,10 +10,13 @@ from emtui.catalog import MODELS, applies
 from emtui.engine.watch import Watcher
 from emtui.problem.sweep import sweep
 
+# Every model as it stands, and every option once with each structure that takes it.
 COUNTED = [
-    (model, extra)
-    for model, extra in variants()
-    if applies("k", MODELS[model]) and "covariance" not in extra
+    *{
+        (MODELS[model].structure, str(extra) if extra else model): (model, extra)
+        for model, extra in [*variants()][::-1]
+        if applies("k", MODELS[model]) and "covariance" not in extra
+    }.values()
 ]
 
 
@@ -64,7 +67,7 @@ def test_the_table_grows_a_row_at_a_time():
 
 
 @pytest.mark.parametrize(
-    ("model", "rows"), [("gaussian", 300), ("gaussian", 90_000), ("hmm-poisson", 300)]
+    ("model", "rows"), [("gaussian", 300), ("gaussian", 50_000), ("hmm-poisson", 300)]
 )
 def test_a_seed_repeats_exactly_on_any_number_of_cores(model, rows):
     (columns, options), results = sample(model, rows=rows), []

@@ -7,10 +7,12 @@ from emtui.engine.params import Coordinates, shown
 from emtui.engine.search.search import search
 from emtui.engine.uncertainty import uncertainty
 
+# A chain shares its shapes of covariance with a mixture, and is slow to difference.
 SMOOTH = [
     (model, extra)
     for model, extra in variants()
     if "e_step" not in extra and model not in ("kmeans", "lda")
+    if not (model.startswith("hmm") and "covariance" in extra)
 ]
 
 

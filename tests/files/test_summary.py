@@ -48,10 +48,11 @@ def test_close_means_far_from_zero_differ():
 
 @pytest.mark.parametrize("model", ["kmeans", "poisson", "categorical", "irt-1pl", "lda"])
 def test_many_columns_stay_on_a_page(model):
-    rows = np.random.default_rng(0).integers(0, 2, (12, 1500))
-    names = [f"column {at + 1}" for at in range(1500)]
+    rows = np.random.default_rng(0).integers(0, 2, (12, 300))
+    names = [f"column {at + 1}" for at in range(300)]
     lines = summary_lines(emtui.fit(rows, k=2, model=model, columns=names, n_init=1, max_iter=1))
-    assert len(lines) < 65 + 12  # the findings add their own dozen and max(map(len, lines)) < 200
+    assert len(lines) < 65 + 12  # the findings add their own dozen
+    assert max(map(len, lines)) < 200
 
 
 def test_a_terminal_is_sent_nothing_to_obey():

@@ -3,6 +3,7 @@
 import json
 import runpy
 from functools import cache
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -53,7 +54,7 @@ def test_a_right_file_reaches_the_peak_and_a_wrong_one_is_warned_of(case):
 def test_steps_are_exactly_the_users_own_even_downhill(name, falls):
     code, data = functions(name), columns(name)
     steps = [step for step in emtui.steps(**given(name)) if step.step != "E"]
-    for before, after in zip(steps, steps[1:], strict=False):
+    for before, after in pairwise(steps):
         own = code.m_step(data, code.e_step(data, before.params), before.params)
         assert all(np.array_equal(after.params[block], own[block]) for block in own)
     assert (min(np.diff([step.score for step in steps])) < 0) == falls
@@ -134,14 +135,14 @@ def test_the_code_gets_every_column_as_it_was_and_new_rows_need_only_those_it_re
     assert fit.predict({"visits": [5]}).tolist() == [1]
 
 
-def test_rows_that_the_code_passes_over_are_left_blank(tmp_path):
+def test_rows_that_the_code_passes_over_are_left_blank():
     code = functions("bells")
+
+    def without_blanks(inner):
+        return lambda data, *rest: inner({"x": data["x"][~np.isnan(data["x"])]}, *rest)
+
     for name in ("start", "log_joint", "e_step", "m_step"):
-
-        def without_blanks(data, *rest, inner=getattr(code, name)):
-            return inner({"x": data["x"][~np.isnan(data["x"])]}, *rest)
-
-        setattr(code, name, without_blanks)
+        setattr(code, name, without_blanks(getattr(code, name)))
     x = columns("bells")["x"]
     fit = emtui.fit({"x": np.r_[np.nan, x], "y": np.ones(151)}, model=code, k=2, n_init=1)
     assert fit.n == 150 and kinds(fit) == ["empty-rows"]

@@ -78,6 +78,7 @@ def stand_in(
     levels = result.get("levels") or {}
     expect(conforms(levels, dict[str, list[str]]), "list of levels")
     expect(isinstance(options.k, int), "k")
+    expect(options.model, "model")
     one = np.ones(1)
     expect(all(levels.values()), "list of levels")
     cells = {name: own[0] for name, own in levels.items()}
