@@ -13,7 +13,7 @@ from emtui.formulas.printing import Printer, digits_for, gives, shortened
 from emtui.render.lettering import ChartStyle, cut, shown, wrapped
 
 _SPACED_FROM = 2.4  # the rank that gives way to blank lines between paragraphs
-_FLAT_FROM = 6  # and the rank of those that only repeat an earlier formula, so never spread
+_FLAT_FROM = 2.5  # and the rank of those that only repeat an earlier formula, so never spread
 _IN_ASCII = {"Σ ": "sum ", "Π ": "product ", "×": "*", "·": "*", "√": "sqrt", "∂": "d", "ᵀ": "'"}
 
 
@@ -138,7 +138,7 @@ class Listing:
     def lines(self, room: Room, roomy: bool = False) -> list[Line]:
         def line(text: str, running: bool) -> Line:
             text = shown(("▸ " if running else "  ") * self.marked + text, room.style)
-            return [Cell(cut(text, room.width, room.style), "bound" if running else "faint")]
+            return [Cell(cut(text, room.width, room.style), "main" if running else "faint")]
 
         return [line(text, running) for text, running in self.code if running or roomy]
 

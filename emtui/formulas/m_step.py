@@ -12,6 +12,7 @@ import numpy as np
 from emtui.core.errors import InputError
 from emtui.core.expressions import Applied, Term, Update, total_of, value_of
 from emtui.core.text import listed
+from emtui.core.views import Tone
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.formulas.bayes import first_rows
@@ -53,6 +54,7 @@ def moves(scene: Scene) -> Paragraph:
 class _MStep:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._problem, self._model = scene, scene.problem, scene.problem.model
+        self._is_quick = self._model.cost < _QUICK_PASS
         self._fixed = scene.history.em_run.options.fix
         self._old, self._new = scene.history.params(scene.moves - 1), scene.frame.params
 
@@ -63,7 +65,7 @@ class _MStep:
         blocks = [
             x for x in blocks_in_order(self._problem) if x.count and x.name not in self._fixed
         ]
-        groups = range(min(model.k, _MOST_GROUPS) if model.cost < _QUICK_PASS else 1)
+        groups = range(min(model.k, _MOST_GROUPS) if self._is_quick else 1)
         known = [x for group in groups for x in updates(scene.statistics, self._new, group)]
         worked = [
             [*self._of_block(block, [x for x in known if x.block == block.name], rank)]
@@ -79,19 +81,18 @@ class _MStep:
             (owner, *np.argwhere(is_listed[owner, ...])[0].tolist())
             for owner in np.flatnonzero(is_listed.reshape(shape[0], -1).any(1))[:2].tolist()
         ]
-        owners = [at[0] for at in places]
         for turn, at in enumerate(places):
-            again = owners.count(at[0]) > 1 and owners.index(at[0]) < turn
-            rank = first + (0 if not turn else 6 + turn if again or turn > 1 else 2.5 + 3 * first)
-            entry, update = (
-                entry_at(block, at, shared),
-                next((x for x in known if x.at == at), None),
-            )
-            tone = at[0] if block.axes[0] is None and not shared else "accent"
+            is_second_group = at[0] == places[0][0] + 1 and places[turn - 1][0] != at[0]
+            rank = first if not turn else 2.5 + 3 * first if is_second_group else 6 + turn
+            entry = entry_at(block, at, shared)
+            update = next((x for x in known if x.at == at), None)
+            tone: Tone = at[0] if block.axes[0] is None and not shared else "accent"
             if update and (equation := self._equation(update, entry)):
                 yield replace(equation, rank=rank, tone=tone)
                 yield from self._numerator(update) if not rank else ()
-            elif not turn or self._model.cost < _QUICK_PASS:
+            elif update and math.isnan(value_of(update.formula)):
+                yield Sentence(f"{entry.label} has no rows to go by, so it stays.", rank, "main")
+            elif not turn or self._is_quick:
                 yield self._slopes(entry, block.symbol, rank)
 
     def _equation(self, update: Update, entry: Entry) -> Equation | None:
@@ -120,18 +121,15 @@ class _MStep:
                     if math.isfinite(cell)
                 ]
                 sums = total_of(symbol, parts, whole, self._problem.rows_used)
-                equation = Equation(
-                    symbol, sums, whole, "main", 2, partial(figure, step=whole / 1e3)
-                )
+                write = partial(figure, step=whole / 1e3)
+                equation = Equation(symbol, sums, whole, "main", 2, write)
                 yield from [equation] * equation.holds
 
     def _slope(self, params: Params, entry: Entry) -> float:
         """Of Q along one number, with those that depend on it kept in line. NaN at a limit."""
         problem, statistics = self._problem, self._scene.statistics
-        value, nudge = (
-            entry_value(problem, params, entry),
-            _NUDGE * stride_of(problem, params, entry),
-        )
+        value = entry_value(problem, params, entry)
+        nudge = _NUDGE * stride_of(problem, params, entry)
         with suppress(InputError, ZeroDivisionError, np.linalg.LinAlgError):
             above, below = (
                 self._model.q_function(statistics, with_value(problem, params, entry, value + by))
@@ -143,7 +141,8 @@ class _MStep:
     def _slopes(self, entry: Entry, symbol: str, rank: float) -> Sentence:
         old, new = (entry_value(self._problem, x, entry) for x in (self._old, self._new))
         step = max(abs(new - old), abs(new) / 1e4)
-        before, after = self._slope(self._old, entry), self._slope(self._new, entry)
+        after = self._slope(self._new, entry)
+        before = self._slope(self._old, entry) if self._is_quick else math.nan
         if math.isnan(after):
             text = f"{entry.label} = {figure(new, step)} is at a limit, so its slope need not be 0."
             return Sentence(text, rank, "main")
@@ -158,4 +157,4 @@ class _MStep:
         if self._scene.frame.jumped:
             yield Sentence("That is a plain M step. This round jumped on past it.", 0.4, "accent")
         if held := [x.name for x in self._model.blocks if x.name in self._fixed]:
-            yield Sentence(f"Held at the start: {listed(held)}.", 3.5)
+            yield Sentence(f"Held, so not refitted: {listed(held)}.", 3.5)

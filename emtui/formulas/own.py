@@ -1,5 +1,6 @@
 """A user's model: their own lines, and Bayes' rule in numbers if they gave `log_joint`."""
 
+import re
 from textwrap import dedent
 from typing import cast
 
@@ -28,7 +29,8 @@ def _log_joint(scene: Scene) -> Floats:
 
 def _chosen(scene: Scene, row: int) -> tuple[int, str]:
     """Which of log_joint's rows is the table's, and its name. The user may leave some out."""
-    used, count = _model(scene).used, len(_log_joint(scene))
+    weights, count = scene.problem.data.weights, len(_log_joint(scene))
+    used = np.ones(len(scene.problem.table), bool) if weights is None else weights > 0
     if count == len(used):
         return row, row_name(scene.problem, row)
     if count == used.sum() and used[row]:
@@ -74,6 +76,12 @@ def _m_step(scene: Scene) -> list[Paragraph]:
     return m_step.of_blocks(scene, lambda *_: [], words)
 
 
+def _undocumented(function: str) -> str:
+    """With blank lines in place of its docstring, which leaves more room for the code."""
+    docstring = r'(?s)(?<=:\n) +""".*?"""'
+    return re.sub(docstring, lambda found: "\n" * found[0].count("\n"), function, count=1)
+
+
 def _code(scene: Scene) -> Paragraph:
     """The function that this half-step calls, or the one from which it is derived."""
     code = _model(scene).steps.code
@@ -83,7 +91,7 @@ def _code(scene: Scene) -> Paragraph:
         "M": ("m_step", "log_joint"),
     }[scene.frame.step]
     first, text = code.lines(next(filter(code.has, called)))
-    lines = enumerate(dedent("".join(text).expandtabs(4)).splitlines(), first)
+    lines = enumerate(_undocumented(dedent("".join(text).expandtabs(4))).splitlines(), first)
     listed = [(f"{number:>3} {line}", True) for number, line in lines if line.strip()]
     return [Listing(tuple(listed), 0.65, marked=False)] if listed else []
 

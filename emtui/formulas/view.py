@@ -18,9 +18,10 @@ def formula_view(scene: Scene, row: int = 0) -> Passage:
     """`row` is the table's row that is worked through, at the start and at an E step."""
     problem, frame = scene.problem, scene.frame
     row = min(max(row, 0), len(problem.table) - 1)
+    by_row = row_name(problem, row) if problem.model.classes else f"round {frame.round:,}"
     what = {
         "start": f"{problem.model.score_name} at the start",
-        "E": f"E step, {row_name(problem, row)}",
+        "E": f"E step, {by_row}",
         "M": f"M step, round {frame.round:,}",
     }
     return passage(f"Formula: {what[frame.step]}", paragraphs(scene, row))
@@ -45,6 +46,6 @@ def _bound_and_gap(scene: Scene) -> Paragraph:
     gap = kl_gap(frame) or min(round(frame.log_likelihood - frame.elbo, 6), 0.0)
     parts = Term("ELBO", frame.elbo) + Term("KL", gap)
     return [
-        Equation("log L", parts, frame.log_likelihood, rank=4, write=score_text),
-        Sentence("The ELBO is the bound, and KL is the gap between it and log L.", 4.5),
+        Equation("log L", parts, frame.log_likelihood, rank=2.2, write=score_text),
+        Sentence("The ELBO is the bound, and KL is the gap between it and log L.", 3.2),
     ]

@@ -13,6 +13,7 @@ from scenes import sampled, scenes
 
 from emtui import textbook
 from emtui.catalog import examples
+from emtui.core.shapes import shape_named
 from emtui.core.views import letter
 from emtui.families.counts import Poisson
 from emtui.families.family import Family
@@ -105,6 +106,9 @@ def test_every_model(model, extra):
     assert "family's density" not in page(after_e, row)
     shown = page(after_m, height=100)
     assert all(block.symbol in shown for block in start.problem.model.blocks)
+    numerical = re.search("student|weibull|negative|mixed|graded", model) or "event" in extra
+    if not (numerical or "covariates" in extra or shape_named(extra.get("covariance")).coupled):
+        assert "seeks" not in shown and "at a limit" not in shown
 
 
 def test_the_two_coins_are_worked_as_in_the_paper():
