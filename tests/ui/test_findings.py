@@ -74,3 +74,16 @@ async def test_the_menu_of_models_lists_the_classics_and_takes_a_path():
         assert "model my bells.py" in screen.within("settings")
         await screen.press(*"mnowhere.py", "enter")
         assert "nowhere.py" in screen.within("narration")
+
+
+async def test_a_wrong_model_shows_its_bound_and_what_it_printed():
+    own = Path(__file__).parents[1] / "own"
+    source = (own / "zeros_plain_mean.py").read_text("utf-8")
+    Path("mine.py").write_text(source + "\nprint('loaded [/b]')\n", "utf-8")
+    async with exploring(own / "visits.csv", (80, 24), model="mine.py", n_init=1) as screen:
+        await screen.press("space")
+        assert "bound" in screen.panes
+        await screen.press("f")
+        assert "Bound" in screen.within("bound") and "Findings" not in screen.text
+        await screen.press("!", "end")
+        assert "printed loaded [/b]" in screen.within("dialog")

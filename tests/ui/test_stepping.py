@@ -111,8 +111,9 @@ async def test_comparing_k_opens_the_chosen_row():
 
 
 async def test_the_table_of_k_lists_each_best_shape_and_then_tests_it(monkeypatch):
+    monkeypatch.setattr(comparing, "USUAL_COUNTS", range(1, 3))
     monkeypatch.setattr("emtui.problem.bootstrap.MOST_REPLICATES", 4)
-    async with exploring("faithful", columns="waiting", test_k=True, n_init=2) as screen:
+    async with exploring("faithful", columns="waiting", test_k=True) as screen:
         await screen.press("K")
         table = screen.within("dialog")
         assert all(word in table for word in ("ICL", "entropy", "smallest", " 0.20 ", "tied"))
@@ -131,7 +132,7 @@ async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch)
                 paused.set()
 
     monkeypatch.setattr(comparing, "sweep", held_up)
-    async with exploring("faithful", n_init=10) as screen:
+    async with exploring("faithful", columns="waiting") as screen:
         screen.send("K")
         async with asyncio.timeout(60):
             while not (paused.is_set() and "★ best" in screen.within("dialog")):
@@ -143,7 +144,7 @@ async def test_the_table_of_k_shows_and_answers_keys_while_it_fills(monkeypatch)
         assert screen.app.screen._compositor.render_strips() != before  # the cursor has moved
         resume.set()
         await screen.settle()
-        assert "k = 3 with tied covariance has the best BIC" in screen.within("dialog")
+        assert "k = 2 with tied covariance has the best BIC" in screen.within("dialog")
 
 
 async def test_every_shape_is_stepped_and_drawn():
