@@ -17,7 +17,8 @@ from emtui.pictures.memo import once
 from emtui.problem.problem import Problem
 
 _MOST_POINTS, _MOST_SAMPLED = 400, 20_000
-_MOST_BARS, _MOST_WHOLE_BARS = 26, 45
+# Bars are whole cells wide, and with a few more for margins these fill the usual panes.
+_MOST_BARS, _MOST_WHOLE_BARS = 23, 45
 _MOST_STEPS = 5000
 _SERIES_STRETCHES, _SCATTER_STRETCHES = 1000, 12
 _OUTERMOST = 10
@@ -190,7 +191,7 @@ def binned(
 def _even_width(values: Floats, width: float) -> float:
     """A whole number of the data's rounding steps, or some bars would catch one step more."""
     step = np.diff(np.unique(values)).min(initial=np.inf)
-    return float(step * max(round(width / step), 1)) if width / 10 < step < 4 * width else width
+    return float(step * np.ceil(width / step)) if width / 10 < step < 4 * width else width
 
 
 def most_telling(problem: Problem, columns: Ints) -> list[int]:

@@ -21,7 +21,7 @@ from emtui.pictures.parameters import Entries, Entry, block_named, entry_at, set
 from emtui.problem.problem import Problem
 
 _MOST_LINES, _MOST_BLOCKS, _MOST_COLUMNS = 6, 8, 12
-_CELLS, _PLACES, _ROUNDS_AHEAD = 20, 60, 15
+_CELLS, _PLACES, _ROUNDS_AHEAD = 14, 60, 15
 _MOST_ROWS = 20_000  # for a map, which takes hundreds of passes
 
 
@@ -147,19 +147,23 @@ def _table(subject: Subject, block: Block) -> Grid:
     )
     lines, largest = value.reshape(-1, len(top)), np.nan_to_num(np.abs(value)).max()
 
+    toned = shares or block.axes[-1] is GROUPS
+    squares = lines**2 / (lines**2).sum(1, keepdims=True)
+
     def row(index: int) -> Row:
         at = np.unravel_index(index, value.shape[:-1])
         label = ", ".join(names[place] for names, place in zip(sides, at, strict=True))
         numbers = lines[index].tolist()
         cells = [f"{x:z.2f}" if 0.3 <= largest < 1e4 else number(x, 3) for x in numbers]
-        return [label, *cells[:_MOST_COLUMNS], *[Bar(tuple(numbers))] * shares]
+        parts = lines[index] if shares else squares[index]
+        return [label, *cells[:_MOST_COLUMNS], *[Bar(tuple(np.nan_to_num(parts).tolist()))] * toned]
 
     def rows(first: int, stop: int) -> list[Row]:
         return [row(index) for index in range(first, min(stop, len(lines)))]
 
-    toned = shares or block.axes[-1] is GROUPS
+    bar = Heading("" if shares else "squared", "left", spare=1)
     headings = [
         Heading(x, tone=at if toned else "main") for at, x in enumerate(top[:_MOST_COLUMNS])
     ]
-    headings = [Heading("", "left"), *headings, *[Heading("", "left", spare=1)] * shares]
+    headings = [Heading("", "left"), *headings, *[bar] * toned]
     return Grid(f"Model: {block.name}", tuple(headings), len(lines), rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats, Ints
 from emtui.core.text import number
-from emtui.core.views import Bar, Cell, Grid, Heading, Row
+from emtui.core.views import Bar, Cell, Grid, Heading, Row, letter
 from emtui.engine.spaces import Params
 from emtui.pictures.own_expected import (
     Part,
@@ -56,14 +56,15 @@ def inferred_columns(scene: Scene) -> list[RowColumn]:
         return [spelt(value) if known else UNKNOWN for value in values[page.rows].tolist()]
 
     def bars(values: Floats, page: VisibleRows) -> Cells:
-        return [Bar(tuple(row) if known else ()) for row in values[page.rows].tolist()]
+        return [Bar(tuple(row)) if known else "" for row in values[page.rows].tolist()]
 
     for name, values in by_row(problem, _parts(scene)).items():
         count, spelt = values.shape[1], _spelling(values)
         if shared:
             names = [f"r({each})" for each in own_model(problem).hidden]
         else:
-            numbered = [f"{name or 'E'}[{at}]" for at in range(count)]
+            by_group = steps_of(problem).uses_k and count == problem.k
+            numbered = [f"{name or 'E'}[{letter(at) if by_group else at}]" for at in range(count)]
             names = given_names(problem, count) or (numbered if count > 1 else [name or "expected"])
         for at, own in enumerate(values.T[:_MOST_COLUMNS]):
             spare = fields.FURTHER_GROUPS * (len(columns) >= fields.MOST_SIDE_BY_SIDE)
@@ -71,7 +72,7 @@ def inferred_columns(scene: Scene) -> list[RowColumn]:
             total = spelt(float(own.sum())) * known
             columns.append(RowColumn(heading, partial(cells, own, spelt), total))
         if shared:
-            heading = Heading("share", "left", spare=fields.BARS)
+            heading = Heading("share", "left", spare=fields.BARS, width=fields.BAR_WIDTH)
             columns.append(RowColumn(heading, partial(bars, values)))
     return columns
 
@@ -123,5 +124,5 @@ def numbers_grid(scene: Scene) -> Grid | None:
         return [row(index) for index in range(first, min(stop, firsts[-1]))]
 
     headings = Heading("hidden", "left"), Heading("expected"), Heading("change", spare=1)
-    title = "What the E step expects" + " (before the first E)" * (frame.q_params is None)
+    title = "What the E step expects"
     return Grid(title, headings, int(firsts[-1]), rows, notes=tuple(described(problem)))

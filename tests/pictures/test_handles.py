@@ -23,7 +23,7 @@ def test_a_dragged_letter_stays_where_it_was_dropped(model):
     views = [(which, model_view(scene, which)) for which in range(model_view_count(scene.problem))]
     for which, chart in [(which, view) for which, view in views if isinstance(view, Chart)]:
         if not marks_by_handle(chart):  # a series with lines, or an overview of unlike columns
-            assert "and states" in chart.title or "by column" in chart.title
+            assert "step" in chart.x_label or "by column" in chart.title
             continue
         handle, mark = next(iter(marks_by_handle(chart).items()))
         x, y = mark.x + 0.02 * np.ptp(chart.x_range), mark.y + 0.02 * np.ptp(chart.y_range)

@@ -19,7 +19,7 @@ from emtui.problem.timeline import time_names
 SHORT_SERIES = 120  # steps that can be read at once
 
 _OPENING = 24  # so that each has a cell of its own in the smallest pane
-_LARGE_DOTS, _MOST_IN_RIBBON = 40, 2000
+_MOST_IN_RIBBON = 2000
 _DATES, _LATEST_YEAR = 5, 3000
 _PASSAGES, _PASSAGE = 6, 28
 
@@ -55,13 +55,14 @@ def series_chart(subject: Subject, column: int, whole: bool = False) -> Chart:
             series.append(Series("dashed", *level, state, f"{letter(state)} mean", dim=True))
             handle = handle_id("centre", state, None, column)
             marks.append(Mark(left, mean, letter(state), state, handle=handle))
-    shares, marker = subject.responsibilities(rows), "•" * (len(x) <= _LARGE_DOTS)
+    shares, marker = subject.responsibilities(rows), "•" * (len(x) <= SHORT_SERIES)
     series.append(Series("points", x, y, "faint", marker=marker, responsibilities=shares))
-    part = f"first {len(x)} steps of " if not whole and len(x) < len(data) else ""
-    title = f"Model: {part}{data.names[column]} and states"
+    opening = not whole and len(x) < len(data)
+    title = f"Model: first {len(x)} steps" if opening else f"Model: {data.names[column]} and states"
     spans = (left, last + 0.5), data_summary.padded((heights.min(), heights.max()), 0.04)
     ribbon = _ribbon(subject, last, margin)
     chart = Chart(title, tuple(series), tuple(marks), *spans, "step", whole_x=True, ribbon=ribbon)
+    chart = replace(chart, y_label=data.names[column]) if opening else chart
     return _dated(problem, chart, last)
 
 

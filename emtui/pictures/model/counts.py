@@ -67,10 +67,9 @@ def _chances(subject: Subject, column: int, bars: Histogram) -> Floats:
 
 
 def expected_marks(bars: Histogram, expected: Floats) -> Series:
-    """Left out where there is neither a row nor much chance of one, and held within the chart."""
-    shown = (bars.heights > 0) | (expected > bars.top / 100)
-    heights = expected[shown].clip(max=bars.top)
-    return Series("points", bars.middles[shown], heights, "main", "expected", "◆")
+    """Left out along the floor, where they would hide short bars."""
+    shown = (bars.heights > bars.top / 10) | (expected > bars.top / 200)
+    return Series("points", bars.middles[shown], expected[shown], "main", "expected", "◆")
 
 
 def counts_chart(subject: Subject, column: int) -> Chart:

@@ -37,7 +37,11 @@ def membership_chart(subject: Subject, covariate: int) -> Chart:
         for group, own in enumerate(shares):
             label = "" if group else "mean share of rows"
             series.append(Series("points", means @ x, means @ own, group, label, "○"))
-    tops = curves[:, 3:-3].argmax(1) + 3
+    # Level curves coincide at the start, and then their letters are spread along them.
+    apart = np.abs(np.linspace(0, problem.k, 54) - np.arange(problem.k)[:, None] - 0.5)
+    tops = (curves[:, 3:-3] - 1e-9 * apart).argmax(1) + 3
     marks = [Mark(at[top], curves[g, top], letter(g), g) for g, top in enumerate(tops.tolist())]
-    title, span = f"Model: chance of each group by {name}", padded((at[0], at[-1]), 0.04)
-    return Chart(title, tuple(series), tuple(marks), span, (0, 1), name, whole_x=not (x % 1).any())
+    title, span = f"Model: groups by {name}", padded((at[0], at[-1]), 0.04)
+    return Chart(
+        title, tuple(series), tuple(marks), span, (0, 1), name, "chance", whole_x=not (x % 1).any()
+    )

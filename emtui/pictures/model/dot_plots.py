@@ -30,5 +30,5 @@ def dot_plot(title: str, lines: Sequence[Dots], label: str) -> Chart:
             for group, x in enumerate(places.tolist())
         ]
     ticks = tuple((float(-at), set_apart(line.name)) for at, line in enumerate(lines))
-    spans = (-0.02, 1.02), (min(1 - len(lines), -1), 0)
+    spans = (-0.02, 1.02), (0.5 - len(lines), 0.5)
     return Chart(title, tuple(series), (*marks, *letters), *spans, label, y_ticks=ticks)

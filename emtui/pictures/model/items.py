@@ -18,7 +18,7 @@ from emtui.problem.problem import Problem
 
 _ITEMS_A_PAGE, _MOST_ITEMS, _LONGEST = 6, 48, 12
 _ABILITIES, _SPAN = np.linspace(-4, 4, 65), (-4, 4)
-_HEIGHTS = {"answer": "chance of a right answer", "rating": "expected rating"}
+_HEIGHTS = {"answer": "right answers", "rating": "expected rating"}
 _WORKED = {
     "answer": "Each item's curve is a logistic fit of its answers to these abilities.",
     "rating": "Each item's curves are an ordinal logistic fit of its ratings to these abilities.",

@@ -58,18 +58,27 @@ def level_bars_chart(subject: Subject) -> Chart:
     block, x = grouped(problem).family.blocks[0].name, np.arange(len(shown)) * 1.0
     places = [each.place for each in shown]
     tallest = min(1.0, 2 * max(each.frequency for each in shown))
-    floors = 1.15 * tallest * np.arange(problem.k)[::-1]
-    series, marks = [], []
+    floors = 1.3 * tallest * np.arange(problem.k)[::-1]
+    series, marks, lift = [], [], 0.15 * tallest  # a letter on its own bar could not be seen
     for group, probabilities in enumerate(subject.params[block][:, places]):
         floor, heights = float(floors[group]), probabilities.clip(max=tallest)
         series.append(Series("bars", x, floor + heights, group, base=np.full(len(x), floor)))
         at = int(probabilities.argmax())
-        handle = handle_id("entry", block, floor, None, [group, places[at]])
-        marks.append(Mark(at, floor + heights[at], letter(group), group, handle=handle))
-    title = f"Model: chance of each {data_of(problem).columns[0]}, 0 to {tallest:.2g}"
+        handle = handle_id("entry", block, floor + lift, None, [group, places[at]])
+        marks.append(Mark(at, floor + lift + heights[at], letter(group), group, handle=handle))
+    title = f"Model: each {data_of(problem).columns[0]}"
+    label = f"chance, 0 to {tallest:.2g}"
     ticks = tuple((float(floor), letter(group)) for group, floor in enumerate(floors))
     names = tuple((float(at), set_apart(each.name)[:8]) for at, each in enumerate(shown))
-    spans = (-0.5, len(shown) - 0.5), (0, floors[0] + 1.05 * tallest)
+    spans = (-0.5, len(shown) - 0.5), (0, floors[0] + 1.2 * tallest)
     return Chart(
-        title, tuple(series), tuple(marks), *spans, x_ticks=names, y_ticks=ticks, whole_x=True
+        title,
+        tuple(series),
+        tuple(marks),
+        *spans,
+        "",
+        label,
+        x_ticks=names,
+        y_ticks=ticks,
+        whole_x=True,
     )

@@ -23,7 +23,7 @@ from emtui.pictures.parameters import name_in_role
 from emtui.problem.problem import Problem
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
-_MOST_FILLED = 60
+_MOST_FILLED, _FEW = 60, 50
 
 
 def _span(problem: Problem, column: int) -> Span:
@@ -34,7 +34,9 @@ def _points(subject: Subject, across: int, up: int) -> list[Series]:
     problem, rows = subject.problem, scatter_rows(subject.problem, across, up)
     x, y = (plotted(problem, column, rows) for column in (across, up))
     shares = subject.responsibilities(rows)
-    series = [Series("points", x, y, "faint", responsibilities=shares)]
+    series = [
+        Series("points", x, y, "faint", marker="•" * (len(x) <= _FEW), responsibilities=shares)
+    ]
     edge_x, edge_y = x.clip(*_span(problem, across)), y.clip(*_span(problem, up))
     if (wild := np.abs(x - edge_x) + np.abs(y - edge_y) > 0).any():
         series.append(Series("points", edge_x[wild], edge_y[wild], "accent", "off the chart", "!"))
@@ -51,7 +53,9 @@ def _chart(
     problem = subject.problem
     x_name, y_name = (axis_name(problem, column) for column in (across, up))
     spans = _span(problem, across), _span(problem, up)
-    return Chart(f"Model: {y_name} by {x_name}", tuple(series), tuple(marks), *spans, x_name)
+    return Chart(
+        f"Model: {y_name} by {x_name}", tuple(series), tuple(marks), *spans, x_name, y_name
+    )
 
 
 def _with_centres(

@@ -21,26 +21,14 @@ def _top_words(subject: Subject, topic: int, count: int) -> tuple[list[str], Flo
     return [subject.problem.levels["words"][word] for word in best], probabilities[best]
 
 
-def _bar(part: float, width: int) -> str:
-    whole, half = divmod(max(round(part * 2 * width), 1), 2)
-    return ("━" * whole + "╸" * half).ljust(width)
-
-
 def topics_grid(subject: Subject) -> Grid:
-    title, k = "Model: words that mark each topic", subject.problem.k
+    title, k = "Model: telling words", subject.problem.k
     tops = [_top_words(subject, topic, _WORDS) for topic in range(k)]
     if k > _SIDE_BY_SIDE:
         rows = [[Cell(letter(at), at), Cell(" ".join(words))] for at, (words, _) in enumerate(tops)]
         return Grid.of(title, [Heading("", "left"), Heading("words", "left")], rows)
-    bar = max(2, 10 // k)  # four topics must fit in a small pane
-    columns = [
-        [
-            Cell(_bar(probability / probabilities.max(), bar) + word, topic)
-            for word, probability in zip(words, probabilities, strict=True)
-        ]
-        for topic, (words, probabilities) in enumerate(tops)
-    ]
-    headings = [Heading(" " * bar + letter(at), "left", at, width=bar + 10) for at in range(k)]
+    columns = [[Cell(word, topic) for word in words] for topic, (words, _) in enumerate(tops)]
+    headings = [Heading(letter(at), "left", at, width=12) for at in range(k)]
     return Grid.of(title, headings, list(zip(*columns, strict=True)))
 
 

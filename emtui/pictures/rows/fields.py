@@ -26,6 +26,7 @@ Cells = Sequence[str | Cell | Bar]
 # The order in which columns give way to a narrow pane, last to first.
 BARS, STEP, MODELLED, FURTHER_GROUPS, OTHER = 1, 2, 3, 5, 6
 
+BAR_WIDTH = 10
 MOST_SIDE_BY_SIDE = 4  # groups whose responsibilities always show
 
 _MOST_GROUPS = 20
@@ -148,10 +149,10 @@ def _responsibilities(scene: Scene, form: str) -> list[RowColumn]:
 def _bars(spare: int) -> RowColumn:
     def cells(page: VisibleRows) -> Cells:
         if page.now is None:
-            return [Bar(())] * len(page.rows)
+            return [""] * len(page.rows)
         return [Bar(tuple(row)) for row in page.now.responsibilities.tolist()]
 
-    return RowColumn(Heading("share", "left", spare=spare), cells)
+    return RowColumn(Heading("share", "left", spare=spare, width=BAR_WIDTH), cells)
 
 
 def shows_change(scene: Scene) -> bool:
@@ -194,7 +195,7 @@ def _counts(scene: Scene) -> list[RowColumn]:
         return ["" if np.isnan(part) else spelt(part) for part in parts]
 
     def spelt(value: float) -> str:
-        return tally(value) if np.abs(totals).max() >= 0.1 else number(value, 3)
+        return tally(round(value, 2) + 0.0) if np.abs(totals).max() >= 0.1 else number(value, 3)
 
     columns = []
     for group, total in enumerate(totals):
