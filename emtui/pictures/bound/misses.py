@@ -17,20 +17,20 @@ _LEAST = {"bound": SLIGHT, "log L": 1e-3}
 _MOST_NUMBERS = 60  # a search over more would hold up the screen
 
 
-class Miss(NamedTuple):
+class MissedPeak(NamedTuple):
     of: Literal["bound", "log L"]
     params: Params  # at the peak
     height: float
     shortfall: float
 
 
-def miss_of(scene: Scene, at_rest: bool) -> Miss | None:
+def miss_of(scene: Scene, at_rest: bool) -> MissedPeak | None:
     """Of the M step just taken; failing that, of a run that has come to rest."""
     model, frame = scene.history.model, scene.frame
     if sum(block.count for block in model.blocks) > _MOST_NUMBERS:
         return None
 
-    def found() -> Miss | None:
+    def found() -> MissedPeak | None:
         missed = None
         if frame.step == "M" and model.has_bound and not frame.jumped:
             missed = _miss(scene, "bound", elbo(model, point_at(scene.history, frame.round - 1)))
@@ -43,7 +43,7 @@ def miss_of(scene: Scene, at_rest: bool) -> Miss | None:
 
 def _miss(
     scene: Scene, of: Literal["bound", "log L"], height: Callable[[Params], float]
-) -> Miss | None:
+) -> MissedPeak | None:
     history, params = scene.history, scene.frame.params
     surface = Surface(height, history.model.blocks, params, history.em_run.options.fix)
     if not any(_rises(scene, height, name, _LEAST[of] / 1e4) for name in params):
@@ -51,7 +51,9 @@ def _miss(
     peak = surface.peak(enough=_LEAST[of] / 1e3, most=30)
     top = height(peak)
     shortfall = top - height(params)
-    return Miss(of, peak, top, shortfall) if shortfall > _LEAST[of] + 1e-10 * abs(top) else None
+    return (
+        MissedPeak(of, peak, top, shortfall) if shortfall > _LEAST[of] + 1e-10 * abs(top) else None
+    )
 
 
 def _rises(scene: Scene, height: Callable[[Params], float], block: str, least: float) -> bool:

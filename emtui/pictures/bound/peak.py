@@ -13,7 +13,7 @@ from emtui.engine.params import Coordinates
 from emtui.engine.spaces import Params
 from emtui.pictures.bound import terms
 from emtui.pictures.bound.layers import Layers, layers, one_hill
-from emtui.pictures.bound.misses import Miss
+from emtui.pictures.bound.misses import MissedPeak
 from emtui.pictures.bound.step import RoundLine
 from emtui.pictures.curves import Knots, refined, through
 from emtui.pictures.scene import Scene, point_at
@@ -76,7 +76,7 @@ def _standing(scene: Scene, curve: Floats, ceiling: float) -> str:
     return "converged, at its peak"
 
 
-def miss_chart(scene: Scene, miss: Miss, coarse: bool, halted: Callable[[], bool]) -> Chart:
+def miss_chart(scene: Scene, miss: MissedPeak, coarse: bool, halted: Callable[[], bool]) -> Chart:
     """Along the line from where the step landed through the peak, so that both are exact."""
     frame, of_bound = scene.frame, miss.of == "bound"
     landed, top = miss.height - miss.shortfall, miss.height

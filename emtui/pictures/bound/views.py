@@ -5,7 +5,7 @@ from collections.abc import Callable
 from emtui.core.views import Chart
 from emtui.engine.parallel import arithmetic
 from emtui.pictures.bound import terms
-from emtui.pictures.bound.misses import Miss, miss_of
+from emtui.pictures.bound.misses import MissedPeak, miss_of
 from emtui.pictures.bound.peak import converged_chart, left_gap_chart, miss_chart
 from emtui.pictures.bound.slice import slice_chart
 from emtui.pictures.bound.stairs import stairs_chart
@@ -40,7 +40,7 @@ def _pages(scene: Scene) -> list[str]:
     )
 
 
-def _miss(scene: Scene) -> Miss | None:
+def _miss(scene: Scene) -> MissedPeak | None:
     if scene.history.model.trusted:
         return None
     return miss_of(scene, scene.frame.stop in ("converged", "fell") or step_of(scene).is_noise)
