@@ -9,7 +9,7 @@ from emtui.core.arrays import Floats
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params
 from emtui.own.code import CodeError
-from emtui.own.spaces import Covariance, Positive
+from emtui.own.spaces import OwnCovariance, OwnPositive
 
 # As parts of a block's size at the start.
 _SHRUNK, _WIDER, _NARROWER = 1e-13, 1e-10, 1e-12
@@ -22,9 +22,9 @@ def shrunk_blocks(
     found = {}
     for block in (each for each in blocks if np.isfinite(params[each.name]).all()):
         value, start = params[block.name], usual[block.name]
-        if isinstance(block.space, Positive):
+        if isinstance(block.space, OwnPositive):
             found[block.name] = start.max() * (value < part * start.max())
-        elif isinstance(block.space, Covariance):
+        elif isinstance(block.space, OwnCovariance):
             sds = np.sqrt(np.abs(start.diagonal(0, -2, -1)))[..., None] + 1e-150
             least = np.linalg.eigvalsh(value / sds / sds.mT).min(-1)
             found[block.name] = (least < part)[..., None, None] * np.eye(sds.shape[-2]) * sds**2

@@ -13,7 +13,7 @@ from emtui.core.views import letter
 from emtui.engine.params import GROUPS
 from emtui.engine.spaces import Params
 from emtui.own.code import CodeError
-from emtui.own.numerical_step import Height, Surface
+from emtui.own.numerical_step import Height, Objective
 from emtui.own.steps import Steps
 from emtui.own.verdict import Fault, Step
 
@@ -89,21 +89,21 @@ def _off_posterior(steps: Steps, given: Floats, posterior: Floats) -> str:
 
 def slopes_differ(steps: Steps, params: Params, one: Height, other: Height) -> tuple[str, ...]:
     """The blocks along which two heights part company here."""
-    surface = Surface(one, steps.blocks, params)
-    slopes = surface.slopes()
-    between = Surface(lambda at: other(at) - one(at), steps.blocks, params)
+    objective = Objective(one, steps.blocks, params)
+    slopes = objective.slopes()
+    between = Objective(lambda at: other(at) - one(at), steps.blocks, params)
     widths = np.where(slopes.widths, slopes.widths, between.slopes().widths)
     parting = np.abs(between.gradient(widths))
     parting[parting < 1e-4 * np.abs(slopes.gradient)] = 0  # the error of a difference
-    return tuple(name for name, each in surface.by_block(parting**2 / 2).items() if each > SLIGHT)
+    return tuple(name for name, each in objective.by_block(parting**2 / 2).items() if each > SLIGHT)
 
 
 def blocks_off_peak(steps: Steps, height: Height, params: Params, old: Params) -> list[str]:
     """By their slopes, which is far quicker than a climb."""
     if not math.isfinite(height(params)):  # so it has ruled out something that happened
         return [name for name in params if not math.isfinite(height({**old, name: params[name]}))]
-    surface = Surface(height, steps.blocks, params)
-    gains = surface.by_block(surface.slopes().gradient ** 2 / 2)
+    objective = Objective(height, steps.blocks, params)
+    gains = objective.by_block(objective.slopes().gradient ** 2 / 2)
     least = max(SLIGHT, 1e-3 * max(gains.values())) / 2
     return [name for name, gain in gains.items() if gain > least]
 
@@ -115,7 +115,7 @@ def misses(steps: Steps, height: Height, params: Params, old: Params) -> list[Mi
         begin = {**params, block: old[block]}
         if not height(begin) > reached:
             begin = params if math.isfinite(reached) else old
-        peak = Surface(height, steps.blocks, begin, {*params} - {block}).peak(1e-8, most=20)
+        peak = Objective(height, steps.blocks, begin, {*params} - {block}).peak(1e-8, most=20)
         if not (gain := height(peak) - reached) <= SLIGHT:
             endless = _rises_on(height, peak, block, np.abs([params[block], old[block]]))
             entry = _furthest(steps, block, params[block], peak[block])

@@ -32,7 +32,7 @@ class Slopes(NamedTuple):
         return float(self.gradient @ self.gradient) / 2
 
 
-class Surface:
+class Objective:
     """A height over the free coordinates of the blocks that are not fixed."""
 
     def __init__(

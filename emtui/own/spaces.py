@@ -42,20 +42,20 @@ class OwnSpace(Space):
 
 
 @dataclass(frozen=True, eq=False)
-class Real(OwnSpace, spaces.Real):
+class OwnReal(OwnSpace, spaces.Real):
     scalar: bool = False
 
 
-class Positive(OwnSpace, spaces.Positive):
+class OwnPositive(OwnSpace, spaces.Positive):
     pass
 
 
-class Probability(OwnSpace, spaces.Probability):
+class OwnProbability(OwnSpace, spaces.Probability):
     def encode(self, value: Floats, params: Params) -> Floats:
         return super().encode(np.minimum(value, 1), params)
 
 
-class Simplex(OwnSpace, spaces.Simplex):
+class OwnSimplex(OwnSpace, spaces.Simplex):
     def count(self, shape: tuple[int, ...]) -> int:
         return math.prod(shape[:-1]) * (shape[-1] - 1)
 
@@ -69,7 +69,7 @@ class Simplex(OwnSpace, spaces.Simplex):
         return super().flaw(value)
 
 
-class Covariance(OwnSpace):
+class OwnCovariance(OwnSpace):
     """Matrices along the last two axes. They move by the entries of their Cholesky factors."""
 
     def __init__(self, size: int) -> None:
@@ -127,15 +127,15 @@ def space_named(name: str, shape: tuple[int, ...], size: float) -> OwnSpace:
         raise ValueError("is empty")
     match name:
         case "real":
-            return Real(np.zeros(()), np.array(size), scalar=not shape)
+            return OwnReal(np.zeros(()), np.array(size), scalar=not shape)
         case "positive":
-            space = Positive()
+            space = OwnPositive()
         case "probability":
-            space = Probability()
+            space = OwnProbability()
         case "simplex" if shape:
-            space = Simplex(shape[-1:])
+            space = OwnSimplex(shape[-1:])
         case "covariance" if len(shape) > 1 and shape[-1] == shape[-2]:
-            space = Covariance(shape[-1])
+            space = OwnCovariance(shape[-1])
         case "simplex":
             raise ValueError("is one number, so it is a probability and not a simplex")
         case "covariance":

@@ -11,7 +11,7 @@ from emtui.core.text import listed
 from emtui.engine.spaces import Params
 from emtui.own.blocks import BlockForm, Columns, forms_of, real_numbers, returned_blocks
 from emtui.own.code import ModelCode
-from emtui.own.numerical_step import Surface
+from emtui.own.numerical_step import Objective
 
 
 class Steps:
@@ -94,7 +94,7 @@ class Steps:
             if not (fixed and self.has_q):  # else the others were made for blocks that have moved
                 return new
         with np.errstate(all="ignore"):
-            return Surface(partial(self.q_function, expected), self.blocks, params, fixed).peak()
+            return Objective(partial(self.q_function, expected), self.blocks, params, fixed).peak()
 
     def n_parameters(self, params: Params) -> int:
         if not self.code.has("n_parameters"):

@@ -11,7 +11,7 @@ from emtui.engine.spaces import Params
 from emtui.own.code import CodeError
 from emtui.own.collapse import shrunk_blocks
 from emtui.own.half_steps import SLIGHT, invalid_values
-from emtui.own.numerical_step import Surface
+from emtui.own.numerical_step import Objective
 from emtui.own.steps import Steps
 from emtui.own.verdict import Fault
 
@@ -65,7 +65,7 @@ class TrialRun:
 
     def from_peak(self) -> TrialRun:
         """Some rounds from the top of the hill that it is on. Right steps stay there."""
-        peak = Surface(self.steps.log_likelihood, self.steps.blocks, self.params[-1]).peak(
+        peak = Objective(self.steps.log_likelihood, self.steps.blocks, self.params[-1]).peak(
             1e-10, most=60
         )
         run = TrialRun(self.steps).begin(lambda: peak)

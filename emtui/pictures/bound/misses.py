@@ -8,7 +8,7 @@ import numpy as np
 from emtui.engine.bound import elbo
 from emtui.engine.spaces import Params
 from emtui.own.half_steps import SLIGHT
-from emtui.own.numerical_step import Surface
+from emtui.own.numerical_step import Objective
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import Scene, point_at
 
@@ -45,10 +45,10 @@ def _miss(
     scene: Scene, of: Literal["bound", "log L"], height: Callable[[Params], float]
 ) -> MissedPeak | None:
     history, params = scene.history, scene.frame.params
-    surface = Surface(height, history.model.blocks, params, history.em_run.options.fix)
+    objective = Objective(height, history.model.blocks, params, history.em_run.options.fix)
     if not any(_rises(scene, height, name, _LEAST[of] / 1e4) for name in params):
         return None
-    peak = surface.peak(enough=_LEAST[of] / 1e3, most=30)
+    peak = objective.peak(enough=_LEAST[of] / 1e3, most=30)
     top = height(peak)
     shortfall = top - height(params)
     return (
@@ -60,9 +60,9 @@ def _rises(scene: Scene, height: Callable[[Params], float], block: str, least: f
     """A probe of one block along one slanted line, which spares a sound step the whole search."""
     history, params = scene.history, scene.frame.params
     held = {*params} - {block} | {*history.em_run.options.fix}
-    surface = Surface(height, history.model.blocks, params, held)
-    here = surface.here
+    objective = Objective(height, history.model.blocks, params, held)
+    here = objective.here
     step = 1e-4 * np.where(here, here, 1) * np.random.default_rng(0).normal(size=len(here))
-    behind, top, ahead = (surface.at(here + side * step) for side in (-1, 0, 1))
+    behind, top, ahead = (objective.at(here + side * step) for side in (-1, 0, 1))
     slope, bend = (ahead - behind) / 2, abs(2 * top - ahead - behind)
     return abs(slope) > 1e-14 * abs(top) and slope**2 > 2 * least * bend
