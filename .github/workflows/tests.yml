@@ -22,3 +22,6 @@ jobs:
       - uses: actions/checkout@v6
       - run: pipx install uv
       - run: uv run --extra test pytest -n auto
+      # Each system has its own standard library.
+      - run: uv run --group lint mypy
+        if: matrix.resolution == 'highest'

@@ -6,6 +6,7 @@ import pytest
 
 import emtui
 from emtui import catalog
+from emtui.core.own_name import bundled_file
 
 ROWS = b"x\n1.1\n1.4\n0.8\n7.2\n7.9\n8.3\n"
 CRLF = ROWS.replace(b"\n", b"\r\n")
@@ -33,3 +34,12 @@ def test_an_example_checked_out_with_crlf_is_the_same_example(monkeypatch):
     read = catalog.Example.read
     monkeypatch.setattr(catalog.Example, "read", lambda self: read(self).replace(b"\n", b"\r\n"))
     assert emtui.load("fit.json").problem().rows_used == 5
+
+
+@pytest.mark.parametrize(("added", "changed"), [(b"", False), (b"# edited\r\n", True)])
+def test_a_model_file_has_changed_only_if_more_than_its_line_ends_have(added, changed):
+    code = bundled_file("linkage").read_bytes()
+    Path("mine.py").write_bytes(code)
+    emtui.fit("linkage", model="mine.py", n_init=1).save("fit.json")
+    Path("mine.py").write_bytes(code.replace(b"\n", b"\r\n") + added)
+    assert bool(emtui.load("fit.json", model="mine.py").warnings) == changed
