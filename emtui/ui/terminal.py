@@ -84,6 +84,12 @@ def _drawing_on_standard_error() -> Iterator[None]:
             output.close()
 
 
+def _keyboard() -> str:
+    if sys.platform == "win32":
+        return "CONIN$"
+    return os.ttyname(2)
+
+
 @contextmanager
 def attached() -> Iterator[None]:
     """The screen has the terminal even when the data comes down a pipe, or the result goes on."""
@@ -92,7 +98,7 @@ def attached() -> Iterator[None]:
     piped: dict[int, int] = {}
     if not os.isatty(0):
         try:
-            keyboard = os.open(os.ttyname(2) if os.name == "posix" else "CONIN$", os.O_RDWR)
+            keyboard = os.open(_keyboard(), os.O_RDWR)
         except OSError:
             raise InputError(_NO_TERMINAL) from None
         piped[0] = os.dup(0)
