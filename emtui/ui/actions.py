@@ -15,7 +15,7 @@ from emtui.ui.dialogs.comparison import compare, open_best
 from emtui.ui.dialogs.menu import Item, Menu
 from emtui.ui.dialogs.paths import open_named
 from emtui.ui.dialogs.preview import preview
-from emtui.ui.dialogs.saving import RESULTS, ROUNDS, Choice, Save, pictures
+from emtui.ui.dialogs.saving import RESULTS, ROUNDS, Savable, Save, pictures
 from emtui.ui.dialogs.unsaved import Quitting, replacing_rows
 from emtui.ui.keymap import KEYS
 from emtui.ui.parts import AppParts
@@ -179,19 +179,19 @@ def _new_table(ui: AppParts) -> None:
     ui.panes.data.add()
 
 
-def _save(ui: AppParts, choices: Sequence[Choice]) -> None:
+def _save(ui: AppParts, choices: Sequence[Savable]) -> None:
     if choices:
         ui.dialogs.open(Save(ui, choices))
     else:
         ui.say("There is nothing of that kind to save yet.")
 
 
-def _results(ui: AppParts) -> Sequence[Choice]:
+def _results(ui: AppParts) -> Sequence[Savable]:
     page = ui.tutor.page
     return RESULTS if page is None or (page.example and not page.restricts) else ()
 
 
-def _pictures(ui: AppParts) -> Sequence[Choice]:
+def _pictures(ui: AppParts) -> Sequence[Savable]:
     if ui.tutor.lesson is None or ui.tutor.beside:
         return pictures({ui.panes.current.key: ui.panes.current.view})
     views = [figure.view for figure in ui.tutor.figures.boxes if figure.display]
@@ -200,7 +200,7 @@ def _pictures(ui: AppParts) -> Sequence[Choice]:
     )
 
 
-def _rounds(ui: AppParts) -> Sequence[Choice]:
+def _rounds(ui: AppParts) -> Sequence[Savable]:
     page = ui.tutor.page
     return [ROUNDS] if ui.latest.scene and (page is None or page.example) else []
 

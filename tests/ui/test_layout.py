@@ -7,7 +7,7 @@ import pytest
 from driving import exploring
 from textual.geometry import Region, Size
 
-from emtui.ui.panes.plans import ALWAYS, Room, plan_for
+from emtui.ui.panes.plans import ALWAYS, PaneArea, plan_for
 from emtui.ui.panes.tiling import tiles
 
 PANES = ["data", "start", "settings", "bound", "score", "rows", "model"]
@@ -74,7 +74,7 @@ def test_any_open_panes_tile_the_screen_in_the_order_of_their_digits(size):
         opened = [*ALWAYS, *(key for at, key in enumerate(others) if chosen >> at & 1)]
         for current in opened:
             keys = sorted(opened, key=lambda key, current=current: key != current)
-            plan = plan_for(keys, Room(Size(*size), area.height), need, chosen % 2 == 0, 0)
+            plan = plan_for(keys, PaneArea(Size(*size), area.height), need, chosen % 2 == 0, 0)
             places = dict(tiles(plan, area, need))
             assert current in places
             assert sum(place.area for place in places.values()) == area.area

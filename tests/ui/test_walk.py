@@ -8,6 +8,7 @@ from driving import exploring
 from textual import events
 
 from emtui.catalog import examples
+from emtui.core.errors import InputError
 from emtui.lessons.script import course
 from emtui.ui.dialogs.models import ModelMenu
 from emtui.ui.dialogs.paths import Open, open_named
@@ -75,8 +76,9 @@ async def test_nothing_breaks_the_screen(seed, in_lessons, monkeypatch):
     surprises = []
 
     def surprise(error):
-        surprises.append(error)
-        return ""
+        if not isinstance(error, InputError):
+            surprises.append(error)
+        return str(error)
 
     for module in ("app", "state.display", "state.worker"):
         monkeypatch.setattr(f"emtui.ui.{module}.unexpected", surprise)

@@ -18,7 +18,7 @@ class Item(NamedTuple):
 
 
 class Menu(Dialog):
-    hints = (("enter", "choose"), ("esc", "cancel"))
+    hints: Sequence[tuple[str, str]] = (("enter", "choose"), ("esc", "cancel"))
 
     def __init__(
         self,

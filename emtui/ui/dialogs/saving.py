@@ -17,7 +17,7 @@ from emtui.ui.widgets.field import Field
 _COLUMNS = (Heading("", "left"), Heading("", "left"))
 
 
-class Choice(NamedTuple):
+class Savable(NamedTuple):
     ending: str  # of the name that is offered
     what: str
     write: Callable[..., list[Path]]  # a job, given the name and whether it may replace a file
@@ -29,16 +29,16 @@ class Choice(NamedTuple):
 
 # All three come first, one key up from the usual.
 RESULTS = (
-    Choice(EVERY, "All three of these", files.write),
-    *(Choice(output.ending, output.what, files.write) for output in OUTPUTS.values()),
+    Savable(EVERY, "All three of these", files.write),
+    *(Savable(output.ending, output.what, files.write) for output in OUTPUTS.values()),
 )
-ROUNDS = Choice("-rounds.csv", "The run so far, one round a row", saving.write_rounds)
+ROUNDS = Savable("-rounds.csv", "The run so far, one round a row", saving.write_rounds)
 
 
-def pictures(views: Mapping[str, View]) -> list[Choice]:
+def pictures(views: Mapping[str, View]) -> list[Savable]:
     """Of the panes or figures with these names."""
     return [
-        Choice(
+        Savable(
             f"-{name}.svg", f"A picture of: {view.title}", partial(saving.write_picture, view=view)
         )
         for name, view in views.items()
@@ -53,7 +53,7 @@ class Save(Dialog):
     def __init__(
         self,
         ui: Host,
-        choices: Sequence[Choice] = RESULTS,
+        choices: Sequence[Savable] = RESULTS,
         then: Callable[[], object] | None = None,
     ) -> None:
         super().__init__(ui)
@@ -102,7 +102,7 @@ class Save(Dialog):
             self.ui.dialogs.close(self)
             self._write(choice, name if Path(name).suffix else name + choice.suffix, False)
 
-    def _write(self, choice: Choice, name: str, overwrite: bool) -> None:
+    def _write(self, choice: Savable, name: str, overwrite: bool) -> None:
         def done(taken: list[Path]) -> None:
             if taken:
                 them, exist = ("them", "exist") if len(taken) > 1 else ("it", "exists")

@@ -8,7 +8,7 @@ from emtui.ui.contracts import Host
 from emtui.ui.panes.data import DataPane
 from emtui.ui.panes.pane import Pane
 from emtui.ui.panes.pictures import BoundPane, FormulaPane, ModelPane, RowsPane, ScorePane
-from emtui.ui.panes.plans import ALWAYS, INPUTS, Room, plan_for
+from emtui.ui.panes.plans import ALWAYS, INPUTS, PaneArea, plan_for
 from emtui.ui.panes.settings import SettingsPane
 from emtui.ui.panes.start import StartPane
 from emtui.ui.panes.story import StoryBox
@@ -106,7 +106,7 @@ class PaneLayout(Container):
         self.redraw()
 
     def redraw(self) -> None:
-        room = Room(self.app.size, self.size.height or self.app.size.height)
+        room = PaneArea(self.app.size, self.size.height or self.app.size.height)
         self._follow_the_run(room)
         self._show_views()
         self._place(room)
@@ -124,7 +124,7 @@ class PaneLayout(Container):
         for key in self._places:
             self._boxes[key].redraw()
 
-    def _follow_the_run(self, room: Room) -> None:
+    def _follow_the_run(self, room: PaneArea) -> None:
         """The bound comes with the first M step if there is room, and the findings at the end."""
         latest = self._ui.latest
         if latest.lesson or latest is not self._ui.worker.newest:
@@ -149,7 +149,7 @@ class PaneLayout(Container):
             box = self._boxes[key]
             box.present(box.view_of(self._ui.latest))
 
-    def _place(self, room: Room) -> None:
+    def _place(self, room: PaneArea) -> None:
         def need(key: str, width: int) -> int | None:
             return self._boxes[key].rows_needed(width)
 

@@ -21,7 +21,7 @@ _FINDINGS_PART = 0.58  # of the width
 
 
 @dataclass(frozen=True)
-class Room:
+class PaneArea:
     """The terminal, and the part of its height that the panes have."""
 
     terminal: Size
@@ -36,7 +36,7 @@ class Room:
         return self.terminal.width >= _NARROW[0] and self.terminal.height >= _NARROW[1]
 
 
-def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings: int) -> Plan:
+def plan_for(keys: Sequence[str], room: PaneArea, need: Need, story: bool, findings: int) -> Plan:
     """`keys` are the open panes, the last used first.
 
     `findings` is the width of their table, while the bound's pane holds them.
@@ -57,7 +57,7 @@ def plan_for(keys: Sequence[str], room: Room, need: Need, story: bool, findings:
     return Stacked(("story", plan), whole="story") if story and room.height >= _STORY_ROWS else plan
 
 
-def _led_by_findings(keys: Sequence[str], room: Room, need: Need, columns: int) -> Plan | None:
+def _led_by_findings(keys: Sequence[str], room: PaneArea, need: Need, columns: int) -> Plan | None:
     """Over the other panes if they are short, beside them if narrow, and otherwise alone."""
     width = room.terminal.width
     rest = room.height - (need("bound", width) or room.height)
