@@ -108,14 +108,16 @@ def status(keymap: Keymap, display: Display, width: int, style: ChartStyle) -> W
     if display.busy:
         parts.append((0, [Phrase(f"{display.busy}…", "accent", True)]))
     elif display.scene is not None:
-        parts.append(_state(display.scene, display.playing))
+        parts.append(_state(display.scene, display))
         parts += on_k
     return fitted(parts, width, style)
 
 
-def _state(scene: Scene, playing: bool) -> tuple[int, Words]:
+def _state(scene: Scene, display: Display) -> tuple[int, Words]:
     frame = scene.frame
-    if playing or frame.stop:
+    if display.faulty:
+        return 2, [Phrase("stopped on a fault", "bound")]
+    if display.playing or frame.stop:
         return 4, [Phrase(_STOPS.get(frame.stop or "", "running"), "accent")]
     words = _HALVES[frame.step]
     if frame.step == "M" and frame.gain:

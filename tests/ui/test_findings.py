@@ -85,5 +85,6 @@ async def test_a_wrong_model_shows_its_bound_and_what_it_printed():
         assert "bound" in screen.panes
         await screen.press("f")
         assert "Bound" in screen.within("bound") and "Findings" not in screen.text
+        assert "stopped on a fault" in screen.status
         await screen.press("!", "end")
         assert "printed loaded [/b]" in screen.within("dialog")

@@ -62,6 +62,7 @@ class Display:
     lesson: Showing | None = None
     has_findings: bool = False  # in the bound's pane
     leads_with_findings: bool = False  # the run has ended, on someone's own rows
+    faulty: bool = False  # the run has stopped, and the model's code fails its check
     debugging: bool = False  # the model is the user's own code, whose mistakes the bound shows
 
 
@@ -121,6 +122,7 @@ class DisplayMaker:
             notices=run.notices,
             has_findings=which["bound"] == _FINDINGS,
             leads_with_findings=pages[0] == _FINDINGS,
+            faulty=_faulty(run),
             debugging=isinstance(model, OwnName) and not model.is_classic,
         )
 
@@ -188,10 +190,13 @@ def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
     bounds = [*range(max(bound_view_count(run.scene), 1))]
     if not run.stopped or explorer.study:
         return bounds
-    problem, own = run.problem, explorer.setup.origin.kind != "example"
-    if not own or run.history.em_run.fall or problem.model.faults(problem.options.seed):
+    if explorer.setup.origin.kind == "example" or run.history.em_run.fall or _faulty(run):
         return [*bounds, _FINDINGS]
     return [_FINDINGS, *bounds]
+
+
+def _faulty(run: Run) -> bool:
+    return run.stopped and bool(run.problem.model.faults(run.problem.options.seed))
 
 
 def _findings(explorer: Explorer) -> View | None:
