@@ -56,7 +56,7 @@ class Family(Protocol):
     measured: bool = False  # a row can lie any distance from a group, and drag it along
     outcomes: float = np.inf  # how many different rows there can be
     method: str = ""  # its M step in a sentence, unless that is a ratio of the table's sums
-    textbook = ""  # begins the names of its steps in `textbook.py`, if they are there
+    textbook: str = ""  # begins the names of its steps in `textbook.py`, if they are there
     least_rows: float = 1.5  # a group with fewer has too little data
 
     def pack(self, values: Floats) -> Any:

@@ -18,7 +18,7 @@ _IN_ASCII = {"Σ ": "sum ", "Π ": "product ", "×": "*", "·": "*", "√": "sqr
 
 
 @dataclass(frozen=True)
-class Room:
+class LineFormat:
     width: int
     style: ChartStyle = "braille"
 
@@ -48,7 +48,7 @@ class Equation:
     def holds(self) -> bool:
         return gives(value_of(self.formula), self.write(self.result), self.write)
 
-    def _in_numbers(self, room: Room, stacked: bool, width: int) -> _Side:
+    def _in_numbers(self, room: LineFormat, stacked: bool, width: int) -> _Side:
         """With as many parts of a long sum as leave room for the result, or else fill the line."""
         result = self.write(self.result)
 
@@ -63,7 +63,7 @@ class Equation:
                 return found
         return side(shortened(self.formula, fewest))
 
-    def lines(self, room: Room, roomy: bool = False) -> list[Line]:
+    def lines(self, room: LineFormat, roomy: bool = False) -> list[Line]:
         """With `roomy`, fractions are stacked."""
         result = self.write(self.result)
         name = room.spelt(self.name or Printer().line(self.formula))
@@ -84,14 +84,14 @@ class Equation:
             if sum(cell_len(each[1]) + 3 for each, _ in row) + cell_len(side[1]) > room.width:
                 lines += _drawn(row, room)
                 row = [(("", " " * indent, ""), "main")]
-            row.append((side, tone))  # type: ignore[arg-type]
+            row.append((side, tone))
         return lines + _drawn(row, room)
 
 
 type _Side = tuple[str, str, str]  # above the line, on it, and below it
 
 
-def _side(printer: Printer, formula: Expression, room: Room, stacked: bool) -> _Side:
+def _side(printer: Printer, formula: Expression, room: LineFormat, stacked: bool) -> _Side:
     if stacked and (fraction := printer.fraction(formula)):
         top, bottom = map(room.spelt, fraction)
         if (width := max(cell_len(top), cell_len(bottom), 3)) <= room.width * 3 // 4:
@@ -99,7 +99,7 @@ def _side(printer: Printer, formula: Expression, room: Room, stacked: bool) -> _
     return "", room.spelt(printer.line(formula)), ""
 
 
-def _drawn(row: Sequence[tuple[_Side, Tone]], room: Room) -> list[Line]:
+def _drawn(row: Sequence[tuple[_Side, Tone]], room: LineFormat) -> list[Line]:
     def level(at: int, between: str) -> Line:
         cells = []
         for side, tone in row:
@@ -122,7 +122,7 @@ class Sentence:
     rank: float = 0
     tone: Tone = "faint"
 
-    def lines(self, room: Room, roomy: bool = False) -> list[Line]:
+    def lines(self, room: LineFormat, roomy: bool = False) -> list[Line]:
         lines = wrapped(room.spelt(self.text), room.width, room.style)
         return [[Cell(line, self.tone)] for line in lines]
 
@@ -135,7 +135,7 @@ class Listing:
     rank: float = 0
     marked: bool = True
 
-    def lines(self, room: Room, roomy: bool = False) -> list[Line]:
+    def lines(self, room: LineFormat, roomy: bool = False) -> list[Line]:
         def line(text: str, running: bool) -> Line:
             text = shown(("▸ " if running else "  ") * self.marked + text, room.style)
             return [Cell(cut(text, room.width, room.style), "main" if running else "faint")]
@@ -147,11 +147,11 @@ type Item = Equation | Sentence | Listing
 type Paragraph = Sequence[Item]
 
 
-def fitted(paragraphs: Sequence[Paragraph], room: Room, height: int) -> list[Line]:
+def fitted(paragraphs: Sequence[Paragraph], room: LineFormat, height: int) -> list[Line]:
     """Items come in by rank. Each spreads out a while later, if there is still room."""
     items = [(at, item) for at, paragraph in enumerate(paragraphs) for item in paragraph]
     wishes = sorted(
-        (item.rank + roomy * (0.5 if item.rank < 1 else 2.5), place, roomy)
+        (item.rank + roomy * (2.5 if item.rank else 0.5), place, roomy)
         for place, (_, item) in enumerate(items)
         for roomy in (False, True)[: 1 + (item.rank < _FLAT_FROM)]
     )
@@ -185,6 +185,9 @@ def fitted(paragraphs: Sequence[Paragraph], room: Room, height: int) -> list[Lin
 def passage(title: str, paragraphs: Sequence[Paragraph]) -> Passage:
     @cache
     def lines(style: ChartStyle, width: int, height: int) -> list[Line]:
-        return fitted(paragraphs, Room(max(width, 12), style), height)
+        return fitted(paragraphs, LineFormat(max(width, 12), style), height)
 
     return Passage(title, partial(lines, "braille"), partial(lines, "ascii"))
+
+
+Room = LineFormat

@@ -37,8 +37,9 @@ def _example(problem: Problem) -> Example | None:
 
 
 def nouns_of(problem: Problem) -> Nouns:
-    structure, example = problem.spec.structure, _example(problem)
-    return Nouns(*((example and example.nouns) or (structure.row_noun, structure.group_noun)))
+    if (example := _example(problem)) and example.nouns:
+        return Nouns(*example.nouns)
+    return Nouns(problem.spec.structure.row_noun, problem.spec.structure.group_noun)
 
 
 def row_name(problem: Problem, row: int) -> str:

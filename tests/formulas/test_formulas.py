@@ -17,12 +17,12 @@ from emtui.core.shapes import shape_named
 from emtui.core.views import letter
 from emtui.families.counts import Poisson
 from emtui.families.family import Family
-from emtui.formulas.layout import Equation, Room, Sentence
+from emtui.formulas.layout import Equation, LineFormat, Sentence
 from emtui.formulas.view import formula_view, paragraphs
 from emtui.pictures.parameters import entries, value_of
 from emtui.pictures.scene import Scene
 
-LAYOUTS = [(Room(118), True), (Room(42), False), (Room(60, "ascii"), True)]
+LAYOUTS = [(LineFormat(118), True), (LineFormat(42), False), (LineFormat(60, "ascii"), True)]
 
 
 def items(scene, row, kind):

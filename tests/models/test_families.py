@@ -31,7 +31,7 @@ def test_amounts_and_their_censoring_agree_with_scipy(rng, model):
     times, limits = rng.gamma(3, np.repeat([1, 9], 100)), rng.exponential(60, 200)
     rows = {"time": np.minimum(times, limits), "died": times <= limits}
     for options in ({}, {"event": "died"}):
-        fit = emtui.fit(rows, model=model, k=2, columns="time", **options)
+        fit = emtui.fit(rows, model=model, k=2, columns="time", n_init=1, **options)
         groups, x = DENSITIES[model](fit.params), rows["time"][:, None]
         observed = rows["died"][:, None] | (not options)
         logs = np.where(observed, groups.logpdf(x), groups.logsf(x))
@@ -50,7 +50,7 @@ def test_a_negative_binomial_agrees_with_scipy_up_to_the_poisson(rng, size):
 def test_students_t_integrates_missing_cells_out(rng):
     x = rng.standard_t(4, (150, 1)) * rng.normal(size=(150, 3)) + np.repeat([[0], [9]], 75, 0)
     x[:30, 0] = x[20:50, 2] = np.nan
-    fit = emtui.fit(x, model="student", k=2)
+    fit = emtui.fit(x, model="student", k=2, n_init=1)
     means, scales, degrees = (fit.params[name] for name in list(fit.params)[1:])
     logs = [
         [
@@ -100,7 +100,7 @@ def test_a_zero_class_is_named_and_takes_only_zeros(tmp_path):
     assert fit.groups == ["A", "B", "zero"]
     assert fit.params["weights"].sum() + fit.params["zero_weight"] == pytest.approx(1)
     fit.write_rows(tmp_path / "rows.csv")
-    rows = list(csv.DictReader((tmp_path / "rows.csv").open()))
+    rows = list(csv.DictReader((tmp_path / "rows.csv").open(encoding="utf-8")))
     assert {row["articles"] for row in rows if float(row["p_zero"])} == {"0"}
     assert sum(float(row["p_zero"]) for row in rows) == pytest.approx(fit.sizes[2])
 

@@ -212,7 +212,7 @@ def test_a_missing_answer_is_filled_in_its_own_code(tmp_path):
         holed = (RIGHT + shift).astype(float)
         holed.loc[0, "a"] = np.nan
         emtui.fit(holed, model="irt-2pl").write_rows(tmp_path / "rows.csv")
-        rows.append(next(csv.DictReader((tmp_path / "rows.csv").read_text().splitlines())))
+        rows.append(next(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8").splitlines())))
     right = float(rows[0]["a_filled"])
     assert rows[1]["a_filled"] == "12"[right > 0.5]
     assert float(rows[1]["a_chance"]) == pytest.approx(max(right, 1 - right))

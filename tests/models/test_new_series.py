@@ -86,8 +86,8 @@ def test_the_fitted_rows_keep_their_own_beginning(tmp_path):
 
 def test_a_damaged_end_is_refused(tmp_path):
     reloaded(emtui.fit("nile"), tmp_path)
-    saved = json.loads((tmp_path / "fit.json").read_text())
+    saved = json.loads((tmp_path / "fit.json").read_text("utf-8"))
     saved["series"]["last"][""].pop()
-    (tmp_path / "fit.json").write_text(json.dumps(saved))
+    (tmp_path / "fit.json").write_text(json.dumps(saved), "utf-8")
     with pytest.raises(emtui.InputError, match="damaged"):
         emtui.load(tmp_path / "fit.json")

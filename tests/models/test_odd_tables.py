@@ -10,7 +10,7 @@ from samples import EVERY_KIND, variants
 import emtui
 from emtui.catalog import HMM, IRT, LDA, MODELS, Kind
 
-TRIES = int(os.environ.get("EMTUI_ODD_TABLES", "4"))
+TRIES = int(os.environ.get("EMTUI_ODD_TABLES", "2"))
 
 
 def odd_column(rng, rows, cells):

@@ -20,7 +20,7 @@ def distance_terms(params: Params, group: int, cells: Floats) -> tuple[Term, Ter
     return (
         Term(f"(x − μ{name})ᵀΣ{name}⁻¹(x − μ{name})", whitened @ whitened),
         Term(f"|Σ{name}|", factor.diagonal().prod() ** 2),
-        Term("d", seen.sum()),
+        Term("d", int(seen.sum())),
     )
 
 

@@ -34,6 +34,7 @@ from emtui.models.starts.starter import Starter, softened
 # Probabilities are raised to this so that nothing underflows. If that mattered, logs are used.
 _LEAST = 1e-30
 _LOG_NEVER = -1e9
+_TEXTBOOK = {"gaussian": "hmm"}  # its name there, for each family that it has in a chain
 _USUAL_STACK = 20  # starts
 # A sample of a long series: enough stretches to meet rare states, each long enough to show stays.
 _WINDOWS, _WINDOW = 40, 250
@@ -242,7 +243,7 @@ class HiddenMarkov(Grouped):
 
     @property
     def textbook(self) -> str:
-        return "hmm" * (self._is_plain and self.family.textbook == "gaussian")
+        return _TEXTBOOK.get(self.family.textbook, "") * self._is_plain
 
     def _of_family(self, statistics: Counts) -> Any:
         return statistics.emissions
