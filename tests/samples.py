@@ -163,7 +163,7 @@ def posed(data, **options):
 def cases(folder, name="cases.json"):
     """Each case with its `path` and the `options` that say only what to fit."""
     found = {}
-    for case in json.loads((TESTS / folder / name).read_text()):
+    for case in json.loads((TESTS / folder / name).read_text("utf-8")):
         path = TESTS / folder / case["file"]
         case["path"] = path if path.exists() else files("emtui_data") / "examples" / case["file"]
         names = ("model", "k", "columns", "covariance", "trials", "target", "sequence")

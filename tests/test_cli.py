@@ -23,7 +23,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs devices and signals
 @pytest.fixture
 def run(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    Path("x.csv").write_text("x\n-1.5\n-1\n-2.25\n-999\n2\n2.5\n3.75\n")
+    Path("x.csv").write_text("x\n-1.5\n-1\n-2.25\n-999\n2\n2.5\n3.75\n", "utf-8")
 
     def command(line, *more):
         status = main([*line.split(), *map(str, more)])
@@ -112,8 +112,12 @@ def test_a_saved_fit_shows_writes_and_applies(run):
     assert run("fit fit.json --out b.csv --report b.html") == (0, summary, warnings)
     applied = json.loads(run("apply fit.json --out c.csv x.csv --json")[1])
     assert (applied["n"], applied["log_likelihood"]) == (6, emtui.load("fit.json").log_likelihood)
-    assert Path("a.csv").read_text() == Path("b.csv").read_text() == Path("c.csv").read_text()
-    assert run("apply fit.json x.csv --out -")[1] == Path("a.csv").read_text()
+    assert (
+        Path("a.csv").read_text("utf-8")
+        == Path("b.csv").read_text("utf-8")
+        == Path("c.csv").read_text("utf-8")
+    )
+    assert run("apply fit.json x.csv --out -")[1] == Path("a.csv").read_text("utf-8")
     assert "6 rows scored" in run("apply fit.json x.csv")[1]
     for line in (
         "fit fit.json -k 3",
@@ -125,12 +129,12 @@ def test_a_saved_fit_shows_writes_and_applies(run):
 
 
 def test_notes_go_to_standard_error_when_the_rows_take_standard_output(run):
-    Path("y.csv").write_text("a;w\n1,5;1\n2,5;2\n1,0;1\n8,5;1\n9,0;2\n7,5;1\n")
+    Path("y.csv").write_text("a;w\n1,5;1\n2,5;2\n1,0;1\n8,5;1\n9,0;2\n7,5;1\n", "utf-8")
     _, out, err = run("fit y.csv -k 2 --row-weights w --out - --save fit.json")
     notes = emtui.load("fit.json").notes
     assert notes and all(f"note: {note}\n" in err for note in notes)
     assert "Separator: semicolon" in err and len(out.splitlines()) == 7
-    Path("z.csv").write_text("a\n2.0\n")
+    Path("z.csv").write_text("a\n2.0\n", "utf-8")
     _, out, err = run("apply fit.json z.csv --out -")
     assert "note: There is no column w" in err and len(out.splitlines()) == 2
 

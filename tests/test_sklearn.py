@@ -96,5 +96,7 @@ def test_doubts_and_mistakes():
 
 def test_emtui_imports_neither_scikit_learn_nor_a_frame_library():
     code = "import sys, emtui; emtui.fit('faithful', k=2).score_samples(); print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, encoding="utf-8"
+    )
     assert {"sklearn", "pandas", "polars"} & {*done.stdout.split()} == set()

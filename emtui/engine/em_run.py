@@ -33,7 +33,7 @@ class EMRun(Progress):
             if not math.isfinite(begun.stack.score):
                 message = "the start is too far from the data to be scored; move it closer"
                 if not model.trusted:
-                    message = "log L is not finite at the start; change it, or run `emtui check`"
+                    message = "the start has no finite log L; look for blank cells, or a log of 0"
                 raise InputError(message, option="start")
         super().__init__(model, options, begun, near_peak)
         self.start = start

@@ -30,8 +30,9 @@ def of_groups(problem: Problem, params: Params) -> dict[str, Any]:
 
 
 def of_any_groups(problem: Problem, params: Params) -> dict[str, Any]:
-    """A user's model may not share the table's rows among groups."""
-    return of_groups(problem, params) if problem.model.has_density else {}
+    """A user's model may not share the table's rows among groups, or may do it wrongly."""
+    shared = problem.model.has_density and np.isfinite(problem.model.doubts(params)).all()
+    return of_groups(problem, params) if shared else {}
 
 
 def row_weights(problem: Problem) -> Floats:

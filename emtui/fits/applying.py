@@ -130,8 +130,12 @@ def problem_with_levels(
     known: dict[str, tuple[str, ...]] = dict.fromkeys(options.columns or (), ())
     known |= {name: tuple(names) for name, names in levels.items()}
     known |= {options.labels: tuple(labels)} if options.labels else {}
-    named = [name for name in known if name in {*needed(options), options.labels} - {options.text}]
-    known |= {column.name: known[name] for name in named if (column := lookup(table, name))}
+    named = {*needed(options), options.labels} - {options.text}
+    known |= {
+        column.name: known[name]
+        for name in known
+        if name in named and (column := lookup(table, name))
+    }
     table = table if table.early == preparation.early else replace(table, early=preparation.early)
     return build_problem(table, options, known, preparation)
 

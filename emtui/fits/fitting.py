@@ -90,8 +90,10 @@ def conclude(
     em_run = found.best
     if arrange and not keeps_order(model, options):
         em_run = em_run.arranged()
-    notices = [*problem.notices, *model.faults(options.seed), *diagnose.run_notices(em_run)]
-    notices += diagnose.search_notices(found)
+    notices = [*diagnose.run_notices(em_run), *diagnose.search_notices(found)]
+    if faults := model.faults(options.seed):  # advice on starts and groups would then mislead
+        notices = [*faults, *(x for x in notices if x.kind in ("likelihood-fell", "interrupted"))]
+    notices = [*problem.notices, *notices]
     notes = list(problem.notes)
     if (lead := diagnose.highest_spike(found)[0]) > 0:
         notes.append(f"Set aside a collapsed fit that scored {number(lead, 3)} higher.")

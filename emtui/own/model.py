@@ -122,7 +122,7 @@ class OwnModel(Model):
         return Inference(shares[at], shares[at].argmax(1), log_density=densities[at])
 
     def sizes(self, statistics: Any) -> Floats:
-        return statistics.sum(0) if self.hidden else np.array([self.weight])
+        return np.nan_to_num(statistics).sum(0) if self.hidden else np.array([self.weight])
 
     def defaults(self) -> Params:
         return {}
@@ -132,7 +132,10 @@ class OwnModel(Model):
         return params
 
     def doubts(self, params: Params) -> Floats:
+        """NaN unless each row's responsibilities are shares of 1."""
         shares = self.steps.e_step(params)
+        if not (shares.min() >= 0 and np.allclose(shares.sum(1), 1)):
+            return np.full(3, np.nan)
         return np.array([len(shares), -log(shares.max(1)).sum(), -np.vdot(shares, log(shares))])
 
     def collapsed(self, params: Params, statistics: Any) -> Collection[int]:

@@ -45,6 +45,8 @@ def separation_by_member(problem: Problem, params: Params, bic: float) -> dict[s
 
 
 def _rated(doubts: Floats, classes: int, bic: float) -> dict[str, Any]:
+    if np.isnan(doubts).any():
+        return UNRATED
     if classes == 1:
         return {"icl": bic, "entropy": None}
     members, penalty, entropy = doubts.clip(0).tolist()

@@ -39,7 +39,7 @@ def added_columns(fit: Result, problem: Problem) -> list[Added]:
         added += map(Added, names, responsibilities.T, strict=True)
     if not added:
         added = _expected(problem, fit.provenance.state)
-    if not (usable := problem.data.usable).all():
+    if not (usable := problem.data.usable & ~np.isnan(inference.responsibilities.sum(1))).all():
         added = [replace(one, values=np.where(usable, one.values, np.nan)) for one in added]
     # A regression predicts its target for the very rows that it cannot score.
     added += _filled(problem, inference, usable | bool(problem.options.target))

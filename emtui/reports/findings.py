@@ -12,7 +12,7 @@ from emtui.findings.groups import SURE
 from emtui.fits.result import Result
 from emtui.pictures.words import score_text
 from emtui.problem.lookup import lookup
-from emtui.reports.estimates import effect_rows
+from emtui.reports.estimates import effect_rows, estimate_grids
 from emtui.reports.profile_rows import profile_rows
 
 _MOST_GROUPS, _MOST_COLUMNS, _MOST_LEVELS = 12, 8, 12
@@ -34,6 +34,8 @@ def pane_grid(fit: Result) -> Grid:
     first = finding_grids(fit, narrow=True)[0]
     if fit.example_rows:
         return replace(next(_examples(fit)), title=first.title)
+    if not (fit.groups or first.headings or first.notes):  # all that it found is its estimates
+        return replace(estimate_grids(fit)[0], title=first.title)
     spells = [f"{x.text} {since} to {until}" for x, since, until, _ in _shown_spells(fit)]
     dated = [f"{_spell_title(fit, len(spells))}: {'; '.join(spells)}."] if spells else []
     on_k = of_kind(fit.notes, "k-chosen")

@@ -81,8 +81,8 @@ def test_a_regression_predicts_a_target_that_is_not_there():
 
 
 def test_a_new_file_keeps_the_missing_code_but_not_the_separator(tmp_path):
-    (tmp_path / "old.csv").write_text("a;b\n1,5;2\n2,5;-999\n3,5;5\n4,5;4\n")
-    (tmp_path / "new.csv").write_text("a,b\n2.5,-999\n")
+    (tmp_path / "old.csv").write_text("a;b\n1,5;2\n2,5;-999\n3,5;5\n4,5;4\n", "utf-8")
+    (tmp_path / "new.csv").write_text("a,b\n2.5,-999\n", "utf-8")
     fit = emtui.fit(tmp_path / "old.csv", k=1, sep=";", decimal=",", missing=-999)
     assert fit.infer(tmp_path / "new.csv").filled[1] == pytest.approx(fit.infer().filled[1, 1])
 
@@ -90,6 +90,6 @@ def test_a_new_file_keeps_the_missing_code_but_not_the_separator(tmp_path):
 def test_new_documents_use_the_fitted_vocabulary(tmp_path):
     texts = ["apple pear plum", "pear plum apple", "iron zinc gold", "gold zinc iron"]
     fit = emtui.fit({"body": texts}, model="lda", text="body")
-    (tmp_path / "new.txt").write_text("zinc, gold and tin\nplum pear\n")
+    (tmp_path / "new.txt").write_text("zinc, gold and tin\nplum pear\n", "utf-8")
     for data in (tmp_path / "new.txt", ["zinc and tin", "plum"]):
         assert fit.predict(data).tolist() == fit.predict()[[2, 0]].tolist()

@@ -81,21 +81,21 @@ def test_formulas_stay_text_and_numbers_stay_numbers(written, formula, from_file
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
 def test_decimal_commas_read_back(tmp_path, name):
-    (tmp_path / "in.csv").write_text("x;y\n1,250;1\n1,5;2\n;2\n7,75;9\n8,125;8\n9,5;11\n")
+    (tmp_path / "in.csv").write_text("x;y\n1,250;1\n1,5;2\n;2\n7,75;9\n8,125;8\n9,5;11\n", "utf-8")
     fit = emtui.fit(tmp_path / "in.csv", k=2, covariance="diag")
     fit.write_rows(tmp_path / name)
     back = {column.name: column.values for column in read_table(tmp_path / name).columns}
-    assert "." not in (tmp_path / name).read_text()
+    assert "." not in (tmp_path / name).read_text("utf-8")
     np.testing.assert_array_equal(back["x"], [1.25, 1.5, np.nan, 7.75, 8.125, 9.5])
     np.testing.assert_allclose(back["p_B"], fit.responsibilities()[:, 1], rtol=1e-8)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
-    (path := tmp_path / "out.csv").write_text("old")
+    (path := tmp_path / "out.csv").write_text("old", "utf-8")
     with pytest.raises(emtui.InputError, match="no space left"), writing(path) as file:
         file.write("new")
         raise OSError(28, "No space left on device")
-    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "old")]
+    assert [(each, each.read_text("utf-8")) for each in tmp_path.iterdir()] == [(path, "old")]
 
 
 @posix
@@ -107,7 +107,7 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
     for path in (link, fresh):
         with writing(path) as file:
             file.write("new")
-    assert link.is_symlink() and target.read_text() == "new"
+    assert link.is_symlink() and target.read_text("utf-8") == "new"
     assert stat.S_IMODE(target.stat().st_mode) == 0o640
     assert fresh.stat().st_mode == usual.stat().st_mode
 
@@ -116,7 +116,7 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
 @pytest.mark.parametrize("link", [os.link, os.symlink])
 @pytest.mark.parametrize("method", ["write_rows", "write_report", "save"])
 def test_the_source_is_never_replaced(tmp_path, link, method):
-    (source := tmp_path / "in.csv").write_text("x\n1.5\n2\n4\n")
+    (source := tmp_path / "in.csv").write_text("x\n1.5\n2\n4\n", "utf-8")
     link(source, tmp_path / "alias")
     with pytest.raises(emtui.InputError, match="is the source"):
         getattr(emtui.fit(source, k=1), method)(tmp_path / "alias")

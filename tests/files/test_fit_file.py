@@ -50,7 +50,7 @@ def test_a_loaded_fit_scores_its_rows_as_the_fit_did(model, variant, tmp_path):
 def folder(tmp_path):
     """A table, and a fit of it saved in another folder."""
     (tmp_path / "fits").mkdir()
-    (tmp_path / "x.csv").write_text("x\n1\n2\n3\n11\n12\n14\n-9\n")
+    (tmp_path / "x.csv").write_text("x\n1\n2\n3\n11\n12\n14\n-9\n", "utf-8")
     emtui.fit(tmp_path / "x.csv", k=2, model="gaussian", missing="-9").save(
         tmp_path / "fits/fit.json"
     )
@@ -89,7 +89,7 @@ def test_only_typed_rows_keep_their_unused_columns(tmp_path):
     path, options = tmp_path / "fit.json", {"columns": "X", "row_weights": "W", "k": 1}
     emtui.fit({"x": [1.5, 2, 4], "w": [1, 1, 2], "who": ["ann", "bo", "cy"]}, **options).save(path)
     assert emtui.load(path).problem().table.names == ["x", "w"]
-    assert "ann" not in path.read_text()
+    assert "ann" not in path.read_text("utf-8")
     typed = emtui.fit(read_text("x,w,who\n1.5,1,ann\n2,1,bo\n4,2,cy"), **options)
     assert again(typed, path).problem().table.cells(2) == ["4", "2", "cy"]
 
@@ -121,7 +121,7 @@ def test_too_many_rows_are_left_out_and_said_to_be(tmp_path, monkeypatch):
     ids=lambda value: str(value)[:40],
 )
 def test_other_files_are_refused(tmp_path, text, words, meant):
-    (path := tmp_path / "fit.json").write_text(text)
+    (path := tmp_path / "fit.json").write_text(text, "utf-8")
     assert is_saved_fit(path) == meant
     with pytest.raises(emtui.InputError, match=words):
         emtui.load(path)
@@ -148,7 +148,7 @@ def test_a_damaged_fit_works_or_is_refused(model, tmp_path):
     text, tries = path.read_text("utf-8"), 40
     for _ in range(tries):
         damage(document := json.loads(text), rng)
-        path.write_text(json.dumps(document))
+        path.write_text(json.dumps(document), "utf-8")
         try:
             fit = emtui.load(path)
             json.dumps(fit.to_dict(), allow_nan=False)

@@ -69,7 +69,9 @@ def test_it_fits_and_prints(fit):
 def test_it_writes_rows_and_a_report(fit):
     fit.write_rows("rows.csv")
     fit.write_report("fit.html")
-    assert Path("rows.csv").read_text().startswith("x,y,label,confidence,p_A,p_B,log_density,")
+    assert (
+        Path("rows.csv").read_text("utf-8").startswith("x,y,label,confidence,p_A,p_B,log_density,")
+    )
     assert "slope x" in Path("fit.html").read_text("utf-8")
 
 

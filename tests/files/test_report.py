@@ -40,7 +40,7 @@ def test_a_page_stands_alone(model):
 
 def test_users_text_stays_text_and_folders_stay_private(tmp_path):
     path = tmp_path / "a&lt;{b}.csv"
-    path.write_text("<i>x</i>,g\n1.5,<b>&amp;\n2.5,<b>&amp;\n7.5,</title>\n9,</title>\n")
+    path.write_text("<i>x</i>,g\n1.5,<b>&amp;\n2.5,<b>&amp;\n7.5,</title>\n9,</title>\n", "utf-8")
     page = Page(emtui.fit(path, labels="g", k=range(2, 4)))
     assert not {"i", "b"} & {*page.tags}
     assert all(text in page.text for text in ("<i>x</i>", "<b>&amp;", "</title>", path.name))
@@ -63,7 +63,7 @@ def test_users_text_stays_text_and_folders_stay_private(tmp_path):
 )
 def test_the_command_repeats_the_fit(source, options, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "-it's odd.txt").write_text("-1.5\n-2\n-999\nn a\n0.5\n7\n8.5\n6\n")
+    (tmp_path / "-it's odd.txt").write_text("-1.5\n-2\n-999\nn a\n0.5\n7\n8.5\n6\n", "utf-8")
     fit = emtui.fit(source, **options)
     assert main([*shlex.split(repeat_command(fit))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == fit.to_dict()

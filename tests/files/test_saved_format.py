@@ -15,7 +15,7 @@ FIXTURES = sorted((TESTS / "saved").glob("*.json"))
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 def test_files_of_every_format_still_open_and_can_be_saved_again(path, tmp_path):
-    document, fit = json.loads(path.read_text()), emtui.load(path)
+    document, fit = json.loads(path.read_text("utf-8")), emtui.load(path)
     saved = document["result"]
     score = next(saved[key] for key in ("log_likelihood", "inertia", "bound") if key in saved)
     assert {key: fit.to_dict()[key] for key in saved} == saved
@@ -23,7 +23,7 @@ def test_files_of_every_format_still_open_and_can_be_saved_again(path, tmp_path)
     assert fit.agreement in fit.summary()
     fit.save(tmp_path / "again.json")
     again = emtui.load(tmp_path / "again.json").provenance
-    assert json.loads((tmp_path / "again.json").read_text())["version"] == 2
+    assert json.loads((tmp_path / "again.json").read_text("utf-8"))["version"] == 2
     assert (again.preparation, again.ends) == (fit.provenance.preparation, fit.provenance.ends)
     assert again.preparation.early == (document["version"] == 1)
 
@@ -33,7 +33,7 @@ def test_files_of_every_format_still_open_and_can_be_saved_again(path, tmp_path)
 )
 def test_a_fit_applied_to_its_own_file_has_the_rows_and_score_it_had(path):
     fit = emtui.load(path)
-    source = TESTS / "raw" / json.loads(path.read_text())["source"]["name"]
+    source = TESTS / "raw" / json.loads(path.read_text("utf-8"))["source"]["name"]
     assert fit.problem(source).rows_used == fit.problem().rows_used == fit.n
     assert fit.score(source) == pytest.approx(fit.log_likelihood, rel=1e-9)
 

@@ -16,9 +16,9 @@ from emtui.fits.applying import assessed
 
 
 def applied(capsys, saved, rows, folder):
-    (folder / "new.csv").write_text(rows)
+    (folder / "new.csv").write_text(rows, "utf-8")
     assert not main(["apply", *map(str, (saved, folder / "new.csv", "--out", folder / "out.csv"))])
-    with (folder / "out.csv").open() as file:
+    with (folder / "out.csv").open(encoding="utf-8") as file:
         return [*csv.DictReader(file)], capsys.readouterr()
 
 
@@ -91,7 +91,7 @@ def test_words_for_numbers_and_bad_weights_still_stop_it():
 def test_an_older_fit_takes_percentiles_from_its_rows(at_hand, tmp_path, capsys):
     for name in ("file-labelled.json", "plants.csv")[: 1 + at_hand]:
         shutil.copy(TESTS / "saved" / name, tmp_path)
-    new = (TESTS / "saved" / "plants.csv").read_text().replace(",", ".").replace(";", ",")
+    new = (TESTS / "saved" / "plants.csv").read_text("utf-8").replace(",", ".").replace(";", ",")
     rows, said = applied(capsys, tmp_path / "file-labelled.json", new, tmp_path)
     assert all(row["log_density"] and bool(row["percentile"]) == at_hand for row in rows)
     assert ("percentile is blank" in said.out) != at_hand
@@ -99,8 +99,8 @@ def test_an_older_fit_takes_percentiles_from_its_rows(at_hand, tmp_path, capsys)
 
 def test_damaged_quantiles_are_refused(tmp_path):
     emtui.fit("faithful", k=1).save(saved := tmp_path / "fit.json")
-    document = json.loads(saved.read_text())
+    document = json.loads(saved.read_text("utf-8"))
     document["densities"]["quantiles"].reverse()
-    saved.write_text(json.dumps(document))
+    saved.write_text(json.dumps(document), "utf-8")
     with pytest.raises(emtui.InputError, match="its densities"):
         emtui.load(saved)

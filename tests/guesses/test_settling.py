@@ -101,7 +101,9 @@ def test_names_with_a_few_repeats_are_modelled_only_on_request():
 
 
 def test_the_remedy_for_a_cell_with_a_quote_can_be_pasted_into_a_shell(tmp_path):
-    (path := tmp_path / "heights.csv").write_text("\n".join(["height", *map(str, X), "6'ish"]))
+    (path := tmp_path / "heights.csv").write_text(
+        "\n".join(["height", *map(str, X), "6'ish"]), "utf-8"
+    )
     with pytest.raises(emtui.InputError) as raised:
         emtui.fit(path)
     assert shlex.split(str(raised.value).partition("--missing")[2]) == ["6'ish"]
@@ -251,7 +253,7 @@ def test_new_rows_get_the_fitted_centre_and_spread(tmp_path):
 def test_filled_cells_are_named_for_their_units(tmp_path):
     fit = emtui.fit({"x": [np.nan, *X[1:]], "y": Y}, k=2, transform="x=log")
     fit.write_rows(tmp_path / "rows.csv")
-    assert (tmp_path / "rows.csv").read_text().split("\n")[0].count("x_log_filled") == 1
+    assert (tmp_path / "rows.csv").read_text("utf-8").split("\n")[0].count("x_log_filled") == 1
 
 
 def test_advice():
@@ -292,9 +294,9 @@ def test_the_preview_overrides_a_guess_with_one_key():
 )
 def test_a_damaged_preparation_is_refused(key, value, tmp_path):
     emtui.fit({"x": X}, k=1, transform="standardise").save(path := tmp_path / "fit.json")
-    document = json.loads(path.read_text())
+    document = json.loads(path.read_text("utf-8"))
     document["preparation"][key] = value
-    path.write_text(json.dumps(document))
+    path.write_text(json.dumps(document), "utf-8")
     with pytest.raises(emtui.InputError, match="is damaged"):
         emtui.load(path)
 
@@ -302,6 +304,8 @@ def test_a_damaged_preparation_is_refused(key, value, tmp_path):
 def test_a_reopened_fit_is_not_guessed_again_in_the_explorer(tmp_path):
     fit = emtui.fit({"x": CODED, "y": Y}, k=2, not_missing="9999")
     fit.save(path := tmp_path / "fit.json")
-    path.write_text(path.read_text().replace('["9999"]', "[]"))  # as if the rule were newer
+    path.write_text(
+        path.read_text("utf-8").replace('["9999"]', "[]"), "utf-8"
+    )  # as if the rule were newer
     setup = draft_fit(emtui.load(path)).setup
     assert not Draft.of(setup.with_options({"seed": 1})).problem.data.has_missing

@@ -121,7 +121,7 @@ def test_rows_are_written_in_the_order_of_the_file(tmp_path):
     tidy = emtui.fit({"y": Y}, **HMM)
     emtui.fit({"on": text(DAYS[SHUFFLED]), "y": Y[SHUFFLED]}, **HMM).save(tmp_path / "fit.json")
     emtui.load(tmp_path / "fit.json").write_rows(tmp_path / "rows.csv")
-    rows = [*csv.DictReader((tmp_path / "rows.csv").read_text().splitlines())]
+    rows = [*csv.DictReader((tmp_path / "rows.csv").read_text("utf-8").splitlines())]
     assert [row["on"] for row in rows] == text(DAYS[SHUFFLED])
     assert ["AB".index(row["state"]) for row in rows] == tidy.predict()[SHUFFLED].tolist()
 

@@ -62,6 +62,16 @@ def test_steps_are_exactly_the_users_own_even_downhill(name, falls):
     assert fitted(name).log_likelihood == pytest.approx(steps[-1].score, abs=1e-3)
 
 
+@pytest.mark.parametrize("spoil", [np.log, lambda shares: shares * np.nan], ids=["log", "nan"])
+def test_responsibilities_that_are_none_still_give_a_fit_that_says_so(spoil, tmp_path):
+    code = functions("bells")
+    right, code.e_step = code.e_step, lambda data, params: spoil(right(data, params))
+    emtui.fit(columns("bells"), model=code, k=2, n_init=2).save(tmp_path / "fit.json")
+    fit = emtui.load(tmp_path / "fit.json")
+    assert kinds(fit) == ["model-not-run", "model-fault", "likelihood-fell"]
+    assert fit.profile is None and fit.entropy is None and "do not trust" in fit.summary()
+
+
 def test_the_bound_of_a_wrong_e_step_misses_by_its_kl():
     code, data = functions("bells_no_weights"), columns("bells_no_weights")
     start = {"weights": [0.8, 0.2], "means": [0, 3], "variances": [1, 1]}

@@ -164,7 +164,8 @@ def table_from_json(saved: Mapping[str, Any]) -> Table:
     for each in saved["columns"]:
         expect(conforms(each, {"name": str, "levels": list[str] | None}), "table")
         cells = each.get("spellings", [None] * len(each["values"]))
-        expect(conforms(cells, list[str | None]) and len(cells) == len(each["values"]), "table")
+        expect(conforms(each.get("spellings", []), list[str | None]), "table")
+        expect(len(cells) == len(each["values"]), "table")
         expect(conforms(heading := each.get("heading", ""), str), "table")
         spellings.append(cells)
         fault = InputError(str(each["fault"])) if "fault" in each else None
