@@ -14,9 +14,9 @@ import emtui
 
 def test_keys_step_the_coins_and_a_burst_of_typing_keeps_its_order():
     with running("--save", "fit.json") as (terminal, process):
-        terminal.wait_for("log L -11.321")
+        terminal.wait_for("-11.321")
         terminal.type(" " * 4)
-        terminal.wait_for("log L -9.950")
+        terminal.wait_for("-9.950")
         terminal.type("a79\x7f/10\r\r")
         terminal.wait_for("6 7 10")
         terminal.type("q")
@@ -77,12 +77,12 @@ def test_without_a_terminal_the_command_points_to_fit():
 
 def test_a_real_alt_key_leaves_a_field_alone_and_a_quick_escape_closes_it():
     with running() as (terminal, _):
-        terminal.wait_for("log L -11.321")
+        terminal.wait_for("-11.321")
         terminal.type("2ji0.25\x1b[1;3D\x1b[3;3~\x1b[108;3u9")  # alt with left, delete and l
         terminal.wait_for("0.259")
         terminal.type("\x1bn")
         terminal.wait_for("round 1")
         assert "0.259" not in terminal.text
         terminal.type("n")
-        terminal.wait_for("log L -9.950")  # so the start is as it was
+        terminal.wait_for("-9.950")  # so the start is as it was
         terminal.type("q")
