@@ -6,7 +6,7 @@ while it holds), and a line that opens with # is a remark.
 
 import re
 import textwrap
-from functools import partial
+from functools import cache, partial
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -16,6 +16,7 @@ from emtui.formulas.layout import Room
 from emtui.lessons.captions import holds, with_numbers
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Card
+from emtui.render.lettering import ChartStyle
 
 _FRACTION = re.compile(r"\[([^\[\]]+) // ([^\[\]]+)\]")
 _EQUALS = re.compile(r"(?= = )(?![^\[]*\])")  # outside any fraction
@@ -25,18 +26,18 @@ _INDENT = "   "
 def card_view(card: Card, facts: Facts) -> Passage:
     written = with_numbers(card.lines, facts).strip("\n").splitlines()
 
-    def lines(written: list[str], width: int, height: int) -> list[Line]:
-        blocks = [(text, _laid_out(text, width, facts)) for text in written]
+    @cache
+    def lines(style: ChartStyle, width: int, height: int) -> list[Line]:
+        spelt = map(Room(width, style).spelt, written)
+        blocks = [(text, _laid_out(text, width, facts)) for text in spelt]
         for spare in (r"$", r"#"):  # when rows run short, blank lines go first, then remarks
             for block in reversed(blocks.copy()):
                 if sum(len(rows) for _, rows in blocks) > height and re.match(spare, block[0]):
                     blocks = [each for each in blocks if each is not block]
         return [row for _, rows in blocks for row in rows]
 
-    def in_ascii(width: int, height: int) -> list[Line]:
-        return lines([*map(Room(width, "ascii").spelt, written)], width, height)
-
-    return Passage(with_numbers(card.title, facts), partial(lines, written), in_ascii)
+    title = with_numbers(card.title, facts)
+    return Passage(title, partial(lines, "braille"), partial(lines, "ascii"))
 
 
 def _laid_out(text: str, width: int, facts: Facts) -> list[Line]:

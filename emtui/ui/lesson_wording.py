@@ -1,10 +1,13 @@
 """The words of a lesson's status line, knobs, caption and footer."""
 
+from functools import lru_cache
+
 from emtui.lessons.script import course
 from emtui.lessons.study import Showing, Study
 from emtui.render.lettering import ChartStyle
 from emtui.ui import wording
 from emtui.ui.contracts import Host
+from emtui.ui.keymap import Keymap
 from emtui.ui.state.display import Display
 from emtui.ui.widgets.lesson_question import SKIP_KEY, QuestionForm
 from emtui.ui.widgets.lines import Phrase, Words, fitted, paragraph
@@ -110,24 +113,40 @@ def footer(
     width: int,
     form: QuestionForm | None = None,
 ) -> Words:
-    keymap, working = ui.keymap, ui.latest.busy or ui.latest.playing
     if form and form.drafting:
         keys = ("enter", "check"), ("esc", "clear"), (SKIP_KEY, "skip")
         return wording.hints(keys, width, ui.chart_style)
+    asking, working = bool(form and form.quiz.is_open), ui.latest.busy or ui.latest.playing
+    stop = "stop" if working else "close" if beside else "leave"
+    offered = study.lesson.steps and not asking, bool(study.page.example) and not asking
+    return _footer(ui.keymap, ui.chart_style, width, stop, asking, cramped, *offered)
+
+
+@lru_cache(16)
+def _footer(
+    keymap: Keymap,
+    style: ChartStyle,
+    width: int,
+    stop: str,
+    asking: bool,
+    cramped: bool,
+    steps: bool,
+    data: bool,
+) -> Words:
     parts = [
         (0, wording.hint("enter", "next", "next_page")),
         (1, wording.hint("backspace", "previous", "previous_page")),
-        (0, wording.offer(keymap, "stop", "stop" if working else "close" if beside else "leave")),
+        (0, wording.offer(keymap, "stop", stop)),
     ]
-    if form and form.quiz.is_open:
+    if asking:
         parts.append((2, wording.hint(SKIP_KEY, "skip", f"answer {SKIP_KEY}")))
-    elif study.lesson.steps:
+    if steps:
         parts += [(rank, wording.offer(keymap, name)) for name, rank in _RUN_KEYS.items()]
-    if study.page.example and not (form and form.quiz.is_open):
+    if data:
         parts.append((9, wording.offer(keymap, "pane_data")))
     ranks = {"zoom": 13, "style": 11, "lessons": 3, "help": 5, "quit": 8}
     if cramped:
         del ranks["zoom"]
         parts.append((0, wording.offer(keymap, "zoom", "other figure")))
     parts += [(rank, wording.offer(keymap, name)) for name, rank in ranks.items()]
-    return fitted([part for part in parts if part[1]], width, ui.chart_style)
+    return fitted([part for part in parts if part[1]], width, style)

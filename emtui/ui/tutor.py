@@ -53,13 +53,15 @@ class Tutor:
         return self.ui.latest.lesson if self.lesson else None
 
     def visit(self, lesson: Lesson, index: int) -> None:
+        arranged = self.lesson is not None and not self.beside
         self._open(lesson, index)
         self.bookmark.mark(lesson, index)
         self.ui.work(studying.visit, lesson, index, manner="interrupts")
-        self.arrange()
+        if not arranged:  # else the page is drawn once, when the worker has made it
+            self.arrange()
 
     def _open(self, lesson: Lesson, index: int) -> None:
-        self.lesson, self.index, self._chosen = lesson, index, 0
+        self.lesson, self.index, self._chosen, self._alone = lesson, index, 0, None
         question = lesson.pages[index].question
         self.form = question and QuestionForm(question)
 
@@ -109,35 +111,38 @@ class Tutor:
         (width, height), side = self.panel.app.size, self._side
         self.panel.display = self.lesson is not None and not side
         if showing := self.showing:
-            self._keep_score(showing)
+            if not self._keep_score(showing):
+                return
             views = showing.views
             views = views if self._alone is None else (views[self._alone % len(views)],)
             room = width // (1 + self.beside), height - 2 - (0 if side else _CAPTION_LINES)
             self.figures.show(views, *room, side)
         self.figures.words.show(self._column) if side else self.panel.show(self._caption)
 
-    def _keep_score(self, showing: Showing) -> None:
-        """Judge an answer once its page's facts have come, and tick a lesson that is finished."""
+    def _keep_score(self, showing: Showing) -> bool:
+        """Judge an answer once its page's facts have come, and tick a lesson that is finished.
+
+        False if that has sent for a newer showing, so this one is not worth drawing.
+        """
         study, form = showing.study, self.form
         if study.page is not self.page:
-            return
+            return True
         if form and not showing.facts:  # the model is no longer the lesson's
             self._skip()
             self.form = None
         elif form:
             was_open = form.quiz.is_open
             form.quiz.judge(showing.facts, showing.caption.done)
-            self._reveal(was_open)
+            if was_open and not form.quiz.is_open:
+                self.ui.work(studying.reveal)
+                return False
         if showing.caption.done and study.page is study.lesson.pages[-1]:
             self.bookmark.mark(study.lesson, study.index, finished=True)
+        return True
 
     def _skip(self) -> None:
         if self.form and self.form.quiz.is_open:
             self.form.quiz.skip()
-            self._reveal(True)
-
-    def _reveal(self, was_open: bool) -> None:
-        if was_open and self.form and not self.form.quiz.is_open:
             self.ui.work(studying.reveal)
 
     def action_for(self, key: str) -> str:
@@ -146,17 +151,23 @@ class Tutor:
             return f"answer {key}"
         return lesson_wording.PAGE_KEYS.get(key, "") if self.lesson else ""
 
+    def takes_paste(self, text: str) -> bool:
+        """One line, as from a calculator, goes to a question that waits for a number."""
+        if taken := bool(self.form and self.form.paste(text)):
+            self.redraw()
+        return taken
+
     def takes(self, action: str) -> bool:
         """Do what an action means in a lesson. False leaves it to the explorer."""
         if self.lesson is None or (page := self.page) is None:
             return action in lesson_wording.PAGE_KEYS.values()
-        match action.split():
+        match action.split(" ", 1):
             case ["answer", key]:
                 if self.form and self.form.wants(key):
                     self.form.press(key)
-                    self._reveal(True)
-                    self.redraw()
-            case ["visit", name, index]:
+                    self.redraw() if self.form.quiz.is_open else self.ui.work(studying.reveal)
+            case ["visit", place]:
+                name, index = place.split()
                 self.visit(course()[name], int(index))
             case ["next_page" | "previous_page"]:
                 self._turn_page(self.lesson, 1 if action == "next_page" else -1)

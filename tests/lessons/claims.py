@@ -10,6 +10,48 @@ from emtui.readers.sources import example_table
 
 HEADS = np.array([5, 9, 8, 4, 7])
 
+# By lesson and page: the sum that a student would type from the screen, or how the choice begins.
+ANSWERS = {
+    ("likelihood", 2): "0.6 * 0.6 * 0.4",
+    ("peak", 1): "25%",
+    ("peak", 2): "It narrows",
+    ("logs", 1): "Where L does",
+    ("bell", 4): "It shifts, and grows",
+    ("losses", 1): "3^2",
+    ("hidden-labels", 1): "(9 + 8 + 7) / 30",
+    ("em", 2): "0.6^9 * 0.4 * 10 * 0.5",
+    ("em", 3): "0.0202 / (0.0202 + 0.00488)",
+    ("em", 4): "0.8*9",
+    ("em", 5): "21.3 / 29.9",
+    ("bound", 3): "On the nearer",
+    ("gap", 1): "4.855 - 3.687",
+    ("gap", 4): "Open it",
+    ("never-worse", 3): "407.7 / 153.3",
+    ("never-worse", 5): "It compares",
+    ("settings", 2): "0.001 * 300",
+    ("equal-starts", 1): "Somewhere new",
+    ("swapped-labels", 2): "3 * 2",
+    ("collapse", 2): "It rises",
+    ("poor-peak", 2): "Yes",
+    ("little-data", 2): "It is four",
+    ("plateau", 2): "Dozens",
+    ("soft-and-hard", 1): "Only the mixture",
+    ("variational", 1): "Below",
+    ("baum-welch", 2): "34.5 / (34.5 + 16.5)",
+    ("imputation", 2): "More on hot",
+    ("topics", 2): "Each novel",
+    ("item-response", 1): "It is above",
+    ("choosing-k", 1): "It goes on",
+    ("choosing-k", 2): "5 * 5.70 + 2 * 688.5",
+    ("hidden-variable", 1): "Whether",
+    ("hidden-variable", 2): "0.75 * 0.135",
+    ("hidden-variable", 3): "1,549 / (915 - 180)",
+    ("expected-counts", 1): "0.25 / (0.25 + 0.102)",
+    ("expected-counts", 2): "275 * 0.711",
+    ("expected-counts", 3): "1549 / (915 - 195.6)",
+    ("own-model", 1): "sometimes @ x / sometimes",
+}
+
 
 def columns(example):
     return [column.values for column in example_table(example).columns]
@@ -27,11 +69,10 @@ def likelihood(results, thetas, both):
     assert both["area"] == approx(1 / 1320, rel=1e-3)
 
 
-def peak(walked, more, edited):
-    assert (walked["theta"], walked["peak"]) == approx((0.7, 0.7))
+def peak(walked, more):
+    assert (walked["theta"], walked["peak"]) == approx((0.25, 0.25))
     assert (more["all_heads"], more["all_flips"], more["peak"]) == (70, 100, approx(0.7))
     assert more["width"] / more["first_width"] == approx(10**-0.5, rel=0.1)
-    assert edited["peak"] == approx(0.6)
 
 
 def logs(toggled, many):
@@ -62,12 +103,16 @@ def losses(error, line, curve):
 
 def hidden_labels(seen, hidden):
     assert (seen["a"], seen["b"]) == approx((0.80, 0.45))
-    assert hidden["hidden"]
+    assert seen["total"] == approx(
+        stats.binom.logpmf(HEADS, 10, [0.45, 0.8, 0.8, 0.45, 0.8]).sum() + 5 * np.log(0.5)
+    )
+    assert hidden["total"] == approx(coins_score(0.80, 0.45))
 
 
-def em(shared, worked, counted, settled):
+def em(shared, scored, worked, credited, counted, settled):
     joint = stats.binom.pmf(9, 10, [0.6, 0.5]) / 2
-    assert shared["r_a"] == approx(0.449, abs=1e-3)
+    assert scored["exact_a"] * scored["orders"] * scored["w_a"] == approx(joint[0])
+    assert credited["credit"] + credited["b_credit"] == approx(9)
     assert (worked["a_a"], worked["a_b"], worked["r_a"]) == approx((*joint, joint[0] / sum(joint)))
     assert counted["a_heads"] == approx(21.3, abs=0.01)
     assert counted["a"] == approx(counted["a_heads"] / counted["a_flips"])
@@ -97,7 +142,8 @@ def gap(by_hand, nearer, closed, reopened):
     assert reopened["set_kl"] > 0.01
 
 
-def never_worse(touched, moved, ended):
+def never_worse(touched, moved, worked, ended, stuck):
+    assert worked["next_mean"] == approx(worked["a"]) and stuck["converged"] and stuck["short"] > 10
     assert touched["touch"] == approx(touched["old"])
     assert moved["new"] > moved["lifted"] > moved["touch"]
     assert ended["least_gain"] > 0 and (ended["a"], ended["b"]) == approx((2, 8), abs=0.2)
@@ -140,6 +186,7 @@ def little_data(few, many):
 
 def plateau(plain, misled, quick):
     assert plain["round"] > 500
+    assert misled["other_off"] == approx(misled["weight_off"], rel=0.05) and misled["tol"] == 1e-3
     assert misled["converged"] and misled["weight_off"] > 50 * misled["change"]
     assert quick["passes"] < plain["passes"] / 5 and quick["weight"] == approx(0.360, abs=2e-3)
 
@@ -166,10 +213,35 @@ def imputation(filled, last):
 
 
 def topics(first, last):
-    assert last["score"] > first["score"] and last["a_words"] != last["b_words"]
+    assert last["score"] > first["score"] and last["matched"] == 4
 
 
 def item_response(first, last):
     assert first["weakest"] < 0 < first["ablest"]
     assert (last["easiest"], last["hardest"]) == ("q1", "q3")
     assert (last["least"], last["most"]) == approx((-3.36, -0.28), abs=0.01)
+
+
+def choosing_k(grown, scored, chosen):
+    assert grown["fit"] > scored["fit"] == approx(-688.518, abs=0.01)
+    assert scored["bic"] == approx(5 * math.log(300) - 2 * scored["fit"])
+    assert chosen["groups"] == 2 and chosen["margin"] > 6
+
+
+def hidden_variable(named, joint, complete):
+    x = columns("articles")[0]
+    assert named["poisson_zeros"] == approx(len(x) * stats.poisson.pmf(0, x.mean()))
+    assert joint["by_chance"] == approx(0.75 * stats.poisson.pmf(0, 2))
+
+
+def expected_counts(shared, counted, moved, ended):
+    """The formulas that the student derived give the engine's own step."""
+    assert (moved["next_never"], moved["next_rate"]) == approx(
+        (moved["never_now"], moved["rate_now"])
+    )
+    assert ended["model_zeros"] == approx(275, abs=0.1)
+    assert ended["score"] == approx(-1679.391, abs=1e-3)
+
+
+def own_model(coded, landed, commands):
+    assert landed["landed"] == approx(1549 / (915 - 195.5895))

@@ -3,93 +3,112 @@
 import re
 
 import claims
+import numpy as np
 import pytest
 from driving import exploring
+from walks import walk
 
+from emtui.core.views import Chart, Grid, Passage
+from emtui.lessons.captions import filled
 from emtui.lessons.script import course
-from emtui.render.lettering import shown
+from emtui.render.lettering import printed, shown
+from emtui.render.passage import passage_lines
 
 SMALL = (80, 24)
 
 
 def asked_key(screen):
-    return re.search(r"[▸>] Press (\S+)", screen.text)[1]
+    words = screen.within("lesson")
+    return "tab" if "; tab " in words else re.search(r"▸ Press (\S+)", words)[1]
 
 
-def assert_readable(screen):
-    """Every word of the caption is on screen, under figures with room to be read."""
+def assert_readable(screen, words_in="lesson"):
+    """Every word of the caption is on screen, with figures that have room to be read."""
     app, showing = screen.app, screen.app.latest.lesson
-    caption, words = showing.caption, screen.within("lesson")
-    for text in (caption.say, caption.comment, *(knob.label for knob, _ in showing.dials[:1])):
+    caption, words, question = showing.caption, screen.within(words_in), showing.study.page.question
+    seen = screen.lines
+    texts = [caption.comment] if caption.done else [caption.say, caption.comment]
+    if question and not showing.study.revealed:
+        texts += [filled(each.text, showing.facts) for each in (question, *question.choices)]
+    for text in texts:
         assert shown(text, app.chart_style) in words
-    assert words.endswith(".") and "?" not in re.findall(r"= (\S)", words)
-    assert re.match(r" enter next +backspace previous +esc leave", screen.lines[-1])
-    for figure, view in zip(app.tutor.figures.boxes, showing.views, strict=False):
-        assert figure.outer_size.height >= 13
-        if app.chart_style != "ascii":  # which spells θ out, and may have to cut a title
-            assert view.title in screen.lines[1]
-
-
-async def do_as_asked(screen):
-    assert not screen.app.latest.lesson.caption.done
-    for _ in range(10):
-        await screen.flush()
-        assert_readable(screen)
-        if (key := asked_key(screen)) == "enter":
-            assert screen.app.latest.lesson.caption.borne_out
-            return screen.app.latest.lesson.facts
-        await screen.press(key)
-    pytest.fail("the task was not done after ten presses of the key that it asks for")
+    assert "?" not in re.findall(r"= (\S)", words)
+    assert re.match(r" enter next +backspace previous +esc leave", seen[-1])
+    assert app.tutor.figures.outer_size.height >= 13
+    text = "\n".join(seen)
+    for figure in app.tutor.figures.boxes[: app.tutor.figures.count]:
+        if isinstance(figure.view, Passage):  # with nothing cut from it, or dropped
+            lines = passage_lines(figure.view, figure.size.width - 2, 15, app.chart_style)
+            assert all(printed(line).strip() in text for line in lines)
+        elif isinstance(figure.view, Grid):
+            assert all(
+                shown(each.text, app.chart_style).strip() in text
+                for each in figure.view.headings
+                if not each.spare
+            )
+    return seen
 
 
 @pytest.mark.parametrize("name", course())
-async def test_a_lesson_shows_what_it_claims(name):
-    lesson, found = course()[name], []
-    async with exploring(name, SMALL) as screen:
-        for page in lesson.pages:
-            if found:
-                await screen.press("enter")
-            assert screen.app.latest.lesson.study.page is page
-            found.append(await do_as_asked(screen))
-        assert (lesson.following.title if lesson.following else "list") in screen.within("lesson")
-    getattr(claims, name.replace("-", "_"))(*found)
+def test_a_lesson_shows_what_it_claims(name):
+    for visit in walk(name):
+        assert visit.finished.caption.borne_out
+        assert bool(visit.presses) == bool(visit.opened.study.page.press)
+    getattr(claims, name.replace("-", "_"))(*(visit.finished.facts for visit in walk(name)))
 
 
-async def test_the_ten_minute_course_in_ascii():
-    async with exploring(size=SMALL, style="ascii") as screen:
-        assert "New to maximum likelihood" in screen.text and "t lessons" in screen.text
+@pytest.mark.parametrize("name", ["bound", "gap", "never-worse", "variational"])
+def test_nothing_of_a_bound_is_drawn_above_log_l(name):
+    showings = [each for visit in walk(name) for each in (visit.opened, visit.finished)]
+    charts = [view for each in showings for view in each.views if isinstance(view, Chart)]
+    curves = [(chart, s) for chart in charts for s in chart.series if s.label in ("log L", "log")]
+    assert curves
+    for chart, curve in curves:
+        drawn = [(s.x, s.y) for s in chart.series] + [(m.x, m.y) for m in chart.marks if m.label]
+        slack = 0.005 * np.ptp(chart.y_range)  # the curve is interpolated
+        for x, y in drawn:
+            assert not np.any(y > np.interp(x, curve.x, curve.y, np.inf, np.inf) + slack)
+
+
+async def test_the_whole_course_by_the_keys_that_it_asks_for():
+    async with exploring(size=SMALL) as screen:
         await screen.press("t", "enter")
-        while screen.app.tutor.lesson.part == "Ten-minute course":
-            await do_as_asked(screen)
-            assert screen.text.isascii()
-            await screen.press("enter")
-        assert screen.app.tutor.lesson.name == "gap"
+        for name in course():
+            for visit in walk(name):
+                assert screen.app.latest.lesson.study.page is visit.opened.study.page
+                assert_readable(screen)
+                if visit.question:
+                    await screen.press("tab")
+                if visit.presses:
+                    await screen.press(*[asked_key(screen)] * visit.presses)
+                assert screen.app.latest.lesson.caption == visit.finished.caption
+                assert_readable(screen)
+                await screen.press("enter")
+        assert "Lessons" in screen.within("dialog")
+        assert screen.app.tutor.bookmark.finished == set(course())
 
 
-@pytest.mark.parametrize(("style", "key"), [("ascii", "enter"), ("blocks", "backspace")])
-async def test_one_key_passes_every_page_with_no_task_done(style, key):
+async def test_one_key_passes_every_page_in_ascii_and_none_is_mostly_blank():
     pages = [(lesson, at) for lesson in course().values() for at in range(len(lesson.pages))]
-    pages = pages if key == "enter" else pages[::-1]
-    async with exploring(size=SMALL, style=style) as screen:
-        screen.app.tutor.visit(*pages[0])
+    async with exploring(style="ascii") as screen:
+        screen.app.tutor.visit(*pages[-1])
         await screen.settle()
-        for lesson, at in pages:
-            await screen.flush()
+        for lesson, at in reversed(pages):
             assert screen.app.latest.lesson.study.page is lesson.pages[at]
-            assert screen.app.latest.lesson.facts
-            assert_readable(screen)
-            assert not re.search("[^ -~\n]" if style == "ascii" else "[⠁-⣿]", screen.text)
-            await screen.press(key)
-        assert ("Lessons" in screen.within("dialog")) == (key == "enter")
+            lines = assert_readable(screen, "lesson-words")
+            assert "".join(lines).isascii()
+            for figure in screen.app.tutor.figures.boxes[: screen.app.tutor.figures.count]:
+                box = figure.content_region
+                rows = [line[box.x : box.right] for line in lines[box.y : box.bottom]]
+                assert sum(not row.strip() for row in rows) <= 3, figure.view.title
+            await screen.press("backspace")
 
 
-@pytest.mark.parametrize(("size", "rows"), [((64, 18), 11), ((50, 16), 8)])
-async def test_a_projector_leaves_room_for_the_figure(size, rows):
-    async with exploring("likelihood", size, style="blocks") as screen:
-        while screen.app.tutor.lesson.part == "Ten-minute course":
-            await screen.flush()
-            caption = screen.app.latest.lesson.caption
+async def test_a_projector_leaves_room_for_the_figure():
+    async with exploring("em", (50, 16), style="blocks") as screen:
+        while screen.app.tutor.lesson.name == "em":
+            caption, key = screen.app.latest.lesson.caption, asked_key(screen)
             words = caption.comment if caption.done else caption.say
-            assert words in screen.within("lesson")
-            assert screen.app.tutor.figures.outer_size.height >= rows, words
-            await screen.press(asked_key(screen))
+            assert ("Your answer" if key == "tab" else words) in screen.within("lesson")
+            assert screen.app.tutor.figures.outer_size.height >= 8, words
+            await screen.press(key)

@@ -16,12 +16,12 @@ def facts(screen):
 
 async def drag(screen, figure, mark, across):
     """The last such mark in a figure, above its legend."""
-    region = screen.app.query_one(f"#{figure}").region
+    region, lines = screen.app.query_one(f"#{figure}").region, screen.lines
     x, y = max(
         (x, y)
         for y in range(region.y + 1, region.bottom - 1)
         for x in range(region.x, region.right)
-        if screen.lines[y][x] == mark
+        if lines[y][x] == mark
     )
     moves = (events.MouseDown, 0), (events.MouseMove, across // 2), (events.MouseUp, across)
     for kind, by in moves:
@@ -69,21 +69,22 @@ async def test_another_model_suspends_the_words_until_the_page_turns():
     async with exploring("em", SMALL, k=3) as screen:
         assert "written for another model" in screen.within("lesson")
         await screen.press("enter")
-        assert "Bayes' rule" in screen.within("lesson") and facts(screen)["k"] == 2
+        assert "A coin's score" in screen.within("lesson") and facts(screen)["k"] == 2
 
 
 async def test_a_knob_can_be_typed_and_overshot():
     async with exploring("peak", SMALL) as screen:
         await screen.press("i", *"7", "enter")
         assert "from 0.01 to 0.99" in screen.text
-        await screen.press("backspace", *".9", "enter")
-        assert facts(screen)["theta"] == 0.9 and "Press h or ←" in screen.text
+        await screen.press("backspace", *".1", "enter")
+        assert facts(screen)["theta"] == 0.1 and "Press l or →" in screen.text
         await screen.press("j", "i", *"40", "enter")
-        assert "10 heads in 10 flips" in screen.within("lesson")
+        assert "12 of 12 heads" in screen.text
 
 
 async def test_dragging_a_knob_a_point_and_a_start():
     async with exploring("peak", SMALL) as screen:
+        await screen.press("tab")
         await drag(screen, "first", "●", 21)
         assert facts(screen)["theta"] == 0.7
         await screen.press(*"tbell", "enter")
@@ -108,7 +109,7 @@ async def test_the_bound_frees_every_mean_again_on_leaving():
 
 async def test_a_caption_asks_for_the_remapped_key():
     keymap_path().parent.mkdir()
-    keymap_path().write_text('step = "f5"')
+    keymap_path().write_text('step = "f5"', "utf-8")
     async with exploring("em", SMALL) as screen:
         assert "Press f5 to" in screen.text
 
@@ -130,7 +131,7 @@ async def test_underflow_starts_from_a_hundred_flips():
 
 async def test_equal_coins_are_not_called_a_success():
     async with exploring("em", SMALL) as screen:
-        await screen.press("h", "h", "enter", "enter", "enter", *"nnn")
+        await screen.press("h", "h", *["enter"] * 5, *"nnn")
         assert "has not told them apart" in screen.within("lesson")
 
 
@@ -145,14 +146,14 @@ async def test_resamples_keep_their_axes_as_the_cloud_shrinks():
 async def test_one_key_reaches_the_figure_that_does_not_fit():
     async with exploring("em", (50, 16)) as screen:
         assert "z other figure" in screen.lines[-1]
-        for title in ("Each set's shares", "Chance of heads"):
+        for title in ("Heads", "Two ways"):
             await screen.press("z")
             assert title in screen.lines[1]
 
 
 async def test_the_list_after_the_last_page_says_how_to_leave():
-    async with exploring("item-response", SMALL) as screen:
-        await screen.press("enter", "enter")
+    async with exploring("own-model", SMALL) as screen:
+        await screen.press("enter", "enter", "enter")
         assert "esc twice" in screen.within("dialog") and "New to this" not in screen.text
         await screen.press("escape")
         await screen.press("escape")

@@ -13,6 +13,7 @@ import emtui
 from emtui.catalog import examples
 from emtui.core.errors import InputError
 from emtui.lessons.captions import filled
+from emtui.lessons.quiz import Quiz
 from emtui.lessons.script import course
 from emtui.ui.state import editing, stepping, studying
 from emtui.ui.state.display import DisplayMaker
@@ -34,7 +35,9 @@ TERMS = {
 
 
 def words_of(page):
-    return page.say, page.ask, page.meanwhile, page.then, page.otherwise
+    """Those that a student who answers rightly has to read."""
+    asked = [page.question, *page.question.choices] if page.question else []
+    return page.say, page.ask, page.meanwhile, page.then, *(each.text for each in asked)
 
 
 def prose_of(lesson):
@@ -48,13 +51,13 @@ def test_no_term_comes_before_its_lesson(term, home):
 
 def test_captions_spell_out_no_result():
     numbers = re.findall(r"[0-9]+(?:\.[0-9]+)?", " ".join(map(prose_of, course().values())))
-    assert set(numbers) == {"0", "1"}
+    assert set(numbers) == {"0", "1", "2"}
 
 
 def test_the_ten_minute_course_can_be_read_in_the_time():
     lessons = [each for each in course().values() if each.part == "Ten-minute course"]
     pages = [page for lesson in lessons for page in lesson.pages]
-    assert sum(len(" ".join(words_of(page)[:-1]).split()) for page in pages) <= 1100
+    assert sum(len(" ".join(words_of(page)).split()) for page in pages) <= 1200
 
 
 def test_names_are_not_those_of_examples():
@@ -63,10 +66,8 @@ def test_names_are_not_those_of_examples():
 
 def test_the_table_in_the_docs():
     text = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
-    rows = re.findall(r"^\| .+ \| (\d+) (.+) \| (\d) \| `emtui ([\w-]+)` \|$", text, re.M)
-    named = list(dict.fromkeys((int(number), title, name) for number, title, _, name in rows))
-    assert named == [(each.number, each.title, each.name) for each in course().values()]
-    assert all(int(page) <= len(course()[name].pages) for _, _, page, name in rows)
+    rows = re.findall(r"^\| (\d+) \| `([\w-]+)` \| (.+?) \|", text, re.M)
+    assert rows == [(str(each.number), each.name, each.title) for each in course().values()]
 
 
 def test_fitting_a_lesson_uses_its_preset():
@@ -84,13 +85,13 @@ sys.exit("scipy.stats" in sys.modules)
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def meddle(explorer, page):
-    """Yields after each thing that a student might do instead of the task."""
+def meddle(explorer, page, fresh):
+    """Yields after each thing that a student might do. Only `fresh` figures get new rows."""
     for knob in page.knobs:
         for value in (knob.choices[0], knob.choices[-1]) if knob.choices else (knob.low, knob.high):
             studying.put(explorer, knob, value)
             yield
-    if not page.example or page.example == "austen":
+    if not page.example or page.example == "austen" or not fresh:
         return
     width = len(explorer.setup.table.columns)
     edits = [(editing.put_row, None, ",".join([cell] * width)) for cell in ("NA", "0", "900")]
@@ -107,11 +108,19 @@ def meddle(explorer, page):
 @pytest.mark.parametrize("lesson", course().values(), ids=course())
 def test_every_caption_can_be_filled_whatever_the_student_changes(lesson):
     for index, page in enumerate(lesson.pages):
+        fresh = all(page.show != earlier.show for earlier in lesson.pages[:index])
         explorer, composer = Explorer(), DisplayMaker()
         with np.errstate(all="ignore"):
             studying.visit(explorer, lesson, index)
-            for _ in meddle(explorer, page):
+            studying.reveal(explorer)
+            for _ in meddle(explorer, page, fresh):
                 showing = composer.display(explorer, {}).lesson
                 assert not re.search(r"\bnan\b|[{}]", str(showing.caption))
+                if page.question and showing.facts:
+                    for given in ("1", "2"):
+                        quiz = Quiz(page.question)
+                        quiz.give(given)
+                        quiz.judge(showing.facts, done=True)
+                        assert not re.search(r"\bnan\b|[{}]", quiz.judgement.text)
                 if showing.caption.done:  # it may never be shown here, so try its blanks too
                     assert "{" not in filled(page.otherwise, showing.facts)

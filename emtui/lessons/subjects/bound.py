@@ -95,13 +95,10 @@ def findings(lesson_input: LessonInput) -> Findings:
         """The whole climb, on the hills in two colours."""
         path = [(mean_at(each), height(history[2 * each])) for each in range(scene.moves + 1)]
         floor, sides = ranges[1][0], (at <= valley, ~(at <= valley))
-        series = [
-            Series("area", at[side], curve[side], tone, base=np.full(side.sum(), floor))
-            for tone, side in enumerate(sides)
-        ]
-        series += [segment((valley, floor), (valley, top), "faint"), Series("line", at, curve)]
+        series = [Series("line", at[side], curve[side], tone) for tone, side in enumerate(sides)]
+        series.append(segment((valley, floor), (valley, top), "faint"))
         marks = [Mark(valley, top, "valley", "faint")] * bool(np.isfinite(valley))
-        marks += [Mark(*point, "○", "bound", "a round") for point in path[1:-1]]
+        marks += [Mark(*point, "○", "main", "a round") for point in path[1:-1]]
         marks += [
             Mark(*path[-1], "▲", "bound", "end"),
             Mark(*path[0], "●", "accent", "start", "slice"),

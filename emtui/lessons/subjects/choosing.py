@@ -53,7 +53,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         view = fitted_views(now.problem, now.params)[0]
         assert isinstance(view, Chart)
         marks = tuple(replace(mark, handle="") for mark in view.marks)
-        return replace(view, title=f"The best fit found with k = {k}", marks=marks)
+        return replace(view, title=f"Best fit found, k = {k}", marks=marks)
 
     def by_k(title: str, values: list[float]) -> Chart:
         x, y = np.arange(1.0, most + 1), np.array(values)
@@ -63,6 +63,7 @@ def findings(lesson_input: LessonInput) -> Findings:
         kept = y[1:] if k > 1 else y
         margin = 0.25 * np.ptp(kept) + 1
         span = kept.min() - margin, kept.max() + margin
+        marks = [mark for mark in marks if span[0] <= mark.y <= span[1]]
         return Chart(
             title,
             (Series("line", x, y),),

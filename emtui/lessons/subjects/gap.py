@@ -8,6 +8,7 @@ from emtui.engine.spaces import log
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.bayes import chosen_set
 from emtui.pictures.bound.terms import gap_bar
+from emtui.pictures.data_summary import padded
 from emtui.pictures.model.handle_ids import handle_id
 from emtui.pictures.scene import inferred
 
@@ -46,7 +47,7 @@ def findings(lesson_input: LessonInput) -> Findings:
             series.insert(1, gap_bar(q, elbo, log_p))
             marks.append(Mark(q, elbo, "●", "accent", f"q, gap {size}", handle_id("knob", "q")))
         low = float(curve.min())
-        y_range = low - 0.05 * (log_p - low), log_p + 0.1 * (log_p - low)
+        y_range = low - 0.05 * (log_p - low), log_p
         title = f"Set {chosen.row + 1} ({chosen.heads:g} of {chosen.flips:g}): the bound by q"
         return Chart(title, tuple(series), tuple(marks), (-0.02, 1.02), y_range, "q")
 
@@ -62,6 +63,13 @@ def findings(lesson_input: LessonInput) -> Findings:
             *(Mark(end, np.log(end), "AB"[coin], coin) for coin, end in enumerate(ends)),
             Mark(total, elbo, "●", "accent", "ELBO"),
         )
-        return Chart("Jensen's chord", series, marks, x_label="a / q")
+        return Chart(
+            "Jensen's chord",
+            series,
+            marks,
+            None,
+            padded((np.log(at[0]), np.log(at[-1])), 0.05),
+            "a / q",
+        )
 
     return Findings(facts, {"by_q": by_q, "chord": chord})

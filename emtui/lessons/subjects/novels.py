@@ -8,7 +8,7 @@ from emtui.pictures.parameters import shown_block
 
 # In the file's order, with as many paragraphs from each.
 _NOVELS = "Pride", "Emma", "Persuasion", "Sense"
-_WORDS = 6
+_WORDS = 9
 
 
 def findings(lesson_input: LessonInput) -> Findings:
@@ -25,23 +25,17 @@ def findings(lesson_input: LessonInput) -> Findings:
             for at in range(k)
         )
         ticks = tuple(zip(x.tolist(), _NOVELS, strict=True))
-        return Chart(
-            "Each novel's blend of topics", series, (), (-0.5, len(x) - 0.5), (0, 1), x_ticks=ticks
-        )
+        return Chart("Topics by novel", series, (), (-0.5, len(x) - 0.5), (0, 1), x_ticks=ticks)
 
     def topics() -> Grid:
         chances = shown_block(scene.problem, scene.frame.params, "topics")
         # Words that every topic uses would crowd out those that tell them apart.
         telling = np.argsort(-chances * np.log(chances / chances.mean(0)))[:, :_WORDS]
         rows: list[Row] = [
-            (
-                Cell(letter(at), at),
-                f"{blends[:, at].max():.0%} of {_NOVELS[blends[:, at].argmax()]}",
-                Cell(" ".join(words[word] for word in telling[at]), at),
-            )
-            for at in range(k)
+            [Cell(words[word], topic) for topic, word in enumerate(row)]
+            for row in telling.T.tolist()
         ]
-        headings = [Heading(name, "left") for name in ("", "strongest", "most telling words")]
-        return Grid.of("The topics", headings, rows)
+        headings = [Heading(letter(topic), "left", topic) for topic in range(k)]
+        return Grid.of("Each topic's most telling words", headings, rows)
 
     return Findings(facts, {"paragraphs": paragraphs, "topics": topics})

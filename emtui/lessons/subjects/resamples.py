@@ -11,11 +11,13 @@ from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.run import pair
 from emtui.models.mixture import Mixture
 from emtui.pictures.data_summary import data_of, grouped
+from emtui.pictures.memo import once
 from emtui.pictures.scene import Scene
 
-_REPEATS = 20
+_REPEATS, _FEWEST_SETS = 20, 5
 
 
+@once
 def _refits(scene: Scene, sets: int, seed: int) -> Floats:
     """Repeats x coins. Each run starts at the truth, so a poor start is never to blame."""
     model, data, truth = grouped(scene.problem), data_of(scene.problem), scene.frame.params
@@ -30,11 +32,16 @@ def _refits(scene: Scene, sets: int, seed: int) -> Floats:
 
 def findings(lesson_input: LessonInput) -> Findings:
     scene, sets = lesson_input.scene, int(lesson_input.knobs["sets"])
-    fits = _refits(scene, sets, int(lesson_input.knobs["batch"]))
-    truth = pair(scene.problem, scene.frame.params)
+    truth, batch = pair(scene.problem, scene.frame.params), int(lesson_input.knobs["batch"])
+    fits = _refits(scene, sets, batch)
+
+    def miss(sets: int) -> float:
+        return float(np.sqrt(np.mean((_refits(scene, sets, batch) - truth) ** 2)))
+
     facts = {
         "repeats": _REPEATS,
-        "miss": float(np.sqrt(np.mean((fits - truth) ** 2))),
+        "miss": miss(sets),
+        "shrinkage": miss(_FEWEST_SETS) / (miss(sets) or np.nan),
         "b_low": float(fits[:, 1].min()),
         "b_high": float(fits[:, 1].max()),
     }

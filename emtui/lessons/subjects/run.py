@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from emtui.core.errors import Notice
+from emtui.core.text import counted
 from emtui.core.views import Chart, Grid, View
 from emtui.engine.search.search import Search
 from emtui.engine.spaces import Params
@@ -49,10 +50,11 @@ def findings(lesson_input: LessonInput) -> Findings:
             return score_view(scene)
         chart = starts_chart(scene.problem, search.attempts, 0)
         marks = (replace(each, label=each.label and "the first start") for each in chart.marks)
-        return replace(chart, marks=tuple(marks))
+        return replace(chart, title=counted(len(search.attempts), "start"), marks=tuple(marks))
 
     figures: Figures = {
         "model": lambda: titled(model_view(scene)),
+        "guess": lambda: titled(model_view(replace(scene, frame=scene.history[0]))),
         "second": lambda: titled(model_view(scene, 1)),
         "map": lambda: titled(model_view(scene, -1)),
         "bound": lambda: bound_view(scene),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from emtui.core.text import counted
 from emtui.core.views import Chart, Mark, Series
 from emtui.engine.em_run import EMRun
 from emtui.lessons.lesson_input import Facts, Findings, LessonInput, segment
@@ -15,7 +16,7 @@ _MOST_ROUNDS = 300
 
 
 def findings(lesson_input: LessonInput) -> Findings:
-    scene = lesson_input.scene
+    scene, search = lesson_input.scene, lesson_input.search
     history, frame, moves = scene.history, scene.frame, scene.moves
     model, start, options = history.model, history.params(0), history.em_run.options
     tight = replace(options, tol=1e-9, stop_on="total", accelerate="squarem", max_iter=_MOST_ROUNDS)
@@ -44,4 +45,14 @@ def findings(lesson_input: LessonInput) -> Findings:
         heights = padded((min(path.min(), best), max(path.max(), best)), 0.1)
         return Chart("A's weight by round", series, (mark,), span, heights, "round", whole_x=True)
 
-    return Findings(facts, {"weights": weights})
+    def climbs() -> Chart:
+        """Every start from its first score, so that none leaves the chart."""
+        runs = [each.em_run for each in search.attempts] if search else [history.em_run]
+        traces = [np.array(list(each.trace)) for each in runs]
+        series = [Series("line", np.arange(len(y)) * 1.0, y, at) for at, y in enumerate(traces)]
+        marks = [Mark(len(y) - 1, y[-1], "▲", at) for at, y in enumerate(traces)]
+        heights = padded((min(y.min() for y in traces), max(y.max() for y in traces)), 0.05)
+        title = f"log L of {counted(len(runs), 'start')}"
+        return Chart(title, tuple(series), tuple(marks), None, heights, "round", whole_x=True)
+
+    return Findings(facts, {"weights": weights, "climbs": climbs})

@@ -48,6 +48,7 @@ class LessonFigures(Horizontal):
         super().__init__(self._side, self._cells)
         self.display = self._side.display = False
         self._arrangement = Arrangement((), ())
+        self._drawn: object = None
 
     @property
     def count(self) -> int:
@@ -56,6 +57,10 @@ class LessonFigures(Horizontal):
 
     def show(self, views: Sequence[View], width: int, height: int, side: int) -> None:
         """`side` is the width of the words, or 0 if they are elsewhere."""
+        drawn = views, width, height, side, self._ui.chart_style, self.app.theme
+        if drawn == self._drawn:  # as when only an answer is being typed
+            return
+        self._drawn = drawn
         self._side.display, self._side.styles.width = side > 0, side
         arrangement = arranged(views, width - side, height, self._ui.chart_style)
         if arrangement != self._arrangement:

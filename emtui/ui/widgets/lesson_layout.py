@@ -1,4 +1,4 @@
-"""How a page's figures share their room: tables and formulas take what they need, charts the rest."""
+"""How a page's figures share the room: tables and formulas take their size, and charts the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from emtui.core.views import Grid, Passage, View
-from emtui.render.grid_text import has_headings, measure
+from emtui.render.grid_text import has_headings, heading_row, measure
 from emtui.render.lettering import ChartStyle, wrapped
 from emtui.render.passage import passage_lines
 
@@ -17,6 +17,9 @@ _LONG = 13  # rows; a table with more scrolls
 _ASPECT = 3  # columns to a row, in a chart that looks right
 # The ways to put one, two or three figures in rows.
 _PLANS = (((0,),),), (((0,), (1,)), ((0, 1),)), (((0,), (1,), (2,)), ((0, 1), (2,)), ((0,), (1, 2)))
+
+# No table is stretched to a chart's height; and the size of the smallest chart.
+_Merit = tuple[bool, float]
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def _size(view: View, width: int, style: ChartStyle) -> _Size:
         wanted = max(widest + _FRAME[0], title)
         return _Size(wanted, wanted, len(lines) + _FRAME[1])
     if isinstance(view, Grid):
-        columns = measure(view, view.rows(0, min(view.length, _LONG)), style)
+        columns = measure(view, [*view.rows(0, min(view.length, _LONG)), heading_row(view)], style)
         kept = [size for size, each in zip(columns, view.headings, strict=True) if not each.spare]
         least = max(sum(kept) + len(kept) + _FRAME[0] - 1, title)
         wanted = max(sum(columns) + 2 * len(columns) + _FRAME[0] - 2, title)
@@ -66,8 +69,8 @@ def _size(view: View, width: int, style: ChartStyle) -> _Size:
     return _Size()
 
 
-def _tried(rows: list[list[_Size]], width: int, height: int) -> tuple[float, Arrangement] | None:
-    """With the size of its smallest chart; None if something would not fit."""
+def _tried(rows: list[list[_Size]], width: int, height: int) -> tuple[_Merit, Arrangement] | None:
+    """With its merit; None if something would not fit."""
     heights = [all(each.height for each in row) * max(each.height for each in row) for row in rows]
     each_row = (height - sum(heights)) / max(heights.count(0), 1)
     if each_row < (_LEAST_HEIGHT if 0 in heights and len(rows) > 1 else 0):
@@ -82,7 +85,8 @@ def _tried(rows: list[list[_Size]], width: int, height: int) -> tuple[float, Arr
         if not size.height
     )
     heights[-1] *= 0 in heights
-    return min(charts, default=0.0), Arrangement(tuple(widths), tuple(heights))
+    snug = all(len({bool(each.height) for each in row}) == 1 for row in rows)
+    return (snug, min(charts, default=0.0)), Arrangement(tuple(widths), tuple(heights))
 
 
 def _shared(row: list[_Size], width: int) -> tuple[int, ...]:

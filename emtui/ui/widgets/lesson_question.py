@@ -53,6 +53,11 @@ class QuestionForm:
         elif step := _ARROWS.get(key):
             field.put(places[(int(field.text or step < 0) - 1 + step) % len(places)])
 
+    def paste(self, text: str) -> bool:
+        if taken := self.quiz.is_open and not self._places and len(text.strip().splitlines()) == 1:
+            self._field.insert(text.strip())
+        return taken
+
     def asked(self, facts: Facts, width: int, style: ChartStyle) -> list[Words]:
         text = wrapped(filled(self._question.text, facts), width, style)
         lines = [[Phrase(line, bold=True)] for line in text]
