@@ -17,8 +17,8 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 EXAMPLE = "two-bells"
-# Each key, and the seconds for which its screen stays.
-KEYS = [("", 2.0), *[(" ", 1.2)] * 6, *[("n", 0.5)] * 4, ("f", 3.0)]
+# Keys, and the seconds for which their screen stays. 6S puts the least sure rows first.
+KEYS = [("", 2.0), (" 6S", 1.5), *[(" ", 1.2)] * 5, *[("n", 0.5)] * 4, ("f", 3.0)]
 COLUMNS, ROWS = 110, 32
 WIDTH, HEIGHT = 9, 18  # of a cell, in pixels
 FONTS = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 15) for weight in ("", "-Bold")]
