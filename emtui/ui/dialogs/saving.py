@@ -29,7 +29,7 @@ class Savable(NamedTuple):
 
 # All three come first, one key up from the usual.
 RESULTS = (
-    Savable(EVERY, "All three of these", files.write),
+    Savable(EVERY, "The next three at once", files.write),
     *(Savable(output.ending, output.what, files.write) for output in OUTPUTS.values()),
 )
 ROUNDS = Savable("-rounds.csv", "The run so far, one round a row", saving.write_rounds)
