@@ -80,7 +80,7 @@ def joint_density(
     steps, (low, high) = steps_of(problem), bars.span
     wide = np.linspace(low - 3 * (high - low), high + 3 * (high - low), _PLACES)
     at = np.append(np.linspace(low, high, _PLACES), wide)
-    at = np.unique(at.round().clip(0) if bars.whole else at)
+    at = np.unique(at.round() if bars.whole else at)
     probes = seen(steps.data[name])[:_PROBES]
     try:
         logs = steps.log_joint(params, {name: np.append(probes, at)})

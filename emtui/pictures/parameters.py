@@ -57,7 +57,7 @@ def entry_at(block: Block, at: Sequence[int | np.intp], shared: bool = False) ->
     groups = [letter(index) for axis, index in axes if axis is GROUPS]
     names = [axis[index] for axis, index in axes if axis and (len(axis) > 1 or block.keys)]
     names = list(map(set_apart, names)) if len(block.axes) > 1 else names
-    if block.role == "covariance":  # a variance lies where a column meets itself
+    if len(block.axes) > 1 and block.axes[-1] is block.axes[-2]:  # a column can meet itself
         names = list(dict.fromkeys(names))
     spaced = len(groups) > 1 or (bool(groups) and block.symbol == block.name)  # a word, as means
     label = f"{block.symbol}{' ' * spaced}{'→'.join(groups)} {','.join(names)}"

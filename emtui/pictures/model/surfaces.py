@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emtui.core.arrays import Floats
+from emtui.core.arrays import Flags, Floats
 from emtui.core.views import Chart, Mark, Series, Span
 
 Height = Callable[[Floats, Floats], Floats]  # at each (x, y)
@@ -49,12 +49,12 @@ def surface(height: Height, across: Span, up: Span, cells: int) -> Surface:
 def _seeds(heat: Floats) -> Floats:
     """The highest squares in which both slopes change sign."""
 
-    def turns(slope: Floats) -> Floats:
+    def turns(axis: int) -> Flags:
+        slope = np.gradient(heat, axis=axis)
         corners = np.array([slope[:-1, :-1], slope[1:, :-1], slope[:-1, 1:], slope[1:, 1:]])
         return (corners.min(0) < 0) & (corners.max(0) > 0)
 
-    up, across = np.gradient(heat)
-    squares = np.argwhere(turns(up) * turns(across))
+    squares = np.argwhere(turns(0) & turns(1))
     highest = np.argsort(-heat[tuple(squares.T)])[:_MOST_SEEDS]
     return (squares[highest, ::-1] + 1) / len(heat)
 
