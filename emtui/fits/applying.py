@@ -200,7 +200,8 @@ def _by_position(
     too_wide = whole and _unnamed(modelled) and len(free) > len(modelled)
     if not bare or (all(name in table.names for name in modelled) and not too_wide):
         return table, []
-    if len(free) not in (len(wanted), len(wanted) - (options.target in wanted)):
+    without_target = {*wanted} - {options.target}
+    if len(free) not in (len(wanted), len(without_target)):
         raise InputError(
             f"{table.name} has {counted(len(free), 'column')} and the fit needs {len(wanted):,} "
             f"({listed(wanted)}); give rows by columns in that order, or name the columns",

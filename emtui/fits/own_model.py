@@ -12,7 +12,7 @@ from emtui.fits.applying import problem_with_levels
 from emtui.fits.result import Result
 from emtui.options import Options
 
-NOT_RUN, CHANGED = "model-not-run", "model-changed"
+KINDS = ("model-not-run", "model-changed")
 
 
 def not_run(fit: Result) -> Result:
@@ -20,7 +20,7 @@ def not_run(fit: Result) -> Result:
     is_file = fit.model.lower().endswith(".py")
     remedy = f"add --model {for_shell(fit.model)}" if is_file else "give it as model="
     message = f"{fit.model} is code, which emtui never runs unasked. To step or apply it, {remedy}."
-    return replace(fit, warnings=[asdict(Notice(NOT_RUN, message)), *fit.warnings])
+    return replace(fit, warnings=[asdict(Notice("model-not-run", message)), *fit.warnings])
 
 
 def with_model[Fitted: Result](fit: Fitted, model: object) -> Fitted:
@@ -34,13 +34,13 @@ def with_model[Fitted: Result](fit: Fitted, model: object) -> Fitted:
         raise InputError(f"{message}; fit its table again instead", option="model")
     code = code_of(named)
     name = old.changed(source=named.source, code=code, passed=())
-    warnings = [each for each in fit.warnings if each["kind"] not in (NOT_RUN, CHANGED)]
+    warnings = [each for each in fit.warnings if each["kind"] not in KINDS]
     if code.digest != own.code.digest and not (named.is_classic and named == old):
         message = (
             f"{code.name} has changed since this fit was made, or is another file, so the "
             "estimates may not be its own. Fit the table again to be sure."
         )
-        warnings.insert(0, asdict(Notice(CHANGED, message)))
+        warnings.insert(0, asdict(Notice("model-changed", message)))
     own = replace(own, options=replace(own.options, model=name), problem=None)
     fit, table = replace(fit, provenance=own, warnings=warnings), fit.provenance.table
     return fit if table is None else _on_rows(fit, table)

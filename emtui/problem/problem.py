@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emtui.catalog import ModelSpec, Structure, imported, spec_of
+from emtui.catalog import ModelSpec, imported, spec_of
 from emtui.core.arrays import Ints
 from emtui.core.data import Data
 from emtui.core.errors import InputError, Notice
+from emtui.core.structure import Structure
 from emtui.core.table import Table
 from emtui.engine.model import Model
 from emtui.engine.parallel import arithmetic

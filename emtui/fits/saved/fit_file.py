@@ -13,7 +13,7 @@ import numpy as np
 from emtui.core.errors import InputError, Notice
 from emtui.core.own_name import OwnName
 from emtui.fits.applying import problem_with_levels
-from emtui.fits.own_model import CHANGED, NOT_RUN, described_again, not_run, with_model
+from emtui.fits.own_model import KINDS, described_again, not_run, with_model
 from emtui.fits.result import Provenance, Result, plain
 from emtui.fits.saved import saved_code, saved_findings, saved_source
 from emtui.fits.saved.formats import FORMAT, VERSION, upgraded
@@ -31,7 +31,7 @@ from emtui.options import OPTIONS, Options, spelled
 from emtui.readers.file_bytes import load as load_bytes
 from emtui.readers.file_bytes import name_of
 
-_OF_OPENING = (*saved_source.KINDS, NOT_RUN, CHANGED)  # warnings that are not about the fit itself
+_OF_OPENING = (*saved_source.KINDS, *KINDS)  # warnings that are not about the fit itself
 
 
 def save(fit: Result, path: Place) -> list[Notice]:

@@ -161,8 +161,7 @@ def read_densities(saved: Any) -> Densities:
 
 def _expect_usable(blocks: Sequence[Block], values: Mapping[str, Any], part: str) -> None:
     for block in blocks:
-        if usable := _USABLE.get(block.role):
-            expect(usable(values[block.name]), part)
+        expect(_USABLE.get(block.role, lambda _: True)(values[block.name]), part)
 
 
 def read_result(saved: Mapping[str, Any], blank: Problem) -> dict[str, Any]:
