@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from emtui.own.blocks import Columns
 from emtui.own.code import CodeError, ModelCode
-from emtui.own.steps import Columns, Steps
+from emtui.own.steps import Steps
 
 _MOST_TRIALS = 64  # on a wider table, neighbouring columns are tried together
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from emtui.engine.spaces import Params
+from emtui.own.blocks import Columns
 from emtui.own.code import CodeError
-from emtui.own.steps import Columns, Steps
+from emtui.own.steps import Steps
 
 _MOST_COLUMNS = 20
 

@@ -15,10 +15,11 @@ from emtui.core.own_name import OwnName
 from emtui.core.table import Column, Table
 from emtui.engine.spaces import Params
 from emtui.options import DEFAULT_K, Options
+from emtui.own.blocks import Columns
 from emtui.own.code import CodeError, ModelCode, load_code
 from emtui.own.columns import needed_columns, outcome, same
 from emtui.own.model import OwnModel
-from emtui.own.steps import Columns, Steps
+from emtui.own.steps import Steps
 from emtui.problem.guesses.settling import Settled
 from emtui.problem.guesses.transforms import by_column
 from emtui.problem.lookup import find
