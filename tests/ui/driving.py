@@ -91,6 +91,12 @@ class Driver:
     def status(self):
         return " ".join(self.lines[0].split())
 
+    @property
+    def panes(self):
+        """Those in sight, by their top left corners, a row at a time."""
+        boxes = [box for box in self.app.panes.children if box.display]
+        return [box.id for box in sorted(boxes, key=lambda box: (box.region.y, box.region.x))]
+
     def within(self, name):
         """A part of the screen as one line of words, so that wrapping does not matter."""
         widget = self.app.query_one(f"#{name}")

@@ -17,7 +17,7 @@ from emtui.ui.dialogs.paths import open_named
 
 FOLDER = Path(__file__).parent / "screens"
 # An example of each kind of model.
-MODELS = ["faithful", "iris-kmeans", "london-deaths", "titanic", "nile", "lsat", "austen"]
+MODELS = ["faithful", "iris-kmeans", "london-deaths", "carcinoma", "nile", "lsat", "austen"]
 MODELS += ["iris-lines", "penguins", "blood-groups"]
 DRAWN = re.compile("[ ⠀-⣿▀-▟]")
 STRAY_CELLS = 12  # of a chart's dots and blocks, which another machine's rounding may move
