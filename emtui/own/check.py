@@ -116,7 +116,7 @@ class _Check:
                 "though the run ends where log L is level. Check those two, then e_step."
             )
             return replace(fault, step="log_likelihood", message=words)
-        return _endless("log L", off or [], fault.round) or fault
+        return _endless(off or [], fault.round) or fault
 
     def _m_fault(self) -> Fault | None:
         """Stopping short of Q's peak is a fault if Q falls, or if the run ends that way."""
@@ -149,7 +149,7 @@ class _Check:
         if self.steps.has_joint:
             self.notes.append("Q is made from log_joint, so if the formula is right, check that.")
         early = m_step_misses(self.steps, run.expected(round), *run.params[round - 1 : round + 1])
-        if round == 1 and (fault := _endless("Q", early, round)):
+        if round == 1 and (fault := _endless(early, round, "Q")):
             return fault
         wrong = {miss.block for miss in off}
         return m_step_fault([miss for miss in early if miss.block in wrong] or off, round)
@@ -163,7 +163,7 @@ class _Check:
                 miss, blocks = off[0], tuple(each.block for each in off)
                 words = f"The run ends with {miss.entry} at {miss.value}, but log L peaks at"
                 fault = Fault("round", blocks, self.best.rounds, f"{words} {miss.peak}. {remedy}")
-                return _endless("log L", off, fault.round) or fault
+                return _endless(off, fault.round) or fault
         for run in filter(None, [*self.runs, self.end]):
             if round := run.first_fall:
                 before, after = apart(max(run.scores[:round]), run.scores[round])
@@ -203,7 +203,7 @@ def _laid_on_round(fault: Fault) -> Fault:
     return replace(fault, step="round", message=words.replace("its formula", "both steps"))
 
 
-def _endless(height: str, off: Sequence[Miss], round: int) -> Fault | None:
+def _endless(off: Sequence[Miss], round: int, height: str = "The likelihood") -> Fault | None:
     if not (blocks := tuple(miss.block for miss in off if miss.endless)):
         return None
     words = f"{height} rises without limit along {names(blocks)}, so it has no peak. Is a term of "

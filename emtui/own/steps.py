@@ -26,6 +26,7 @@ class Steps:
         self.has_joint = code.has("log_joint")
         self.has_q = self.has_joint or code.has("q_function")
         self.forms, self.uses_k = (forms, False) if forms else forms_of(code, data, k)
+        self._applying = bool(forms)  # to new rows, which may be as few as the hidden values
         self.blocks = tuple(form.block() for form in self.forms)
         self.spaces = {form.name: form.space() for form in self.forms}
         self._shapes = {form.name: form.shape for form in self.forms}
@@ -37,7 +38,8 @@ class Steps:
         """Rows x hidden values."""
         given = self.code.call("log_joint", data or self.data, self.passed(params))
         joint = real_numbers(self.code, "log_joint", given)
-        turned = data is None and joint.shape[-1:] == (self.rows,) and len(joint) < self.rows
+        turned = joint.shape[-1:] == (self.rows,) and len(joint) < self.rows
+        turned = turned and data is None and not self._applying
         if joint.ndim != 2 or turned or not joint.size:
             words = f"it returns {_shape(joint.shape)}, but must give rows x hidden values"
             raise self.code.error("log_joint", words)
