@@ -102,7 +102,9 @@ def _span(problem: Problem, entry: Entry, values: Floats) -> Span:
 def _map(subject: Subject) -> Chart:
     problem, free, spans = subject.problem, free_entries(subject.problem), _spans(subject)
     height = partial(_height, problem, subject.params)
-    ground = remembered(problem, "map", lambda: surface(height, *spans, cells=_CELLS), hash(spans))
+    ground = remembered(
+        problem, "map", lambda: surface(height, spans[0], spans[1], _CELLS), hash(spans)
+    )
     return map_chart(ground, (free[0].label, free[1].label), _path(subject, free))
 
 

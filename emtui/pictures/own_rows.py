@@ -50,7 +50,8 @@ def _spelling(values: Floats) -> Callable[[float], str]:
 
 def inferred_columns(scene: Scene) -> list[RowColumn]:
     problem, known = scene.problem, scene.frame.q_params is not None
-    shared, columns = steps_of(problem).has_joint, []
+    shared = steps_of(problem).has_joint
+    columns: list[RowColumn] = []
 
     def cells(values: Floats, spelt: Callable[[float], str], page: VisibleRows) -> Cells:
         return [spelt(value) if known else UNKNOWN for value in values[page.rows].tolist()]

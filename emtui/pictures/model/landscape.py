@@ -67,5 +67,6 @@ def landscape_chart(subject: Subject) -> Chart:
     chart = map_chart(ground, (f"{block.symbol}A", f"{block.symbol}B"), path, handle)
     if not (weights == weights[0]).all():
         chart = replace(chart, title=f"{chart.title}, at wA = {weights[0]:.2f}")
-    true = [Mark(*subject.truth[block.name], "★", "accent", "truth")] if subject.truth else []
+    places = [subject.truth[block.name]] if subject.truth else []
+    true = [Mark(x, y, "★", "accent", "truth") for x, y in places]
     return replace(chart, marks=(*true, *chart.marks))
