@@ -91,8 +91,8 @@ def bar_owners(boxes: Sequence[Floats], columns: int, rows: int, apart: bool) ->
                 gap = (stop - first + 3) // 5
                 first, stop = first + (gap + 1) // 2, stop - gap // 2
             floor, ceiling = min(round(bottom * rows * 8), rows * 8 - 1), round(top * rows * 8)
-            # However few rows a bar on the floor stands for, it shows.
-            owners[first : max(stop, first + 1), floor : max(ceiling, int(bottom == 0))] = index
+            # However few rows a stack stands for, it shows, in the colour of its larger part.
+            owners[first : max(stop, first + 1), floor : max(ceiling, int(top > 2 * bottom))] = index
     return owners.reshape(columns, rows, 8)
 
 

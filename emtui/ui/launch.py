@@ -129,8 +129,9 @@ def prepare(explorer: Explorer, data: object, options: Mapping[str, Any]) -> Exp
         files.load(explorer, _FIRST_EXAMPLE if data is None else data, given)
         if data is None and not explorer.remark.text:
             explorer.say(_INVITATION.format(keymap.first("step")), "lessons", "step")
-    if explorer.fault is not None and explorer.fault.option in given:
-        raise explorer.fault
+    # A step of the user's model that raises can be mended with the screen open.
+    if (fault := explorer.fault) and fault.option in given and not getattr(fault, "function", ""):
+        raise fault
     app = ExplorerApp(explorer, keymap, style, theme)
     if explorer.draft is not None:
         app.when_ready.append(lambda: app.dialogs.open(Preview(app)))
