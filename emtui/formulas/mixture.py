@@ -1,7 +1,6 @@
 """A mixture's formulas. Item response is one over a grid of abilities."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -113,7 +112,7 @@ def _ability(scene: Scene, row: int) -> list[Paragraph]:
     grid = f"z runs over {len(nodes)} abilities, and their weights w follow a normal curve."
     rule, *about = _e_step(scene, row, _on_grid(scene, row))
     ability = Equation("ability", formula, mean, rank=0.9, write="{:z.2f}".format)
-    return [[replace(rule[0], tone="accent"), ability, Sentence(grid, 1.4)], *about]
+    return [[rule[0], ability, Sentence(grid, 1.4)], *about]
 
 
 MIXTURE = Formulas(_of_groups(_start), _of_groups(_e_step))

@@ -47,7 +47,7 @@ def _start(scene: Scene, row: int) -> list[Paragraph]:
     if not _model(scene).steps.has_joint:
         return [[Sentence(f"log_likelihood returns {score_text(score)}.", 0, "main")]]
     (at, name), logs = _chosen(scene, row), _log_joint(scene)
-    first = [Term("", each) for each in np.logaddexp.reduce(logs[: bayes.MOST_PARTS], 1)]
+    first = [Term("", float(np.logaddexp.reduce(each))) for each in logs[: bayes.MOST_PARTS]]
     whole = Equation(
         "log L", total_of("Σ log Σ P(x, z)", first, score, len(logs)), score, write=score_text
     )
