@@ -64,6 +64,7 @@ class OwnModel(Model):
 
     def e_step(self, params: Params) -> Expectation:
         steps = self.steps
+        expected: Any
         try:
             if steps.has_joint and not steps.code.has("e_step"):
                 densities, expected = steps.posterior(params)

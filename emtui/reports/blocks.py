@@ -50,7 +50,7 @@ def errors_by_block(fit: Result) -> list[Grid]:
         values = np.stack([block.unpublished(each[block.name], fit.k) for each in sources], -1)
         places, axes = np.argwhere(block.space.listed(block.shape(fit.k))), fit.axes(block)
         count += len(places)
-        for index, at in enumerate(islice(map(tuple, places), _MOST_ERRORS - len(rows))):
+        for index, at in enumerate(islice(map(tuple, places.tolist()), _MOST_ERRORS - len(rows))):
             cells = [number(values[at][0]), "none", "", ""]
             if np.isfinite(values[at]).all():
                 estimate, low, high, error = to_the_error(values[at])

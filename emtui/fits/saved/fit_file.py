@@ -128,7 +128,8 @@ def _read(document: dict[str, Any], folder: Path, with_rows: bool) -> Result:
     else:
         code, blank = None, stand_in(options, result, labels, preparation)
     start, state = (read_state(document[key], blank, key) for key in ("start", "state"))
-    origin, problem, notices = saved_source.origins(document["source"], folder)[0], None, []
+    origin, problem = saved_source.origins(document["source"], folder)[0], None
+    notices: list[Notice] = []
     reopened = partial(saved_source.reopened, document["source"], folder, asked, preparation.early)
     if with_rows and code:
         origin, table, notices = reopened(lambda table: table)
