@@ -188,6 +188,3 @@ def passage(title: str, paragraphs: Sequence[Paragraph]) -> Passage:
         return fitted(paragraphs, LineFormat(max(width, 12), style), height)
 
     return Passage(title, partial(lines, "braille"), partial(lines, "ascii"))
-
-
-Room = LineFormat

@@ -19,7 +19,8 @@ class Bookmark:
     def mark(self, lesson: Lesson, index: int, finished: bool = False) -> None:
         """A finished lesson leaves the mark on the next one."""
         names = {lesson.name} if finished else set()
-        place = (lesson.following and (lesson.following, 0)) if finished else (lesson, index)
+        onward = (lesson.following, 0) if lesson.following else None
+        place = onward if finished else (lesson, index)
         if place == self.place and names <= self.finished:
             return
         self._read()  # another emtui may have finished others

@@ -12,7 +12,7 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from emtui.core.views import Cell, Line, Passage
-from emtui.formulas.layout import Room
+from emtui.formulas.layout import LineFormat
 from emtui.lessons.captions import holds, with_numbers
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Card
@@ -28,7 +28,7 @@ def card_view(card: Card, facts: Facts) -> Passage:
 
     @cache
     def lines(style: ChartStyle, width: int, height: int) -> list[Line]:
-        spelt = map(Room(width, style).spelt, written)
+        spelt = map(LineFormat(width, style).spelt, written)
         blocks = [(text, _laid_out(text, width, facts)) for text in spelt]
         for spare in (r"$", r"#"):  # when rows run short, blank lines go first, then remarks
             for block in reversed(blocks.copy()):

@@ -70,6 +70,8 @@ def caption(
         blocks, spare = [said, asked, judged], [said]
         text, action = form.prompt(), ""
     else:
+        if form and words.done and words.press and not form.quiz.question.predicts:
+            judged = []  # the task has changed the numbers that it was about
         comment = paragraph(wording.reworded(words.comment), width, style, "bound")
         blocks, spare = [said, judged, comment], [said, judged] if words.done else [comment, judged]
         text, action = _next_key(ui, showing, beside)
@@ -80,7 +82,8 @@ def caption(
             block.clear()
     blocks = [block for block in blocks if block]
     airy = rows > _FEW_ROWS and sum(map(len, blocks)) + len(blocks) <= rows + 1
-    return [line for block in blocks for line in [[]] * airy + block][airy:]
+    blank: list[Words] = [[]] * airy
+    return [line for block in blocks for line in blank + block][airy:]
 
 
 def _next_key(ui: Host, showing: Showing, beside: bool) -> tuple[str, str]:

@@ -63,7 +63,7 @@ class Tutor:
     def _open(self, lesson: Lesson, index: int) -> None:
         self.lesson, self.index, self._chosen, self._alone = lesson, index, 0, None
         question = lesson.pages[index].question
-        self.form = question and QuestionForm(question)
+        self.form = QuestionForm(question) if question else None
 
     def list_lessons(self) -> None:
         choose_lesson(self.ui, self.lesson, self.bookmark, self.visit)

@@ -27,8 +27,10 @@ async def test_a_round_of_em_worked_by_hand_with_slips_on_the_way():
         await screen.press("enter", *"21q", "backspace", "escape")
         assert screen.app.is_running and "Your answer: a number" in screen.within("lesson")
         await screen.paste("0.7124\n")
-        await screen.press("enter", "space")
-        assert "Right: 0.713." in screen.text and "θA is now 0.71" in screen.text
+        await screen.press("enter")
+        assert "Right: 0.713." in screen.text
+        await screen.press("space")
+        assert "θA is now 0.71" in screen.text
 
 
 async def test_a_prediction_by_mouse_or_arrows_is_judged_by_the_run():

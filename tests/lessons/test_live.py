@@ -137,9 +137,9 @@ async def test_equal_coins_are_not_called_a_success():
 
 async def test_resamples_keep_their_axes_as_the_cloud_shrinks():
     async with exploring("little-data", SMALL) as screen:
-        (few,) = screen.app.latest.lesson.views
+        few, _ = screen.app.latest.lesson.views
         await screen.press("enter", "l", "l")
-        (many,) = screen.app.latest.lesson.views
+        many, _ = screen.app.latest.lesson.views
         assert (few.x_range, few.y_range) == (many.x_range, many.y_range)
 
 

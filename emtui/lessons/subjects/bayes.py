@@ -27,7 +27,7 @@ def chosen_set(lesson_input: LessonInput, params: Params) -> ChosenSet:
     row = min(int(lesson_input.knobs["set"]), len(data)) - 1
     values = data.values[:, [row]]
     logs = model.log_densities(params, values, np.log(params["weights"]))
-    orders = np.ravel(model.family.constant(values))[0]  # log C(flips, heads)
+    orders = np.asarray(model.family.constant(values))[0]  # log C(flips, heads)
     heads, flips = values[[0, data.column_of("trials")], 0].tolist()
     return ChosenSet(row, heads, flips, np.exp(orders).round(), np.exp(logs + orders)[:, 0])
 

@@ -30,7 +30,7 @@ def _listing(width: int, height: int) -> list[Line]:
 def findings(lesson_input: LessonInput) -> Findings:
     x, guess = counts_of(lesson_input), Guess.of(lesson_input.scene.frame.params)
     sometimes = 1 - guess.share * (x == 0)
-    lines = x.mean(), x.sum() / max((x > 0).sum(), 1), sometimes @ x / sometimes.sum()
+    lines = x.mean(), x.sum() / max(int((x > 0).sum()), 1), sometimes @ x / sometimes.sum()
     landed = float(lines[int(lesson_input.knobs["line"])])
 
     def q(rate: Floats | float) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emtui.core.arrays import Floats
 from emtui.core.views import Cell, Chart, Grid, Heading, Row, Series, letter
@@ -33,7 +34,7 @@ def findings(lesson_input: LessonInput) -> Findings:
     params = {"weights": np.full(2, 0.5), "probabilities": np.nan_to_num(biases, nan=0.5)}
     model = grouped(problem)
     logs = model.log_densities(params, data.values, np.log(params["weights"]))
-    joint = np.exp(logs + model.family.constant(data.values)).T
+    joint = np.exp(logs + np.asarray(model.family.constant(data.values))).T
     possible = hidden | (labels[:, None] != [1, 0])
     facts |= {"inner": "Σz " * hidden, "terms": _terms(joint, possible)}
     facts["total"] = float(log((joint * possible).sum(1)).sum())
@@ -78,7 +79,7 @@ def findings(lesson_input: LessonInput) -> Findings:
     return Findings(facts, {"counting": counting, "sets": sets, "map": heights})
 
 
-def _terms(joint: Floats, possible: Floats) -> str:
+def _terms(joint: Floats, possible: NDArray[np.bool]) -> str:
     """A card's line for each of the first sets."""
     sums = [
         " `+` ".join(f"{chance:.3f}" for chance in chances[allowed])

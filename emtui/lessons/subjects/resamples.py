@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.views import Chart, Mark, Series
+from emtui.core.views import Chart, Mark, Series, letter
 from emtui.engine.em_run import EMRun
 from emtui.lessons.lesson_input import Findings, LessonInput
 from emtui.lessons.subjects.run import pair
@@ -47,10 +47,19 @@ def findings(lesson_input: LessonInput) -> Findings:
     }
 
     def scatter() -> Chart:
-        points = Series("points", fits[:, 0], fits[:, 1], 0, "one resample's fit", "○")
+        points = Series("points", fits[:, 0], fits[:, 1], 0, "a fit", "○")
         marks = (Mark(*truth, "●", "accent", "the truth"),)
-        title = f"{_REPEATS} resamples of {sets:,} sets: θA across, θB up"
+        title = f"{_REPEATS} resamples of {sets:,} sets"
         # Axes that followed the fits would hide how the cloud shrinks.
-        return Chart(title, (points,), marks, (0, 1), (0, 1), "θA")
+        return Chart(title, (points,), marks, (0, 1), (0, 1), "θA", "θB")
 
-    return Findings(facts, {"scatter": scatter})
+    def one_by_one() -> Chart:
+        x, series = np.arange(1.0, _REPEATS + 1), []
+        for coin, true in enumerate(truth):
+            level = np.full(_REPEATS, true)
+            series.append(Series("line", x, level, coin, dim=True))
+            series.append(Series("sticks", x, fits[:, coin], coin, base=level, dim=True))
+            series.append(Series("points", x, fits[:, coin], coin, f"θ{letter(coin)}", "○"))
+        return Chart("Each one's miss", tuple(series), (), (0, _REPEATS + 1), (0, 1), "resample")
+
+    return Findings(facts, {"scatter": scatter, "misses": one_by_one})

@@ -6,7 +6,7 @@ import numpy as np
 
 from emtui.catalog import HMM, IRT, MIXTURE
 from emtui.core.views import Chart, Grid, Series
-from emtui.lessons.lesson_input import Findings, LessonInput
+from emtui.lessons.lesson_input import Facts, Findings, LessonInput
 from emtui.pictures.data_summary import data_of, padded
 from emtui.pictures.rows.views import RowOrder, rows_view
 from emtui.pictures.scene import Scene, point_at
@@ -59,7 +59,7 @@ def _missing_cells(scene: Scene) -> Findings:
 def _items(scene: Scene) -> Findings:
     difficulties, data = scene.frame.params["difficulties"], data_of(scene.problem)
     ability, doubt = (scene.inference.measures[name] for name in ("ability", "ability_sd"))
-    facts = {
+    facts: Facts = {
         "items": len(data.columns),
         "hardest": data.columns[int(difficulties.argmax())],
         "easiest": data.columns[int(difficulties.argmin())],

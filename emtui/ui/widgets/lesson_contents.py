@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from emtui.core.views import Tone
 from emtui.lessons.script import course
 from emtui.lessons.study import Study
 from emtui.render.lettering import ChartStyle, cut, shown
@@ -23,7 +24,7 @@ def contents(
         lines.append(Phrase(title, "main" if here else "faint", action=f"visit {lesson.name} 0"))
         for index, page in enumerate(lesson.pages if here else ()):
             mark, action = "▸" if index == study.index else " ", f"visit {lesson.name} {index}"
-            tone = "accent" if index == study.index else "faint"
+            tone: Tone = "accent" if index == study.index else "faint"
             lines.append(Phrase(f"     {mark} {page.idea}", tone, action=action))
     if (spare := rows - 2 - len(study.lesson.pages)) < 0:
         return []

@@ -19,7 +19,7 @@ class QuestionForm:
 
     def __init__(self, question: Question) -> None:
         self.quiz, self._question = Quiz(question), question
-        self._field = Field("Your answer:", hint="a number, or a sum such as 0.5*3/4")
+        self._field = Field("Your answer:", hint="a number, or a sum: 2*3/8")
         self._places = [str(place) for place, _ in enumerate(question.choices, 1)]
 
     @property
