@@ -6,12 +6,12 @@ from html import escape
 from importlib.resources import files
 
 from emtui.core.text import counted, printable
-from emtui.core.views import Chart, Grid, Passage, View
+from emtui.core.views import Grid, View
 from emtui.fits.result import SCORES, Result
 from emtui.fits.writing import Place, writing
 from emtui.pictures.progress import trace_chart
 from emtui.pictures.sweeps import sweep_chart
-from emtui.render.svg import chart_svg, grid_html
+from emtui.render.svg import grid_html
 from emtui.render.svg_file import view_svg
 from emtui.reports.command import STAND_IN, repeat_commands
 from emtui.reports.estimates import parameter_grids
@@ -98,12 +98,8 @@ def _section(title: str, inner: str) -> str:
 
 
 def _figure(view: View) -> str:
-    drawn = grid_html(view, _MOST_ROWS) if isinstance(view, Grid) else _svg(view)
+    drawn = grid_html(view, _MOST_ROWS) if isinstance(view, Grid) else view_svg(view)
     return f"<figure>{drawn}</figure>\n"
-
-
-def _svg(view: Chart | Passage) -> str:
-    return chart_svg(view) if isinstance(view, Chart) else view_svg(view)
 
 
 def _figures(views: Iterable[View]) -> str:
