@@ -18,6 +18,7 @@ from emtui.ui.widgets.lines import Lines, Words
 
 _CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
 _WIDE = 110, 28  # columns and rows from which the words stand beside the figures
+_WORD_ROWS = 17  # kept for the words beside the figures, so that the contents hold still
 _FIGURE_ROWS = 11  # with fewer, the caption gives up some of its words
 
 _ANYWHERE = {"lessons", "save", "save_pane", *(key.action for key in GROUPS["Screen"])}
@@ -266,6 +267,6 @@ class Tutor:
         rows = self.panel.app.size.height - 4
         knobs = [[], *knobs] if (knobs := self._knobs(showing, width)) else []
         lines = [*self._words(showing, width, rows - len(knobs)), *knobs, []]
-        lines += [[]] * (rows // 2 - len(lines))
+        lines += [[]] * (min(rows // 2, _WORD_ROWS) - len(lines))
         finished, style = self.bookmark.finished, self.ui.chart_style
         return lines + contents(showing.study, finished, width, rows - len(lines), style)

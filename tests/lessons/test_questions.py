@@ -4,15 +4,16 @@ import re
 
 import claims
 import pytest
-from walks import walk
+from walks import visited, walk
 
 from emtui.core.errors import InputError
 from emtui.core.views import Chart, Grid
 from emtui.lessons.arithmetic import evaluated
 from emtui.lessons.captions import filled
-from emtui.lessons.quiz import Quiz, number_of
+from emtui.lessons.quiz import Quiz, number_of, solution
 from emtui.lessons.script import course
 from emtui.render.grid_text import grid_lines
+from emtui.ui.state.explorer import Explorer
 
 ASKED = [
     (name, at)
@@ -72,6 +73,14 @@ def test_nothing_in_sight_gives_a_number_away(name, page):
         lines = [opened.caption.say, *(line for view in opened.views for line in words_in(view))]
         numbers = re.findall(r"\d+\.\d+", " ".join(lines))
         assert not [each for each in numbers if float(each) == pytest.approx(answer, rel=0.007)]
+
+
+@pytest.mark.parametrize(("name", "page"), [each for each in ASKED if each[1] > 1])
+def test_a_question_has_the_same_answer_on_resuming_at_its_page(name, page):
+    usual, resumed = walk(name)[page - 1], visited(Explorer(), course()[name], page - 1)
+    assert (
+        solution(resumed.question, resumed.judged) == solution(usual.question, usual.judged) != ""
+    )
 
 
 def test_a_prediction_waits_for_the_run_and_yields_to_it():

@@ -33,16 +33,19 @@ class Visit(NamedTuple):
         return (self.finished if self.question.predicts else self.opened).facts
 
 
+def visited(explorer, lesson, index):
+    maker, presses = DisplayMaker(), 0
+    studying.visit(explorer, lesson, index)
+    opened = maker.display(explorer, {}).lesson
+    studying.reveal(explorer)
+    while not (now := maker.display(explorer, {}).lesson).caption.done:
+        presses += 1
+        assert presses < 10, "the task cannot be done by the key that it asks for"
+        JOBS[now.caption.press](explorer)
+    return Visit(opened, now, presses)
+
+
 @cache
 def walk(name):
-    lesson, explorer, maker, visits = course()[name], Explorer(), DisplayMaker(), []
-    for index in range(len(lesson.pages)):
-        studying.visit(explorer, lesson, index)
-        opened, presses = maker.display(explorer, {}).lesson, 0
-        studying.reveal(explorer)
-        while not (now := maker.display(explorer, {}).lesson).caption.done:
-            presses += 1
-            assert presses < 10, "the task cannot be done by the key it asks for"
-            JOBS[now.caption.press](explorer)
-        visits.append(Visit(opened, now, presses))
-    return visits
+    lesson, explorer = course()[name], Explorer()
+    return [visited(explorer, lesson, index) for index in range(len(lesson.pages))]

@@ -14,14 +14,14 @@ from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.memo import once
 from emtui.pictures.scene import Scene
 
-_REPEATS, _FEWEST_SETS = 20, 5
+_REPEATS, _FEWEST_SETS = 15, 5
 
 
 @once
 def _refits(scene: Scene, sets: int, seed: int) -> Floats:
     """Repeats x coins. Each run starts at the truth, so a poor start is never to blame."""
     model, data, truth = grouped(scene.problem), data_of(scene.problem), scene.frame.params
-    options = replace(scene.problem.options, tol=1e-3, stop_on="total", max_iter=40)
+    options = replace(scene.problem.options, tol=5e-3, stop_on="total", max_iter=40)
     rng, fits = np.random.default_rng([seed, sets]), []
     for _ in range(_REPEATS):
         drawn = replace(data, values=model.draw(truth, sets, rng)[0], weights=None)

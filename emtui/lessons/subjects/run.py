@@ -9,7 +9,6 @@ from emtui.core.text import counted
 from emtui.core.views import Chart, Grid, View
 from emtui.engine.search.search import Search
 from emtui.engine.spaces import Params
-from emtui.formulas.view import formula_view
 from emtui.lessons.lesson_input import Facts, Figures, Findings, LessonInput
 from emtui.options import spelled
 from emtui.pictures.bound.terms import kl_gap
@@ -61,7 +60,6 @@ def findings(lesson_input: LessonInput) -> Findings:
         "score": lambda: score_view(scene),
         "gains": lambda: score_view(scene, 1),
         "rows": lambda: replace(responsibility_grid(scene), notes=()),
-        "formula": lambda: formula_view(scene, 0),
         "starts": starts,
     }
     facts = {**_progress(scene, lesson_input.notices), **_groups(scene), **_starts(scene, search)}

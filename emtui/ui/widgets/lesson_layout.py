@@ -66,7 +66,7 @@ def _size(view: View, width: int, style: ChartStyle) -> _Size:
         notes = sum(len(wrapped(note, inner, style)) for note in view.notes) + bool(view.notes)
         rows = has_headings(view) + view.length + len(view.totals) + notes + _FRAME[1]
         return _Size(least, wanted, rows if view.length <= _LONG else 0)
-    return _Size()
+    return _Size(max(_LEAST_WIDTH, title))
 
 
 def _tried(rows: list[list[_Size]], width: int, height: int) -> tuple[_Merit, Arrangement] | None:
