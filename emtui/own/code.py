@@ -64,6 +64,12 @@ class ModelCode:
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self._holder, name, default)
 
+    def hidden(self, count: int) -> list[str]:
+        """HIDDEN, if it has that many different names."""
+        given = self.get("HIDDEN")
+        names = [printable(str(each)) for each in given] if isinstance(given, list | tuple) else []
+        return names if len(names) == len({*names}) == count else []
+
     def lines(self, name: str) -> tuple[int, list[str]]:
         """A function's first line number and its text as it was loaded; empty if unknown."""
         code = getattr(self.get(name), "__code__", None)

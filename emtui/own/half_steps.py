@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emtui.core.arrays import Floats
-from emtui.core.text import listed, number, printable
+from emtui.core.text import listed, number
 from emtui.core.views import letter
 from emtui.engine.params import GROUPS
 from emtui.engine.spaces import Params
@@ -77,9 +77,7 @@ def _off_posterior(steps: Steps, given: Floats, posterior: Floats) -> str:
         total = apart(totals[row], 1)[0]
         return f"row {row + 1:,} sums to {total}, not 1; divide each row by its own total"
     row, hidden = np.unravel_index(errors.argmax(), errors.shape)
-    named = steps.code.get("HIDDEN")
-    fits = isinstance(named, list | tuple) and len(named) == given.shape[1]
-    name = printable(str(named[hidden])) if fits else letter(int(hidden))
+    name = steps.hidden_names(given.shape[1])[hidden]
     yours, right = apart(given[row, hidden], posterior[row, hidden])
     return (
         f"row {row + 1:,} gives {name} {yours}, but Bayes' rule gives {right}, so the bound misses "
@@ -112,7 +110,7 @@ def misses(steps: Steps, height: Height, params: Params, old: Params) -> list[Mi
     """The blocks that are off the peak of `height`, furthest first."""
     reached, found = height(params), []
     for block in blocks_off_peak(steps, height, params, old):
-        begin = {**params, block: old[block]}
+        begin: Params = {**params, block: old[block]}
         if not height(begin) > reached:
             begin = params if math.isfinite(reached) else old
         peak = Objective(height, steps.blocks, begin, {*params} - {block}).peak(1e-8, most=20)

@@ -9,15 +9,14 @@ import numpy as np
 
 from emtui.core.arrays import Flags, Floats, Ints
 from emtui.core.errors import Notice
-from emtui.core.text import listed, printable
-from emtui.core.views import letter
+from emtui.core.text import listed
 from emtui.engine.model import Expectation, Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params, log
 from emtui.own.check import check
 from emtui.own.code import CodeError
-from emtui.own.collapse import shrunk_blocks, unbounded
+from emtui.own.collapse import at_zero, shrunk_blocks, unbounded
 from emtui.own.observations import observations
 from emtui.own.steps import Steps
 from emtui.own.verdict import Verdict
@@ -43,7 +42,9 @@ class OwnModel(Model):
         self.steps, self.k, self.has_bound = steps, steps.k, steps.has_q
         self._usual, self._used, self._checked = usual, used, checked
         with arithmetic():
-            self.hidden = _hidden_names(steps, usual) if steps.has_joint else ()
+            self.hidden = (
+                steps.hidden_names(steps.log_joint(usual).shape[1]) if steps.has_joint else ()
+            )
             self.weight = observations(steps, usual)
         # log_joint may have other rows than the table, such as one for each subject.
         self.has_density = steps.has_joint and self.weight == int(used.sum())
@@ -152,6 +153,13 @@ class OwnModel(Model):
         sizes = zip(self.hidden, self.sizes(statistics), strict=False)
         if empty := [name for name, size in sizes if size < _EMPTY]:
             return [Notice("empty-group", f"No row is in {listed(empty)}. Try another start.")]
+        free = [block for block in self.blocks if block.name not in fixed]
+        if names := at_zero(self.log_likelihood, free, params, self._usual):
+            message = (
+                f"Part of {listed(names)} lies on the boundary: log L is highest where it is 0, "
+                "so read its tiny estimate as 0. The model may not suit these rows."
+            )
+            return [Notice("boundary", message)]
         return []
 
     def faults(self, seed: int) -> list[Notice]:
@@ -183,13 +191,6 @@ def _on_rows(values: Floats, used: Flags) -> Floats:
     spread = np.full((len(used), *values.shape[1:]), 1 / values[0].size)
     spread[used] = values
     return spread if values.ndim > 1 else np.where(used, spread, np.nan)
-
-
-def _hidden_names(steps: Steps, params: Params) -> tuple[str, ...]:
-    """The file's HIDDEN, or else letters."""
-    count, given = steps.log_joint(params).shape[1], steps.code.get("HIDDEN")
-    names = [printable(str(each)) for each in given] if isinstance(given, list | tuple) else []
-    return (*names,) if len(names) == len({*names}) == count else (*map(letter, range(count)),)
 
 
 def _counted(blocks: Sequence[Block], count: int) -> tuple[Block, ...]:

@@ -108,10 +108,17 @@ class Objective:
 
         top = self.at(point)
         limits: Any = {"gtol": math.sqrt(enough), "ftol": 1e-15 * abs(top), "maxiter": most}
+
+        def lost(moved: Floats) -> float:
+            return top - self.at(point + moved * widths)
+
+        def slope(moved: Floats) -> Any:
+            return -self.gradient(widths, point + moved * widths)
+
         found = minimize(
-            lambda moved: top - self.at(point + moved * widths),
+            lost,
             np.zeros(len(point)),
-            jac=lambda moved: -self.gradient(widths, point + moved * widths),
+            jac=slope,
             method="L-BFGS-B",
             options=limits,
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from emtui.core.arrays import Floats
 from emtui.core.text import listed
+from emtui.core.views import letter
 from emtui.engine.spaces import Params
 from emtui.own.blocks import BlockForm, Columns, forms_of, real_numbers, returned_blocks
 from emtui.own.code import ModelCode
@@ -105,6 +106,9 @@ class Steps:
         if not (count >= 0 and count.is_integer()):
             raise self.code.error("n_parameters", f"it returns {count:g}, which is no count")
         return int(count)
+
+    def hidden_names(self, count: int) -> tuple[str, ...]:
+        return (*(self.code.hidden(count) or map(letter, range(count))),)
 
     def passed(self, params: Params) -> dict[str, Any]:
         """As the user's functions take them."""
