@@ -6,7 +6,6 @@ from typing import Any
 
 from textual import events
 from textual.app import App, ComposeResult
-from textual.containers import Horizontal
 
 from emtui.render.lettering import ChartStyle
 from emtui.ui.actions import actions, route
@@ -20,6 +19,8 @@ from emtui.ui.themes import THEMES
 from emtui.ui.tutor import Tutor
 from emtui.ui.widgets.bars import Bars
 from emtui.ui.widgets.lines import ActionClicked, LineWidget
+from emtui.ui.widgets.main_screen import MainScreen
+from emtui.ui.widgets.plain import Backdrop
 
 
 class ExplorerApp(App[None], inherit_bindings=False):
@@ -43,10 +44,14 @@ class ExplorerApp(App[None], inherit_bindings=False):
         self.bars = Bars(self)
         self.actions = actions(self)
         self.when_ready: list[Callable[[], object]] = []
+        self._main = MainScreen()
+
+    def get_default_screen(self) -> MainScreen:
+        return self._main
 
     def compose(self) -> ComposeResult:
         yield self.bars.status
-        yield Horizontal(self.tutor.figures, self.panes, id="middle")
+        yield Backdrop(self.tutor.figures, self.panes, id="middle")
         yield from (self.tutor.panel, self.bars.narration, self.bars.more, self.bars.footer)
         yield self.dialogs
 
@@ -124,15 +129,19 @@ class ExplorerApp(App[None], inherit_bindings=False):
 
     def _safely(self, *calls: Callable[[], object]) -> None:
         """An error here would close the screen, and take any typed rows with it."""
+        picks = self.worker.picks
         for call in calls:
             try:
                 call()
             except Exception as error:
                 self._own_remark = Remark(unexpected(error), warns=True)
         self.bars.write()
+        if self.worker.picks is not picks and not self.worker.slow:
+            self._main.hold_painting()
 
     def _show_newest(self) -> None:
         """Displays that came while the screen was busy are never drawn."""
+        self._main.resume_painting()
         if self.latest is self.worker.newest:
             return
         self.latest = self.worker.newest

@@ -30,6 +30,7 @@ from emtui.ui.themes import THEMES
 
 # Python's own is 5 ms, which a busy worker makes the screen pay at every read and write.
 _SWITCH_SECONDS = 0.0005
+_SWEPT_EVERY = 10_000  # new objects; one repaint makes several times Python's own 2,000
 _CLOSING_SECONDS = 2.0
 _POLL_SECONDS = 0.2
 _FIRST_EXAMPLE = "two-coins"
@@ -155,11 +156,13 @@ def _open_lesson(explorer: Explorer, name: str, given: Mapping[str, Any]) -> Non
 @contextmanager
 def _short_pauses() -> Iterator[None]:
     """Spares keys two of Python's pauses: for the worker's turn, and to sweep old objects."""
-    interval = sys.getswitchinterval()
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_SWEPT_EVERY)
     gc.freeze()
     try:
         yield
     finally:
         gc.unfreeze()
+        gc.set_threshold(*thresholds)
         sys.setswitchinterval(interval)

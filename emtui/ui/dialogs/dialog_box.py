@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from textual.geometry import Size
 from textual.widget import Widget
 
 from emtui.core.views import Chart, Grid
@@ -95,7 +96,8 @@ class DialogBox(Box):
         plot = min(_CHART_ROWS, max(spare - listed, spare // 2)) if chart and spare > 11 else 0
         # A list that typing narrows keeps its height, so that the field stays where it is.
         self._height = max(len(intro) + plot + listed + typing, self._height * bool(dialog.field))
-        self.styles.width, self.styles.height = width, min(self._height, tallest) + _FRAME[1]
+        self.styles.width = self.known_width = width
+        self.styles.height = min(self._height, tallest) + _FRAME[1]
         self._intro.show(lambda width: intro)
         self._intro.styles.height, self.chart.styles.height = len(intro), plot
         self.chart.display, self.grid.display = plot > 0, listed > 0
@@ -107,10 +109,9 @@ class DialogBox(Box):
         self.ask(self.field)
         self.border_title = self.border_text([Phrase(dialog.title, "accent", bold=True)])
         keys = self.border_text(hints(dialog.hints, inner - 2, style))
-        self.border_subtitle = self.chart.legend_within(inner - 2) if plot else keys
-
-    def on_resize(self) -> None:
-        self.redraw()
+        self.border_subtitle = (
+            self.chart.legend_within(inner - 2, Size(inner, plot)) if plot else keys
+        )
 
     def on_grid_view_selected(self, event: GridView.Selected) -> None:
         if (dialog := self.top) and dialog.has_cursor and self.field is dialog.field:

@@ -1,6 +1,5 @@
 """Which panes are open and in sight, and which one takes the keys."""
 
-from textual.containers import Container
 from textual.geometry import Region
 
 from emtui.core.views import Grid
@@ -14,9 +13,10 @@ from emtui.ui.panes.start import StartPane
 from emtui.ui.panes.story import StoryBox
 from emtui.ui.panes.tiling import tiles
 from emtui.ui.state.display import ON_REQUEST, in_sight
+from emtui.ui.widgets.plain import Backdrop
 
 
-class PaneLayout(Container):
+class PaneLayout(Backdrop):
     """It opens with the model and the rows. Any other pane stays once it has been asked for."""
 
     def __init__(self, ui: Host) -> None:
@@ -117,8 +117,7 @@ class PaneLayout(Container):
         for key, pane in self.by_key.items():
             if pane is not self.rows:
                 pane.grid.has_keys = pane is current
-            if pane.has_class("-current") != (pane is current):
-                pane.toggle_class("-current")
+            pane.mark(pane is current)
             if key in ON_REQUEST and self._ui.worker.picks.get(in_sight(key), 0) != pane.display:
                 self._ui.worker.pick(in_sight(key), pane.display)
         for key in self._places:

@@ -56,6 +56,12 @@ class Pane(Tile):
             return len(self.view.lines(max(width - 4, 1), _TALLEST_PASSAGE))
         return self.grid.rows_filled(width - 3)
 
+    def mark(self, current: bool) -> None:
+        """Only its border changes, so its contents are spared a restyling."""
+        if current != self.has_class("-current"):
+            self.set_class(current, "-current", update=False)
+            self.app.stylesheet.apply(self)
+
     def forget(self) -> None:
         self.grid.go_to(0)
         self.ui.worker.pick(self.key, 0)
@@ -64,7 +70,7 @@ class Pane(Tile):
         self.present(self.view_of(self.ui.latest))
         self._title = self._titled()
         if isinstance(self.view, Chart):
-            below = self.chart.legend_within(self.border_room)
+            below = self.chart.legend_within(self.border_room, self._inside)
             below.truncate(max(self.border_room, 0))
         else:
             offers = [

@@ -1,14 +1,14 @@
 """A box that the layout puts in a place of its choosing."""
 
-from textual.geometry import Region
+from textual.geometry import Region, Size
 
 from emtui.core.views import View
 from emtui.ui.state.display import Display
-from emtui.ui.widgets.box import BORDER_ENDS, ViewBox
+from emtui.ui.widgets.box import ViewBox
 
 
 class Tile(ViewBox):
-    _width = 0
+    _inside = Size()
 
     def view_of(self, display: Display) -> View:
         raise NotImplementedError
@@ -20,13 +20,8 @@ class Tile(ViewBox):
     def redraw(self) -> None:
         raise NotImplementedError
 
-    @property
-    def border_room(self) -> int:
-        """From its place, so that a title need not wait for Textual's layout."""
-        return self._width - BORDER_ENDS
-
     def put(self, place: Region | None) -> None:
         self.display = place is not None
         if place is not None:
-            self._width = place.width
+            self.known_width, self._inside = place.width, place.size - (2, 2)
             self.styles.offset, self.styles.width, self.styles.height = place.offset, *place.size

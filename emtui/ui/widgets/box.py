@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rich.text import Text
-from textual.containers import Container
-from textual.scrollbar import ScrollBarRender
 from textual.widget import Widget
 
 from emtui.core.errors import InputError
@@ -20,26 +18,22 @@ from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.grid import GridView
 from emtui.ui.widgets.lines import Lines, Phrase
 from emtui.ui.widgets.passage import PassageView
+from emtui.ui.widgets.plain import Frame
 
 BORDER_ENDS = 6  # cells that Textual keeps around a border's text
 
 
-class _WholeCells(ScrollBarRender):
-    """A scrollbar without block characters, which the ASCII style cannot have."""
+class Box(Frame):
+    DEFAULT_CSS = "Box { width: 1fr; height: 1fr; }"
 
-    VERTICAL_BARS = [" "] * 8
+    known_width = 0  # told by its owner, so that a title need not wait for Textual's layout
 
-
-class Box(Container):
     def __init__(self, ui: Host, id: str, *above: Widget, cursor: bool = False) -> None:
         self.ui = ui
         self.chart, self.grid, self.typing = ChartView(), GridView(cursor=cursor), Lines()
         self.field: Field | None = None
         super().__init__(*above, self.chart, self.grid, self.typing, id=id)
         self.typing.add_class("typing").display = False
-
-    def on_mount(self) -> None:
-        self.grid.vertical_scrollbar.renderer = _WholeCells  # type: ignore[misc]
 
     def ask(self, field: Field | None) -> None:
         """Open a field, show what has changed in it, or with None close it."""
@@ -62,7 +56,7 @@ class Box(Container):
 
     @property
     def border_room(self) -> int:
-        return self.outer_size.width - BORDER_ENDS
+        return self.known_width - BORDER_ENDS
 
     def border_text(self, words: Sequence[Phrase]) -> Text:
         text, style, palette = Text(), self.ui.chart_style, palette_of(self)

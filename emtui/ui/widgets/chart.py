@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
 
 from emtui.core.views import Chart
@@ -45,16 +46,19 @@ class ChartView(LineWidget):
 
     @property
     def drawing(self) -> Drawing:
+        return self._drawing_at(self.size)
+
+    def _drawing_at(self, size: Size) -> Drawing:
         """Drawn again only when something that it depends on has changed."""
-        key = self.chart, self.size, self.chart_style, palette_of(self)
+        key = self.chart, size, self.chart_style, palette_of(self)
         if self._drawn is None or self._drawn[0] != key:
-            self._drawn = key, draw_chart(self.chart, *self.size, *key[2:], not self.app.no_color)
+            self._drawn = key, draw_chart(self.chart, *size, *key[2:], not self.app.no_color)
         return self._drawn[1]
 
-    def legend_within(self, room: int) -> Text:
-        """What can be seen, as far as it fits. Ask again after a new chart, style or theme."""
-        looks = self.chart_style, palette_of(self), not self.app.no_color
-        seen = self.drawing.seen if self.size else None
+    def legend_within(self, room: int, size: Size | None = None) -> Text:
+        """What can be seen, as far as it fits. `size` is the one that the next layout will give."""
+        looks, size = (self.chart_style, palette_of(self), not self.app.no_color), size or self.size
+        seen = self._drawing_at(size).seen if size else None
         line = legend_line(self.chart, room, *looks, seen)
         return Text.assemble(*((part.text, part.style or "") for part in line))
 

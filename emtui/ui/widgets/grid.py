@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import reactive
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from emtui.core.views import Grid, Row
@@ -21,6 +19,7 @@ from emtui.ui.widgets.lines import LineWidget
 MOVES = ("up", "down", "page_up", "page_down", "first", "last")
 _FEWEST_ROWS = 5  # that notes may leave in sight
 _MEASURED_ROWS = 40
+_WHEEL_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,10 @@ class _Parts:
     notes: list[str]
 
 
-class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
-    DEFAULT_CSS = """
-    GridView { width: 1fr; height: 1fr; overflow-x: hidden; scrollbar-size-vertical: 1; }
-    """
+class GridView(LineWidget):
+    """It draws its own scrollbar, since Textual's lays the whole screen out as it comes and goes."""
+
+    DEFAULT_CSS = "GridView { width: 1fr; height: 1fr; }"
 
     has_keys = reactive(False)  # only then does its cursor stand out
 
@@ -50,11 +49,10 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         super().__init__()
         self.grid = grid or Grid.of("", (), ())
         self.has_cursor = cursor
-        self._cursor = 0
+        self._cursor = self._first = 0
         self._widths: list[int] = []
         self._fetched: tuple[object, Sequence[Row]] = None, ()
         self._drawn: tuple[object, list[Line]] = None, []
-        self._most_hidden: tuple[object, int] = None, 0
 
     @property
     def cursor(self) -> int | None:
@@ -68,7 +66,6 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         followed = self.has_keys and 0 <= self._cursor - self._top() < self._parts().rows
         self.grid, self._fetched = grid, (None, ())
         self._cursor = self.cursor or 0
-        self._fit_scrolling()
         if followed and self.cursor is not None:  # new notes may have taken its place
             self.go_to(self._cursor)
         self.refresh()
@@ -76,10 +73,11 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
     def go_to(self, index: int) -> None:
         """Bring a row into sight, and put the cursor on it if there is one."""
         index = max(min(index, self.grid.length - 1), 0)
-        self._cursor = index
+        if index != self._cursor:
+            self._cursor = index
+            self.refresh()
         rows = max(self._parts().rows, 1)
         self._scroll_top(min(max(self._top(), index - rows + 1), index))
-        self.refresh()
 
     def move(self, where: str) -> None:
         """One of MOVES: of the cursor, or without one of the rows in sight."""
@@ -103,20 +101,43 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         return sum(size + 1 for size in measure(grid, rows, self.chart_style))
 
     def on_resize(self) -> None:
-        self._fit_scrolling()
         if self.cursor is not None:
             self.go_to(self.cursor)
 
     def on_click(self, event: events.Click) -> None:
         offset, parts = event.get_content_offset(self), self._parts()
+        if offset and self._on_scrollbar(offset.x):
+            return
         if offset is not None and 0 <= offset.y - parts.heading < parts.rows:
             index = self._top() + offset.y - parts.heading
             self.go_to(index)
             self.post_message(self.Selected(index))
 
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll_top(self._top() + _WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll_top(self._top() - _WHEEL_ROWS)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self._on_scrollbar(event.get_content_offset_capture(self).x):
+            self.capture_mouse()
+            self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self.app.mouse_captured is self:
+            part = event.get_content_offset_capture(self).y / max(self.size.height - 1, 1)
+            self._scroll_top(round(part * self._hidden()))
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def on_hide(self) -> None:
+        self.release_mouse()
+
     def draw(self) -> Sequence[Line]:
-        looks = self.size, self.scroll_offset, self.rich_style, self.chart_style, self.app.theme
-        key = self.grid, self.cursor, self.has_keys, self.scrollable_content_region.width, looks
+        looks = self.size, self.rich_style, self.chart_style, self.app.theme
+        key = self.grid, self._first, self.cursor, self.has_keys, looks
         if key != self._drawn[0]:
             self._drawn = key, self._lines_in_sight()
         return self._drawn[1]
@@ -138,19 +159,19 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
             notes.insert(0, "")
         return _Parts(heading, min(grid.length, room - len(notes)), totals, notes)
 
+    def _hidden(self) -> int:
+        return self.grid.length - self._parts().rows
+
     def _top(self) -> int:
-        return min(self.scroll_offset.y, self.grid.length - self._parts().rows)
+        return min(self._first, self._hidden())
 
     def _scroll_top(self, index: int) -> None:
-        self.scroll_to(y=index, animate=False, immediate=True, force=True)
+        if (first := max(min(index, self._hidden()), 0)) != self._first:
+            self._first = first
+            self.refresh()
 
-    def _fit_scrolling(self) -> None:
-        hidden, key = self.grid.length - self._parts().rows, (self.grid.length, self.size.height)
-        if hidden and key == self._most_hidden[0]:
-            # Notes come and go with each half-step, and any new size lays the whole screen out.
-            hidden = max(hidden, self._most_hidden[1])
-        self._most_hidden = key, hidden
-        self.virtual_size = Size(0, self.content_size.height + hidden if hidden else 0)
+    def _on_scrollbar(self, column: int) -> bool:
+        return column == self.size.width - 1 and self._hidden() > 0
 
     def _lines_in_sight(self) -> list[Line]:
         grid, parts, first = self.grid, self._parts(), self._top()
@@ -158,7 +179,8 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
         if self._fetched[0] != wanted:
             self._fetched = wanted, grid.rows(*wanted) if parts.rows else ()
         rows, style, palette = self._fetched[1], self.chart_style, palette_of(self)
-        width = self.scrollable_content_region.width
+        scrolls = parts.rows < grid.length
+        width = max(self.size.width - scrolls, 0)
         self._widths = measure(grid, rows, style, self._widths)
         layout = fit(grid, self._widths, width, style, not self.app.no_color)
         lines = [row_line(heading_row(grid), layout, palette, bold=True)] * parts.heading
@@ -166,7 +188,19 @@ class GridView(ScrollView, LineWidget, can_focus=False, inherit_bindings=False):
             line = row_line(row, layout, palette)
             lines.append(self._marked(line, width) if index == self.cursor else line)
         lines += [row_line(row, layout, palette, bold=True) for row in grid.totals[: parts.totals]]
-        return lines + [[Segment(note, styled())] for note in parts.notes]
+        lines += [[Segment(note, styled())] for note in parts.notes]
+        return self._with_scrollbar(lines, width) if scrolls else lines
+
+    def _with_scrollbar(self, lines: list[Line], width: int) -> list[Line]:
+        height, hidden, theme = self.size.height, self._hidden(), self.app.current_theme
+        size = max(round(height * (1 - hidden / self.grid.length)), 1)
+        top = round((height - size) * self._top() / hidden)
+        track, thumb = (Segment(" ", Style(bgcolor=each)) for each in (theme.surface, theme.panel))
+        lines += [[]] * (height - len(lines))
+        return [
+            [*Segment.adjust_line_length([*line], width), thumb if 0 <= y - top < size else track]
+            for y, line in enumerate(lines)
+        ]
 
     def _marked(self, line: Line, width: int) -> Line:
         if not self.has_keys:

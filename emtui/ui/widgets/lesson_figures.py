@@ -3,29 +3,31 @@
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual.containers import Container, Grid, Horizontal
 
 from emtui.core.views import Chart, View
 from emtui.pictures.model.handle_ids import unpacked
 from emtui.ui.contracts import Host
 from emtui.ui.state import studying
-from emtui.ui.widgets.box import BORDER_ENDS, ViewBox
+from emtui.ui.widgets.box import ViewBox
 from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.lesson_layout import Arrangement, arranged
 from emtui.ui.widgets.lines import Lines, Phrase
+from emtui.ui.widgets.plain import Backdrop, Frame
 
 
 class Figure(ViewBox):
-    _width = 0
-
-    @property
-    def border_room(self) -> int:
-        return self._width - BORDER_ENDS
-
     def show(self, view: View, width: int) -> None:
         """Told its width, since a page changes it and the title should not wait for the layout."""
-        self._width = width
+        self.known_width = width
         self.present(view)
+        self._label()
+
+    def on_resize(self) -> None:
+        """A legend lists only what can be seen at this size."""
+        self._label()
+
+    def _label(self) -> None:
+        view = self.view
         below = self.chart.legend_within(self.border_room) if isinstance(view, Chart) else Text()
         self.write_borders(self.border_text([Phrase(view.title, bold=True)]), below)
 
@@ -33,10 +35,12 @@ class Figure(ViewBox):
         self.drag(event, studying.drag, moves_start=unpacked(event.handle)[0] != "row")
 
 
-class LessonFigures(Horizontal):
+class LessonFigures(Backdrop):
     DEFAULT_CSS = """
-    LessonFigures > Container { border: round $accent; padding: 0 1; }
-    .-ascii LessonFigures > Container { border: ascii $accent; }
+    LessonFigures { layout: horizontal; }
+    #lesson-cells { layout: grid; }
+    #lesson-side { height: 1fr; border: round $accent; padding: 0 1; }
+    .-ascii #lesson-side { border: ascii $accent; }
     #lesson-words { height: 1fr; }
     """
     SCOPED_CSS = False
@@ -44,7 +48,8 @@ class LessonFigures(Horizontal):
     def __init__(self, ui: Host) -> None:
         self._ui, self.words = ui, Lines(id="lesson-words")
         self.boxes = Figure(ui, "first"), Figure(ui, "second"), Figure(ui, "third")
-        self._side, self._cells = Container(self.words), Grid(*self.boxes)
+        self._side = Frame(self.words, id="lesson-side")
+        self._cells = Backdrop(*self.boxes, id="lesson-cells")
         super().__init__(self._side, self._cells)
         self.display = self._side.display = False
         self._arrangement = Arrangement((), ())

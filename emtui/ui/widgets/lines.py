@@ -12,12 +12,12 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
-from textual.widget import Widget
 
 from emtui.core.views import Tone
 from emtui.render.lettering import ChartStyle, Line, shown, styled, wrapped
 from emtui.render.palette import Palette
 from emtui.ui.themes import palette_of
+from emtui.ui.widgets.plain import Plain
 
 
 class Phrase(NamedTuple):
@@ -70,7 +70,7 @@ def action_at(words: Sequence[Phrase], column: int, style: ChartStyle) -> str:
     return ""
 
 
-class LineWidget(Widget):
+class LineWidget(Plain):
     """Shows the styled lines that its `draw` gives, on the widget's own background."""
 
     chart_style = reactive[ChartStyle]("braille", layout=True)
@@ -82,8 +82,8 @@ class LineWidget(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         lines, base, width = key = self.draw(), self.rich_style, self.size.width
         if key != self._strips[0]:
-            strips = [Strip(line).apply_style(base) for line in lines]
-            self._strips = key, [strip.adjust_cell_length(width, base) for strip in strips]
+            sized = (Segment.adjust_line_length([*line], width) for line in lines)
+            self._strips = key, [Strip(Segment.apply_style(line, base), width) for line in sized]
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
