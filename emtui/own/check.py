@@ -23,7 +23,8 @@ from emtui.own.half_steps import (
     misses,
     names,
 )
-from emtui.own.premises import likelihood_fault, start_fault, unused_fault
+from emtui.own.normalising import MISSING, peakless_fault, uneven_total
+from emtui.own.premises import likelihood_fault, nudged, start_fault, unused_fault
 from emtui.own.steps import Steps
 from emtui.own.trial_run import TrialRun
 from emtui.own.verdict import Fault, Verdict
@@ -69,8 +70,8 @@ class _Check:
             return Verdict(tuple(faults), tuple(self.notes))
         if lost := sum(run.collapsed for run in self.runs):
             self.notes.append(
-                f"From {lost} of {STARTS} starts a group shrank to nothing. Right steps can do "
-                "that; use fewer groups, or put a floor under the spreads."
+                f"From {lost} of {STARTS} starts a group's share or spread shrank to nothing. "
+                "Right steps can do that; use fewer groups, or put a floor under it."
             )
         score = self.end.scores[-1] if self.end else None
         return Verdict((), tuple(self.notes), tuple(self._passed()), score)
@@ -90,11 +91,28 @@ class _Check:
         later = self._m_fault() if steps.has_q else self._round_fault()
         if broken and (later is None or broken[0].round <= later.round):
             later = _laid_on_round(broken[0]) if not steps.has_q else broken[0]
+        if steps.has_joint and (fault := self._density_fault(later)):
+            return [fault]
         if e_fault and later:
             self.notes = ["Both steps disagree with log_joint, so check that first."]
         if not (e_fault or later) and self.end:
             later = start_fault(self.runs, self.end, self.rng)
         return [fault for fault in (e_fault, later) if fault]
+
+    def _density_fault(self, later: Fault | None) -> Fault | None:
+        """With a term missing, a right M step looks wrong, and a numerical one looks right."""
+        steps, starts = self.steps, [run.params[0] for run in self.runs]
+        blamed = later.blocks if later and later.step == "m_step" else ()
+        suspects = blamed if steps.code.has("m_step") else steps.spaces
+        if fault := peakless_fault(steps, starts[0], suspects):
+            self.notes.clear()
+            return fault
+        words = uneven_total(steps, [starts[0], *(nudged(steps, x, self.rng) for x in starts)])
+        if words and later and blamed:
+            self.notes = [f"With that log_joint: {later.message}"]
+            return Fault("log_likelihood", blamed, later.round, words)
+        self.notes += [words] * bool(words)
+        return None
 
     def _judged(self, beyond: int = 0) -> Iterator[tuple[TrialRun, int]]:
         """The first rounds, the first fall of each run, and the last round of all."""
@@ -206,5 +224,5 @@ def _laid_on_round(fault: Fault) -> Fault:
 def _endless(off: Sequence[Miss], round: int, height: str = "The likelihood") -> Fault | None:
     if not (blocks := tuple(miss.block for miss in off if miss.endless)):
         return None
-    words = f"{height} rises without limit along {names(blocks)}, so it has no peak. Is a term of "
-    return Fault("log_likelihood", blocks, round, f"{words}the density missing, or its sign wrong?")
+    words = f"{height} rises without limit along {names(blocks)}, so it has no peak."
+    return Fault("log_likelihood", blocks, round, f"{words} {MISSING}")

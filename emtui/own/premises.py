@@ -57,8 +57,8 @@ def start_fault(runs: Sequence[TrialRun], end: TrialRun, rng: np.random.Generato
     ):
         found = [trapped(steps, run.params[0], run.params[-1]) for run in runs]
         if all(found):
-            nudged = TrialRun(steps).begin(partial(_nudged, steps, runs[0].params[0], rng))
-            if (rise := _top(nudged) - end.scores[-1]) > _HIGHER:
+            again = TrialRun(steps).begin(partial(nudged, steps, runs[0].params[0], rng))
+            if (rise := _top(again) - end.scores[-1]) > _HIGHER:
                 words = f"Start: it {cause.format(names(found[0]))}."
                 return Fault("start", found[0], 0, f"{words} Nudged, log L ends {rise:.2f} higher.")
     return None
@@ -103,7 +103,7 @@ def _zero_blocks(steps: Steps, first: Params, last: Params) -> tuple[str, ...]:
     return tuple(stuck)
 
 
-def _nudged(steps: Steps, params: Params, rng: np.random.Generator) -> Params:
+def nudged(steps: Steps, params: Params, rng: np.random.Generator) -> Params:
     coordinates = Coordinates(steps.blocks, (), params)
     sizes = [
         np.full(part.size, np.abs(part).max() or 1) for part in coordinates.parts(params).values()

@@ -121,3 +121,31 @@ def test_a_large_table_is_sampled_but_a_fault_is_confirmed_on_all_of_it():
     inner = counting.m_step
     counting.m_step = lambda data, u, p: inner(data, u * len(u) / 3000, p)
     assert check(load_code(counting), data, 1).ok
+
+
+def waits(normaliser, with_m_step):
+    """A mixture of exponentials, whose density has the rate to the power 1."""
+
+    def log_joint(data, params):
+        rates = params["rates"]
+        return np.log(params["w"]) + normaliser * np.log(rates) - rates * data["x"][:, None]
+
+    return SimpleNamespace(
+        start=lambda data, k, rng: {"w": np.full(k, 1 / k), "rates": rng.uniform(0.1, 2, k)},
+        log_joint=log_joint,
+        m_step=(lambda data, r, _: {"w": r.mean(0), "rates": r.sum(0) / (data["x"] @ r)})
+        if with_m_step
+        else None,
+        SPACES={"w": "simplex", "rates": "positive"},
+    )
+
+
+@pytest.mark.parametrize("with_m_step", [False, True])
+def test_a_missing_normaliser_is_laid_on_the_density(with_m_step):
+    data = {"x": np.random.default_rng(0).exponential([1, 8], (60, 2)).ravel()}
+    right, absent, halved = (check(load_code(waits(x, with_m_step)), data, 2) for x in (1, 0, 0.5))
+    assert (right.faults, right.notes) == ((), ())
+    assert [(x.step, x.blocks) for x in absent.faults] == [("log_likelihood", ("rates",))]
+    said = [*(fault.message for fault in halved.faults), *halved.notes]
+    assert "where a density gives 1" in said[0]
+    assert [fault.step for fault in halved.faults] == ["log_likelihood"] * with_m_step
