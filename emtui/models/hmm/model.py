@@ -23,17 +23,12 @@ from emtui.families.family import Family, Kernel
 from emtui.models import batches
 from emtui.models.group_notices import EMPTY
 from emtui.models.grouped import Grouped
-from emtui.models.hmm import restricted
-from emtui.models.hmm.forward_backward import Chain, smooth, viterbi
-from emtui.models.hmm.segments import Segments, lay_out, seconds
-from emtui.models.hmm.semirings import LOGS, PROBABILITIES
+from emtui.models.hmm.segments import Segments, seconds
 from emtui.models.hmm.starts import STICKY, observed_transitions, random_transitions
+from emtui.models.hmm.trellis import Trellis
 from emtui.models.starts.partitions import Random
 from emtui.models.starts.starter import Starter, softened
 
-# Probabilities are raised to this so that nothing underflows. If that mattered, logs are used.
-_LEAST = 1e-30
-_LOG_NEVER = -1e9
 _TEXTBOOK = {"gaussian": "hmm"}  # its name there, for each family that it has in a chain
 _USUAL_STACK = 20  # starts
 # A sample of a long series: enough stretches to meet rare states, each long enough to show stays.
@@ -76,17 +71,9 @@ class HiddenMarkov(Grouped):
         self._allow(len(data))
 
     def _lay_out(self, starts: int) -> None:
-        """Segments of the length that suits a stack of so many starts."""
         data, k = self.data, self.k
-        self.segments = segments = lay_out(data, k, starts)
-        cells = segments.rows.ravel()
-        spans = batches.spans(self.family, len(cells), k)
-        self._batches = batches.cut(self.family, data.values.take(cells, 1), spans, dear=True)
-        self._labels = None if data.labels is None else data.labels[cells]
-        observed = np.ones(segments.rows.shape) if segments.observed is None else segments.observed
-        counted = segments.weights * observed
-        self._counted = None if (counted == 1).all() else counted.ravel()
-        self._firsts = np.flatnonzero(segments.first)  # the cell of each sequence's first step
+        self._trellis = Trellis(self.family, data, k, starts, self._constant)
+        segments = self._trellis.segments
         chain = seconds(len(segments.rows), len(segments.first), k, segments.linked)
         shared, each = np.add(chain, batches.cost(self.family, data, k)) * (1 if self.exact else 5)
         self._cost = float(shared), float(each)
@@ -99,122 +86,39 @@ class HiddenMarkov(Grouped):
             rough._lay_out(min(self.most_starts, _USUAL_STACK))
         return rough
 
-    def _emissions(
-        self,
-        kernel: Kernel,
-        groups: tuple[int, ...],
-        in_logs: bool = True,
-        tops: Floats | None = None,
-    ) -> tuple[Floats, Any]:
-        """States x steps x segments, each relative to its best state, and the log of the rest.
-
-        `tops` is given each cell's part of that rest, without the family's constant.
-        """
-        emissions, observed = np.empty((*groups, self.segments.rows.size)), self.segments.observed
-
-        def summed(batch: batches.Batch) -> tuple[Floats]:
-            scores, out = (
-                kernel.log_density(kernel.prepare(batch.packed())),
-                emissions[..., batch.rows],
-            )
-            if self._labels is not None:
-                batches.mask_by_labels(scores, self._labels[batch.rows])
-            if self.data.initial is not None:
-                own = slice(*np.searchsorted(self._firsts, [batch.rows.start, batch.rows.stop]))
-                odds = log(self.k * self.data.initial[:, own])
-                scores[..., self._firsts[own] - batch.rows.start] += odds
-            if observed is not None:
-                scores[..., ~observed.ravel()[batch.rows]] = 0
-            top = batches.ceiling(scores)[..., 0, :]
-            if tops is not None:
-                tops.reshape(-1)[batch.rows] = top
-            np.subtract(scores, top[..., None, :], out=out if in_logs else scores)
-            if self._single and not in_logs:
-                batches.exponentiate(single := scores.astype(np.float32), single)
-                np.copyto(out, single)
-            elif not in_logs:
-                batches.exponentiate(scores, out)
-            return (top.sum(-1) if self._counted is None else top @ self._counted[batch.rows],)
-
-        (rest,) = parallel.total(summed, self._batches)
-        return emissions.reshape(*groups, *self.segments.rows.shape), rest + self._constant
-
-    def _begun(self, params: Params) -> Params:
-        """Even initial probabilities, where `_emissions` weighs them by each sequence's own."""
-        even = np.full(self.k, 1 / self.k)
-        return params if self.data.initial is None else {**params, "initial": even}
-
-    def _exact(
-        self, params: Params, kernel: Kernel, segments: Segments, by_step: Floats | None = None
-    ) -> tuple[float, Floats, Floats]:
-        """log L, the weighted probability of each state in each cell, and the expected moves.
-
-        `by_step` is given each cell's log density given the past, without the family's constant.
-        """
-        params = self._begun(params)
-        initial, transitions = params["initial"], params["transitions"]
-        raised = np.maximum(transitions, _LEAST)
-        stride = int(150 / max(-np.log10(raised.min()), 1e-3))
-        cells, rest = self._emissions(kernel, initial.shape, in_logs=False, tops=by_step)
-        score, moves = smooth(
-            Chain(PROBABILITIES, np.maximum(initial, _LEAST), raised, stride),
-            cells,
-            segments,
-            by_step,
-        )
-        firsts = cells[..., 0, segments.first]
-        if moves[transitions < _LEAST].sum() + firsts[initial < _LEAST].sum() > 1e-10:
-            cells, rest = self._emissions(kernel, initial.shape, tops=by_step)
-            score, moves = smooth(Chain(LOGS, *_logs(params), 1), cells, segments, by_step)
-        return score + rest, cells, moves * (transitions > 0)
-
-    def _restricted(
-        self, params: Params, kernel: Kernel, segments: Segments
-    ) -> tuple[float, Floats, Floats]:
-        """The same for a hard or mean-field q, with its bound in place of log L."""
-        cells, rest = self._emissions(kernel, (self.k,))
-        weights = segments.in_order(np.broadcast_to(segments.weights, segments.rows.shape))
-        logs = log(self._begun(params)["initial"]), log(params["transitions"])
-        series = restricted.LogChain(segments.in_order(cells).copy(), self._begins, weights, *logs)
-        if self._e_step == "hard":
-            q = (
-                segments.in_order(viterbi(*logs, cells, segments)) == np.arange(self.k)[:, None]
-            ) * 1.0
-        else:
-            exact = self._exact(params, kernel, self._unweighted)[1]
-            q = restricted.mean_field(series, segments.in_order(exact))
-        bound, moves = restricted.bound_and_moves(series, q)
-        return bound + rest, segments.in_cells(q * weights), moves
-
     def _posterior(
         self, params: Params, kernel: Kernel, segments: Segments
     ) -> tuple[float, Floats, Floats]:
-        return (self._exact if self.exact else self._restricted)(params, kernel, segments)
+        if self.exact:
+            return self._trellis.exact(params, kernel, segments, single=self._single)
+        return self._trellis.restricted(params, kernel, segments, self._e_step == "hard")
 
     def e_step(self, params: Params) -> Expectation:
         """Each step's responsibilities given the whole series, and the expected moves."""
         kernel = self.family.kernel(params, np.zeros(params["initial"].shape))
-        score, cells, moves = self._posterior(params, kernel, self.segments)
-        if self.data.steps is not None and self.segments.observed is not None:
-            cells *= self.segments.observed  # a step without a row emits nothing
+        segments = self._trellis.segments
+        score, cells, moves = self._posterior(params, kernel, segments)
+        if self.data.steps is not None and segments.observed is not None:
+            cells *= segments.observed  # a step without a row emits nothing
         responsibilities = cells.reshape(*cells.shape[:-2], -1)
         (sums,) = parallel.total(
             lambda batch: (
                 kernel.sums(kernel.prepare(batch.packed()), responsibilities[..., batch.rows]),
             ),
-            self._batches,
+            self._trellis.batches,
         )
-        beginnings = cells[..., 0, self.segments.first].sum(-1) * (params["initial"] > 0)
+        beginnings = cells[..., 0, segments.first].sum(-1) * (params["initial"] > 0)
         return Expectation(score, Counts(beginnings, moves, kernel.statistics(sums)))
 
     def log_likelihood(self, params: Params) -> float:
-        return self._exact(params, self.family.kernel(params, np.zeros(self.k)), self.segments)[0]
+        kernel, trellis = self.family.kernel(params, np.zeros(self.k)), self._trellis
+        return trellis.exact(params, kernel, trellis.segments, single=self._single)[0]
 
     def doubts(self, params: Params) -> Floats:
-        kernel = self.family.kernel(params, np.zeros(self.k))
-        cells = self._exact(params, kernel, self._unweighted)[1].reshape(self.k, -1)
-        terms = batches.doubts(cells)
-        return terms.sum(1) if self._counted is None else terms @ self._counted
+        kernel, trellis = self.family.kernel(params, np.zeros(self.k)), self._trellis
+        cells = trellis.exact(params, kernel, trellis.unweighted, single=self._single)[1]
+        terms = batches.doubts(cells.reshape(self.k, -1))
+        return terms.sum(1) if trellis.counted is None else terms @ trellis.counted
 
     def m_step(self, statistics: Counts, params: Params, fixed: Collection[str]) -> Params:
         """P(begin) or P(move) = its expected count, over the total of its kind."""
@@ -253,31 +157,14 @@ class HiddenMarkov(Grouped):
         """The rows, a sequence after another."""
         return self.data.series()[0]
 
-    @cached_property
-    def _with_rows(self) -> Flags | slice:
-        """Of the steps in order, those that have a row."""
-        observed = self.segments.observed
-        return slice(None) if observed is None else self.segments.in_order(observed)
-
-    @cached_property
-    def _begins(self) -> Flags:
-        return self.segments.in_order(
-            self.segments.first & (np.arange(len(self.segments.rows)) == 0)[:, None]
-        )
-
-    @cached_property
-    def _unweighted(self) -> Segments:
-        return replace(self.segments, weights=np.ones(len(self.segments.weights)))
-
     def infer(self, params: Params, rows: Ints | None = None, filling: bool = True) -> Inference:
         """Labels follow the Viterbi path. A few rows cost as much as all."""
-        kernel, segments = self.family.kernel(params, np.zeros(self.k)), self._unweighted
+        kernel, segments = self.family.kernel(params, np.zeros(self.k)), self._trellis.unweighted
         by_step = np.empty(segments.rows.shape)
         with arithmetic():
-            cells = self._exact(params, kernel, segments, by_step)[1]
-            cells = cells if self.exact else self._restricted(params, kernel, segments)[1]
-            scores = self._emissions(kernel, (self.k,))[0]
-            path = viterbi(*_logs(self._begun(params)), scores, segments)
+            cells = self._trellis.exact(params, kernel, segments, by_step, self._single)[1]
+            cells = cells if self.exact else self._posterior(params, kernel, segments)[1]
+            path = self._trellis.likeliest_path(params, kernel)
         places = segments.places(len(self.data))[slice(None) if rows is None else rows]
         responsibilities = cells.reshape(self.k, -1).take(places, 1)
         labels, logs = path.take(places), by_step.take(places)
@@ -295,9 +182,10 @@ class HiddenMarkov(Grouped):
         return np.array(states)
 
     def hidden_again(self, params: Params, rng: Random) -> Ints:
-        lengths = np.diff(np.flatnonzero(self._begins), append=len(self._begins)).tolist()
+        begins = self._trellis.begins
+        lengths = np.diff(np.flatnonzero(begins), append=len(begins)).tolist()
         states = np.hstack([self.hidden(params, length, rng) for length in lengths])
-        return states[self._with_rows][np.argsort(self.order)]
+        return states[self._trellis.with_rows][np.argsort(self.order)]
 
     def defaults(self) -> Params:
         even = np.full(self.k, 1 / self.k)
@@ -354,7 +242,7 @@ class HiddenMarkov(Grouped):
             firsts = gap * np.arange(count) + rng.integers(gap - _WINDOW + 1, size=count)
             places = places[(firsts[:, None] + np.arange(_WINDOW)).ravel()]
         rows = self.order[places]
-        begins = self._begins[self._with_rows][places]
+        begins = self._trellis.begins[self._trellis.with_rows][places]
         sequence = np.cumsum(begins | (np.diff(places, prepend=-2) > 1), dtype=np.intp)
         scaled = weights[rows] * (self.weight / weights[rows].sum())
         return replace(self.data.take(rows), sequence=sequence, weights=scaled)
@@ -373,11 +261,3 @@ class HiddenMarkov(Grouped):
 
     def interchangeable(self, params: Params, group: int) -> Flags:
         return np.abs(params["transitions"] - params["transitions"][group]).max(1) < 0.02
-
-
-def _logs(params: Params) -> tuple[Floats, Floats]:
-    initial, transitions = (
-        np.where(params[name] > 0, log(params[name]), _LOG_NEVER)
-        for name in ("initial", "transitions")
-    )
-    return initial, transitions
