@@ -9,6 +9,7 @@ from samples import sample
 
 import emtui
 from emtui.catalog import MODELS, examples
+from emtui.cli import main
 from emtui.fits.saved import saved_source
 from emtui.options import OPTIONS, Options, flag, spelled
 
@@ -18,13 +19,14 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def table_rows(name, heading):
     text = (ROOT / "docs" / name).read_text("utf-8")
-    lines = text[text.index(f"| {heading} |") :].split("\n\n")[0].splitlines()[2:]
+    tables = [part for part in text.split("\n\n") if part.startswith(f"| {heading} |")]
+    lines = [line for table in tables for line in table.splitlines()[2:]]
     return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
 
 
 def having(language):
     pages = [page for page in PAGES if blocks(page.read_text("utf-8"), language)]
-    pages = [page for page in pages if page.name != "extending.md"]
+    pages = [page for page in pages if page.name not in ("extending.md", "start.md")]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
@@ -41,10 +43,33 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     run_programs(page.read_text("utf-8"))
 
 
+def test_the_walk_throughs_quote_what_is_printed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "start.md").read_text("utf-8").partition("## Analyse")[2]
+    described, found, faulted, mended, passed = blocks(page, "text")
+    run_commands(page)
+    new, check, fit = (
+        line.split()[1:] for block in blocks(page, "console") for line in block.splitlines()
+    )
+    assert (main(new), main(check)) == (0, 3)
+    model = Path("mine.py")
+    model.write_text(model.read_text("utf-8").replace("rate = x.mean()", mended), "utf-8")
+    assert (main(check), main(fit)) == (0, 0)
+    quoted = (described + found + faulted + passed).splitlines()
+    assert {*quoted} - {*capsys.readouterr().out.splitlines()} == set()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_readme_lists_every_page():
