@@ -13,6 +13,7 @@ from emtui.own.spaces import OwnCovariance, OwnPositive
 
 # As parts of a block's size at the start.
 _SHRUNK, _WIDER, _NARROWER = 1e-13, 1e-10, 1e-12
+_TINY, _NO_WORSE, _MOST_TRIED = 1e-4, 1e-4, 10
 
 
 def shrunk_blocks(
@@ -29,6 +30,29 @@ def shrunk_blocks(
             least = np.linalg.eigvalsh(value / sds / sds.mT).min(-1)
             found[block.name] = (least < part)[..., None, None] * np.eye(sds.shape[-2]) * sds**2
     return {name: ridge for name, ridge in found.items() if ridge.any()}
+
+
+def at_zero(
+    log_likelihood: Callable[[Params], float],
+    blocks: Sequence[Block],
+    params: Params,
+    usual: Params,
+) -> list[str]:
+    """Positive blocks with an entry that is tiny, and would fit as well if it were tinier still."""
+
+    def is_no_worse(name: str, at: int) -> bool:
+        value = params[name].copy()
+        value.flat[at] /= 100
+        with suppress(CodeError):
+            return log_likelihood({**params, name: value}) > log_likelihood(params) - _NO_WORSE
+        return False
+
+    positive = [each for each in blocks if isinstance(each.space, OwnPositive)]
+    return [
+        name
+        for name, tiny in shrunk_blocks(positive, params, usual, _TINY).items()
+        if any(is_no_worse(name, at) for at in np.flatnonzero(tiny)[:_MOST_TRIED].tolist())
+    ]
 
 
 def unbounded(
