@@ -1,7 +1,7 @@
 """What each column is, whatever the model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -20,7 +20,9 @@ from emtui.columns.identifiers import (
     holds_years,
     identifies,
     is_calendar_part,
+    is_day_of_month,
     is_grid,
+    is_time_of_day,
 )
 from emtui.core.table import Column, Table
 from emtui.readers.dates import holds_dates
@@ -29,6 +31,7 @@ Usable = Literal["measurement", "amount", "count", "rating", "category"]
 ColumnType = Usable | Literal["date", "identifier", "weight", "text", "constant", "empty"]
 
 MOST_LEVELS = 20
+TIMES_OF_DAY = "times of day"
 _BY_CELLS: dict[str, Usable] = {"number": "measurement", "amount": "amount", "count": "count"}
 _BY_CELLS |= {"level": "category"}
 _LEADING_ZERO = re.compile(r"\s*0\d+\s*")
@@ -109,13 +112,20 @@ class JudgedColumn(ColumnFacts):
     def _of_numbers(self) -> tuple[ColumnType, str]:
         if holds_years(self):
             return "date", "years"
-        if is_calendar_part(self):
+        if is_calendar_part(self) or (is_day_of_month(self) and self._beside(is_calendar_part)):
             return "date", "parts of dates"
+        if is_time_of_day(self) and self._beside(_is_dated):
+            return "date", TIMES_OF_DAY
         if reason := identifies(self) or "codes that begin with 0" * self._has_leading_zeros():
             return "identifier", reason
         if self.low >= 0 and named(self.name, "weight"):
             return "weight", "weights, which --row-weights would use"
         return self.type_by_values, ""
+
+    def _beside(self, sign: Callable[[ColumnFacts], bool]) -> bool:
+        """Whether another column has a sign. Alone, a day or a time may be a duration."""
+        columns = self.table.columns if self.table else ()
+        return any(sign(ColumnFacts(each)) for each in columns if each is not self.column)
 
     def _has_leading_zeros(self) -> bool:
         """As postcodes do. The source is only looked at if a number is short enough to have one."""
@@ -130,6 +140,10 @@ class JudgedColumn(ColumnFacts):
             _first_rows[table] = list(islice(table.rows(), _SPELLED_ROWS))
         cell = _first_rows[table][short[0]][table.names.index(self.name)]
         return bool(_LEADING_ZERO.fullmatch(cell))
+
+
+def _is_dated(each: ColumnFacts) -> bool:
+    return holds_dates(each.column) or is_calendar_part(each)
 
 
 def judged(table: Table, weights: Column | None = None) -> list[JudgedColumn]:

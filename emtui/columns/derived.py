@@ -149,7 +149,7 @@ def near_copies(columns: Sequence[ColumnFacts]) -> list[ColumnFacts]:
     columns = [x for x in columns if x.distinct > 20 and x.commonest_share < 0.2][:_MOST_SUMMED]
     if len(columns) < 2:
         return []
-    close, kept = rank_correlations(columns) > 0.95, np.ones(len(columns), bool)
+    close, kept = rank_correlations(columns) > 0.9, np.ones(len(columns), bool)
     for at in range(len(columns)):
         kept[at] = not (close[at] & kept).any()
     return [each for each, own in zip(columns, kept, strict=True) if not own]

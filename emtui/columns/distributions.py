@@ -1,5 +1,7 @@
 """How a column's numbers are spread, and the family that suits them."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from emtui.catalog import Kind
@@ -102,6 +104,20 @@ def has_heavy_tails(each: ColumnFacts) -> bool:
     least, low, middle, high, most = each.quantiles(0.01, 0.1, 0.5, 0.9, 0.99)
     below, above = middle - least > 2 * (middle - low), most - middle > 2 * (high - middle)
     return bool(below and above and most - least > 2.25 * (high - low))
+
+
+def is_one_bell(each: ColumnFacts) -> bool:
+    """In enough cells to be sure: within 0.03 of a normal curve's shares, all along."""
+    if len(each.seen) < 20 * _ENOUGH:
+        return False
+    shares = np.linspace(0.02, 0.98, 25)
+    low, middle, high = each.quantiles(0.1587, 0.5, 0.8413)
+    if low == high:
+        return False
+    bell = NormalDist(middle, (high - low) / 2)
+    return all(
+        abs(bell.cdf(x) - p) < 0.03 for x, p in zip(each.quantiles(*shares), shares, strict=True)
+    )
 
 
 def with_point_mass(each: ColumnFacts, value: float) -> Kind:

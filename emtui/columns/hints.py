@@ -12,6 +12,8 @@ Hint = Literal[
     "date",
     "year",
     "season",
+    "day",
+    "clock",
     "step",
     "count",
     "frequency",
@@ -55,6 +57,8 @@ _PATTERNS: dict[Hint, tuple[str, ...]] = {
     "date": (_alone("date datum fecha timestamp"),),
     "year": (_among("year yr jahr annee ano anno jaar rok"),),
     "season": (_last("month mon mo quarter qtr weekday monat mois mes"), "(day|week) of .*"),
+    "day": (_last("day tag jour dia giorno dag"),),
+    "clock": (_last("time at uhrzeit heure hora ora tijd"), "time of .*"),
     "step": (
         _alone("t time step period wave visit session occasion trial round day week month hour"),
         _alone("tag woche zeit jour semaine temps dia semana tiempo"),

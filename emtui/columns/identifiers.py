@@ -6,6 +6,7 @@ import numpy as np
 
 from emtui.columns.facts import ColumnFacts
 from emtui.columns.hints import is_one_word, named
+from emtui.readers.quantities import SECONDS
 
 FEW_VALUES = 10  # with no more, a column of labels is a category
 
@@ -42,6 +43,18 @@ def is_calendar_part(each: ColumnFacts) -> bool:
     """Such as the number of a month."""
     fits = each.is_whole and each.low >= 1 and each.high <= 366
     return fits and named(each.name, "season") and (each.low == 1 or each.high <= 12)
+
+
+def is_day_of_month(each: ColumnFacts) -> bool:
+    return each.is_whole and each.low >= 1 and each.high <= 31 and named(each.name, "day")
+
+
+def is_time_of_day(each: ColumnFacts) -> bool:
+    """Spelled as a clock is, within one day and over four hours of it or more."""
+    if each.column.unit != SECONDS or each.low < 0 or not named(each.name, "clock"):
+        return False
+    hour = 60 if each.high <= 24 * 60 else 3600  # 16:35 is read as minutes and seconds
+    return each.high <= 24 * hour and each.high - each.low >= 4 * hour and each.high >= 10 * hour
 
 
 def _in_blocks(each: ColumnFacts) -> bool:

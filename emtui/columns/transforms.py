@@ -55,19 +55,34 @@ def _scale(values: Floats, weights: Floats | None) -> Scale:
     return centre * size, spread * size or 1.0
 
 
-def wanders(each: ColumnFacts, order: Ints, within: Flags) -> bool:
-    """Like a price: each value is nearly the last, and the changes do not undo each other.
+def stays_near(each: ColumnFacts, order: Ints, within: Flags) -> bool:
+    """Each value is positive and nearly the last.
 
     `order` has the rows a series after another, and `within` marks those with a next one.
-    Noise about a level that seldom shifts is also near its last value, but successive changes
-    then have a correlation of -0.5.
     """
     if each.is_text or each.distinct < 50 or each.low <= 0:
         return False
-    logs = np.log(each.column.values[order[:SAMPLED_ROWS]])
-    changes = np.where(within[: len(logs) - 1], np.diff(logs), np.nan)
+    logs, changes = _log_changes(each, order, within)
+    squares = np.square(changes[~np.isnan(changes)])
+    return bool(len(squares) and squares.mean() < 0.25 * np.nanvar(logs))
+
+
+def wanders(each: ColumnFacts, order: Ints, within: Flags) -> bool:
+    """Like a price: it stays very near, and the changes do not undo each other.
+
+    Noise about a level that seldom shifts is also near its last value, but successive changes
+    then have a correlation of -0.5.
+    """
+    if not stays_near(each, order, within):
+        return False
+    logs, changes = _log_changes(each, order, within)
     products = changes[1:] * changes[:-1]
     if np.isnan(products).all():
         return False
     variance = np.nanmean(np.square(changes))
     return bool(variance < 0.1 * np.nanvar(logs) and np.nanmean(products) > -0.2 * variance)
+
+
+def _log_changes(each: ColumnFacts, order: Ints, within: Flags) -> tuple[Floats, Floats]:
+    logs = np.log(each.column.values[order[:SAMPLED_ROWS]])
+    return logs, np.where(within[: len(logs) - 1], np.diff(logs), np.nan)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from emtui.catalog import MODELS
-from emtui.columns import derived
-from emtui.columns.column_types import MOST_LEVELS, JudgedColumn
+from emtui.columns import derived, distributions
+from emtui.columns.column_types import MOST_LEVELS, TIMES_OF_DAY, JudgedColumn
 from emtui.columns.hints import named
 from emtui.core.errors import InputError
 from emtui.core.text import listed
@@ -17,6 +17,8 @@ from emtui.problem.names import as_names
 from emtui.problem.roles import named_columns
 
 Columns = Sequence[JudgedColumn]
+
+_FEWEST_ANSWERS = 4  # columns of levels, for them to settle groups alone
 
 
 def _is_fine(each: JudgedColumn) -> bool:
@@ -123,7 +125,8 @@ def _best(guesses: Guesses, reasons: Collection[JudgedColumn]) -> Columns:
 
 
 def _objection(each: JudgedColumn, wants: Wants) -> str:
-    if each.column.fault and not each.is_text and each.type != "identifier":
+    never_used = each.type == "identifier" or each.unusable == TIMES_OF_DAY
+    if each.column.fault and not each.is_text and not never_used:
         return ""
     if wants.alike and len(each.seen) and each.commonest_share >= 0.3:  # even the word "id"
         return ""
@@ -161,11 +164,20 @@ def _worth_modelling(columns: Columns) -> Columns:
     columns = [each for each in columns if each not in bands]
     columns = numbers if len(numbers) == len(columns) - 1 > 0 else columns
     measured = [each for each in columns if each.is_measured]
-    if len(measured) > len(columns) / 2:
+    if len(measured) > len(columns) / 2 and not _hold_no_groups(measured):
         return measured
+    # Groups would be spent on the shape of one number, such as the age beside a survey's answers.
+    if len(numbers) == len(measured) == 1 and len(columns) > _FEWEST_ANSWERS:
+        return [each for each in columns if each.holds_levels]
     # These are fitted as independent, so a near copy would cut the groups into slices of itself.
     copies = derived.near_copies([each for each in columns if not each.holds_levels])
     return [each for each in columns if each not in copies]
+
+
+def _hold_no_groups(measured: Columns) -> bool:
+    """Groups would bend some column away from one bell, or make two of them move together."""
+    bells = all(map(distributions.is_one_bell, measured))
+    return bells and bool(derived.rank_correlations(measured[:200]).max() < 0.1)
 
 
 def _last_resort(columns: Columns, wants: Wants, weighted: bool) -> Columns:

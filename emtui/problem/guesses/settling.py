@@ -1,6 +1,6 @@
 """From a table and what was asked to options with nothing left open, with a note on each guess."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from emtui.core.errors import InputError
@@ -32,6 +32,8 @@ def settle(table: Table, options: Options) -> Settled:
     cells.find_missing_codes(guesses)
     order.find_time(guesses)
     modelled.choose_columns(guesses)
+    if (timing := guesses.unused_order) and (names := transforms.drifting(guesses)):
+        return _as_changes(table, options, timing.time.name, names)
     transforms.settle_transforms(guesses)
     model.choose_model(guesses)
     cells.find_nonnegative(guesses)
@@ -39,6 +41,17 @@ def settle(table: Table, options: Options) -> Settled:
     said = (*guesses.notes, *notes.column_notes(guesses), *order.order_advice(guesses))
     said += tuple(transforms.transform_advice(guesses))
     return Settled(guesses.options, guesses.preparation, said, _types(guesses))
+
+
+def _as_changes(table: Table, options: Options, time: str, names: Sequence[str]) -> Settled:
+    """Groups of values that drift would only be stretches of time."""
+    returns = dict.fromkeys(names, ("returns",))
+    settled = settle(table, replace(options, time=time, transform=returns))
+    note = (
+        f"The values drift with {time}, as prices do, so the states are of their changes; "
+        "--transform none fits the values as they are."
+    )
+    return replace(settled, notes=(note, *settled.notes))
 
 
 def _find_names(guesses: Guesses) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from emtui.catalog import MODELS, applies
 from emtui.columns.column_types import JudgedColumn
-from emtui.columns.transforms import transformed, wanders
+from emtui.columns.transforms import stays_near, transformed, wanders
 from emtui.core.errors import InputError
 from emtui.core.text import listed, number
 from emtui.problem.guesses.modelled import WANTS, wanted
@@ -16,6 +17,7 @@ from emtui.problem.roles import timeline_of
 Transforms = Mapping[str, tuple[str, ...]]
 
 _MOST_LOOKED_AT = 20  # columns, for prices
+_SETTLING = {"model", "transform", "start", "labels", "row_weights"}  # how the values are meant
 
 
 def settle_transforms(guesses: Guesses) -> None:
@@ -54,6 +56,22 @@ def by_column(asked: Transforms, numbers: Sequence[str], used: Sequence[str]) ->
         if hows := own if "none" in own or name not in takers else (*own, *bare):
             settled[name] = tuple(dict.fromkeys(hows))
     return settled
+
+
+def drifting(guesses: Guesses) -> list[str]:
+    """The columns to take returns of, if the rows are one dated series that mostly wanders."""
+    options, timing = guesses.options, guesses.unused_order
+    if not timing or timing.series or timing.time.type != "date" or timing.time.column.missing:
+        return []
+    given, chains = {*options.given()}, [x for x in MODELS.values() if applies("time", x)]
+    if given & _SETTLING or not all(any(applies(x, chain) for chain in chains) for x in given):
+        return []
+    line, columns = timeline_of(guesses.table, options), guesses.modelled
+    if not all(each.is_measured for each in columns) or len(columns) > _MOST_LOOKED_AT:
+        return []
+    if sum(wanders(each, line.order, line.within) for each in columns) <= len(columns) / 2:
+        return []
+    return [each.name for each in columns if stays_near(each, line.order, line.within)]
 
 
 def transform_advice(guesses: Guesses) -> Iterator[str]:
