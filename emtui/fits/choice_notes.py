@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from emtui.core.notes import Note
 from emtui.core.text import counted, listed
 from emtui.options import MOST_GROUPS
-from emtui.problem.candidates import CLOSE, Candidate, best, simpler_rivals
+from emtui.problem.candidates import CLOSE, Candidate, best, elbow, simpler_rivals
 from emtui.problem.group_count import leaves_k_open, why_not_by_bic
 from emtui.problem.problem import Problem
 
@@ -29,6 +29,10 @@ def choice_notes(
         return
     if counts and len(counts) > 1 and chosen is best(candidates):
         yield Note(_verdict(problem, candidates, counts), "k-chosen")
+        if simpler := elbow(candidates, chosen):
+            k, part = simpler
+            text = f"For a simpler picture, -k {k} has {part:.0%} of the gain in BIC over k = 1."
+            yield Note(text, "k-chosen")
     if problem.options.test_k:
         yield from _test_notes(problem, candidates)
 

@@ -9,6 +9,7 @@ from emtui.engine.search.search import Search
 from emtui.engine.spaces import Params
 
 CLOSE = 6.0  # in BIC: a smaller difference is not strong evidence (Kass and Raftery, 1995)
+_MOST_OF_GAIN = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,20 @@ def standing(row: Mapping[str, Any]) -> tuple[bool, bool, float]:
 
 def best(candidates: Sequence[Candidate]) -> Candidate:
     return min(candidates, key=lambda each: each.standing)
+
+
+def elbow(candidates: Sequence[Candidate], chosen: Candidate) -> tuple[int, float] | None:
+    """The least k with most of the chosen fit's gain in BIC over one group, and its part of it.
+
+    None unless that halves five groups or more. With many rows BIC adds groups for slight gains.
+    """
+    regular = [each for each in candidates if not (each.collapsed or each.too_small)]
+    ones = [each.criteria["bic"] for each in regular if each.k == 1]
+    if chosen.k < 5 or not ones or (whole := min(ones) - chosen.criteria["bic"]) <= CLOSE:
+        return None
+    gains = [(each.k, (min(ones) - each.criteria["bic"]) / whole) for each in regular]
+    enough = [(k, part) for k, part in gains if part >= _MOST_OF_GAIN and 2 * k <= chosen.k]
+    return min(enough, key=lambda each: (each[0], -each[1]), default=None)
 
 
 def simpler_rivals(candidates: Sequence[Candidate], chosen: Candidate) -> list[Candidate]:

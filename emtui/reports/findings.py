@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from emtui.catalog import imported
 from emtui.columns.transforms import IN_TIME
 from emtui.core.notes import of_kind
@@ -15,12 +17,13 @@ from emtui.problem.lookup import lookup
 from emtui.reports.estimates import effect_rows, estimate_grids
 from emtui.reports.profile_rows import profile_rows
 
-_MOST_GROUPS, _MOST_COLUMNS, _MOST_LEVELS = 12, 8, 12
+_MOST_GROUPS, _MOST_COLUMNS, _MOST_LEVELS, _MOST_ESTIMATES = 12, 8, 12, 4
 _MOST_SPELLS, _MOST_EFFECTS, _TOP_WORDS, _EXCERPT = 12, 4, 6, 160
 # From these entropies and indices up. 0.8 is the usual bar for using the labels.
 _APART = {0.8: "well apart", 0.6: "overlapping in part", 0.0: "overlapping widely"}
-_MATCH = {0.8: "closely", 0.4: "in part", 0.1: "loosely", -1.0: "hardly at all"}
-_WORTH_A_TABLE = 0.1
+_MATCH = {0.8: "match {} closely", 0.4: "match {} in part", 0.1: "match {} loosely"}
+_MATCH |= {-1.0: "hardly match {}"}
+_WORTH_A_TABLE, _NEARLY_ALL = 0.1, 0.97
 
 
 def finding_grids(fit: Result, narrow: bool = False) -> list[Grid]:
@@ -39,7 +42,18 @@ def pane_grid(fit: Result) -> Grid:
     spells = [f"{x.text} {since} to {until}" for x, since, until, _ in _shown_spells(fit)]
     dated = [f"{_spell_title(fit, len(spells))}: {'; '.join(spells)}."] if spells else []
     on_k = of_kind(fit.notes, "k-chosen")
-    return replace(first, notes=(*dated, *first.notes, *on_k))
+    own = [_estimates_line(fit)] if fit.provenance.code else []
+    return replace(first, notes=(*own, *dated, *first.notes, *on_k))
+
+
+def _estimates_line(fit: Result) -> str:
+    """A user's model is fitted for its parameters, which the table of groups does not show."""
+    parts = []
+    for name, block in fit.params.items():
+        values = np.ravel(block).tolist()
+        shown = [number(value, 4) for value in values[:_MOST_ESTIMATES]]
+        parts.append(f"{name} = {', '.join(shown)}{', …' * (len(values) > len(shown))}")
+    return f"Estimates: {'; '.join(parts)}"
 
 
 def _graded(value: float, words: dict[float, str]) -> str:
@@ -59,6 +73,9 @@ def verdict(fit: Result) -> str:
     groups += "".join(f" and a {name} class" for name in further)
     if fit.entropy is None:
         return groups
+    # The entropy is near 1 whenever nearly all rows are in one group, apart from the rest or not.
+    if (largest := max(fit.sizes) / sum(fit.sizes)) >= _NEARLY_ALL:
+        return f"{groups}, but one holds {largest:.1%} (entropy {fit.entropy:.2f})"
     return f"{groups}, {_graded(fit.entropy, _APART)} (entropy {fit.entropy:.2f})"
 
 
@@ -106,7 +123,7 @@ def _sentences(fit: Result) -> Iterator[str]:
         yield f"{fit.groups[topic]}: {_top_words(fit, topic)}."
     for at, table in enumerate(fit.cross_tables or ()):
         if (index := table["adjusted_rand"]) >= _WORTH_A_TABLE or not at:
-            match = f"The groups match {table['column']} {_graded(index, _MATCH)}"
+            match = "The groups " + _graded(index, _MATCH).format(table["column"])
             yield f"{match} (adjusted Rand index {index:z.2f})."
     if fit.n_unsure:
         verb, rows = (

@@ -10,6 +10,7 @@ from scipy import stats
 
 import emtui
 from emtui.catalog import MODELS
+from emtui.reports.findings import pane_grid
 from emtui.reports.summary import model_pictures
 
 
@@ -129,3 +130,24 @@ def test_findings_come_before_the_run_and_the_parameters(model):
     columns, options = sample(model, holes=True)
     text = emtui.fit(columns, **options, k=2, n_init=1, max_iter=3).summary()
     assert text.index("Findings: ") < text.index("\nRun ") and "nan" not in text.split()
+
+
+def test_the_headline_says_when_one_group_holds_nearly_all():
+    x = np.random.default_rng(0).normal(np.repeat([0, 9], [990, 10]))
+    assert "2 groups, but one holds 99.0%" in emtui.fit({"x": x}, k=2).summary()
+
+
+def test_many_groups_come_with_a_simpler_k(tmp_path):
+    x = np.random.default_rng(0).normal(np.repeat([0, 7, 14, 1000, 1007, 1014], 60))
+    fit = emtui.fit({"x": x}, k="1-6", covariance="tied")
+    bic = {row["k"]: row["bic"] for row in fit.sweep}
+    part = (bic[1] - bic[2]) / (bic[1] - bic[6])
+    fit.save(tmp_path / "fit.json")
+    assert f"-k 2 has {part:.0%} of the gain" in emtui.load(tmp_path / "fit.json").summary()[:200]
+
+
+def test_the_pane_leads_with_the_estimates_of_a_users_model():
+    fit = emtui.fit("zero-inflation")
+    line = pane_grid(fit).notes[0]
+    shown = dict(part.split(" = ") for part in line.removeprefix("Estimates: ").split("; "))
+    assert {name: float(x) for name, x in shown.items()} == pytest.approx(fit.params, rel=1e-3)

@@ -48,7 +48,7 @@ _USABLE: dict[str, Callable[[Any], bool]] = {
 # A saved fit keeps only a note's text, so these openings are part of the format.
 _OPENINGS: dict[str, NoteKind] = {"Passed over": "passed-over", "No standard": "standard-errors"}
 _OPENINGS |= {"By BIC,": "k-chosen", "The BIC": "k-chosen", "Assumed k": "k-assumed"}
-_OPENINGS |= {"Not modelled,": "passed-over"}
+_OPENINGS |= {"Not modelled,": "passed-over", "For a": "k-chosen"}
 
 
 def expect(sound: object, part: str) -> None:
