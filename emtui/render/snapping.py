@@ -8,17 +8,35 @@ from functools import lru_cache
 
 import numpy as np
 
-from emtui.core.views import Chart
+from emtui.core.views import Chart, Span
 from emtui.render.axes import SLACK, Axis, are_names, bar_pitch, ticked
+
+_LEAST_USED = 0.8  # of an axis that is widened
 
 
 def with_even_bars(axis: Axis, chart: Chart, columns: int) -> Axis:
-    """Widened until bars are a whole number of columns apart."""
-    pitch = bar_pitch(chart) / (axis.high - axis.low) * columns
+    """With bars a whole number of columns apart, unless that would leave much of it empty."""
+    size, width = axis.high - axis.low, bar_pitch(chart)
+    pitch = width / size * columns
     if chart.heat is not None or not 1 <= pitch < columns / 2:
         return axis
-    margin = (axis.high - axis.low) * (pitch / math.floor(pitch + SLACK) - 1) / 2
-    return replace(axis, low=axis.low - margin, high=axis.high + margin)
+    wider = size * pitch / math.floor(pitch + SLACK)
+    if size >= _LEAST_USED * wider or chart.whole_x:  # bars with gaps must be even to be counted
+        return replace(axis, low=axis.low - (wider - size) / 2, high=axis.high + (wider - size) / 2)
+    narrower, (first, last) = size * pitch / math.ceil(pitch), _filled(chart, axis)
+    if last - first + width > narrower:
+        return axis
+    low, high = (first + last - narrower) / 2, (first + last + narrower) / 2
+    return replace(
+        axis, low=low, high=high, ticks=tuple(x for x in axis.ticks if low <= x[0] <= high)
+    )
+
+
+def _filled(chart: Chart, axis: Axis) -> Span:
+    """The middles of the first and last bars that have any height."""
+    bars = [each for each in chart.series if each.kind == "bars"]
+    middles = np.concatenate([each.x[each.y > 0] for each in bars])
+    return (float(middles.min()), float(middles.max())) if len(middles) else (axis.low, axis.high)
 
 
 @lru_cache(maxsize=64)

@@ -58,6 +58,15 @@ def test_bars_are_equally_wide_and_stack():
         assert len({len(list(run)) for _, run in groupby(rows[-1].strip())}) <= 2
 
 
+def test_a_histogram_fills_its_axis_at_every_width():
+    x, heights = np.arange(24) / 4, np.r_[0, 0, np.ones(20), 0, 0]
+    chart = Chart("", (Series("bars", x, heights, 0),), x_range=(-0.125, 5.875))
+    for width in range(30, 84, 2):
+        axis = draw_chart(chart, width, 10).frame.x
+        assert axis.low <= 0.375 and axis.high >= 5.375
+        assert axis.high - axis.low <= 6 / 0.8
+
+
 def test_ticks_are_equally_many_rows_apart():
     random = np.random.default_rng(0)
     for _ in range(150):

@@ -116,7 +116,7 @@ def _row_marks(problem: Problem, bars: Histogram, heights: Floats) -> list[Mark]
     """Over a bar that is one row, its number in the table."""
     rows = [row for row in used_rows(problem).tolist() if bars.bins[row] >= 0]
     lone = [row for row in rows if bars.heights[bars.bins[row]] == 1]
-    numbered = ((bars.bins[row], f"#{problem.table.row_number(row)}") for row in lone)
+    numbered = ((bars.bins[row], str(problem.table.row_number(row))) for row in lone)
     return [Mark(bars.middles[at], heights[at] + _LIFT, text, "faint") for at, text in numbered]
 
 

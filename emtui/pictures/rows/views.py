@@ -1,5 +1,6 @@
 """Every row with its responsibilities from the E step, and after the M step the sums it took."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -9,12 +10,13 @@ from emtui.core.views import Grid, Row
 from emtui.pictures.memo import remembered
 from emtui.pictures.rows.data_fields import row_numbers
 from emtui.pictures.rows.densities import density_fields, ranking
-from emtui.pictures.rows.fields import VisibleRows, shows_change
+from emtui.pictures.rows.fields import RowColumn, VisibleRows, shows_change
 from emtui.pictures.scene import Scene, batches_of_rows, inference_by_rows
+from emtui.pictures.story import nouns_of
 from emtui.pictures.structures import depiction_of
 from emtui.problem.problem import Problem
 
-_JUMPED = "This round was a SQUAREM jump, so it went beyond what these shares give."
+_JUMPED = "This round jumped ahead to save time, so it went beyond what these shares give."
 
 
 class RowOrder(IntEnum):
@@ -55,6 +57,17 @@ def _title(scene: Scene, by: RowOrder) -> str:
     return title + (f" (from E of round {frame.round:,})" if frame.step == "M" else "")
 
 
+def _introduction(problem: Problem, inferred: Sequence[RowColumn]) -> list[str]:
+    """What the first responsibility's heading means, before there is a number under it."""
+    heading = next((x.heading.text for x in inferred if x.heading.text.startswith("r(")), None)
+    if heading is None:
+        return []
+    group, row = heading[2:-1], nouns_of(problem).row
+    return [
+        f"{heading}, {group}'s responsibility, will be each {row}'s chance of being from {group}."
+    ]
+
+
 def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
     problem, frame, length = scene.problem, scene.frame, len(scene.problem.table)
     depiction = depiction_of(problem)
@@ -69,6 +82,8 @@ def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
         left, right = remembered(problem, "fields", lambda: depiction.data_columns(problem))
         inferred = depiction.inferred_columns(scene)
         notes = [] if frame.step != "M" else [_JUMPED] if frame.jumped else depiction.worked(scene)
+    if frame.step == "start":
+        notes = _introduction(problem, inferred)
     densities = density_fields(scene) if by is RowOrder.MOST_UNUSUAL_FIRST else []
     shown = [row_numbers(problem), *densities, *left, *inferred, *right]
 
