@@ -39,8 +39,8 @@ def holds_dates(column: Column) -> bool:
 def as_times(column: Column) -> Times | None:
     """Each row's time to the second, in UTC if it has a zone, or NaT; None if these are no dates.
 
-    Where `day_order_is_open`, this is the reading that leaves the rows in order, or else spaces
-    them most evenly, or else has the day first.
+    Where every date could be read another way too, as 01/02/2024 can, this is the reading that
+    leaves the rows in order, or else spaces them most evenly, or else has the day first.
     """
     if not (found := _readings(column)):
         return None
@@ -50,12 +50,6 @@ def as_times(column: Column) -> Times | None:
     times = np.floor(np.nan_to_num(seconds)).astype(np.int64).astype("M8[s]")
     times[np.isnan(seconds)] = np.datetime64("NaT", "s")
     return times
-
-
-def day_order_is_open(column: Column) -> bool:
-    """Whether every date could be read another way too, as 01/02/2024 can."""
-    found = _readings(column)
-    return any(not np.array_equal(found[0], other, equal_nan=True) for other in found[1:])
 
 
 def _readings(column: Column) -> list[Floats]:

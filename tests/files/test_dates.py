@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from emtui.core.table import Column
-from emtui.readers.dates import as_times, day_order_is_open, holds_dates
+from emtui.readers.dates import as_times, holds_dates
 from emtui.readers.frames import as_table
 
 RNG = np.random.default_rng(0)
@@ -67,9 +67,6 @@ def test_the_whole_column_decides_the_order_of_day_and_month():
     for last, first in (("13/02/2024", "2024-02-01"), ("02/13/2024", "2024-01-02")):
         dates = column(["01/02/2024", last])
         assert as_times(dates)[0] == np.datetime64(first)
-        assert not day_order_is_open(dates)
-    assert day_order_is_open(column(["01/02/2024", "01/03/2024"]))
-    assert day_order_is_open(column([f"24-01-{day}" for day in range(10, 30)]))
 
 
 def test_a_series_with_two_digit_years_stays_in_order():
