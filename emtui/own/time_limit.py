@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import CodeType
 
@@ -21,9 +21,14 @@ class Overdue(BaseException):
         self.seconds, self.on_request = seconds, on_request
 
 
+class _Abandoned(BaseException):
+    """No fault of the user's code, so nothing on the way reports it as one."""
+
+
 class _Thread(threading.local):
     limit = spent = ticked = 0.0  # no limit outside a call
     halted: Callable[[], bool] = bool
+    unwanted: Callable[[], bool] = bool
 
 
 _THREAD = _Thread()
@@ -31,6 +36,8 @@ _THREAD = _Thread()
 
 def _tick(*_: object) -> None:
     if _THREAD.limit:
+        if _THREAD.unwanted():
+            raise _Abandoned
         now = time.monotonic()
         _THREAD.spent += min(now - _THREAD.ticked, _LONGEST_WAIT)
         _THREAD.ticked, overdue = now, _THREAD.spent > _THREAD.limit
@@ -62,6 +69,17 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         _THREAD.limit = 0.0
+
+
+@contextmanager
+def abandoned_when(unwanted: Callable[[], bool]) -> Iterator[None]:
+    """Leaves the block, from the user's next call or loop, once `unwanted` is true."""
+    _THREAD.unwanted = unwanted
+    try:
+        with suppress(_Abandoned):
+            yield
+    finally:
+        _THREAD.unwanted = bool
 
 
 def stop_when(halted: Callable[[], bool]) -> None:

@@ -41,7 +41,8 @@ def _worst_middle(knots: Knots, floor: float) -> float:
     widths = [x[piece + 1] - x[piece] for piece in pieces]
     slopes = [(y[piece + 1] - y[piece]) / widths[piece] for piece in pieces]
     turns = [0.0, *(abs(after - before) for before, after in pairwise(slopes)), 0.0]
-    errors = [(turns[piece] + turns[piece + 1]) * widths[piece] ** 2 for piece in pieces]
+    widest = max(widths)  # as a unit, since a huge width's square would overflow
+    errors = [(turns[at] + turns[at + 1]) * (widths[at] / widest) ** 2 for at in pieces]
     piece = max(pieces, key=lambda each: (errors[each] if errors[each] > 0 else 0, widths[each]))
     return x[piece] + widths[piece] / 2
 

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from emtui.catalog import CELL_ROLES, ROLES, imported
 from emtui.core.arrays import Ints
 from emtui.core.data import Data
+from emtui.core.errors import InputError
 from emtui.core.table import Column, Table
 from emtui.core.views import letter
 from emtui.engine.params import shown
@@ -24,6 +25,8 @@ _MOST_WORD_CELLS = 5_000_000
 
 def simulate(problem: Problem, params: Params, rows: int, seed: int) -> tuple[Table, Options]:
     """The table, with the truth in a last column, and the options that fit the same model to it."""
+    if not problem.spec.structure.draw:
+        raise InputError("This model's file does not say how to draw rows, so there is no sample.")
     draw = imported(problem.spec.structure.draw)
     columns, truth, options = draw(problem, params, rows, np.random.default_rng(seed))
     if all(column.name != truth.name for column in columns):

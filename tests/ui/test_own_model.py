@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from driving import exploring
 
-from emtui.own import code
+from emtui.own import code, time_limit
 from emtui.ui.state import reloading
 
 OWN = Path(__file__).parents[1] / "own"
@@ -113,3 +113,35 @@ async def test_prints_and_an_endless_loop_leave_the_screen_working(monkeypatch):
         assert "does this loop end?" in screen.within("narration")
         await screen.press("n")
         assert screen.explorer.scene.frame.round == 2
+
+
+@pytest.mark.parametrize("caller", ["check.py", "own_parameters.py"])
+async def test_a_key_does_not_wait_for_a_loop_in_the_check_or_a_picture(caller, monkeypatch):
+    monkeypatch.setattr(code, "SECONDS", 1e6)
+    monkeypatch.setattr(time_limit, "_NOTICEABLE", 0.05)
+    stuck = (
+        "\nimport pathlib, traceback\n"
+        "sound = m_step\n"
+        "def m_step(*given):\n"
+        "    callers = [each.f_code.co_filename for each, _ in traceback.walk_stack(None)]\n"
+        f"    while pathlib.Path('loop').exists() and {caller!r} in str(callers):\n"
+        "        pathlib.Path('looping').touch()\n"
+        "    return sound(*given)\n"
+    )
+    async with opened() as screen:
+        Path("loop").touch()
+        Path("mine.py").write_text(RIGHT + stuck, "utf-8")
+        async with asyncio.timeout(60):
+            while not await asyncio.to_thread(Path("looping").exists):
+                await asyncio.sleep(0.005)
+            screen.app.work(lambda explorer: Path("loop").unlink())
+            await screen.press("space")
+        assert screen.explorer.scene.frame.step == "E" and not screen.app.latest.notices
+
+
+async def test_a_sample_is_refused_and_a_huge_row_is_drawn():
+    async with exploring("censored") as screen:
+        await screen.press("D")
+        assert "does not say how to draw rows" in screen.within("narration")
+        await screen.press("4", "a", *"1e308,1", "enter", "escape")
+        assert "Bound" in screen.text and "Unexpected" not in screen.text

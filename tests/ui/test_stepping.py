@@ -77,7 +77,7 @@ async def test_finish_lands_on_the_best_peak_and_the_starts_can_be_browsed():
     best = f"log-likelihood {emtui.fit('galaxies').log_likelihood:.3f}"
     async with exploring("galaxies") as screen:
         await screen.press("f")
-        assert best in screen.status and "Best peak found by" in screen.within("narration")
+        assert best in screen.status and "starts reached this peak" in screen.within("narration")
         winner, count = screen.app.latest.starts
         await screen.press("]")
         assert f"start {winner % count + 1} of {count}" in screen.status

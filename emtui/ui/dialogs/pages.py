@@ -74,6 +74,7 @@ def show_warnings(ui: Host) -> None:
     warnings += [str(latest.fault)] if latest.fault else []
     said = [Cell(reworded(ui.remark.text))] if ui.remark.text not in "".join(warnings) else []
     parts = [Cell(reworded(text), "bound") for text in warnings] or [Cell("No warnings.")]
+    parts += [Cell(note) for note in latest.code_notes]
     parts += [*said, *[Cell(reworded(" ".join(notes)), "faint")][not notes :]]
     ui.dialogs.open(TextDialog(ui, "Warnings and notes", [*parts, *_printed(latest.setup.options)]))
 

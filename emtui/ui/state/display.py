@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from emtui.core.errors import InputError, Notice
 from emtui.core.own_name import OwnName
 from emtui.core.views import Chart, View
-from emtui.engine.diagnose import agreement
 from emtui.formulas.view import formula_view
 from emtui.lessons.lesson_input import LessonInput
 from emtui.lessons.study import Showing, showing
@@ -20,7 +19,7 @@ from emtui.pictures.scene import Scene
 from emtui.pictures.starts import starts_chart
 from emtui.reports.findings import pane_grid
 from emtui.ui.state.comparing import current_comparison
-from emtui.ui.state.explorer import Comparison, Explorer, Remark
+from emtui.ui.state.explorer import Comparison, Explorer, Remark, ended
 from emtui.ui.state.files import current_fit
 from emtui.ui.state.opening import Draft
 from emtui.ui.state.run import Run
@@ -53,6 +52,7 @@ class Display:
     counts: Mapping[str, int] = field(default_factory=dict)  # of each pane's views
     remark: Remark = field(default_factory=Remark)
     notices: Sequence[Notice] = ()
+    code_notes: Sequence[str] = ()  # from the check of the user's own model
     playing: bool = False
     busy: str = ""
     unsaved: bool = False
@@ -151,7 +151,8 @@ class DisplayMaker:
         run = explorer.run if study.page.example else None
         key = study, run and run.scene
         if self._lesson is None or self._lesson[0] != key:
-            about_run = (run.scene, run.search, run.notices) if run else ()
+            notices = run.notices if run and study.page.warns else ()  # they may cost a fit
+            about_run = (run.scene, run.search, notices) if run else ()
             self._lesson = key, showing(study, LessonInput(study.values, *about_run))
         return self._lesson[1]
 
@@ -181,8 +182,8 @@ class DisplayMaker:
 
 def _why_no_run(fault: InputError | None) -> Remark:
     if isinstance(fault, CodeError):
-        return Remark(f"{str(fault).rstrip('.')}. Save the file to try again.", warns=True)
-    return Remark(f"Nothing to fit yet: {fault}.", ("add", "open"))
+        return Remark(f"{ended(str(fault))} Save the file to try again.", warns=True)
+    return Remark(ended(f"Nothing to fit yet: {fault}"), ("add", "open"))
 
 
 def _bound_pages(explorer: Explorer, run: Run) -> list[int]:
@@ -238,6 +239,6 @@ def _narrated(run: Run, step_key: str, row: int) -> Remark:
         return Remark(lower, ("finish",))
     text = narration(run.scene, step_key, row)
     if run.stopped and run.search and len(run.search.attempts) > 1 and run.attempt == run.winner:
-        found = agreement(run.search).partition(";")[0]
-        return Remark(f"{text} {found.capitalize()}.", ("next_start",))
+        found = f"{len(run.search.peaks[0])} of {len(run.search.attempts)} starts reached this peak"
+        return Remark(f"{text} {found}.", ("next_start",))
     return Remark(text)

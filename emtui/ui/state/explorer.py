@@ -149,6 +149,11 @@ class Explorer:
             del self._undo[0]
 
 
+def ended(words: str) -> str:
+    """As a sentence that another can follow."""
+    return words if words.endswith((".", "?")) else f"{words}."
+
+
 def _without_start(setup: Setup, error: InputError) -> Setup:
     if not (setup.start or setup.options.start or setup.options.fix):
         raise error

@@ -1,16 +1,17 @@
 """What the screen says of a user's own code: its verdict, and the half-step on show."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from emtui.core.errors import Notice
 from emtui.engine.parallel import arithmetic
 from emtui.own.check import check
-from emtui.own.code import CodeError
 from emtui.own.half_steps import e_step_fault, m_step_fault, m_step_misses
 from emtui.own.steps import Steps
-from emtui.own.verdict import Fault, Verdict
+from emtui.own.time_limit import abandoned_when
+from emtui.own.verdict import Verdict
 from emtui.pictures.scene import Scene
-from emtui.ui.state.display import Display
+from emtui.ui.state.display import Display, unexpected
 from emtui.ui.state.explorer import Explorer, Remark
 
 _DEAR = 0.01  # in the seconds of `Model.cost`: past this, a file that passed is not judged again
@@ -24,21 +25,26 @@ class Judge:
         self._verdict: tuple[tuple[object, ...], Verdict] | None = None
         self._said: tuple[Scene, Remark] | None = None
 
-    def catch_up(self, explorer: Explorer) -> bool:
-        """Returns whether there is something new to show."""
+    def catch_up(self, explorer: Explorer, halted: Callable[[], bool]) -> bool:
+        """Returns whether there is something new to show. Once halted, it leaves all for later."""
         scene, steps = explorer.scene, _steps(explorer)
         if scene is None or steps is None or (self._said and self._said[0] is scene):
             return False
+        with abandoned_when(halted):
+            self._said = scene, self._judged(scene, steps)
+            return True
+        return False
+
+    def _judged(self, scene: Scene, steps: Steps) -> Remark:
         options = scene.problem.options
         subject = steps.code, scene.problem.table, steps.k, [*steps.data], options.transform
-        if self._verdict is None or self._verdict[0] != subject:
-            self._verdict = subject, check(steps.code, steps.data, steps.k)
         try:
+            if self._verdict is None or self._verdict[0] != subject:
+                self._verdict = subject, check(steps.code, steps.data, steps.k)
             with arithmetic():
-                self._said = scene, _on_half_step(scene, steps, self._verdict[1])
-        except CodeError as error:
-            self._said = scene, Remark(str(error), warns=True)
-        return True
+                return _on_half_step(scene, steps, self._verdict[1])
+        except Exception as error:  # which would end the worker's thread
+            return Remark(unexpected(error), warns=True)
 
     def added_to(self, display: Display, explorer: Explorer) -> Display:
         """A fault takes the narration's place, and praise follows it."""
@@ -49,9 +55,9 @@ class Judge:
         if (steps := _steps(explorer)) is None:
             return display
         remark = display.remark
-        faults: tuple[Fault, ...] = ()
+        verdict = Verdict()
         if self._verdict and self._verdict[0][:2] == (steps.code, explorer.setup.table):
-            faults = self._verdict[1].faults
+            verdict = self._verdict[1]
         if self._said and self._said[0] is display.scene:
             said = self._said[1]
             if said.warns and not explorer.remark.warns:
@@ -60,13 +66,14 @@ class Judge:
                 remark = replace(remark, text=f"{remark.text} {said.text}")
         if explorer.reloaded is display.scene:
             remark = replace(remark, text=f"Reloaded {steps.code.name}. {remark.text}")
-        notices = [*(Notice("model-fault", each.message) for each in faults), *display.notices]
-        return replace(display, remark=remark, notices=notices)
+        faults = [Notice("model-fault", each.message) for each in verdict.faults]
+        notices = [*faults, *(each for each in display.notices if each not in faults)]
+        return replace(display, remark=remark, notices=notices, code_notes=verdict.notes)
 
 
 def _steps(explorer: Explorer) -> Steps | None:
     """Of the user's own code. The tests vouch for the bundled files."""
-    problem = explorer.run and explorer.run.problem
+    problem = explorer.run.problem if explorer.run else None
     if problem is None or getattr(problem.options.model, "is_classic", True):
         return None
     return getattr(problem.model, "steps", None)

@@ -10,7 +10,7 @@ from emtui.core.own_name import OwnName
 from emtui.engine.starting import first_start
 from emtui.own.code import digest_of, load_code
 from emtui.problem.problem import Problem
-from emtui.ui.state.explorer import Explorer, Unloaded
+from emtui.ui.state.explorer import Explorer, Unloaded, ended
 from emtui.ui.state.opening import Draft
 
 POLL_SECONDS = 0.25
@@ -50,7 +50,7 @@ def reload(explorer: Explorer) -> None:
         explorer.change(draft, "model" if before else "", undoable=False)
     except InputError as error:
         still = " The last version that ran is still on screen." * bool(before)
-        explorer.unloaded = Unloaded(digest, f"{str(error).rstrip('.')}.{still}")
+        explorer.unloaded = Unloaded(digest, ended(str(error)) + still)
         return
     explorer.comparison = None
     if (run := explorer.run) and before:

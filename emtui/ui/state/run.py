@@ -37,7 +37,10 @@ class Run:
         """The same object for as long as it would look the same."""
         key = self.history, len(self.history), self.cursor
         if self._scene is None or self._scene[0] != key:
-            self._scene = key, Scene(self.problem, self.history, self.history[self.cursor], self.truth)
+            self._scene = (
+                key,
+                Scene(self.problem, self.history, self.history[self.cursor], self.truth),
+            )
         return self._scene[1]
 
     @property

@@ -42,6 +42,9 @@ def visit(
     if given:
         editing.set_options(explorer, given)
     _go_to_step(explorer)
+    explorer.study = replace(
+        _study(explorer), arrival=explorer.scene if _suited(explorer) else None
+    )
 
 
 def _open_preset(explorer: Explorer, page: Page, keep_rows: bool) -> None:

@@ -4,7 +4,8 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -66,8 +67,8 @@ class Worker:
 
     @property
     def slow(self) -> bool:
-        """Whether the job in hand has taken long enough to be noticed."""
-        return bool(self._jobs) and self._began_at + NOTICEABLE < time.monotonic()
+        """Whether the job or the display in hand has taken long enough to be noticed."""
+        return self._began_at + NOTICEABLE < time.monotonic()
 
     @property
     def protecting(self) -> bool:
@@ -108,7 +109,7 @@ class Worker:
             for job in self._jobs:
                 if job.manner != sparing:
                     job.stop.set()
-            return bool(self._jobs)
+            return bool(self._jobs) or self.slow
 
     def pick(self, pane: str, which: int) -> None:
         """Not a job, so that it is answered during one."""
@@ -127,13 +128,11 @@ class Worker:
     def _serve(self) -> None:
         np.seterr(all="ignore")  # a warning would be printed over the screen
         explorer = self._explorer
-        stop_when(lambda: self._closed or bool(self._jobs and self._jobs[0].stop.is_set()))
         while True:
             self._rest()
             while self._jobs:
-                self._began_at = time.monotonic()
-                self._do(self._jobs[0])
-                self._began_at = math.inf
+                with self._in_hand(self._jobs[0].stop.is_set):
+                    self._do(self._jobs[0])
                 with self._changed:
                     self._jobs.popleft()
                 if self._jobs and time.monotonic() > self._shown_at + 2 * NOTICEABLE:
@@ -141,10 +140,24 @@ class Worker:
             if self._closed and not self._jobs:
                 self.background.cancel(_CANCEL_SECONDS)
                 return
-            while self._publish() and not self._wanted():
+            while self._published() and not self._wanted():
                 refined = self._maker.refine(explorer, self.picks, self._wanted)
-                if not (refined or self._judge.catch_up(explorer)):
+                if not (refined or self._judge.catch_up(explorer, self._wanted)):
                     break
+
+    @contextmanager
+    def _in_hand(self, stopped: Callable[[], bool]) -> Iterator[None]:
+        """Work that shows once it is slow, and in which a user's endless loop can be stopped."""
+        self._began_at = time.monotonic()
+        stop_when(lambda: self._closed or stopped())
+        yield
+        stop_when(lambda: self._closed)
+        self._began_at = math.inf
+
+    def _published(self) -> bool:
+        """Pictures call a user's steps too, and any key may cut those short."""
+        with self._in_hand(lambda: bool(self._jobs)):
+            return self._publish()
 
     def _rest(self) -> None:
         """Until there is work: a job, the next step of a run, or a model file saved anew."""
@@ -192,6 +205,8 @@ class Worker:
             remark = Remark(unexpected(error), ("undo",), warns=True)
             display = Display(explorer.setup, remark=remark, unsaved=explorer.unsaved)
         self.newest = display
+        if not busy:
+            self._began_at = math.inf  # before the screen hears, or it would say "working"
         self.background.hold_back()
         self._deliver(self._redraw)
         self._shown_at = time.monotonic()
