@@ -21,9 +21,9 @@ class BoundPane(Pane):
     offered_as = "bound"
 
     def rows_needed(self, width: int) -> int | None:
-        """The findings are the largest pane, however short."""
-        rows = super().rows_needed(width)
-        return rows and max(rows, self.app.size.height // 3 + 1)
+        """The findings are the largest pane, unless that would leave it mostly empty."""
+        rows, third = super().rows_needed(width), self.app.size.height // 3 + 1
+        return max(rows, third) if rows and 2 * (rows - 2) > third - 2 else rows
 
     def while_dragged(self, held: Chart, latest: View) -> View:
         """Only the mark moves, since each new start would draw another curve under it."""

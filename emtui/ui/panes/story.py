@@ -17,7 +17,7 @@ from emtui.ui.widgets.lines import Phrase
 
 _INDENT = 8
 _MOST_LINES = 4  # of what the author of a model says
-_METHOD = "EM takes turns: the E step guesses what is hidden, and the M step refits to that guess."
+_METHOD = "E step: guess what is hidden. M step: refit to that guess. Repeat."
 
 
 class StoryBox(Tile):
@@ -39,24 +39,23 @@ _story = lru_cache(1)(story_of)
 
 
 def _told(story: Story, width: int, spaced: bool = False) -> list[Line]:
-    if story.about:
-        return [[Cell(text)] for text in wrapped(story.about, max(width, 1))[:_MOST_LINES]]
     lines: list[Line] = []
-    for label, words in ("Seen", story.seen), ("Hidden", story.hidden), ("Asked", story.asked):
+    parts = [("Seen", story.seen), ("Hidden", story.hidden), ("Asked", story.asked)]
+    if story.about:
+        about = wrapped(story.about, max(width, 1))[:_MOST_LINES]
+        lines, parts = [[Cell(text)] for text in about], []
+    for label, words in *parts, ("EM", _METHOD):
+        lines += [[]] * (spaced and bool(lines))
         for at, text in enumerate(wrapped(words, max(width - _INDENT, 1))):
             lines.append([Cell(("" if at else label).ljust(_INDENT), "accent"), Cell(text)])
-        lines += [[]] * spaced
     return lines
 
 
 @lru_cache(1)
 def _passage(problem: Problem) -> Passage:
     def lines(width: int, height: int) -> list[Line]:
-        """With room to spare, it says how EM goes about it."""
-        method = [[Cell(text, "faint")] for text in wrapped(_METHOD, width)]
-        bare = _told(_story(problem), width)
-        fuller = [*_told(_story(problem), width, spaced=True), *method], [*bare, [], *method]
-        return next((each for each in fuller if len(each) <= height), bare)
+        spaced = _told(_story(problem), width, spaced=True)
+        return spaced if len(spaced) <= height else _told(_story(problem), width)
 
     example = examples().get(problem.table.name) if told(problem) else None
     return Passage(example.title if example else problem.spec.title, lines)

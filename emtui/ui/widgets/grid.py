@@ -33,7 +33,7 @@ class _Parts:
 
 
 class GridView(LineWidget):
-    """It draws its own scrollbar, since Textual's lays the whole screen out as it comes and goes."""
+    """It draws its own scrollbar, since Textual's lays the whole screen out again."""
 
     DEFAULT_CSS = "GridView { width: 1fr; height: 1fr; }"
 
