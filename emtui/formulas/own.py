@@ -72,7 +72,9 @@ def _m_step(scene: Scene) -> list[Paragraph]:
     if not steps.has_q:
         return [m_step.moves(scene)]
     own = steps.code.has("m_step")
-    words = "m_step should reach the bound's peak." if own else "Newton's method climbs the bound."
+    words = (
+        "m_step should reach the bound's peak." if own else "A numerical search climbs the bound."
+    )
     return m_step.of_blocks(scene, lambda *_: [], words)
 
 

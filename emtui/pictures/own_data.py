@@ -19,7 +19,6 @@ from emtui.pictures.model.stacks import stacked
 from emtui.pictures.own_expected import (
     by_row,
     expected_at,
-    given_names,
     own_model,
     responsibilities_at,
     steps_of,
@@ -140,7 +139,7 @@ def _expected_chart(subject: Subject, name: str, part: str) -> View:
         return _histogram(name, cells).draw(subject)
     rows = thinned(len(cells), _MOST_POINTS)
     values = by_row(problem, expected_at(problem, subject.q_params))[part][rows, 0]
-    label = f"expected {part or ' '.join(given_names(problem, 1)) or 'value'}"
+    label = f"expected {part or ' '.join(steps_of(problem).code.hidden(1)) or 'value'}"
     series = (Series("points", cells[rows], values, "accent", label, "•"),)
     span = padded(extent_of(cells, cells))
     return Chart(f"Model: {label} by {name}", series, x_range=span, x_label=name)

@@ -76,13 +76,6 @@ def responsibilities_at(problem: Problem, params: Params) -> Floats:
     return cast(Floats, expected_at(problem, params)[0].values)
 
 
-def given_names(problem: Problem, count: int) -> list[str]:
-    """HIDDEN, if it names that many values."""
-    names = steps_of(problem).code.get("HIDDEN")
-    suits = isinstance(names, list | tuple) and len(names) == count
-    return [str(name) for name in names] if suits else []
-
-
 def described(problem: Problem) -> list[str]:
     """The first line of the E step's docstring, which says what it returns."""
     function = steps_of(problem).code.get("e_step")

@@ -14,7 +14,6 @@ from emtui.pictures.own_expected import (
     by_row,
     described,
     expected_at,
-    given_names,
     own_model,
     steps_of,
 )
@@ -66,7 +65,8 @@ def inferred_columns(scene: Scene) -> list[RowColumn]:
         else:
             by_group = steps_of(problem).uses_k and count == problem.k
             numbered = [f"{name or 'E'}[{letter(at) if by_group else at}]" for at in range(count)]
-            names = given_names(problem, count) or (numbered if count > 1 else [name or "expected"])
+            given = steps_of(problem).code.hidden(count)
+            names = given or (numbered if count > 1 else [name or "expected"])
         for at, own in enumerate(values.T[:_MOST_COLUMNS]):
             spare = fields.FURTHER_GROUPS * (len(columns) >= fields.MOST_SIDE_BY_SIDE)
             heading = Heading(names[at], tone=at if shared else "accent", spare=spare)
@@ -106,7 +106,7 @@ def numbers_grid(scene: Scene) -> Grid | None:
     earlier = scene.history.params(frame.round - 2) if frame.round > 1 else None
     before = dict(expected_at(problem, earlier)) if earlier else {}
     firsts = np.cumsum([0, *(np.size(part.values) for part in parts)])
-    names = given_names(problem, int(firsts[-1]))
+    names = steps_of(problem).code.hidden(int(firsts[-1]))
 
     def row(index: int) -> Row:
         which = int(np.searchsorted(firsts, index, "right")) - 1

@@ -16,6 +16,7 @@ from emtui.pictures.memo import remembered
 from emtui.problem.problem import Problem
 
 _FEW_ROWS = 2000
+_CHEAP = 0.004  # in the seconds of `Model.cost`: all rows once cost less than a page each time
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ def point_at(history: History, round: int) -> Point:
 def inference_by_rows(problem: Problem, params: Params) -> Callable[[Ints], Inference]:
     """The responsibilities of chosen rows. Any pass over all the data happens now, not later."""
     model = problem.model
-    few = len(problem.table) <= _FEW_ROWS and not model.iterates_by_row
+    few = len(problem.table) <= _FEW_ROWS and (not model.iterates_by_row or model.cost < _CHEAP)
     if few or not model.rows_independent:
         return partial(_taken, whole_inference(problem, params))
     return np.errstate(all="ignore")(partial(model.infer, params))

@@ -44,23 +44,25 @@ def miss_of(scene: Scene, at_rest: bool) -> MissedPeak | None:
 def _miss(
     scene: Scene, of: Literal["bound", "log L"], height: Callable[[Params], float]
 ) -> MissedPeak | None:
-    history, params = scene.history, scene.frame.params
-    objective = Objective(height, history.model.blocks, params, history.em_run.options.fix)
-    if not any(_rises(scene, height, name, _LEAST[of] / 1e4) for name in params):
+    """Blocks join the search only once they would rise, as most mistakes are in just one."""
+    model, params, fixed = scene.history.model, scene.frame.params, scene.history.em_run.options.fix
+    peak, held, least = params, {*params}, _LEAST[of]
+
+    def over(free: set[str]) -> Objective:
+        return Objective(height, model.blocks, peak, {*params} - free | {*fixed})
+
+    while rising := {name for name in held if _rises(over({name}), least / 1e4)}:
+        held -= rising
+        peak = over({*params} - held).peak(enough=least / 1e3, most=30)
+    if peak is params:
         return None
-    peak = objective.peak(enough=_LEAST[of] / 1e3, most=30)
     top = height(peak)
     shortfall = top - height(params)
-    return (
-        MissedPeak(of, peak, top, shortfall) if shortfall > _LEAST[of] + 1e-10 * abs(top) else None
-    )
+    return MissedPeak(of, peak, top, shortfall) if shortfall > least + 1e-10 * abs(top) else None
 
 
-def _rises(scene: Scene, height: Callable[[Params], float], block: str, least: float) -> bool:
-    """A probe of one block along one slanted line, which spares a sound step the whole search."""
-    history, params = scene.history, scene.frame.params
-    held = {*params} - {block} | {*history.em_run.options.fix}
-    objective = Objective(height, history.model.blocks, params, held)
+def _rises(objective: Objective, least: float) -> bool:
+    """A probe along one slanted line, which spares a sound step the whole search."""
     here = objective.here
     step = 1e-4 * np.where(here, here, 1) * np.random.default_rng(0).normal(size=len(here))
     behind, top, ahead = (objective.at(here + side * step) for side in (-1, 0, 1))
