@@ -49,7 +49,7 @@ class Points:
         for _ in range(k - 1):
             candidates = pick(rng, nearest * self.weights, tries)
             after = np.minimum(nearest[:, None], self.distances(candidates))
-            best = (after @ self.weights).argmin(1)
+            best = (after @ self.weights * _favouring_first(tries)).argmin(1)
             nearest = after[each, best]
             chosen.append(candidates[each, best])
         return self._nearest(self.coordinates.T[np.transpose(chosen)])
@@ -90,9 +90,16 @@ class Points:
 
     def _nearest(self, centres: Floats) -> Floats:
         nearness = product(centres, self.coordinates)
-        nearness -= np.vecdot(centres, centres)[..., None] / 2
+        nearness -= (np.vecdot(centres, centres) * _favouring_first(centres.shape[-2]))[
+            ..., None
+        ] / 2
         hard_responsibilities(nearness, None)
         return nearness
+
+
+def _favouring_first(count: int) -> Floats:
+    """Factors that settle a tie, which rounding would settle differently on each processor."""
+    return 1 + 1e-10 * np.arange(count)
 
 
 def pick(rng: Random, odds: Floats, count: int) -> Ints:
