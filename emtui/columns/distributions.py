@@ -10,7 +10,7 @@ from emtui.columns.hints import named
 from emtui.columns.skew import skewness, suits_logs
 
 _MOST_RATINGS = 11  # 0 to 10
-_MOST_HEAPED = 21
+_MOST_HEAPED, _MANY_UNITS = 21, 8
 _ENOUGH = 50  # cells to judge a shape by
 _LARGEST_COUNT = 1000  # past it, whole numbers are as good as continuous
 
@@ -76,9 +76,11 @@ def point_mass(each: ColumnFacts) -> float | None:
 def _is_heaped(each: ColumnFacts) -> bool:
     """On values that stand far above their neighbours, as 12 and 16 years of schooling do.
 
-    The ends do not count, since one heap there is a point mass beside a spread.
+    The ends do not count, since one heap there is a point mass beside a spread. Lengths read off
+    a ruler are oftener whole than not, so over many units it is the units that are compared.
     """
-    counts = each.counts
+    _, by_unit = np.unique(np.floor(each.seen), return_counts=True)
+    counts = by_unit if len(by_unit) >= _MANY_UNITS else each.counts
     inner, beside = counts[1:-1], (counts[:-2] + counts[2:]) / 2
     return bool(((inner >= max(10, 0.1 * len(each.seen))) & (inner >= 2.5 * beside)).any())
 

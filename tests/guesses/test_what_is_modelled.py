@@ -72,3 +72,9 @@ def test_a_drifting_series_is_fitted_by_its_changes(tmp_path):
 def test_other_rows_keep_their_values(columns, options):
     settled = posed(columns, **options).options
     assert not settled.time and "returns" not in str(settled.transform)
+
+
+def test_a_length_that_is_mostly_rounded_to_whole_units_is_a_measurement():
+    halves = np.round(2 * np.random.default_rng(0).normal(27, 2, N).clip(23, 31)) / 2
+    chest = np.where(np.arange(N) % 3, np.floor(halves), halves)
+    assert "chest" in modelled({"chest": chest, **SIZES})
