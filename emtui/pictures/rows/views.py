@@ -62,10 +62,9 @@ def _introduction(problem: Problem, inferred: Sequence[RowColumn]) -> list[str]:
     heading = next((x.heading.text for x in inferred if x.heading.text.startswith("r(")), None)
     if heading is None:
         return []
-    group, row = heading[2:-1], nouns_of(problem).row
-    return [
-        f"{heading}, {group}'s responsibility, will be each {row}'s chance of being from {group}."
-    ]
+    nouns = nouns_of(problem)
+    chance = f"each {nouns.row}'s chance of being from {nouns.group} {heading[2:-1]}"
+    return [f"The responsibility {heading} will be {chance}."]
 
 
 def rows_view(scene: Scene, by: RowOrder = RowOrder.AS_READ) -> Grid:
