@@ -93,11 +93,21 @@ class Steps:
     def m_step(self, expected: Any, params: Params, fixed: Collection[str] = ()) -> Params:
         if self.code.has("m_step"):
             given = self.code.call("m_step", self.data, expected, self.passed(params))
-            new = {**self._params("m_step", given), **{name: params[name] for name in fixed}}
-            if not (fixed and self.has_q):  # else the others were made for blocks that have moved
-                return new
+            moved = self._params("m_step", given)
+            held = {name: params[name] for name in fixed}
+            if not (fixed and self.has_q) or self._unaffected(expected, params, moved, fixed):
+                return {**moved, **held}  # else the others were made for blocks that have moved
         with np.errstate(all="ignore"):
             return Objective(partial(self.q_function, expected), self.blocks, params, fixed).peak()
+
+    def _unaffected(self, expected: Any, old: Params, new: Params, fixed: Collection[str]) -> bool:
+        """Whether the free blocks gain the same wherever the fixed ones are, as with weights."""
+        gains = []
+        for source in old, new:
+            held = {name: source[name] for name in fixed}
+            before, after = (self.q_function(expected, {**free, **held}) for free in (old, new))
+            gains.append(after - before)
+        return abs(gains[0] - gains[1]) < 1e-14 * abs(after) < abs(gains[0])
 
     def n_parameters(self, params: Params) -> int:
         if not self.code.has("n_parameters"):

@@ -145,3 +145,13 @@ async def test_a_sample_is_refused_and_a_huge_row_is_drawn():
         assert "does not say how to draw rows" in screen.within("narration")
         await screen.press("4", "a", *"1e308,1", "enter", "escape")
         assert "Bound" in screen.text and "Unexpected" not in screen.text
+
+
+async def test_a_lock_that_no_other_block_feels_needs_no_search(monkeypatch):
+    monkeypatch.setattr("emtui.own.steps.Objective", None)
+    held = {"start": {"prevalence": (0.4, 0.6)}, "fix": ("prevalence",)}
+    async with exploring("raters", **held) as screen:
+        await screen.press("n", "n")
+        frame = screen.explorer.scene.frame
+        assert frame.round == 2 and frame.gain > 0
+        assert frame.params["prevalence"].tolist() == pytest.approx([0.4, 0.6])

@@ -5,6 +5,8 @@ import pytest
 from driving import exploring
 from textual import events
 
+from emtui.ui.widgets.lines import Phrase
+
 
 async def test_opening_a_pane_or_a_menu_lays_the_screen_out_once(monkeypatch):
     async with exploring("faithful") as screen:
@@ -50,3 +52,18 @@ async def test_short_findings_are_not_padded_on_a_tall_screen():
 async def test_the_first_screen_says_what_the_two_steps_do(example):
     async with exploring(example, (80, 24)) as screen:
         assert "E step: guess what is hidden. M step: refit" in screen.within("story")
+
+
+async def test_a_line_that_changed_during_another_widgets_paint_is_painted():
+    async with exploring() as screen:
+        footer, words = screen.app.bars.footer, ["old"]
+
+        def writer(width):
+            return [[Phrase(words[0])]]
+
+        for word in "old", "new":
+            words[0] = word
+            assert screen.text
+            footer.show(writer)
+            await screen.flush()
+            assert screen.lines[-1].strip() == word

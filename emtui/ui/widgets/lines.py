@@ -95,13 +95,14 @@ class Lines(LineWidget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._writer: Writer = lambda width: ()
-        self._lines: Sequence[Words] = ()
+        self._lines: Sequence[Words] = ()  # as last drawn, which need not have reached the screen
+        self._shown: Sequence[Words] = ()
 
     def show(self, writer: Writer) -> None:
         self._writer = writer
         grows = self.styles.height is not None and self.styles.height.is_auto
-        if (lines := writer(self.size.width)) != self._lines:
-            self._lines = lines
+        if not (lines := writer(self.size.width)) == self._lines == self._shown:
+            self._lines = self._shown = lines
             self.refresh(layout=grows and len(lines) != self.size.height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
