@@ -21,6 +21,7 @@ class LessonInput:
     search: Search | None = None
     notices: Sequence[Notice] = ()
     hidden: Collection[str] = ()  # facts that the student is being asked for
+    arrival: Scene | None = None  # the run as the page found it
 
     @property
     def scene(self) -> Scene:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from emtui.core.errors import InputError
-from emtui.lessons.arithmetic import evaluated
+from emtui.lessons.arithmetic import evaluated, typed_value
 from emtui.lessons.captions import filled, holds
 from emtui.lessons.lesson_input import Facts
 from emtui.lessons.script import Answer, Question
@@ -54,9 +54,11 @@ class Quiz:
     given: float | None = None  # until it has been judged
     _skipped: bool = False
 
-    def give(self, text: str) -> None:
+    def give(self, text: str, facts: Facts) -> None:
         """A prediction is final. Any other answer may be tried again."""
-        self.given, self.judgement = evaluated(text), None
+        named = self.question.symbols.items()
+        symbols = {symbol: facts[name] for symbol, name in named if name in facts}
+        self.given, self.judgement = typed_value(text, symbols), None
         self.is_open = not self.question.predicts
 
     def skip(self) -> None:

@@ -88,6 +88,7 @@ class Question:
     predicts: bool = False  # it is judged once the page's task is done
     hides: tuple[str, ...] = ()  # facts that show as ? until it is settled
     show: tuple[str, ...] = ()  # figures that stand in for the page's until then
+    symbols: Mapping[str, str] = field(default_factory=dict)  # a sum may use them, for these facts
 
     @property
     def right(self) -> Answer:
@@ -118,6 +119,7 @@ class Page:
     example: str = ""
     named: bool = False  # its words describe the example, so no other table will do
     subject: str = ""
+    warns: bool = False  # it quotes the run's warnings, which can cost as much as the run
     knobs: tuple[Knob, ...] = ()
     at: int | str | None = None  # the half-step to open on; "end" also follows each turn of a knob
     set: Mapping[str, Any] = field(default_factory=dict)  # options that change on arrival
@@ -140,10 +142,24 @@ class Lesson:
     knobs: Mapping[str, Knob]
     cards: Mapping[str, Card]
     pages: tuple[Page, ...]
+    aside: bool = False  # paging passes it by, except from another side lesson
 
     @property
     def following(self) -> Lesson | None:
-        return next(iter(list(course().values())[self.number :]), None)
+        return self._nearest(list(course().values())[self.number :])
+
+    @property
+    def preceding(self) -> Lesson | None:
+        return self._nearest(list(course().values())[: self.number - 1][::-1])
+
+    @property
+    def passed_by(self) -> list[Lesson]:
+        """The side lessons between this one and the following."""
+        following = self.following
+        return list(course().values())[self.number : following.number - 1] if following else []
+
+    def _nearest(self, lessons: list[Lesson]) -> Lesson | None:
+        return next((each for each in lessons if self.aside or not each.aside), None)
 
     def values_at(self, index: int) -> dict[str, float]:
         values = {name: knob.value for name, knob in self.knobs.items()}
@@ -162,18 +178,19 @@ def _lesson(name: str, number: int, entry: Mapping[str, Any]) -> Lesson:
     knobs = {key: Knob(key, **_frozen(each)) for key, each in entry.get("knob", {}).items()}
     pages: list[Page] = []
     inherited = {key: entry[key] for key in _INHERITED if key in entry}
-    preset = entry.get("set", {})
+    preset, symbols = entry.get("set", {}), entry.get("symbols", {})
     for written in entry["page"]:
         preset = {**({} if "example" in written else preset), **written.get("set", {})}
         inherited |= {key: written[key] for key in _INHERITED if key in written}
         fields = _frozen({**written, **inherited})
         fields["knobs"] = tuple(knobs[key] for key in fields.get("knobs", ()))
         if "question" in written:
-            fields["question"] = _question(written["question"])
+            fields["question"] = _question({"symbols": symbols, **written["question"]})
         pages.append(Page(**fields, preset=preset))
-    steps = entry.get("steps", True)
+    title, part, steps = entry["title"], entry["part"], entry.get("steps", True)
     cards = {key: Card(**each) for key, each in entry.get("card", {}).items()}
-    return Lesson(name, number, entry["title"], entry["part"], steps, knobs, cards, tuple(pages))
+    aside = entry.get("aside", False)
+    return Lesson(name, number, title, part, steps, knobs, cards, tuple(pages), aside)
 
 
 def _question(entry: Mapping[str, Any]) -> Question:

@@ -33,6 +33,7 @@ class Study:
     shape: object = None  # of the problem that the page was written for
     chosen: int = 0  # among the page's knobs
     revealed: bool = False  # the page's question has been answered or skipped
+    arrival: Scene | None = None  # the run as the page found it
 
     @property
     def page(self) -> Page:
@@ -95,7 +96,8 @@ def showing(study: Study, lesson_input: LessonInput) -> Showing:
         return Showing(study, _ASTRAY, (view,), (), {})
     knobs = {name: value_now(study, knob, scene) for name, knob in study.lesson.knobs.items()}
     question = None if study.revealed else page.question
-    lesson_input = replace(lesson_input, hidden=question.hides if question else ())
+    hidden = question.hides if question else ()
+    lesson_input = replace(lesson_input, hidden=hidden, arrival=study.arrival)
     found = Findings(knobs, {})
     for subject in filter(None, (page.example and "run", page.subject)):
         found |= import_module(f"emtui.lessons.subjects.{subject}").findings(lesson_input)

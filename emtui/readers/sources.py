@@ -124,7 +124,9 @@ def file_table(name: str, options: Options, **settled: Any) -> Table:
 
 def example_table(name: str) -> Table:
     example = catalog.examples()[name]
-    return (read_clean if example.file.endswith(".csv") else read_bytes)(example.read(), name)
+    if example.file.endswith(".csv"):
+        return read_clean(example.read(), name)
+    return read_bytes(example.read(), name, Reading(encoding="utf-8"))  # a guess takes 0.1 s
 
 
 def is_unchanged(table: Table, origin: Origin) -> bool:

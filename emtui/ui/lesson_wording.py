@@ -57,7 +57,13 @@ def knobs(ui: Host, showing: Showing, width: int, stacked: bool) -> list[Words]:
 
 
 def caption(
-    ui: Host, showing: Showing, form: QuestionForm | None, beside: bool, width: int, rows: int
+    ui: Host,
+    showing: Showing,
+    form: QuestionForm | None,
+    beside: bool,
+    working: bool,
+    width: int,
+    rows: int,
 ) -> list[Words]:
     """What the page says or asks, what it makes of the student's work, and last, the next key.
 
@@ -73,8 +79,12 @@ def caption(
         if form and words.done and words.press and not form.quiz.question.predicts:
             judged = []  # the task has changed the numbers that it was about
         comment = paragraph(wording.reworded(words.comment), width, style, "bound")
-        blocks, spare = [said, judged, comment], [said, judged] if words.done else [comment, judged]
+        offer = paragraph(_side_lessons(ui, showing), width, style, "faint")
+        blocks = [said, judged, comment, offer]
+        spare = [said, judged, offer] if words.done else [comment, judged]
         text, action = _next_key(ui, showing, beside)
+    if working:
+        text, action = "Working…", ""
     prompt = paragraph(f"▸ {text}", width, style, "accent")
     blocks.append([[line[0]._replace(bold=True, action=action)] for line in prompt])
     for block in spare:
@@ -99,6 +109,15 @@ def _next_key(ui: Host, showing: Showing, beside: bool) -> tuple[str, str]:
     if beside and action in _ARROWS:  # the pane would take that key
         key, action = f"{keymap.first('stop')}, then {key},", "stop"
     return f"Press {key} to {showing.caption.ask}.", action
+
+
+def _side_lessons(ui: Host, showing: Showing) -> str:
+    lesson = showing.study.lesson
+    if not (showing.caption.done and showing.study.page is lesson.pages[-1] and lesson.passed_by):
+        return ""
+    key = ui.keymap.first("lessons") or ui.keymap.first("palette")
+    titles = ", ".join(f"{each.number} {each.title}" for each in lesson.passed_by)
+    return f"Side lessons, under {key}: {titles}."
 
 
 def _onward(study: Study) -> str:

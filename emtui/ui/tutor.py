@@ -14,6 +14,7 @@ from emtui.ui.state.rescue import rescue_folder
 from emtui.ui.widgets.lesson_contents import contents
 from emtui.ui.widgets.lesson_figures import LessonFigures
 from emtui.ui.widgets.lesson_question import QuestionForm
+from emtui.ui.widgets.lesson_wait import Wait
 from emtui.ui.widgets.lines import Lines, Words
 
 _CAPTION_LINES = 8  # kept for it, so that the figures hold still as its words change
@@ -44,6 +45,7 @@ class Tutor:
         self._chosen = 0  # among the page's knobs
         self.beside = False  # one of the explorer's panes is open next to the first figure
         self._alone: int | None = None  # the figure that is shown alone
+        self._wait = Wait(ui, self.panel, self._write)
 
     @property
     def page(self) -> Page | None:
@@ -58,6 +60,7 @@ class Tutor:
         self._open(lesson, index)
         self.bookmark.mark(lesson, index)
         self.ui.work(studying.visit, lesson, index, manner="interrupts")
+        self._wait.begin()
         if not arranged:  # else the page is drawn once, when the worker has made it
             self.arrange()
 
@@ -118,7 +121,10 @@ class Tutor:
             views = views if self._alone is None else (views[self._alone % len(views)],)
             room = width // (1 + self.beside), height - 2 - (0 if side else _CAPTION_LINES)
             self.figures.show(views, *room, side)
-        self.figures.words.show(self._column) if side else self.panel.show(self._caption)
+        self._write()
+
+    def _write(self) -> None:
+        self.figures.words.show(self._column) if self._side else self.panel.show(self._caption)
 
     def _keep_score(self, showing: Showing) -> bool:
         """Judge an answer once its page's facts have come, and tick a lesson that is finished.
@@ -146,6 +152,17 @@ class Tutor:
             self.form.quiz.skip()
             self.ui.work(studying.reveal)
 
+    def _holds_back(self, action: str) -> bool:
+        """An open question is not lost to a stray key."""
+        if not (self.form and self.form.quiz.is_open):
+            return False
+        answered = self.form.quiz.given is not None  # typed ahead of the page's facts
+        if action == "next_page" and (answered or self.form.held == action):
+            return False
+        self.form.held = action
+        self._write()
+        return True
+
     def action_for(self, key: str) -> str:
         """For a key that has a meaning of its own in a lesson."""
         if self.form and self.form.wants(key):
@@ -162,10 +179,12 @@ class Tutor:
         """Do what an action means in a lesson. False leaves it to the explorer."""
         if self.lesson is None or (page := self.page) is None:
             return action in lesson_wording.PAGE_KEYS.values()
+        if action == "next_page" and (self._wait.stalled or self._holds_back(action)):
+            return True
         match action.split(" ", 1):
             case ["answer", key]:
                 if self.form and self.form.wants(key):
-                    self.form.press(key)
+                    self.form.press(key, self.showing.facts if self.showing else {})
                     self.redraw() if self.form.quiz.is_open else self.ui.work(studying.reveal)
             case ["visit", place]:
                 name, index = place.split()
@@ -183,8 +202,10 @@ class Tutor:
                 self.arrange() if self.beside else self.leave()
             case ["zoom"]:
                 self._next_figure()
-            case _ if self.beside or not self._moves_knob_or_table(action, page):
-                return self._refuses(action, self.lesson, page)
+            case _:
+                self._wait.begin()
+                if self.beside or not self._moves_knob_or_table(action, page):
+                    return self._refuses(action, self.lesson, page)
         return True
 
     def _next_figure(self) -> None:
@@ -202,14 +223,13 @@ class Tutor:
             self.visit(lesson, self.index + direction)
         elif direction > 0:
             self.visit(lesson.following, 0) if lesson.following else self.list_lessons()
-        elif lesson.number > 1:
-            earlier = list(course().values())[lesson.number - 2]
+        elif earlier := lesson.preceding:
             self.visit(earlier, len(earlier.pages) - 1)
 
     def _moves_knob_or_table(self, action: str, page: Page) -> bool:
         """The keys that would go to a pane go to the knobs, or scroll a table."""
-        if action in ("left", "right", "edit") and page.knobs:
-            self._skip()
+        if action in ("left", "right", "edit") and self._holds_back(action):
+            return True
         if action in ("left", "right") and page.knobs:
             self.ui.work(studying.turn, _DIRECTIONS[action])
         elif action == "edit" and page.knobs:
@@ -236,14 +256,18 @@ class Tutor:
         if unused or (action in _REFITTING and page.restricts):
             self.ui.say("That key has no use in this lesson.")
             return True
-        self._skip()  # the run is about to give the answer away
+        if action in _OPENING:
+            self._skip()
+        elif self._holds_back(action):  # the run would give the answer away
+            return True
         if not self.beside and (action in _NEEDING_A_PANE or "pane" in action):
             self.arrange(beside=True)
         return False
 
     def _words(self, showing: Showing, width: int, rows: int) -> list[Words]:
         form = self.form if showing.study.page is self.page else None
-        return lesson_wording.caption(self.ui, showing, form, self.beside, width, rows)
+        working = self._wait.working
+        return lesson_wording.caption(self.ui, showing, form, self.beside, working, width, rows)
 
     def _knobs(self, showing: Showing, width: int) -> list[Words]:
         asking = showing.study.page.question and not showing.study.revealed

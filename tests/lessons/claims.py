@@ -12,10 +12,10 @@ HEADS = np.array([5, 9, 8, 4, 7])
 
 # By lesson and page: the sum that a student would type from the screen, or how the choice begins.
 ANSWERS = {
-    ("likelihood", 2): "0.6 * 0.6 * 0.4",
+    ("likelihood", 1): "0.6 * 0.6 * 0.4",
     ("peak", 1): "25%",
-    ("peak", 2): "It narrows",
     ("logs", 1): "Where L does",
+    ("logs", 2): "It narrows",
     ("bell", 4): "It shifts, and grows",
     ("losses", 1): "3^2",
     ("hidden-labels", 1): "(9 + 8 + 7) / 30",
@@ -42,10 +42,10 @@ ANSWERS = {
     ("topics", 2): "Each novel",
     ("item-response", 1): "It is above",
     ("choosing-k", 1): "It goes on",
-    ("choosing-k", 2): "5 * 5.70 + 2 * 688.5",
+    ("choosing-k", 2): "5 log 300 − 2 × (−688.5)",
     ("hidden-variable", 1): "Whether",
-    ("hidden-variable", 2): "0.75 * 0.135",
-    ("hidden-variable", 3): "1,549 / (915 - 180)",
+    ("hidden-variable", 2): "(1 − π) e^−λ",
+    ("hidden-variable", 3): "S / (N - Z)",
     ("expected-counts", 1): "0.25 / (0.25 + 0.102)",
     ("expected-counts", 2): "275 * 0.711",
     ("expected-counts", 3): "1549 / (915 - 195.6)",
@@ -61,21 +61,20 @@ def coins_score(a, b):
     return np.log(stats.binom.pmf(HEADS[:, None], 10, [a, b]).mean(1)).sum()
 
 
-def likelihood(results, thetas, both):
-    assert results["probability"] == approx(stats.binom.pmf(results["heads"], 10, 0.5))
-    assert results["total"] == approx(1)
+def likelihood(thetas, both):
+    assert both["probability"] == approx(stats.binom.pmf(7, 10, both["theta"]))
     assert thetas["likelihood"] == approx(thetas["theta"] ** 7 * (1 - thetas["theta"]) ** 3)
     assert both["probability"] == approx(both["likelihood"] * both["orders"])
     assert both["area"] == approx(1 / 1320, rel=1e-3)
 
 
-def peak(walked, more):
+def peak(walked):
     assert (walked["theta"], walked["peak"]) == approx((0.25, 0.25))
+
+
+def logs(toggled, more, many):
     assert (more["all_heads"], more["all_flips"], more["peak"]) == (70, 100, approx(0.7))
     assert more["width"] / more["first_width"] == approx(10**-0.5, rel=0.1)
-
-
-def logs(toggled, many):
     assert toggled["peak"] == toggled["log_peak"] == approx(0.7)
     assert many["top"] == 0 and many["log_peak"] == approx(0.7)
     assert many["log_top"] == approx(math.log(0.7**7 * 0.3**3) * many["all_flips"] / 10)
@@ -85,7 +84,9 @@ def bell(centred, widened, compared, outlier):
     (x,) = columns("one-bell")
     mean, spread = stats.norm.fit(x)
     assert centred["log_l"] == approx(stats.norm.logpdf(x, centred["mu"], centred["sigma"]).sum())
-    assert (widened["mu"], widened["sigma"]) == approx((mean, spread), abs=0.1)
+    assert (widened["sigma"], widened["best_sigma"] ** 2) == approx((spread, spread**2), abs=0.1)
+    assert widened["best_sigma"] ** 2 == approx(compared["variance"])
+    assert (outlier["old_mean"], outlier["old_variance"]) == approx((mean, spread**2))
     assert (compared["variance"], compared["unbiased"]) == approx((spread**2, stats.tvar(x)))
     assert outlier["variance"] > 2 * compared["variance"]
 
@@ -107,6 +108,8 @@ def hidden_labels(seen, hidden):
         stats.binom.logpmf(HEADS, 10, [0.45, 0.8, 0.8, 0.45, 0.8]).sum() + 5 * np.log(0.5)
     )
     assert hidden["total"] == approx(coins_score(0.80, 0.45))
+    assert (hidden["by_a"], hidden["by_b"]) == approx(stats.binom.pmf(5, 10, [0.8, 0.45]) / 2)
+    assert (seen["inside"], hidden["inside"]) == ("0.117", "0.013 + 0.117")
 
 
 def em(shared, scored, worked, credited, counted, settled):
@@ -120,17 +123,26 @@ def em(shared, scored, worked, credited, counted, settled):
     assert settled["score"] == approx(coins_score(settled["a"], settled["b"]))
 
 
-def bound(touched, climbed, low, high):
+def sliding_score(mean):
     (x,) = columns("two-clumps")
+    return np.log((stats.norm.pdf(x, mean, 1.5**0.5) + stats.norm.pdf(x, 0, 4)) / 2).sum()
 
-    def score(mean):
-        return np.log((stats.norm.pdf(x, mean, 1.5**0.5) + stats.norm.pdf(x, 0, 4)) / 2).sum()
 
-    assert touched["hills"] == 2 and touched["elbo"] == approx(score(touched["a"]))
+def is_peak(mean):
+    return sliding_score(mean - 0.1) < sliding_score(mean) > sliding_score(mean + 0.1)
+
+
+def bound(touched, climbed, low):
+    assert touched["hills"] == 2 and touched["elbo"] == approx(sliding_score(touched["a"]))
     assert 0 < climbed["lift"] < climbed["gain"]
-    for end in (low, high):
-        assert score(end["a"] - 0.1) < score(end["a"]) > score(end["a"] + 0.1)
-    assert low["a"] < 0 < high["a"] and score(high["a"]) > score(low["a"]) + 10
+    assert is_peak(low["a"]) and sliding_score(low["best"]) > sliding_score(low["a"]) + 10
+    (x,) = columns("two-clumps")  # the card's formula for the bound
+    old, new = (
+        np.array([stats.norm.pdf(x, each["a"], 1.5**0.5), stats.norm.pdf(x, 0, 4)]) / 2
+        for each in (touched, climbed)
+    )
+    shares = old / old.sum(0)
+    assert climbed["elbo"] == approx((shares * np.log(new / shares)).sum())
 
 
 def gap(by_hand, nearer, closed, reopened):
@@ -158,7 +170,7 @@ def settings(total, mean, capped, restarted):
 
 
 def equal_starts(equal, nearly, apart):
-    assert equal["a"] == equal["b"] == approx(0.66) and "equal-groups" in equal["notices"]
+    assert equal["a"] == equal["b"] == approx(0.66)
     assert nearly["converged"] and nearly["round"] == 2 and 0 < nearly["apart"] < 1e-3
     assert (equal["score"], apart["score"]) == approx((-10.278, -9.797), abs=1e-3)
 
@@ -169,13 +181,13 @@ def swapped_labels(coins, bells):
 
 
 def collapse(shrunk, lower, floored):
-    assert "collapse" in shrunk["notices"]
     assert (shrunk["members"], shrunk["centre"]) == approx((1, 6))
     assert lower["score"] - shrunk["score"] == approx(math.log(1e6) / 2, abs=1e-3)
     assert floored["variance"] > 0.05 and floored["score"] < shrunk["score"] - 10
 
 
-def poor_peak(one, several):
+def poor_peak(one, several, moved):
+    assert moved["a"] > 0 and is_peak(moved["a"])
     assert one["converged"] and several["first_score"] == approx(one["score"])
     assert several["score"] == approx(-769.615, abs=1e-2) and several["bettered"] > 5
 

@@ -33,6 +33,28 @@ async def test_a_round_of_em_worked_by_hand_with_slips_on_the_way():
         assert "θA is now 0.71" in screen.text
 
 
+async def test_a_question_is_not_lost_to_a_stray_key():
+    async with exploring("likelihood", SMALL) as screen:
+        await screen.press(*"0.5", "enter", "enter")
+        assert "press enter again" in screen.within("lesson") and "page 1/2" in screen.status
+        await screen.press("l", "l", "i")
+        assert "Answer first" in screen.text and "0.144" not in screen.text
+        await screen.press("enter")
+        assert "page 1/2" in screen.status
+        await screen.press("enter")
+        assert "page 2/2" in screen.status
+
+
+async def test_enter_passes_the_side_lessons_by_and_offers_them():
+    async with exploring("peak", SMALL) as screen:
+        await screen.press("tab", *"hhh")
+        assert "Side lessons, under t: 3 Logs, 4 A bell, 5 Losses" in screen.within("lesson")
+        await screen.press("enter")
+        assert "Lesson 6" in screen.status
+        await screen.press("backspace")
+        assert "Lesson 2" in screen.status
+
+
 async def test_a_prediction_by_mouse_or_arrows_is_judged_by_the_run():
     async with exploring("equal-starts") as screen:
         await screen.click("Where they began")
@@ -47,13 +69,13 @@ async def test_a_prediction_by_mouse_or_arrows_is_judged_by_the_run():
 
 async def test_the_place_and_the_ticks_outlast_the_app():
     async with exploring("likelihood", SMALL) as screen:
-        await screen.press("enter", "enter", "h")
-        await screen.press("enter", "enter")
+        await screen.press("tab", "enter", "h")
+        await screen.press("enter")
     async with exploring(size=SMALL) as screen:
         await screen.press("t")
         assert "✓ likelihood" in screen.text and screen.text.count("✓") == 1
         await screen.press("enter")
-        assert "The peak page 2/2" in screen.status
+        assert "The peak page 1/1" in screen.status
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,16 @@
 """A student who does more than the screen asks for."""
 
+import asyncio
+import threading
+
 import pytest
 from driving import exploring
 from textual import events
 
 from emtui.core.errors import InputError
+from emtui.lessons.subjects import bell
 from emtui.ui.keymap import keymap_path
+from emtui.ui.state.worker import NOTICEABLE
 
 SMALL = (80, 24)
 
@@ -51,7 +56,7 @@ async def test_leaving_keeps_the_lessons_run_to_explore():
 
 async def test_the_caption_follows_a_row_typed_beside_the_figure():
     async with exploring("hidden-labels", SMALL) as screen:
-        await screen.press(*"a10,10,B", "enter", "escape")
+        await screen.press("tab", *"a10,10,B", "enter", "escape")
         assert "Counting" in screen.lines[1] and "Data" in screen.lines[1]
         assert "Press esc, then l" in screen.text
         await screen.press("escape", *"llllll")
@@ -60,7 +65,7 @@ async def test_the_caption_follows_a_row_typed_beside_the_figure():
 
 async def test_a_claim_is_dropped_when_the_run_does_not_bear_it_out():
     async with exploring("equal-starts", SMALL) as screen:
-        await screen.press("l", "f")
+        await screen.press("tab", "l", "f")
         assert "stay equal" not in screen.within("lesson")
         assert "ended at 0.80 and 0.52" in screen.within("lesson")
 
@@ -74,7 +79,7 @@ async def test_another_model_suspends_the_words_until_the_page_turns():
 
 async def test_a_knob_can_be_typed_and_overshot():
     async with exploring("peak", SMALL) as screen:
-        await screen.press("i", *"7", "enter")
+        await screen.press("tab", "i", *"7", "enter")
         assert "from 0.01 to 0.99" in screen.text
         await screen.press("backspace", *".1", "enter")
         assert facts(screen)["theta"] == 0.1 and "Press l or →" in screen.text
@@ -93,7 +98,7 @@ async def test_dragging_a_knob_a_point_and_a_start():
         assert facts(screen)["variance"] < before and not screen.explorer.unsaved
         await screen.press("u")
         assert facts(screen)["variance"] == before
-        await screen.press(*"tbound", "enter", "enter", "enter", "enter")
+        await screen.press(*"tpoor", "enter", "enter", "enter", "enter")
         assert facts(screen)["a"] < 0
         await drag(screen, "first", "●", 36)
         assert facts(screen)["a"] == pytest.approx(facts(screen)["best"], abs=0.05)
@@ -125,20 +130,38 @@ async def test_a_lesson_with_no_table_refuses_options_and_steps():
 
 async def test_underflow_starts_from_a_hundred_flips():
     async with exploring("logs", SMALL) as screen:
-        await screen.press("l", "enter")
+        await screen.press("tab", "enter", "tab", "enter")
         assert "100 flips: L peaks at 2.95e-27" in screen.within("lesson")
+
+
+async def test_slow_work_is_announced_and_an_impatient_enter_turns_no_page(monkeypatch):
+    release, answers = threading.Event(), bell._answers
+    async with exploring("bell", SMALL) as screen:
+        await screen.press("enter", "enter")
+        monkeypatch.setattr(bell, "_answers", lambda x, _: release.wait(60) and answers(x, False))
+        screen.send("l")
+        async with asyncio.timeout(30):
+            while "Working…" not in screen.text:
+                await asyncio.sleep(NOTICEABLE)
+                await screen.flush()
+        await asyncio.sleep(NOTICEABLE)
+        screen.send("enter")
+        await screen.flush()
+        release.set()
+        await screen.settle()
+        assert "page 3/4" in screen.status and "Press enter to go on" in screen.text
 
 
 async def test_equal_coins_are_not_called_a_success():
     async with exploring("em", SMALL) as screen:
-        await screen.press("h", "h", *["enter"] * 5, *"nnn")
+        await screen.press("h", "h", *["enter"] * 9, *"nnn")
         assert "has not told them apart" in screen.within("lesson")
 
 
 async def test_resamples_keep_their_axes_as_the_cloud_shrinks():
     async with exploring("little-data", SMALL) as screen:
         few, _ = screen.app.latest.lesson.views
-        await screen.press("enter", "l", "l")
+        await screen.press("enter", "tab", "l", "l")
         many, _ = screen.app.latest.lesson.views
         assert (few.x_range, few.y_range) == (many.x_range, many.y_range)
 
@@ -153,7 +176,7 @@ async def test_one_key_reaches_the_figure_that_does_not_fit():
 
 async def test_the_list_after_the_last_page_says_how_to_leave():
     async with exploring("own-model", SMALL) as screen:
-        await screen.press("enter", "enter", "enter")
+        await screen.press(*["enter"] * 4)
         assert "esc twice" in screen.within("dialog") and "New to this" not in screen.text
         await screen.press("escape")
         await screen.press("escape")

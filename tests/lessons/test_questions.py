@@ -1,5 +1,6 @@
 """Each question's answers, against numbers worked out another way."""
 
+import math
 import re
 
 import claims
@@ -8,7 +9,7 @@ from walks import visited, walk
 
 from emtui.core.errors import InputError
 from emtui.core.views import Chart, Grid
-from emtui.lessons.arithmetic import evaluated
+from emtui.lessons.arithmetic import evaluated, typed_value
 from emtui.lessons.captions import filled
 from emtui.lessons.quiz import Quiz, number_of, solution
 from emtui.lessons.script import course
@@ -25,7 +26,7 @@ ASKED = [
 
 def judged(visit, text):
     quiz = Quiz(visit.question)
-    quiz.give(text)
+    quiz.give(text, visit.judged)
     quiz.judge(visit.judged, done=True)
     return quiz
 
@@ -67,6 +68,7 @@ def test_the_true_answer_is_accepted_and_each_wrong_one_explained(name, page):
 def test_nothing_in_sight_gives_a_number_away(name, page):
     visit = walk(name)[page - 1]
     question, opened = visit.question, visit.opened
+    assert set(question.symbols.values()) <= set(opened.facts)
     assert not opened.caption.comment and not opened.caption.done
     if question.numbers:
         answer = number_of(question.right, visit.judged)
@@ -86,7 +88,7 @@ def test_a_question_has_the_same_answer_on_resuming_at_its_page(name, page):
 def test_a_prediction_waits_for_the_run_and_yields_to_it():
     visit = walk("equal-starts")[0]
     quiz = Quiz(visit.question)
-    quiz.give("3")
+    quiz.give("3", {})
     quiz.judge(visit.opened.facts, done=False)
     assert quiz.judgement is None
     quiz.judge({**visit.finished.facts, "apart": 0.3}, done=True)
@@ -101,10 +103,30 @@ def test_sums_as_people_type_them(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *((text, 0.75 * math.exp(-2)) for text in ("0.75*e^-2", "0.75e^−2", ".75 x e⁻²")),
+        ("(1 - pi) exp(-lambda)", 0.75 * math.exp(-2)),
+        ("e^−λ λ^3 / 3!", math.exp(-2) * 8 / 6),
+        ("3² / (2λ²)", 9 / 8),
+        ("½√16 + √(4 + 5)", 5),
+        ("2 log 3 + ln3", math.log(27)),
+        ("0.75e-2", 0.0075),
+    ],
+)
+def test_sums_as_the_pages_write_them(text, value):
+    assert typed_value(text, {"π": 0.25, "λ": 2}) == pytest.approx(value)
+
+
+def test_pi_is_the_constant_where_no_page_has_taken_it():
+    assert typed_value("√(2π) - sqrt(2 pi)", {}) == 0 and typed_value("pi", {}) == math.pi
+
+
+@pytest.mark.parametrize(
     "text",
     [
         *("", "1/0", "9^9^9", "(-1)^0.5", "1e999", "2+", "1j", "(" * 500, "1 if 1 else 0"),
-        *("2.real", "(print(1))", "1 @ 2", "1\0", "9" * 199 + "^9"),
+        *("2.real", "(print(1))", "1 @ 2", "1 549", "999!", "1\0", "9" * 199 + "^9"),
     ],
     ids=lambda text: ascii(text[:12]),
 )

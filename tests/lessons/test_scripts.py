@@ -21,7 +21,7 @@ from emtui.ui.state.explorer import Explorer
 
 # Each term, and the lesson that explains it.
 TERMS = {
-    r"log L": "logs",
+    r"log L": "peak",
     r"σ|variance|Gaussian": "bell",
     r"loss|cross-entropy|logistic": "losses",
     r"label|bias": "hidden-labels",
@@ -55,9 +55,14 @@ def test_captions_spell_out_no_result():
 
 
 def test_the_ten_minute_course_can_be_read_in_the_time():
-    lessons = [each for each in course().values() if each.part == "Ten-minute course"]
-    pages = [page for lesson in lessons for page in lesson.pages]
-    assert sum(len(" ".join(words_of(page)).split()) for page in pages) <= 1200
+    path = [course()["likelihood"]]
+    while (lesson := path[-1].following).part == "Ten-minute course":
+        path.append(lesson)
+    assert [each.name for each in path] == ["likelihood", "peak", "hidden-labels", "em", "bound"]
+    pages = [page for lesson in path for page in lesson.pages]
+    assert len(pages) <= 14 and sum(bool(page.question) for page in pages) <= 8
+    assert sum(len(" ".join(words_of(page)).split()) for page in pages) <= 700
+    assert not re.search("σ|variance|Gaussian|loss", " ".join(map(prose_of, path)))
 
 
 def test_names_are_not_those_of_examples():
@@ -72,6 +77,7 @@ def test_the_table_in_the_docs():
 
 def test_fitting_a_lesson_uses_its_preset():
     assert emtui.fit("equal-starts").params["probabilities"] == pytest.approx([0.66, 0.66])
+    assert "equal-groups" in str(emtui.fit("equal-starts").warnings)
     assert "equal-groups" not in str(emtui.fit("equal-starts", start={"probabilities": [1, 0.1]}))
 
 
@@ -119,7 +125,7 @@ def test_every_caption_can_be_filled_whatever_the_student_changes(lesson):
                 if page.question and showing.facts:
                     for given in ("1", "2"):
                         quiz = Quiz(page.question)
-                        quiz.give(given)
+                        quiz.give(given, showing.facts)
                         quiz.judge(showing.facts, done=True)
                         assert not re.search(r"\bnan\b|[{}]", quiz.judgement.text)
                 if showing.caption.done:  # it may never be shown here, so try its blanks too

@@ -19,24 +19,22 @@ def findings(lesson_input: LessonInput) -> Findings:
     data = data_of(lesson_input.scene.problem)
     rows = np.flatnonzero(~np.isnan(data.values[0]))
     x, mu, sigma = data.values[0, rows], lesson_input.knobs["mu"], lesson_input.knobs["sigma"]
-    mean, variance, gap = float(x.mean()), float(x.var()), float(np.sqrt(np.mean((x - mu) ** 2)))
-    others = x[:-1] if len(x) > 1 else x
+    mean, variance = float(x.mean()), float(x.var())
+    before = data_of((lesson_input.arrival or lesson_input.scene).problem).values[0]
     facts = {
         "n": len(x),
         "mean": mean,
         "variance": variance,
         "sum": float(x.sum()),
         "squares": variance * len(x),
-        "widening": variance / (float(others.var()) or np.nan),
+        "widening": variance / (float(np.nanvar(before)) or np.nan),
         "unbiased": _unbiased(x),
         "log_l": float(log_height(x, mu, sigma).sum()),
         "mu_off": abs(mu - mean),
-        "best_sigma": gap,
-        "best_variance": gap**2,
-        "sigma_off": abs(sigma - gap),
-        "other_mean": float(others.mean()),
-        "other_variance": float(others.var()),
-        "remoteness": float(abs(x[-1] - others.mean()) / (others.std() or np.nan)),
+        "best_sigma": variance**0.5,
+        "sigma_off": abs(sigma - variance**0.5),
+        "old_mean": float(np.nanmean(before)),
+        "old_variance": float(np.nanvar(before)),
     }
 
     def sticks(centre: float, spread: float, handle: str) -> Chart:
@@ -58,20 +56,21 @@ def findings(lesson_input: LessonInput) -> Findings:
     def profile(knob: str, symbol: str, best: float, at: Floats) -> Chart:
         now = lesson_input.knobs[knob]
         at = np.linspace(min(at[0], now), max(at[-1], now), 120)
-        moved: dict[str, Floats | float] = {"mu": mu, "sigma": sigma}
-        moved[knob] = np.append(at, best)[:, None]
+        moved: dict[str, Floats | float] = {"mu": mean, "sigma": sigma}
+        moved[knob] = np.append(at, [now, best])[:, None]
         scores = log_height(x, moved["mu"], moved["sigma"]).sum(1)
-        y, peak = facts["log_l"], Mark(best, scores[-1], "▲", "bound", "peak")
+        y, peak = scores[-2], Mark(best, scores[-1], "▲", "bound", "peak")
         marks = peak, Mark(now, y, "●", "accent", f"{y:.2f}", handle_id("knob", knob))
-        curve = Series("line", at, scores[:-1])
+        curve = Series("line", at, scores[:-2])
         return Chart(f"log L as {symbol} moves", (curve,), marks, x_label=symbol)
 
     spread = variance**0.5 or 1.0
     figures: Figures = {
         "bell": lambda: sticks(mu, sigma, handle_id("knob", "mu")),
+        "centred": lambda: sticks(mean, sigma, ""),
         "best": lambda: sticks(mean, spread, ""),
         "by_mu": lambda: profile("mu", "μ", mean, mean + spread * np.array([-1, 1])),
-        "by_sigma": lambda: profile("sigma", "σ", gap or 1, (gap or 1) * np.array([0.55, 2])),
+        "by_sigma": lambda: profile("sigma", "σ", spread, spread * np.array([0.55, 2])),
         "answers": lambda: _answers(x, bool(lesson_input.knobs["scipy"])),
     }
     return Findings(facts, figures)

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from emtui.core.data import Data
-from emtui.core.views import Chart, Mark, Series
+from emtui.core.views import Chart, Mark, Series, letter
 from emtui.engine.bound import bound_along, curve_along
 from emtui.engine.spaces import Params
 from emtui.families.family import Family
 from emtui.lessons.lesson_input import Findings, LessonInput, segment
+from emtui.lessons.subjects.bell import log_height
 from emtui.lessons.subjects.proof import weighted_bell
 from emtui.models.mixture import Mixture
 from emtui.pictures.bound.terms import gap_bar, height, kl_gap
 from emtui.pictures.curves import through
-from emtui.pictures.data_summary import extent, padded
+from emtui.pictures.data_summary import data_of, extent, padded
 from emtui.pictures.memo import remembered
 from emtui.pictures.scene import point_at
 
@@ -105,4 +106,18 @@ def findings(lesson_input: LessonInput) -> Findings:
         ]
         return Chart("Each hill keeps its own starts", tuple(series), tuple(marks), *ranges, "μ")
 
-    return Findings(facts, {"hills": chart, "valley": crossing})
+    def bells() -> Chart:
+        means, x = frame.params["means"][:, 0], data_of(problem).values[0]
+        spreads = np.sqrt(frame.params["covariances"]).ravel() * np.ones(2)
+        curves = np.exp(log_height(at, means[:, None], spreads[:, None]))
+        series = [
+            Series("line", at, y, tone, f"bell {letter(tone)}") for tone, y in enumerate(curves)
+        ]
+        shares = scene.inference.responsibilities if frame.round else None
+        below = np.full(len(x), -0.15 * curves.max())
+        series.append(Series("points", x, below, "main", marker="○", responsibilities=shares))
+        title = "The points, coloured by share" if frame.round else "The points, and two bells"
+        heights = 2 * below[0], 1.1 * curves.max()
+        return Chart(title, tuple(series), (), ranges[0], heights, "x", y_ticks=())
+
+    return Findings(facts, {"hills": chart, "valley": crossing, "bells": bells})

@@ -97,7 +97,8 @@ def _probabilities_chart(probabilities: Floats, heads: int, theta: float) -> Cha
         Series("bars", counts, np.where(counts == heads, probabilities, 0), "accent"),
     )
     y, handle = probabilities[heads] + top / 9, handle_id("knob", "heads")
-    marks = (Mark(heads, y, "●", "accent", f"{heads} heads", handle),)
+    label = f"{counted(heads, 'head')}, any order: {number(probabilities[heads], 3)}"
+    marks = (Mark(heads, y, "●", "accent", label, handle),)
     title, span = f"Probability: θ fixed at {theta:g}", (-0.6, len(counts) - 0.4)
     ticks = tuple((count, f"{count:g}") for count in counts.tolist())
     return Chart(title, bars, marks, span, (0, top), "heads", x_ticks=ticks, whole_x=True)

@@ -3,19 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from emtui.core.arrays import Floats
-from emtui.core.views import Cell, Chart, Grid, Heading, Row, Series, letter
+from emtui.core.views import Cell, Chart, Grid, Heading, Row, Series, View, letter
 from emtui.engine.spaces import log
 from emtui.lessons.lesson_input import Findings, LessonInput, segment
+from emtui.lessons.subjects.run import without_saddles
 from emtui.pictures.data_summary import data_of, grouped
 from emtui.pictures.memo import remembered
 from emtui.pictures.model.groups import Subject
 from emtui.pictures.model.landscape import landscape_chart
 from emtui.problem.problem import build_problem
-
-_MOST_TERMS = 6
 
 
 def findings(lesson_input: LessonInput) -> Findings:
@@ -36,7 +33,16 @@ def findings(lesson_input: LessonInput) -> Findings:
     logs = model.log_densities(params, data.values, np.log(params["weights"]))
     joint = np.exp(logs + np.asarray(model.family.constant(data.values))).T
     possible = hidden | (labels[:, None] != [1, 0])
-    facts |= {"inner": "Σz " * hidden, "terms": _terms(joint, possible)}
+    chances = {letter(each): f"{joint[0, each]:.3f}" for each in (0, 1) if possible[0, each]}
+    orders = float(np.exp(np.asarray(model.family.constant(data.values[:, :1]))[0]).round())
+    facts |= {"heads": int(heads[0]), "tails": int(flips[0] - heads[0]), "orders": orders}
+    facts |= {
+        "a_tail": 1 - biases[0],
+        "b_tail": 1 - biases[1],
+        "inside": " + ".join(chances.values()),
+    }
+    facts |= {"by_a": float(joint[0, 0]), "by_b": float(joint[0, 1])}
+    facts["source"] = " or ".join(chances)
     facts["total"] = float(log((joint * possible).sum(1)).sum())
 
     def coin(row: int) -> Cell:
@@ -69,21 +75,11 @@ def findings(lesson_input: LessonInput) -> Findings:
             series.append(segment((span[0], biases[each]), (span[1], biases[each]), each))
         return Chart("Share of heads", tuple(series), (), span, (0, 1), "set", whole_x=True)
 
-    def heights() -> Chart:
+    def heights() -> View:
         options = replace(problem.options, labels=None)
         blind = remembered(problem, "unlabelled", lambda: build_problem(problem.table, options))
         chart = landscape_chart(Subject(blind if hidden else problem, params, params))
         marks = tuple(mark for mark in chart.marks if not mark.handle)
-        return replace(chart, title="log L over θA and θB", marks=marks)
+        return without_saddles(replace(chart, title="log L over θA and θB", marks=marks))
 
     return Findings(facts, {"counting": counting, "sets": sets, "map": heights})
-
-
-def _terms(joint: Floats, possible: NDArray[np.bool]) -> str:
-    """A card's line for each of the first sets."""
-    sums = [
-        " `+` ".join(f"{chance:.3f}" for chance in chances[allowed])
-        for chances, allowed in zip(joint[:_MOST_TERMS], possible, strict=False)
-    ]
-    lines = [f"{'+' if row else '='} log({each})" for row, each in enumerate(sums)]
-    return "\n".join(f"      {line}" for line in lines + ["+ …"] * (len(joint) > _MOST_TERMS))

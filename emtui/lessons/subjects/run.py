@@ -36,6 +36,13 @@ def responsibility_grid(scene: Scene) -> Grid:
     return replace(grid, title="Each set's shares", headings=headings)
 
 
+def without_saddles(view: View) -> View:
+    """For the pages that do not say what a saddle is."""
+    if not isinstance(view, Chart):
+        return view
+    return replace(view, marks=tuple(mark for mark in view.marks if mark.label != "saddle"))
+
+
 def findings(lesson_input: LessonInput) -> Findings:
     scene, search = lesson_input.scene, lesson_input.search
 
@@ -55,7 +62,8 @@ def findings(lesson_input: LessonInput) -> Findings:
         "model": lambda: titled(model_view(scene)),
         "guess": lambda: titled(model_view(replace(scene, frame=scene.history[0]))),
         "second": lambda: titled(model_view(scene, 1)),
-        "map": lambda: titled(model_view(scene, -1)),
+        "map": lambda: without_saddles(titled(model_view(scene, -1))),
+        "saddle_map": lambda: titled(model_view(scene, -1)),
         "bound": lambda: bound_view(scene),
         "score": lambda: score_view(scene),
         "gains": lambda: score_view(scene, 1),

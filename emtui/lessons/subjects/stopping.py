@@ -20,10 +20,17 @@ def findings(lesson_input: LessonInput) -> Findings:
     history, frame, moves = scene.history, scene.frame, scene.moves
     model, start, options = history.model, history.params(0), history.em_run.options
     tight = replace(options, tol=1e-9, stop_on="total", accelerate="squarem", max_iter=_MOST_ROUNDS)
-    peak = remembered(history, "peak", lambda: EMRun(model, start, tight).run())
-    weight, best = float(frame.params["weights"][0]), float(peak.point.params["weights"][0])
+
+    def climbed() -> tuple[float, float]:
+        peak = EMRun(model, start, tight).run()
+        return peak.score, float(peak.point.params["weights"][0])
+
+    # The knobs change only how a run stops, so its peak is found once for them all.
+    asked = repr(replace(tight, n_init=1)), *(each.tobytes() for each in start.values())
+    top, best = remembered(scene.problem.table, asked, climbed)
+    weight = float(frame.params["weights"][0])
     facts: Facts = {
-        "short": max(peak.score - frame.score, 0.0),
+        "short": max(top - frame.score, 0.0),
         "weight": weight,
         "best_weight": best,
         "weight_off": abs(weight - best),

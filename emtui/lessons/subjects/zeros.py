@@ -76,7 +76,7 @@ def findings(lesson_input: LessonInput) -> Findings:
 
     title = f"Students: π {now.never:.2f}, λ {now.rate:.2f}"
     figures = {
-        "poisson": lambda: chart("Students, and one Poisson law", plain, 0),
+        "poisson": lambda: chart("Students, and what one Poisson expects", plain, 0),
         "counts": lambda: chart(title, now, expected if frame.q_params else 0),
     }
     return Findings(facts, figures)

@@ -10,17 +10,19 @@ from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.lines import Phrase, Words, paragraph
 
 SKIP_KEY = "tab"
-_OPENS_A_SUM = {*"0123456789.+-−("}
+_OPENS_A_SUM = {*"0123456789.+-−(e√½π"}
 _ARROWS = {"up": -1, "k": -1, "down": 1, "j": 1}
 
 
 class QuestionForm:
-    """Keys that it does not want keep their usual meaning, so nobody is held at a question."""
+    """Keys that it does not want go on to the tutor."""
 
     def __init__(self, question: Question) -> None:
         self.quiz, self._question = Quiz(question), question
         self._field = Field("Your answer:", hint="a number, or a sum: 2*3/8")
         self._places = [str(place) for place, _ in enumerate(question.choices, 1)]
+        self._openers = _OPENS_A_SUM | {symbol[0] for symbol in question.symbols}
+        self.held = ""  # the last action, if it was held back for the question's sake
 
     @property
     def drafting(self) -> bool:
@@ -34,17 +36,17 @@ class QuestionForm:
             return True
         if self._places:
             return key.isdecimal() or key in _ARROWS
-        return key in _OPENS_A_SUM or (self.drafting and key != "ctrl+q")
+        return key in self._openers or (self.drafting and key != "ctrl+q")
 
-    def press(self, key: str) -> None:
-        field, places = self._field, self._places
+    def press(self, key: str, facts: Facts) -> None:
+        field, places, self.held = self._field, self._places, ""
         if key == SKIP_KEY:
             self.quiz.skip()
         elif key in ("escape", "ctrl+c"):
             field.put("")
         elif key == "enter" or key in places:
             try:
-                self.quiz.give(field.text if key == "enter" else key)
+                self.quiz.give(field.text if key == "enter" else key, facts)
                 field.put("")
             except InputError as error:
                 field.error = str(error)
@@ -56,6 +58,7 @@ class QuestionForm:
     def paste(self, text: str) -> bool:
         if taken := self.quiz.is_open and not self._places and len(text.strip().splitlines()) == 1:
             self._field.insert(text.strip())
+            self.held = ""
         return taken
 
     def asked(self, facts: Facts, width: int, style: ChartStyle) -> list[Words]:
@@ -77,10 +80,12 @@ class QuestionForm:
         return paragraph("Now see if you are right." * waiting, width, style, "faint")
 
     def prompt(self) -> str:
+        if self.held == "next_page":
+            return "Not answered yet. Answer it, or press enter again to leave it."
         if self._places:
             how = f"Press {', '.join(self._places[:-1])} or {self._places[-1]}"
         else:
             how = "Type it and press enter"
         again = " to try again" * bool(self.quiz.judgement)
         other = "skips the question" if self._question.predicts else "shows the answer"
-        return f"{how}{again}; {SKIP_KEY} {other}."
+        return f"{'Answer first. ' * bool(self.held)}{how}{again}; {SKIP_KEY} {other}."
