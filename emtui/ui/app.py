@@ -20,7 +20,7 @@ from emtui.ui.tutor import Tutor
 from emtui.ui.widgets.bars import Bars
 from emtui.ui.widgets.lines import ActionClicked, LineWidget
 from emtui.ui.widgets.main_screen import MainScreen
-from emtui.ui.widgets.plain import Backdrop
+from emtui.ui.widgets.unscrolled import Backdrop
 
 
 class ExplorerApp(App[None], inherit_bindings=False):

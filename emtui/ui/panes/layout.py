@@ -13,7 +13,7 @@ from emtui.ui.panes.start import StartPane
 from emtui.ui.panes.story import StoryBox
 from emtui.ui.panes.tiling import tiles
 from emtui.ui.state.display import ON_REQUEST, in_sight
-from emtui.ui.widgets.plain import Backdrop
+from emtui.ui.widgets.unscrolled import Backdrop
 
 
 class PaneLayout(Backdrop):

@@ -18,12 +18,12 @@ from emtui.ui.widgets.field import Field
 from emtui.ui.widgets.grid import GridView
 from emtui.ui.widgets.lines import Lines, Phrase
 from emtui.ui.widgets.passage import PassageView
-from emtui.ui.widgets.plain import Frame
+from emtui.ui.widgets.unscrolled import Bordered
 
 BORDER_ENDS = 6  # cells that Textual keeps around a border's text
 
 
-class Box(Frame):
+class Box(Bordered):
     DEFAULT_CSS = "Box { width: 1fr; height: 1fr; }"
 
     known_width = 0  # told by its owner, so that a title need not wait for Textual's layout

@@ -12,7 +12,7 @@ from emtui.ui.widgets.box import ViewBox
 from emtui.ui.widgets.chart import ChartView
 from emtui.ui.widgets.lesson_layout import Arrangement, arranged
 from emtui.ui.widgets.lines import Lines, Phrase
-from emtui.ui.widgets.plain import Backdrop, Frame
+from emtui.ui.widgets.unscrolled import Backdrop, Bordered
 
 
 class Figure(ViewBox):
@@ -48,7 +48,7 @@ class LessonFigures(Backdrop):
     def __init__(self, ui: Host) -> None:
         self._ui, self.words = ui, Lines(id="lesson-words")
         self.boxes = Figure(ui, "first"), Figure(ui, "second"), Figure(ui, "third")
-        self._side = Frame(self.words, id="lesson-side")
+        self._side = Bordered(self.words, id="lesson-side")
         self._cells = Backdrop(*self.boxes, id="lesson-cells")
         super().__init__(self._side, self._cells)
         self.display = self._side.display = False

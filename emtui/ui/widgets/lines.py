@@ -17,7 +17,7 @@ from emtui.core.views import Tone
 from emtui.render.lettering import ChartStyle, Line, shown, styled, wrapped
 from emtui.render.palette import Palette
 from emtui.ui.themes import palette_of
-from emtui.ui.widgets.plain import Plain
+from emtui.ui.widgets.unscrolled import Unscrolled
 
 
 class Phrase(NamedTuple):
@@ -70,7 +70,7 @@ def action_at(words: Sequence[Phrase], column: int, style: ChartStyle) -> str:
     return ""
 
 
-class LineWidget(Plain):
+class LineWidget(Unscrolled):
     """Shows the styled lines that its `draw` gives, on the widget's own background."""
 
     chart_style = reactive[ChartStyle]("braille", layout=True)

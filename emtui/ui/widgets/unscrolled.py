@@ -6,19 +6,19 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 
-class Plain(Widget):
+class Unscrolled(Widget):
     # Each layout sets it, and by default that asks for another layout.
     virtual_size = Reactive(Size(0, 0), repaint=False)
 
 
-class Backdrop(Plain):
+class Backdrop(Unscrolled):
     """It only holds others, so it draws nothing but its background."""
 
     DEFAULT_CSS = "Backdrop { width: 1fr; height: 1fr; }"
     BLANK = True
 
 
-class Frame(Plain):
+class Bordered(Unscrolled):
     """A border around others."""
 
     def render_lines(self, crop: Region) -> list[Strip]:
