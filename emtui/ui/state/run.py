@@ -8,6 +8,7 @@ from emtui.engine import diagnose
 from emtui.engine.em_run import EMRun
 from emtui.engine.history import History
 from emtui.engine.model import SAME_PEAK
+from emtui.engine.parallel import arithmetic
 from emtui.engine.search.search import Search, search
 from emtui.engine.spaces import Params
 from emtui.engine.starting import is_own_start
@@ -96,8 +97,9 @@ class Run:
     def run_to_end(self, watcher: Watcher) -> bool:
         """Follow this start to its end, unless the watcher stops it."""
         watcher.attempts = ()
-        while not watcher.halted() and self.history.grow(accelerate=True):
-            watcher.doing = f"round {self.history.em_run.rounds:,}"
+        with arithmetic():  # once, since setting BLAS's limits costs more than a small round
+            while not watcher.halted() and self.history.grow(accelerate=True):
+                watcher.doing = f"round {self.history.em_run.rounds:,}"
         self.go_to(len(self.history) - 1)
         return self.history.finished
 
