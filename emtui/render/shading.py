@@ -92,7 +92,9 @@ def bar_owners(boxes: Sequence[Floats], columns: int, rows: int, apart: bool) ->
                 first, stop = first + (gap + 1) // 2, stop - gap // 2
             floor, ceiling = min(round(bottom * rows * 8), rows * 8 - 1), round(top * rows * 8)
             # However few rows a stack stands for, it shows, in the colour of its larger part.
-            owners[first : max(stop, first + 1), floor : max(ceiling, int(top > 2 * bottom))] = index
+            owners[first : max(stop, first + 1), floor : max(ceiling, int(top > 2 * bottom))] = (
+                index
+            )
     return owners.reshape(columns, rows, 8)
 
 
