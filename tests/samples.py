@@ -1,6 +1,7 @@
 """Small seeded tables for every model in the catalog, made from what its entry says it takes."""
 
 import json
+import os
 import re
 from importlib.resources import files
 from pathlib import Path
@@ -138,7 +139,25 @@ TARGETS = {
 FURTHER = {"event": "seen", "zero_inflated": "yes", "covariates": "age,town", "subject": "who"}
 
 
+# CI sets this. Without it the suite takes a share of the cases, so that it runs in a few minutes.
+EVERY_CASE = bool(os.environ.get("EMTUI_EVERY_CASE"))
+
+
+def some(cases, stride):
+    return list(cases)[:: 1 if EVERY_CASE else stride]
+
+
 def variants():
+    """Unless every case is wanted: each model as it stands, and each option once a structure."""
+    seen = set()
+    for model, extra in _every_variant():
+        kind = "covariance" not in extra and MODELS[model].structure, str(extra or model)
+        if EVERY_CASE or kind not in seen:
+            yield model, extra
+        seen.add(kind)
+
+
+def _every_variant():
     """Every model, with each covariance shape, kind of E step and further option that it takes."""
     for model, spec in MODELS.items():
         yield model, {}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import sample
+from samples import sample, some
 
 import emtui
 from emtui.catalog import MODELS, applies, examples
@@ -39,11 +39,10 @@ def test_left_out_it_is_the_range_from_1_to_9():
     assert [line.split()[0] for line in table[:10]] == [*"123456789", "The"]
 
 
-@pytest.mark.parametrize("model", CHOSEN)
+@pytest.mark.parametrize("model", some(CHOSEN, 3))
 def test_a_k_too_large_for_the_rows_is_passed_over(model):
     columns, options = sample(model, rows=6)
-    repeated = model.startswith("hmm-") and model not in ("hmm-gaussian", "hmm-categorical")
-    fit = emtui.fit(columns, **options, max_iter=8, n_init=1 if repeated else None)
+    fit = emtui.fit(columns, **options, max_iter=20)
     assert fit.sweep[0]["k"] == 1 and fit.k <= 6
 
 

@@ -127,6 +127,7 @@ def test_many_levels_take_memory_in_proportion():
     assert peak < 300
 
 
+@pytest.mark.long_study
 def test_five_thousand_independent_columns_fit(tmp_path):
     x = np.random.default_rng(0).normal(np.repeat([0, 1], 30)[:, None], size=(60, 5000))
     fit, peak = megabytes(lambda: emtui.fit(x, k=2, covariance="diag", n_init=3))

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from samples import sample
+from samples import EVERY_CASE, sample, some
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
@@ -25,9 +25,10 @@ def blobs():
 
 
 # None is expected to fail. scikit-learn skips check_array_api_input unless SCIPY_ARRAY_API is set.
-@parametrize_with_checks([EMModel(), EMModel(k=2, n_init=2)])
+@parametrize_with_checks(some([EMModel(), EMModel(k=2)], 2))
 def test_scikit_learns_own_checks(estimator, check, monkeypatch):
-    monkeypatch.setattr("emtui.problem.group_count.USUAL_COUNTS", range(1, 3))
+    if not EVERY_CASE:
+        monkeypatch.setattr("emtui.problem.group_count.USUAL_COUNTS", range(1, 3))
     check(estimator)
 
 

@@ -17,6 +17,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     env:
+      EMTUI_EVERY_CASE: 1
       UV_RESOLUTION: ${{ matrix.resolution }}
     steps:
       - uses: actions/checkout@v6

@@ -37,6 +37,7 @@ def test_it_finds_the_three_classes_of_carcinoma_and_no_fourth():
     assert "3 groups fit better than 2 (p = 0.01), and 4 groups fit no better" in fit.summary()
 
 
+@pytest.mark.long_study
 def test_with_no_extra_group_p_values_are_spread_evenly():
     tables = np.random.default_rng(0).normal(size=(20, 60))
     fits = (

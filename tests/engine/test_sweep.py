@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import posed, sample, variants, varied
+from samples import posed, sample, some, variants, varied
 from threadpoolctl import threadpool_limits
 
 import emtui
@@ -10,13 +10,10 @@ from emtui.catalog import MODELS, applies
 from emtui.engine.watch import Watcher
 from emtui.problem.sweep import sweep
 
-# Every model as it stands, and every option once with each structure that takes it.
 COUNTED = [
-    *{
-        (MODELS[model].structure, str(extra) if extra else model): (model, extra)
-        for model, extra in [*variants()][::-1]
-        if applies("k", MODELS[model]) and "covariance" not in extra
-    }.values()
+    (model, extra)
+    for model, extra in variants()
+    if applies("k", MODELS[model]) and "covariance" not in extra
 ]
 
 
@@ -25,7 +22,7 @@ def row_of(result):
     return next(row for row in result.sweep if (row["k"], row.get("covariance")) == own)
 
 
-@pytest.mark.parametrize(("model", "extra"), COUNTED, ids=str)
+@pytest.mark.parametrize(("model", "extra"), some(COUNTED, 2), ids=str)
 def test_the_winner_is_the_best_regular_row_and_is_searched_in_full(model, extra):
     columns, options = varied(model, extra, rows=120, holes=True)
     result = emtui.fit(columns, **options, k=range(1, 4))
@@ -67,7 +64,12 @@ def test_the_table_grows_a_row_at_a_time():
 
 
 @pytest.mark.parametrize(
-    ("model", "rows"), [("gaussian", 300), ("gaussian", 50_000), ("hmm-poisson", 300)]
+    ("model", "rows"),
+    [
+        ("gaussian", 300),
+        pytest.param("gaussian", 90_000, marks=pytest.mark.long_study),
+        ("hmm-poisson", 300),
+    ],
 )
 def test_a_seed_repeats_exactly_on_any_number_of_cores(model, rows):
     (columns, options), results = sample(model, rows=rows), []

@@ -7,12 +7,10 @@ from emtui.engine.params import Coordinates, shown
 from emtui.engine.search.search import search
 from emtui.engine.uncertainty import uncertainty
 
-# A chain shares its shapes of covariance with a mixture, and is slow to difference.
 SMOOTH = [
     (model, extra)
     for model, extra in variants()
     if "e_step" not in extra and model not in ("kmeans", "lda")
-    if not (model.startswith("hmm") and "covariance" in extra)
 ]
 
 
@@ -51,6 +49,7 @@ def test_agrees_with_differencing_the_likelihood_itself(model, extra):
     np.testing.assert_allclose(np.nan_to_num(found), expected, rtol=0.01, atol=1e-6)
 
 
+@pytest.mark.long_study
 def test_95_percent_intervals_cover_about_95_percent():
     rng, covered = np.random.default_rng(0), []
     truth = {"weights": [0.35, 0.65], "means": [0, 4], "covariances": [1, 2]}

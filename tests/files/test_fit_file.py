@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import sample, variants, varied
+from samples import EVERY_CASE, sample, variants, varied
 
 import emtui
 from emtui.catalog import MODELS
@@ -145,7 +145,7 @@ def test_a_damaged_fit_works_or_is_refused(model, tmp_path):
     sizes = {} if model.startswith("irt") else {"k": range(2, 4)}
     path, rng, refused = tmp_path / "fit.json", random.Random(model), 0
     emtui.fit(columns, **options, **sizes, **QUICK, errors=True).save(path)
-    text, tries = path.read_text("utf-8"), 40
+    text, tries = path.read_text("utf-8"), 100 if EVERY_CASE else 25
     for _ in range(tries):
         damage(document := json.loads(text), rng)
         path.write_text(json.dumps(document), "utf-8")

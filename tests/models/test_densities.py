@@ -22,11 +22,8 @@ def percentiles(fit, *rows):
     return fit.provenance.densities.percentiles(found)
 
 
-@pytest.mark.parametrize(
-    ("model", "extra", "holes"),
-    [*((*each, True) for each in UNSHAPED), *((*each, False) for each in UNSHAPED if not each[1])],
-    ids=str,
-)
+@pytest.mark.parametrize("holes", [False, True])
+@pytest.mark.parametrize(("model", "extra"), UNSHAPED, ids=str)
 def test_log_densities_sum_to_the_log_likelihood(model, extra, holes):
     columns, options = varied(model, extra, holes=holes)
     fit = emtui.fit(columns, **options, n_init=1, max_iter=3, k=posed(columns, **options).k)

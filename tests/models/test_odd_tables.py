@@ -5,12 +5,12 @@ import os
 
 import numpy as np
 import pytest
-from samples import EVERY_KIND, variants
+from samples import EVERY_CASE, EVERY_KIND, variants
 
 import emtui
 from emtui.catalog import HMM, IRT, LDA, MODELS, Kind
 
-TRIES = int(os.environ.get("EMTUI_ODD_TABLES", "2"))
+TRIES = int(os.environ.get("EMTUI_ODD_TABLES", 4 if EVERY_CASE else 2))
 
 
 def odd_column(rng, rows, cells):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import cases, sample
+from samples import cases, sample, some
 
 import emtui
 from emtui.core.shapes import SHAPES, WORDS
@@ -63,10 +63,8 @@ def test_axes_are_not_turned_among_columns_of_vastly_unlike_units():
     assert tried == set(SHAPES) - {"EVE", "VVE", "EEV", "VEV"}
 
 
-@pytest.mark.parametrize(
-    ("name", "seed"),
-    [("VEI", 20), ("VEI", 21), ("VEE", 0), ("VVE", 12), ("VEV", 20), ("VEV", 21), (None, 12)],
-)
+@pytest.mark.parametrize("seed", some([20, 0, 12, 21], 4))
+@pytest.mark.parametrize("name", ["VEI", "VEE", "VVE", "VEV", None])
 def test_a_group_on_one_repeated_row_never_passes_for_regular(name, seed):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(200, 2)) * [1, 2] + 5 * rng.integers(2, size=(200, 1))
@@ -75,7 +73,8 @@ def test_a_group_on_one_repeated_row_never_passes_for_regular(name, seed):
     assert np.linalg.eigvalsh(result.params["covariances"]).min() > 1e-4
 
 
-@pytest.mark.parametrize(("name", "seed"), [("EVI", 3), ("EVE", 0), ("EVE", 2), ("EVV", 1)])
+@pytest.mark.parametrize("name", ["EVI", "EVE", "EVV"])
+@pytest.mark.parametrize("seed", some(range(4), 4))
 def test_nor_does_a_flat_group_that_keeps_its_volume(name, seed):
     x = np.random.default_rng(seed).normal(size=(200, 4)) * [1, 2, 5, 9]
     x[:60, 0] = 0

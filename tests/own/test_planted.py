@@ -3,13 +3,13 @@
 Two models are slow to check, so their cases run only if EMTUI_EVERY_CASE is set.
 """
 
-import os
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from own.plain_em import misses, source, table
+from samples import EVERY_CASE
 
 from emtui.own.check import check
 from emtui.own.code import load_code
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 def cases(kind):
-    left_out = () if os.environ.get("EMTUI_EVERY_CASE") else SLOW
+    left_out = () if EVERY_CASE else SLOW
     return [case for case in CASES[kind] if case["model"] not in left_out]
 
 
