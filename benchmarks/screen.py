@@ -93,7 +93,7 @@ class Terminal:
             self.wait_for("ΔBIC")
             began = time.perf_counter()
             self.send("\r")
-            self.wait_for("space")
+            self.wait_for("quit")
             waits.append(1000 * (time.perf_counter() - began))
         return max(waits)
 

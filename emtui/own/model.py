@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from emtui.engine.model import Expectation, Inference, Model
 from emtui.engine.parallel import arithmetic
 from emtui.engine.params import Block
 from emtui.engine.spaces import Params, log
+from emtui.own.blocks import Columns
 from emtui.own.check import check
 from emtui.own.code import CodeError
 from emtui.own.collapse import at_zero, shrunk_blocks, unbounded
@@ -24,6 +26,7 @@ from emtui.own.verdict import Verdict
 _SECONDS_A_CALL, _SECONDS_A_NUMBER = 1.5e-4, 2e-8
 _CALLS_A_PARAMETER = 30  # of Q, in a numerical M step
 _ROUNDING = 1e-10
+_SAMPLED_ROWS = 2000
 _EMPTY = 0.1  # rows' worth of responsibility
 
 
@@ -69,7 +72,7 @@ class OwnModel(Model):
         try:
             if steps.has_joint and not steps.code.has("e_step"):
                 densities, expected = steps.posterior(params)
-                score = float(densities.sum())
+                score = self.scale * float(densities.sum())
             else:
                 score = self.log_likelihood(params)
                 expected = steps.e_step(params) if math.isfinite(score) else None
@@ -91,18 +94,18 @@ class OwnModel(Model):
             return {name: value * np.nan for name, value in params.items()}
 
     def q_function(self, statistics: Any, params: Params) -> float:
-        return self.steps.q_function(statistics, params)
+        return self.scale * self.steps.q_function(statistics, params)
 
     def log_likelihood(self, params: Params) -> float:
         """From log_joint if there is one, since the bound is."""
         if self.steps.has_joint:
-            return float(self.steps.posterior(params)[0].sum())
+            return self.scale * float(self.steps.posterior(params)[0].sum())
         return self.steps.log_likelihood(params)
 
     def gap(self, statistics: Any, params: Params, score: float) -> float:
         if not (self.steps.has_joint and self.steps.code.has("e_step")):
             return 0.0
-        entropy = -float(np.vdot(statistics, log(statistics)))
+        entropy = -self.scale * float(np.vdot(statistics, log(statistics)))
         gap = score - self.q_function(statistics, params) - entropy
         return 0.0 if abs(gap) < _ROUNDING * (abs(score) + self.weight) else gap
 
@@ -124,7 +127,36 @@ class OwnModel(Model):
         return Inference(shares[at], shares[at].argmax(1), log_density=densities[at])
 
     def sizes(self, statistics: Any) -> Floats:
-        return np.nan_to_num(statistics).sum(0) if self.hidden else np.array([self.weight])
+        if not self.hidden:
+            return np.array([self.weight])
+        return self.scale * np.nan_to_num(statistics).sum(0)
+
+    def smallest(self, statistics: Any) -> float:
+        return float(self.sizes(statistics).min()) / self.scale
+
+    def sample(self, rng: np.random.Generator, times: int = 1) -> Model:
+        """Only where log_joint and the M step are seen to treat some rows as they do all."""
+        steps, size = self.steps, _SAMPLED_ROWS * times
+        if not self.has_density or self.weight != steps.rows or steps.rows < 4 * size:
+            return self
+        rows = np.sort(rng.choice(steps.rows, size, replace=False))
+        with suppress(CodeError):
+            sample = self._on({name: cells[rows] for name, cells in steps.data.items()})
+            joint, whole = sample.steps.log_joint(self._usual), steps.log_joint(self._usual)
+            if joint.shape == whole[rows].shape and np.allclose(joint, whole[rows]):
+                moved = sample.m_step(sample.e_step(self._usual).statistics, self._usual, ())
+                return self if self._on_edge(moved) else sample
+        return self
+
+    def on_rows_of(self, sample: Model) -> Model:
+        assert isinstance(sample, OwnModel)
+        return self if sample.scale == 1 else self._on(sample.steps.data)
+
+    def _on(self, data: Columns) -> OwnModel:
+        steps = Steps(self.steps.code, data, self.k, self.steps.forms)
+        sample = OwnModel(steps, self._usual, np.ones(steps.rows, bool), self._checked)
+        sample.scale, sample.weight = self.weight / steps.rows, self.weight
+        return sample
 
     def defaults(self) -> Params:
         return {}

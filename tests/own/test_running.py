@@ -11,6 +11,7 @@ import pytest
 from own.own_files import HERE, kinds
 
 import emtui
+from emtui.core.own_name import bundled_file
 from emtui.problem.problem import build_problem
 from emtui.readers.sources import open_source
 
@@ -206,3 +207,15 @@ def test_the_same_options_keep_their_code_until_it_is_loaded_afresh(tmp_path):
     afresh = options.changed(model=options.model.changed(code=None))
     assert afresh == options
     assert build_problem(source.table, afresh).model.steps.code.digest != first.digest
+
+
+def test_starts_are_tried_on_a_sample_only_where_rows_stand_alone(tmp_path):
+    rng = np.random.default_rng(0)
+    data = {"x": rng.normal(4.0 * (rng.random(9000) < 0.3))}
+    starter = bundled_file("starter").read_text("utf-8")
+    built_in = emtui.fit(data, model="gaussian", k=2).log_likelihood
+    for text, sampled in (starter, True), (starter.replace("/ len(x)", "/ 9000"), False):
+        (path := tmp_path / "mine.py").write_text(text, "utf-8")
+        fit = emtui.fit(data, model=path, k=2)
+        assert (fit.problem().model.sample(rng).scale > 1) == sampled
+        assert fit.log_likelihood == pytest.approx(built_in, abs=1e-3)
