@@ -29,6 +29,7 @@ def drawn_from(fit, count):
     return np.array([replicate(model, fit.provenance.state, rng).values for _ in range(count)])
 
 
+@pytest.mark.long_study
 def test_it_finds_the_three_classes_of_carcinoma_and_no_fourth():
     fit = emtui.fit("carcinoma", k="2-4", test_k=True)
     found = p_values(fit)

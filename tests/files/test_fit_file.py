@@ -145,7 +145,7 @@ def test_a_damaged_fit_works_or_is_refused(model, tmp_path):
     sizes = {} if model.startswith("irt") else {"k": range(2, 4)}
     path, rng, refused = tmp_path / "fit.json", random.Random(model), 0
     emtui.fit(columns, **options, **sizes, **QUICK, errors=True).save(path)
-    text, tries = path.read_text("utf-8"), 100 if EVERY_CASE else 25
+    text, tries = path.read_text("utf-8"), 100 if EVERY_CASE else 40
     for _ in range(tries):
         damage(document := json.loads(text), rng)
         path.write_text(json.dumps(document), "utf-8")

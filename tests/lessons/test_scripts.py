@@ -112,6 +112,7 @@ def meddle(explorer, page, fresh):
 
 
 @pytest.mark.parametrize("lesson", course().values(), ids=course())
+@pytest.mark.long_study
 def test_every_caption_can_be_filled_whatever_the_student_changes(lesson):
     for index, page in enumerate(lesson.pages):
         fresh = all(page.show != earlier.show for earlier in lesson.pages[:index])

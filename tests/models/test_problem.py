@@ -81,6 +81,7 @@ def test_every_example_is_a_healthy_fit(name):
 
 
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.long_study
 def test_a_fit_to_a_drawn_sample_finds_what_drew_it(model):
     columns, options = sample(model, rows=200)
     provenance = emtui.fit(columns, k=2, **options, n_init=3).provenance

@@ -65,6 +65,7 @@ def test_axes_are_not_turned_among_columns_of_vastly_unlike_units():
 
 @pytest.mark.parametrize("seed", some([20, 0, 12, 21], 4))
 @pytest.mark.parametrize("name", ["VEI", "VEE", "VVE", "VEV", None])
+@pytest.mark.long_study
 def test_a_group_on_one_repeated_row_never_passes_for_regular(name, seed):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(200, 2)) * [1, 2] + 5 * rng.integers(2, size=(200, 1))
