@@ -43,6 +43,11 @@ class CodeError(InputError):
     function = ""  # empty if the file could not be loaded
     blocks: tuple[str, ...] = ()
 
+    @property
+    def is_numerical(self) -> bool:
+        """As right code can also raise, at parameters that it was never meant for."""
+        return isinstance(self.__cause__, ArithmeticError | ValueError)
+
 
 class ModelCode:
     def __init__(self, holder: object, name: str, path: Path | None, source: bytes) -> None:

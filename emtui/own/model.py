@@ -77,7 +77,7 @@ class OwnModel(Model):
                 score = self.log_likelihood(params)
                 expected = steps.e_step(params) if math.isfinite(score) else None
         except CodeError as error:
-            if not (_is_numerical(error) and self._on_edge(params)):
+            if not (error.is_numerical and self._on_edge(params)):
                 raise
             score = math.nan
         return Expectation(score, expected) if math.isfinite(score) else Expectation(math.nan, None)
@@ -89,7 +89,7 @@ class OwnModel(Model):
             return self.steps.m_step(statistics, params, fixed)
         except CodeError as error:
             # Right formulas also fail for a group with next to no rows, which ends only this run.
-            if not (_is_numerical(error) and self._is_thin(statistics, params)):
+            if not (error.is_numerical and self._is_thin(statistics, params)):
                 raise
             return {name: value * np.nan for name, value in params.items()}
 
@@ -99,7 +99,7 @@ class OwnModel(Model):
     def log_likelihood(self, params: Params) -> float:
         """From log_joint if there is one, since the bound is."""
         if self.steps.has_joint:
-            return self.scale * float(self.steps.posterior(params)[0].sum())
+            return self.scale * self.steps.joint_log_likelihood(params)
         return self.steps.log_likelihood(params)
 
     def gap(self, statistics: Any, params: Params, score: float) -> float:
@@ -213,10 +213,6 @@ class OwnModel(Model):
 
     def _is_thin(self, statistics: Any, params: Params) -> bool:
         return self.smallest(statistics) < self.enough_rows / 2 or self._on_edge(params)
-
-
-def _is_numerical(error: CodeError) -> bool:
-    return isinstance(error.__cause__, ArithmeticError | ValueError)
 
 
 def _on_rows(values: Floats, used: Flags) -> Floats:

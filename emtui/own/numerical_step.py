@@ -13,9 +13,7 @@ from emtui.own.code import CodeError
 
 Height = Callable[[Params], float]
 
-_DROP = (
-    1e-5  # in the height, over a difference's two steps: far above rounding, and still a parabola
-)
+_DROP = 1e-5  # in the height over two steps: far above rounding, and still a parabola
 _STEP = 1e-3  # in widths
 _FAR = 1e30  # stands for a height that cannot be had
 
@@ -46,7 +44,7 @@ class Objective:
         try:
             height = self._height(self.coordinates.decode(point))
         except CodeError as error:
-            if not isinstance(error.__cause__, ArithmeticError | ValueError):
+            if not error.is_numerical:
                 raise
             return -_FAR
         return height if abs(height) < _FAR else -_FAR

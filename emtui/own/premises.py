@@ -19,12 +19,14 @@ _NUDGE = 0.1  # of a block's size
 def likelihood_fault(steps: Steps, start: Params) -> Fault | None:
     """Where a file says one thing twice, the two must agree but for a constant."""
     has = steps.code.has
-    if steps.has_joint and has("log_likelihood"):
-        joint = lambda params: float(steps.posterior(params)[0].sum())  # noqa: E731
-        if blocks := slopes_differ(steps, start, joint, steps.log_likelihood):
-            words = f"log_likelihood is not Σ log Σ exp(log_joint): they differ in {names(blocks)}."
-            return Fault("log_likelihood", blocks, 0, words)
-    if steps.has_joint and has("q_function"):
+    if not steps.has_joint:
+        return None
+    if has("log_likelihood") and (
+        blocks := slopes_differ(steps, start, steps.joint_log_likelihood, steps.log_likelihood)
+    ):
+        words = f"log_likelihood is not Σ log Σ exp(log_joint): they differ in {names(blocks)}."
+        return Fault("log_likelihood", blocks, 0, words)
+    if has("q_function"):
         expected = steps.posterior(start)[1]
         ours, theirs = (partial(each, expected) for each in (steps.q_function, steps.stated_q))
         if blocks := slopes_differ(steps, start, ours, theirs):

@@ -53,9 +53,12 @@ class Steps:
             densities = np.asarray(np.logaddexp.reduce(joint, 1))
             return densities, np.exp(joint - densities[:, None])
 
+    def joint_log_likelihood(self, params: Params) -> float:
+        return float(self.posterior(params)[0].sum())
+
     def log_likelihood(self, params: Params) -> float:
         if not self.code.has("log_likelihood"):
-            return float(self.posterior(params)[0].sum())
+            return self.joint_log_likelihood(params)
         return self._number("log_likelihood", self.passed(params))
 
     def e_step(self, params: Params) -> Any:
@@ -72,10 +75,6 @@ class Steps:
             words = f"it returns {_shape(expected.shape)}, but beside log_joint it must give the "
             raise self.code.error("e_step", f"{words}responsibilities, {_shape(wanted)}")
         return expected
-
-    def responsibilities(self, params: Params) -> Floats | None:
-        """Those of the user's own E step, right or wrong, where there are any."""
-        return self.e_step(params) if self.has_joint else None
 
     def q_function(self, expected: Any, params: Params) -> float:
         """From log_joint if there is one, so that it has no constant left out. NaN without Q."""

@@ -121,7 +121,7 @@ class _Sweep:
 
     @property
     def _is_dear(self) -> bool:
-        """A user's steps can be neither stacked nor sampled, and their M step may be numerical."""
+        """A user's steps cannot be stacked, and their M step may be numerical."""
         return not self._sample.trusted and self._sample.cost > _DEAR_PASS
 
     def _is_past_the_best(self, k: int) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from emtui.core.errors import Notice
 from emtui.engine.parallel import arithmetic
 from emtui.own.check import check
-from emtui.own.half_steps import e_step_fault, m_step_fault, m_step_misses
+from emtui.own.half_steps import SLIGHT, e_step_fault, m_step_fault, m_step_misses
 from emtui.own.steps import Steps
 from emtui.own.time_limit import abandoned_when
 from emtui.own.verdict import Verdict
@@ -102,6 +102,6 @@ def _on_half_step(scene: Scene, steps: Steps, verdict: Verdict) -> Remark:
     off = m_step_misses(steps, expected, frame.q_params, frame.params)
     if not (off := [miss for miss in off if not miss.endless]):
         return overall if frame.stop and verdict.faults else Remark(_CHECKED["M"])
-    if blamed or frame.gain < -1e-5:
+    if blamed or frame.gain < -SLIGHT:
         return _warning(m_step_fault(off, frame.round).message)
     return Remark(f"Q peaks with {off[0].entry} at {off[0].peak}, but rising is enough for EM.")
